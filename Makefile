@@ -1,0 +1,35 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run test lint install lock
+
+run: .venv/run.done
+	@exec $(BIN)/memboard serve --port $(PORT)
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/dev.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MEMBOARD_DATA_DIR=.scratch/lint $(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/run.done
+
+# Needs uv. Run it after changing the dependencies in pyproject.toml.
+LOCK := uv pip compile pyproject.toml -q --universal --python-version 3.11 --no-annotate --custom-compile-command "make lock"
+lock:
+	$(LOCK) -o requirements/run.txt
+	$(LOCK) --extra dev -c requirements/run.txt -o requirements/dev.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Memboard needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/%.done: requirements/%.txt pyproject.toml | $(BIN)/pip
+	@echo "Installing the locked dependencies into .venv ..."
+	@$(BIN)/pip install --quiet --requirement $<
+	@$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@

@@ -1,0 +1,1 @@
+"""Benchmarks, releases, cohorts and results, with the public pages and the read API."""

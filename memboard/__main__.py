@@ -1,0 +1,5 @@
+import sys
+
+from memboard.cli import main
+
+sys.exit(main())

@@ -1,0 +1,11 @@
+"""How a command ends."""
+
+COULD_NOT_TELL = 2
+
+
+class CommandError(Exception):
+    """The command could not do its job, for the reason given."""
+
+
+def exit_code(status: str) -> int:
+    return {"accepted": 0, "rejected": 1}.get(status, COULD_NOT_TELL)

@@ -1,0 +1,1 @@
+"""Uploads, receipts, attempts, the worker and the maintainers' desk."""

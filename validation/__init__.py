@@ -1,0 +1,1 @@
+"""A file and a release in, a report out. Plain Python: no Django, network or database."""

@@ -1,0 +1,163 @@
+"""Reading a ZIP's directory, and its files as streams of checked bytes. Nothing is extracted to disk."""
+
+import io
+import struct
+import threading
+import zipfile
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+from isal import igzip_lib, isal_zlib
+
+from validation.findings import Fault
+from validation.limits import MIB, Limits
+from validation.text import printable, size
+
+CHUNK = 4 * MIB
+LOCAL_HEADER = struct.Struct("<4s22xHH")
+DIRECTORY_BYTES_PER_ENTRY = 2048
+REPACK = "Pack it again with: python -m zipfile -c submission.zip FILES"
+OTHER_FORMATS = {
+    "a 7z archive": (0, b"7z\xbc\xaf\x27\x1c"),
+    "a RAR archive": (0, b"Rar!\x1a\x07"),
+    "a gzip file, such as a .tar.gz": (0, b"\x1f\x8b"),
+    "a bzip2 file": (0, b"BZh"),
+    "an xz file": (0, b"\xfd7zXZ\0"),
+    "a Zstandard file": (0, b"\x28\xb5\x2f\xfd"),
+    "a tar archive": (257, b"ustar"),
+    "bare JSON": (0, b"{"),
+    "a web page, perhaps saved in place of a download": (0, b"<"),
+    "a Git LFS pointer (git lfs pull fetches the file itself)": (0, b"version https://git-lfs"),
+}
+METHODS = {9: "Deflate64, which Windows uses for large files", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
+
+
+class _DirectoryGuard:
+    """`zipfile` loads a whole directory in one read: a million entries are refused here, before they are parsed."""
+
+    def __init__(self, file: IO[bytes], entries: int) -> None:
+        self._file, self._entries = file, entries
+        self.seek, self.tell = file.seek, file.tell
+
+    def read(self, count: int = -1) -> bytes:
+        if count > max(self._entries * DIRECTORY_BYTES_PER_ENTRY, MIB):
+            raise _too_many_entries(f"a directory of {size(count)}", self._entries)
+        return self._file.read(count)
+
+
+def _too_many_entries(found: str, limit: int) -> Fault:
+    return Fault("limit_entries", f"The ZIP has {found}; the limit is {limit:,} entries. Pack only the run's files.")
+
+
+def check_size(length: int, limits: Limits) -> None:
+    if length == 0:
+        raise Fault("file_empty", "The file is empty. Export or copy it again.")
+    if length > limits.archive_bytes:
+        message = f"The file is {size(length)}; the limit is {size(limits.archive_bytes)}."
+        raise Fault("limit_archive", f"{message} Shrink it, or ask the maintainers to raise the limit.")
+
+
+def _not_a_zip(head: bytes) -> Fault:
+    if head.startswith(b"PK"):
+        message = "The file starts as a ZIP, but the directory at its end is missing or damaged: it was probably"
+        return Fault("zip_cut_off", f"{message} cut off in a download or copy. Compare sizes and copy it again.")
+    found = next((name for name, (at, magic) in OTHER_FORMATS.items() if head.startswith(magic, at)), None)
+    return Fault("not_a_zip", f"The file is {found + ', ' if found else ''}not a ZIP, whatever its name. {REPACK}")
+
+
+class Archive:
+    def __init__(self, file: IO[bytes], limits: Limits) -> None:
+        self._file, self._limits, self._lock = file, limits, threading.Lock()
+        check_size(file.seek(0, io.SEEK_END), limits)
+        guard: Any = _DirectoryGuard(file, limits.archive_entries)
+        try:
+            directory = zipfile.ZipFile(guard)
+        except (zipfile.BadZipFile, NotImplementedError, ValueError, struct.error, OverflowError):
+            raise _not_a_zip(self._read(0, 512)) from None
+        self.entries = directory.infolist()
+        self._data_end = directory.start_dir
+        if len(self.entries) > limits.archive_entries:
+            raise _too_many_entries(f"{len(self.entries):,} entries", limits.archive_entries)
+
+    def check_readable(self, entries: list[zipfile.ZipInfo]) -> None:
+        """Refuse what the directory alone gives away."""
+        for entry in entries:
+            name = printable(entry.filename)
+            if entry.flag_bits & 0x41:
+                raise Fault("zip_encrypted", f"{name} is encrypted; a ZIP without a password is expected. {REPACK}")
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                method = METHODS.get(entry.compress_type, f"method {entry.compress_type}")
+                raise Fault("zip_method", f"{name} is compressed with {method}; plain Deflate is expected. {REPACK}")
+            if (entry.external_attr >> 16) & 0o170000 not in (0, 0o100000):
+                raise Fault("zip_not_regular", f"{name} is a link or a device; the file itself is expected. {REPACK}")
+        total, limit = sum(entry.file_size for entry in entries), self._limits.inflated_bytes
+        if total > limit:
+            message = f"The ZIP inflates to {size(total)}; the limit is {size(limit)}."
+            raise Fault("limit_inflated", f"{message} Shrink it, or ask the maintainers to raise the limit.")
+
+    def chunks(self, entry: zipfile.ZipInfo, on_read: Callable[[int], None] = lambda count: None) -> Iterator[bytes]:
+        """An entry's bytes. A size or CRC that differs from the directory's raises a `Fault`."""
+        deflated = entry.compress_type == zipfile.ZIP_DEFLATED
+        # With this flag ISA-L reads raw Deflate and keeps the CRC-32 as it goes.
+        inflater = igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP_NO_HDR)
+        blocks = self._blocks(entry, on_read)
+        length = crc = 0
+        for chunk in _inflate(inflater, blocks) if deflated else blocks:
+            length += len(chunk)
+            if length > entry.file_size:
+                raise _damaged(f"holds more than the {entry.file_size:,} bytes that the directory states")
+            crc = inflater.crc if deflated else isal_zlib.crc32(chunk, crc)
+            yield chunk
+        if length != entry.file_size:
+            raise _damaged(f"holds {length:,} bytes where the directory states {entry.file_size:,}")
+        if crc != entry.CRC:
+            raise _damaged(f"has CRC {crc:08x} where the directory states {entry.CRC:08x}")
+
+    def _blocks(self, entry: zipfile.ZipInfo, on_read: Callable[[int], None]) -> Iterator[bytes]:
+        start = self._data_start(entry)
+        end = start + entry.compress_size
+        others = [other.header_offset for other in self.entries if other is not entry]
+        if end > min([offset for offset in others if offset >= entry.header_offset] + [self._data_end]):
+            raise Fault("zip_overlap", f"This file's data overlaps another part of the ZIP. {REPACK}")
+        for offset in range(start, end, MIB):
+            block = self._read(offset, min(MIB, end - offset))
+            on_read(len(block))
+            yield block
+
+    def _data_start(self, entry: zipfile.ZipInfo) -> int:
+        if not 0 <= entry.header_offset <= self._data_end - LOCAL_HEADER.size:
+            raise _damaged("lies outside the ZIP")
+        magic, name_length, extra_length = LOCAL_HEADER.unpack(self._read(entry.header_offset, LOCAL_HEADER.size))
+        name = self._read(entry.header_offset + LOCAL_HEADER.size, name_length)
+        encoding = "utf-8" if entry.flag_bits & 0x800 else "cp437"
+        if magic != b"PK\3\4" or name.decode(encoding, "replace") != entry.orig_filename:
+            raise Fault("zip_overlap", f"The directory points this file at data that is not its own. {REPACK}")
+        return entry.header_offset + LOCAL_HEADER.size + name_length + extra_length
+
+    def _read(self, offset: int, count: int) -> bytes:
+        with self._lock:
+            self._file.seek(offset)
+            return self._file.read(count)
+
+
+def _inflate(inflater: igzip_lib.IgzipDecompressor, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    while not inflater.eof:
+        block = next(blocks, None) if inflater.needs_input else b""
+        try:
+            chunk = inflater.decompress(block or b"", CHUNK)
+        except igzip_lib.IsalError:
+            raise _damaged("cannot be inflated") from None
+        if chunk:
+            yield chunk
+        elif block is None and not inflater.eof:
+            raise _damaged("ends in the middle of its compressed data")
+
+
+def _damaged(found: str) -> Fault:
+    return Fault("zip_damaged", f"The ZIP is damaged: this file {found}. Copy the ZIP again, or pack it afresh.")
+
+
+def is_clutter(name: str) -> bool:
+    """What Finder and Explorer add unasked."""
+    parts = name.split("/")
+    return "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith("._")

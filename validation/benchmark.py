@@ -1,0 +1,101 @@
+"""What a benchmark declares. Everything above this package works from these declarations, never from a name."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, Protocol
+
+from validation.limits import Limits
+from validation.report import Report
+
+Index = dict[str, Any]  # a compiled release: plain JSON values, in a shape that is the benchmark's own
+Progress = Callable[[float], None]  # is told the share done, from 0 to 1
+
+
+class ReleaseError(Exception):
+    """The release cannot be used, so there is no verdict on any run."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str  # in a summary's `metrics`
+    label: str
+    column: bool = False  # shown on the board, and not only on a result's page
+    unit: str = "%"
+
+
+@dataclass(frozen=True)
+class CohortField:
+    """A condition that results must share to be ranked together."""
+
+    key: str
+    label: str
+    vocabulary: str = ""  # "harness" or "model", for values that have aliases
+    asked: bool = False  # by the form, since a file may not hold it
+    absent: str = ""  # what no value means, where that is itself a condition; otherwise it matches nothing
+    phrase: str = "{}"  # how it reads in a cohort's label
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One validation's inputs, the file aside."""
+
+    index: Index
+    name: str = "submission"  # what problems with the whole file call it
+    limits: Limits = field(default_factory=Limits)
+    strict: bool = False
+    run: str = ""  # which run, where a file holds several
+    progress: Progress = lambda share: None
+
+
+class Engine(Protocol):
+    """The code behind a benchmark: a module or an object."""
+
+    def identify(self, path: Path) -> tuple[str, list[Path]]:
+        """A release's hash, and the other files that the hash vouches for."""
+
+    def compile_release(self, path: Path) -> Index:
+        """Verifies a release and keeps what validation needs."""
+
+    def inspect(self, file: IO[bytes], limits: Limits) -> None:
+        """Raises `Fault` for what the two ends of a file give away, before it is uploaded."""
+
+    def validate(self, file: IO[bytes], job: Job) -> Report: ...
+
+
+class CompactForm(Protocol):
+    """A smaller way to write the same run. Both directions raise `Fault` for a run that they cannot read."""
+
+    def compact(self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress) -> None: ...
+
+    def expand(self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress) -> None: ...
+
+
+@dataclass(frozen=True)
+class Demo:
+    """A synthetic release and sample runs, for trying the portal without the real release."""
+
+    write_release: Callable[[Path], None]
+    build_sample: Callable[[str], bytes]
+    samples: Mapping[str, str]  # file name to description
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    key: str
+    name: str
+    description: str
+    file_hint: str  # what to upload
+    coverage: str  # what validation does and does not establish here
+    item_noun: str
+    group_noun: str
+    score_label: str
+    metrics: tuple[Metric, ...]
+    cohort_fields: tuple[CohortField, ...]
+    # Loaded on demand, so that listing the benchmarks imports no parser.
+    engine: Callable[[], Engine]
+    demo: Callable[[], Demo] | None = None
+    compact_form: Callable[[], CompactForm] | None = None
+    reference: Mapping[str, str] = field(default_factory=dict)  # the conditions of the cohort shown first
+    baseline: str = ""  # the memory system that lift is measured from

@@ -1,0 +1,48 @@
+"""DolphinBench: an agent ingests three people's histories, then is graded on its calls to simulated apps."""
+
+from validation.benchmark import Benchmark, CohortField, CompactForm, Demo, Engine, Metric
+
+
+def _engine() -> Engine:
+    from validation.dolphinbench import engine
+
+    return engine
+
+
+def _compact_form() -> CompactForm:
+    from validation.dolphinbench import compact
+
+    return compact
+
+
+def _demo() -> Demo:
+    from validation.dolphinbench.demo import DEMO
+
+    return DEMO
+
+
+DOLPHINBENCH = Benchmark(
+    key="dolphinbench",
+    name="DolphinBench",
+    description="An agent takes in years of three people's messages, then must act on what it remembers.",
+    file_hint="A ZIP that holds ingestion.json and tests.json, full-size or compact.",
+    coverage=(
+        "Validation checks that every history message and test is present and unchanged, replays every check on the "
+        "recorded calls, and matches each recorded judge answer to the exact question asked. Every verdict is "
+        "recomputed. The judge's answers, the costs and the durations are as the submitter recorded them."
+    ),
+    item_noun="test",
+    group_noun="persona",
+    score_label="Tests passed",
+    metrics=tuple(Metric(persona, persona.title(), column=True) for persona in ("morgan", "alex", "riley")),
+    cohort_fields=(
+        CohortField("harness", "Harness", vocabulary="harness", asked=True),
+        CohortField("model", "Agent model", vocabulary="model", phrase=" with {}"),
+        CohortField("effort", "Reasoning effort", absent="default", phrase=", {} effort"),
+    ),
+    engine=_engine,
+    demo=_demo,
+    compact_form=_compact_form,
+    reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high"},
+    baseline="Built-in",
+)

@@ -1,0 +1,54 @@
+"""The `field_markdown_bullets` check."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+LIST_PARTS = ("bullet_list", "list_item", "paragraph", "inline")
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # here, since few releases have this check and the import is slow
+
+    return MarkdownIt("commonmark")
+
+
+def bullets_fit(text: str, wanted: dict[str, Any]) -> bool:
+    counts = _word_counts(text, bool(wanted.get("only_bullets")))
+    if not counts or min(counts) == 0:
+        return False
+    return (
+        len(counts) <= wanted.get("max_items", len(counts))
+        and len(counts) == wanted.get("exact_items", len(counts))
+        and max(counts) <= wanted.get("max_words", max(counts))
+    )
+
+
+def _word_counts(text: str, only_bullets: bool) -> list[int] | None:
+    """The words in each item of an unordered list, or None if the text holds something forbidden."""
+    counts: list[int] = []
+    open_items: list[int | None] = []  # positions in `counts`; None for an item of an ordered list
+    for token in _parser().parse(text):
+        part = token.type.removesuffix("_open").removesuffix("_close")
+        if only_bullets and (part not in LIST_PARTS or (part == "paragraph" and not open_items)):
+            return None
+        if token.type == "list_item_open":
+            is_bullet = token.markup in "-+*"
+            open_items.append(len(counts) if is_bullet else None)
+            counts += [0] * is_bullet
+        elif token.type == "list_item_close":
+            open_items.pop()
+        elif token.type == "inline" and open_items and open_items[-1] is not None:
+            words = []
+            for child in token.children or ():
+                if child.type in ("html_inline", "image"):
+                    return None
+                if child.type in ("text", "code_inline"):
+                    words.append(child.content)
+                elif child.type in ("softbreak", "hardbreak"):
+                    words.append(" ")
+            counts[open_items[-1]] += len("".join(words).split())
+    return counts

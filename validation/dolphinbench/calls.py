@@ -1,0 +1,130 @@
+"""The calls that are graded: the conversation's, or the app server's log where it agrees with them."""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from typing import Any
+
+from validation.dolphinbench.checks import Call, is_empty
+from validation.dolphinbench.conversation import Conversation
+from validation.dolphinbench.matching import match
+from validation.dolphinbench.shapes import has_keys, wrong
+from validation.findings import Fault, Place
+from validation.jsonstream import plain
+from validation.limits import Limits
+from validation.text import listing, show
+
+PREFIXES = ("mcp__dolphinbench_apps__", "mcp_dolphinbench_apps_")
+AS_SENT = "Export the calls as the agent made them and the app server logged them."
+
+_canonical = json.JSONEncoder(sort_keys=True).encode
+
+
+def conversation_calls(conversation: Conversation) -> list[Call]:
+    """With each result as the tool message holds it."""
+    calls = []
+    for call, result in conversation.calls:
+        tool, args = call["name"], call["arguments"]
+        if tool == "tool_call" and isinstance(args.get("name"), str):
+            tool, args = args["name"], args.get("arguments", {})
+        prefix = next((prefix for prefix in PREFIXES if tool.startswith(prefix)), "")
+        calls.append({"tool": tool.removeprefix(prefix), "args": args, "result": result})
+    return calls
+
+
+def with_parsed_result(call: Call, limits: Limits) -> Call:
+    text = call["result"]
+    if isinstance(text, str):
+        if len(text) > limits.record_values and sum(map(text.count, ",[{")) > limits.record_values:
+            message = f"A result of {show(call['tool'])} is past the limit of {limits.record_values:,} values."
+            raise Fault("limit_record", f"{message} Run that test again.")
+        with suppress(Fault, ValueError):
+            return {**call, "result": plain.loads(text, limits.nesting)}
+    return call
+
+
+def app_calls_well_formed(place: Place, app_calls: Any) -> bool:
+    if type(app_calls) is not list:
+        wrong(place, "app_calls", app_calls, "a list")
+        return False
+    sound = True
+    for position, call in enumerate(app_calls):
+        label = f"app_calls[{position}]"
+        if not has_keys(place, label, call, ("tool", "args"), ("result",)):
+            sound = False
+            continue
+        for key, kind, expected in (("tool", str, "a string"), ("args", dict, "an object")):
+            if type(call[key]) is not kind:
+                wrong(place, f"{label}.{key}", call[key], expected)
+                sound = False
+    return sound
+
+
+def check_session_calls(place: Place, app_calls: list[Call], made: list[Call]) -> None:
+    unmatched, _ = _pair_exactly(app_calls, made)
+    if unmatched:
+        found = f"The app logged a call of {show(unmatched[0]['tool'])} that differs from the conversation's."
+        place.departure("session_app_call_differs", found, AS_SENT)
+
+
+def reconcile_test_calls(place: Place, app_calls: list[Call], made: list[Call]) -> list[Call] | None:
+    """The conversation's calls that the log leaves out, or None if the log has one that the agent did not make."""
+    unmatched, spare = _pair_exactly(app_calls, made)
+    groups = defaultdict(list)
+    for position, call in enumerate(spare):
+        if isinstance(call["args"], dict):
+            groups[_substance(call)].append((position, _blanks(call)))
+    options = []
+    for call in unmatched:
+        blanks = _blanks(call)
+        options.append([position for position, given in groups[_substance(call)] if given <= blanks])
+    pairs = match(options)
+    taken = set(pairs.values())
+    left = [call for position, call in enumerate(spare) if position not in taken]
+    for position, call in enumerate(unmatched):
+        if position not in pairs:
+            place.problem("app_call_differs", f"{_difference(call, left)} {AS_SENT}")
+            return None
+        added = [key for key in call["args"] if key not in spare[pairs[position]]["args"]]
+        found = f"The app added empty values for {listing(added)} to a call of {show(call['tool'])}."
+        place.departure("app_filled_arguments", found, AS_SENT)
+    return left
+
+
+def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], list[Call]]:
+    """What is left of each list once every app call has used up an identical conversation call."""
+    tools = {call["tool"] for call in app_calls}
+    waiting = defaultdict(list)
+    for call in made:
+        waiting[call["tool"], _canonical(call["args"]) if call["tool"] in tools else ""].append(call)
+    unmatched = []
+    for call in app_calls:
+        if twins := waiting.get((call["tool"], _canonical(call["args"]))):
+            twins.pop()
+        else:
+            unmatched.append(call)
+    return unmatched, [call for calls in waiting.values() for call in calls]
+
+
+def _substance(call: Call) -> tuple[str, str]:
+    return call["tool"], _canonical({key: value for key, value in call["args"].items() if not is_empty(value)})
+
+
+def _blanks(call: Call) -> set[tuple[str, type]]:
+    return {(key, type(value)) for key, value in call["args"].items() if is_empty(value)}
+
+
+def _difference(logged: Call, made: list[Call]) -> str:
+    tool, args = show(logged["tool"]), logged["args"]
+    rivals = [call["args"] for call in made if call["tool"] == logged["tool"] and isinstance(call["args"], dict)]
+    if not rivals:
+        return f"The app logged a call of {tool}, and the conversation has no call of it left to match."
+    texts = {key: _canonical(value) for key, value in args.items()}
+    closest = max(rivals, key=lambda rival: sum(texts.get(key) == _canonical(value) for key, value in rival.items()))
+    key = next(
+        key
+        for key in {**args, **closest}
+        if (texts.get(key) != _canonical(closest[key]) if key in closest else not is_empty(args[key]))
+    )
+    in_log, in_talk = (show(side[key]) if key in side else "absent" for side in (args, closest))
+    return f"In a call of {tool}, {show(key)} is {in_log} in app_calls but {in_talk} in the conversation."

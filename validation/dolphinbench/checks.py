@@ -1,0 +1,189 @@
+"""The check types that need no judge."""
+
+import operator
+import re
+from collections.abc import Callable
+from datetime import date, datetime
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from validation.dolphinbench.bullets import bullets_fit
+from validation.findings import Fault
+from validation.limits import Limits
+from validation.text import show, size
+
+Check = dict[str, Any]
+Call = dict[str, Any]  # tool, args and, unless the app's log leaves it out, result
+Rule = Callable[[Any, Any], bool]  # the call's value, then the check's operand
+
+MISSING: Any = object()
+JUDGED = "field_llm_judge"
+
+
+def value_at(call: Call, path: str) -> Any:
+    value: Any = call
+    for part in path.split("."):
+        if isinstance(value, dict) and part in value:
+            value = value[part]
+        elif isinstance(value, list) and part.isdecimal() and int(part) < len(value):
+            value = value[int(part)]
+        else:
+            return MISSING
+    return value
+
+
+def equal(left: Any, right: Any) -> bool:
+    """Deep equality in which 1 equals 1.0, but a Boolean equals only a Boolean."""
+    if isinstance(left, bool) or isinstance(right, bool):
+        return left is right
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(equal(value, right[key]) for key, value in left.items())
+    if isinstance(left, list) and isinstance(right, list):
+        return len(left) == len(right) and all(map(equal, left, right))
+    return bool(left == right)
+
+
+def is_empty(value: Any) -> bool:
+    return value in (None, "", [], {})
+
+
+def _decimal(value: Any) -> Decimal | None:
+    try:
+        number = Decimal(str(value)) if type(value) in (int, float, str) else None
+    except InvalidOperation:
+        return None
+    return number if number is not None and number.is_finite() else None
+
+
+def _moment(value: Any) -> datetime | None:
+    try:
+        return datetime.fromisoformat(value)
+    except (TypeError, ValueError):
+        return None
+
+
+def _day(value: Any) -> date | None:
+    moment = _moment(value)
+    return moment.date() if moment else None
+
+
+def _instant(value: Any) -> datetime | None:
+    moment = _moment(value)
+    return moment if moment and moment.tzinfo else None
+
+
+def _compared(read: Callable[[Any], Any], compare: Rule) -> Rule:
+    def rule(value: Any, wanted: Any) -> bool:
+        left, right = read(value), read(wanted)
+        return left is not None and right is not None and compare(left, right)
+
+    return rule
+
+
+def _includes(value: Any, wanted: list[Any]) -> bool:
+    return isinstance(value, list) and all(any(equal(item, one) for item in value) for one in wanted)
+
+
+def _pairs_off(value: Any, wanted: list[Any]) -> bool:
+    def copies(one: Any, among: list[Any]) -> int:
+        return sum(equal(one, item) for item in among)
+
+    same_length = isinstance(value, list) and len(value) == len(wanted)
+    return same_length and all(copies(one, value) == copies(one, wanted) for one in wanted)
+
+
+# Type to the key of its operand, its rule, and how it reads.
+FIELD_RULES: dict[str, tuple[str | None, Rule, str]] = {
+    "field_equals": ("value", equal, "is"),
+    "field_eq_number": ("value", _compared(_decimal, operator.eq), "is the number"),
+    "field_lte": ("value", _compared(_decimal, operator.le), "is at most"),
+    "field_gte": ("value", _compared(_decimal, operator.ge), "is at least"),
+    "date_on": ("value", _compared(_day, operator.eq), "is on"),
+    "date_on_or_after": ("value", _compared(_day, operator.ge), "is on or after"),
+    "date_on_or_before": ("value", _compared(_day, operator.le), "is on or before"),
+    "datetime_absolute_eq": ("value", _compared(_instant, operator.eq), "is the instant"),
+    "field_list_includes": ("values", _includes, "includes"),
+    "field_list_equals_unordered": ("values", _pairs_off, "is, in any order,"),
+    "field_absent": (None, lambda value, _: value is MISSING, "is absent"),
+    "field_absent_or_empty": (None, lambda value, _: value is MISSING or is_empty(value), "is absent or empty"),
+    "field_regex": ("pattern", lambda value, wanted: bool(re.search(wanted, value)), "matches"),
+    "field_markdown_bullets": ("value", bullets_fit, "is a bullet list with"),
+}
+TEXT_TYPES = ("field_regex", "field_markdown_bullets")
+
+# Type to the keys that it needs, its rule over all the calls of its tool, and how it reads.
+TRACE_RULES: dict[str, tuple[tuple[str, ...], Callable[[list[Call], Check], bool], str]] = {
+    "tool_call_count": (("count",), lambda calls, check: len(calls) == check["count"], "is called {count} times"),
+    "tool_not_called": ((), lambda calls, check: not calls, "is not called"),
+    "tool_success_count": (
+        ("count",),
+        lambda calls, check: sum(value_at(call, "result.ok") is True for call in calls) == check["count"],
+        "succeeds {count} times",
+    ),
+    "field_equals_all_calls": (
+        ("path", "value"),
+        lambda calls, check: bool(calls) and all(equal(value_at(c, check["path"]), check["value"]) for c in calls),
+        "has {path} {value} in every call",
+    ),
+}
+
+
+def holds_on_call(check: Check, call: Call, limits: Limits) -> bool:
+    if check["type"] == "tool_called":
+        return True
+    operand, rule, _ = FIELD_RULES[check["type"]]
+    value = value_at(call, check["path"])
+    if check["type"] in TEXT_TYPES:
+        if not isinstance(value, str):
+            return False
+        if len(value.encode("utf-8", "surrogatepass")) > limits.checked_text_bytes:
+            message = (
+                f"{check['path']} of a {check['tool']} call is past the limit of {size(limits.checked_text_bytes)}"
+            )
+            raise Fault("limit_checked_text", f"{message} for text under a regex or bullet check. Run that test again.")
+    return rule(value, check[operand] if operand else None)
+
+
+def holds_on_trace(check: Check, calls: list[Call]) -> bool:
+    return TRACE_RULES[check["type"]][1]([call for call in calls if call["tool"] == check["tool"]], check)
+
+
+def describe(check: Check) -> str:
+    kind, tool = check["type"], check["tool"]
+    if kind == "tool_called":
+        return f"{tool} is called"
+    if kind == JUDGED:
+        return f"{tool}: the judge reads {check['path']} for: {check['criterion']}"
+    if kind in TRACE_RULES:
+        keys, _, phrase = TRACE_RULES[kind]
+        return f"{tool} " + phrase.format(**{key: show(check[key], 200) for key in keys})
+    operand, _, phrase = FIELD_RULES[kind]
+    return f"{tool}: {check['path']} {phrase}" + (f" {show(check[operand], 200)}" if operand else "")
+
+
+def verify(checks: list[Check]) -> None:
+    """Raises ValueError unless every check of a release's test can be graded."""
+    if not checks:
+        raise ValueError("it has no checks")
+    tools: dict[str, str] = {}
+    for check in checks:
+        if lacking := [key for key in ("check_id", "tool", *_needed_keys(check["type"])) if key not in check]:
+            raise ValueError(f"a {check['type']} check lacks {', '.join(lacking)}")
+        if not all(isinstance(check.get(key, ""), str) for key in ("tool", "path", "criterion")):
+            raise ValueError(f"the tool, path or criterion of {check['check_id']} is not text")
+        if check["type"] == "field_regex":
+            re.compile(check["pattern"])
+        if check["type"] not in TRACE_RULES and tools.setdefault(check["action_id"], check["tool"]) != check["tool"]:
+            raise ValueError(f"the action {show(check['action_id'])} names more than one tool")
+
+
+def _needed_keys(kind: str) -> tuple[str, ...]:
+    if kind in TRACE_RULES:
+        return TRACE_RULES[kind][0]
+    if kind in FIELD_RULES:
+        return ("action_id", "path", *filter(None, FIELD_RULES[kind][:1]))
+    if kind == JUDGED:
+        return ("action_id", "path", "criterion")
+    if kind == "tool_called":
+        return ("action_id",)
+    raise ValueError(f"the check type {show(kind)} is unknown")

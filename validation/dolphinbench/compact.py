@@ -1,0 +1,174 @@
+"""Rewriting a run in the compact form, and back. Both stream, with the tables spooled to a temporary file."""
+
+import hashlib
+import json
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import IO, Any
+
+from validation.dolphinbench.conversation import REFERENCES
+from validation.dolphinbench.layout import FILES, RunArchive
+from validation.dolphinbench.shapes import is_count
+from validation.dolphinbench.tables import TABLES
+from validation.findings import Fault
+from validation.jsonstream import Entry
+from validation.limits import Limits
+from validation.text import show
+
+RECORD_LISTS = ("sessions", "tests")
+Rewrite = Callable[[dict[str, Any]], dict[str, Any]]  # of one message
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+def _dumps(value: Any) -> bytes:
+    # Half a surrogate pair has no UTF-8; its backslash form is exactly its JSON escape.
+    return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
+
+
+class _Table:
+    def __init__(self, spool: IO[bytes]) -> None:
+        self._spool = spool
+        self._spans: list[tuple[int, int]] = []
+        self._positions: dict[bytes, int] = {}
+        self._recent: dict[int, tuple[Any, int]] = {}
+        self.value = lru_cache(4)(lambda position: json.loads(self.text(position)))
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def append(self, text: bytes) -> None:
+        self._spans.append((self._spool.seek(0, 2), len(text)))
+        self._spool.write(text)
+
+    def text(self, position: int) -> bytes:
+        start, length = self._spans[position]
+        self._spool.seek(start)
+        return self._spool.read(length)
+
+    def position_of(self, value: Any) -> int:
+        """Adds the value if it is new. The reader hands out one object for repeated settings, which saves dumping it."""
+        if id(value) not in self._recent:
+            text = _dumps(value)
+            position = self._positions.setdefault(hashlib.sha256(text).digest(), len(self))
+            if position == len(self):
+                self.append(text)
+            if type(value) is str:
+                return position
+            if len(self._recent) == 4:
+                self._recent.clear()
+            self._recent[id(value)] = value, position  # holding the value keeps its id from being reused
+        return self._recent[id(value)][1]
+
+
+def compact(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]) -> None:
+    """Raises `Fault` if the run cannot be read, or is compact already."""
+    archive = RunArchive(source, limits, progress)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name in FILES:
+            with _tables() as tables, _entries(archive, name) as entries, _open(packed, name) as out:
+                _write_members(out, _not_compact(entries), _shrinker(tables), tables)
+
+
+def expand(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]) -> None:
+    """Raises `Fault` if the run cannot be read, or has a bad reference."""
+    archive = RunArchive(source, limits, progress)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name in FILES:
+            with _tables() as tables:
+                with _entries(archive, name, with_progress=False) as entries:
+                    for entry in entries:
+                        if entry.key in TABLES and entry.position is not None:
+                            tables[TABLES[entry.key]].append(_dumps(entry.value))
+                with _entries(archive, name) as entries, _open(packed, name) as out:
+                    _write_members(out, (entry for entry in entries if entry.key not in TABLES), _filler(tables), {})
+
+
+@contextmanager
+def _tables() -> Iterator[dict[str, _Table]]:
+    with tempfile.TemporaryFile() as spool:
+        yield {reference: _Table(spool) for reference in REFERENCES}
+
+
+@contextmanager
+def _entries(archive: RunArchive, name: str, with_progress: bool = True) -> Iterator[Iterator[Entry]]:
+    def sound(entry: Entry) -> Entry:
+        if entry.fault:
+            raise entry.fault
+        return entry
+
+    try:
+        with archive.entries(name, with_progress) as entries:
+            yield map(sound, entries)
+    except Fault as fault:
+        raise Fault(fault.code, fault.message, name) from None
+
+
+def _open(packed: zipfile.ZipFile, name: str) -> IO[bytes]:
+    return packed.open(name, "w", force_zip64=True)
+
+
+def _already_compact(key: str) -> Fault:
+    return Fault("already_compact", f"The run has {key}, so it is compact already. Submit it as it is.")
+
+
+def _not_compact(entries: Iterator[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        if entry.key in TABLES:
+            raise _already_compact(entry.key)
+        yield entry
+
+
+def _swap(message: dict[str, Any], old: str, new: str, value: Any) -> dict[str, Any]:
+    """The new key takes the old one's place in the order."""
+    return dict((new, value) if key == old else (key, kept) for key, kept in message.items())
+
+
+def _shrinker(tables: dict[str, _Table]) -> Rewrite:
+    def shrink(message: dict[str, Any]) -> dict[str, Any]:
+        for reference, (role, key) in REFERENCES.items():
+            if reference in message:
+                raise _already_compact(reference)
+            if message.get("role") == role and type(message.get(key)) is (dict if key == "settings" else str):
+                return _swap(message, key, reference, tables[reference].position_of(message[key]))
+        return message
+
+    return shrink
+
+
+def _filler(tables: dict[str, _Table]) -> Rewrite:
+    def fill(message: dict[str, Any]) -> dict[str, Any]:
+        for reference, (role, key) in REFERENCES.items():
+            if reference in message:
+                position, table = message[reference], tables[reference]
+                if message.get("role") != role or key in message or not is_count(position) or position >= len(table):
+                    found = f"A message has {reference} {show(position)}, which is out of place or past its table."
+                    raise Fault("bad_reference", f"{found} memboard check names the record.")
+                message = _swap(message, reference, key, table.value(position))
+        return message
+
+    return fill
+
+
+def _write_members(out: IO[bytes], entries: Iterator[Entry], rewrite: Rewrite, tables: dict[str, _Table]) -> None:
+    out.write(b"{")
+    before_key = closer = b""
+    for key, position, value, _ in entries:
+        if position is None:
+            out.write(closer + before_key + _dumps(key) + b":" + (b"[" if value == [] else _dumps(value)))
+            before_key, closer = b",", b"]" if value == [] else b""
+            continue
+        if key in RECORD_LISTS and type(value) is dict and type(value.get("messages")) is list:
+            messages = [rewrite(message) if type(message) is dict else message for message in value["messages"]]
+            value = {**value, "messages": messages}
+        out.write(b"," * bool(position) + _dumps(value))
+    out.write(closer)
+    for key, reference in TABLES.items():
+        if table := tables.get(reference):
+            out.write(b"," + _dumps(key) + b":[")
+            out.writelines(b"," * bool(position) + table.text(position) for position in range(len(table)))
+            out.write(b"]")
+    out.write(b"}")

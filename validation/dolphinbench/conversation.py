@@ -1,0 +1,160 @@
+"""The rules for a list of messages."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from validation.dolphinbench.checks import is_empty
+from validation.dolphinbench.shapes import NUMBER, has_keys, is_amount, wrong
+from validation.dolphinbench.usage import Tokens, read_usage
+from validation.findings import Fault, Place
+from validation.text import listing, show
+
+Message = dict[str, Any]
+
+ROLES = ("system", "developer", "user", "assistant", "tool")
+OPTIONAL = ("content", "tool_calls", "tool_call_id", "usage", "duration_ms", "settings")
+KEYS = frozenset(("role", *OPTIONAL))
+SDK_KEYS = ("refusal", "annotations")
+REFERENCES = {"settings_ref": ("assistant", "settings"), "content_ref": ("system", "content")}
+OWNERS = {"usage": "assistant", "settings": "assistant", "tool_calls": "assistant", "tool_call_id": "tool"}
+
+
+@dataclass(slots=True)
+class Conversation:
+    sound: bool = True  # whether its turns and calls can be relied on, whatever else is wrong
+    system: list[Message] = field(default_factory=list)
+    users: list[Any] = field(default_factory=list)  # their contents
+    responses: list[tuple[str, Message]] = field(default_factory=list)  # each with its label
+    tokens: list[Tokens] = field(default_factory=list)
+    calls: list[tuple[dict[str, Any], Any]] = field(default_factory=list)  # each with its result, in the results' order
+
+
+def read_conversation(place: Place, label: str, messages: Any, compact: bool = False) -> Conversation:
+    """With `compact`, messages may refer to the file's tables; the caller resolves those references."""
+    if type(messages) is not list or not messages:
+        wrong(place, label, messages, "a list of at least one message")
+        return Conversation(sound=False)
+    reader = _Reader(place, compact)
+    for position, message in enumerate(messages):
+        reader.read(f"{label}[{position}]", message)
+    reader.finish(label, messages[-1])
+    return reader.conversation
+
+
+class _Reader:
+    def __init__(self, place: Place, compact: bool) -> None:
+        self.conversation = Conversation()
+        self._place, self._compact = place, compact
+        self._ids: set[str] = set()
+        self._waiting: dict[str, dict[str, Any]] = {}
+
+    def read(self, label: str, message: Any) -> None:
+        if not self._well_formed(label, message):
+            self.conversation.sound = False
+            return
+        role = message["role"]
+        if role in ("user", "assistant"):
+            self._settle(f"before {label}")
+        if role == "assistant":
+            self._response(label, message)
+        elif role == "tool":
+            self._result(label, message)
+        elif role == "user":
+            self.conversation.users.append(message.get("content"))
+        elif role == "system":
+            self.conversation.system.append(message)
+
+    def finish(self, label: str, last: Any) -> None:
+        self._settle(f"by the end of {label}")
+        if self.conversation.sound and (last["role"] != "assistant" or last.get("tool_calls")):
+            message = f"{label} ends with a {last['role']} message; the assistant's final reply is expected."
+            self._broken("final_reply_missing", f"{message} Export the whole conversation, or run it to its end.")
+
+    def _well_formed(self, label: str, message: Any) -> bool:
+        place = self._place
+        plain = type(message) is dict and "role" in message and message.keys() <= KEYS
+        if not plain and not has_keys(place, label, self._without_extras(label, message), ("role",), OPTIONAL):
+            return False
+        role = message["role"]
+        if role not in ROLES:
+            wrong(place, f"{label}.role", role, f"one of {', '.join(ROLES)}", "role_unknown")
+            return False
+        for key, owner in OWNERS.items():
+            if key in message and role != owner:
+                text = f"{label} is a {role} message with {key}, which belongs on {owner} messages only. Remove it."
+                place.problem("key_on_wrong_role", text, key)
+        if "content" not in message and "content_ref" not in message and not message.get("tool_calls"):
+            text = f"{label} has neither content nor tool calls; one is expected. Write null for an empty reply."
+            place.problem("content_missing", text)
+        if "duration_ms" in message and not is_amount(message["duration_ms"]):
+            wrong(place, f"{label}.duration_ms", message["duration_ms"], NUMBER)
+        return True
+
+    def _without_extras(self, label: str, message: Any) -> Any:
+        """The message less the keys that are accepted here beyond the official ones."""
+        if type(message) is not dict:
+            return message
+        empty = [key for key in SDK_KEYS if key in message and is_empty(message[key])]
+        if empty:
+            found = f"{label} has an empty {' and '.join(empty)}, as OpenAI's client adds."
+            self._place.departure("empty_sdk_fields", found, "Leave them out.")
+        references = [key for key in REFERENCES if key in message and self._compact]
+        for key in references:
+            role, instead_of = REFERENCES[key]
+            if message.get("role") != role or instead_of in message:
+                text = f"{label} has {key}, which only a {role} message may have, in place of {instead_of}."
+                self._place.problem("bad_reference", f"{text} Make the file again with memboard compact.", key)
+        return {key: value for key, value in message.items() if key not in empty and key not in references}
+
+    def _response(self, label: str, message: Message) -> None:
+        self.conversation.responses.append((label, message))
+        try:
+            if "usage" not in message:
+                raise Fault("usage_missing", "is missing; every assistant message needs the provider's token counts.")
+            self.conversation.tokens.append(read_usage(message["usage"]))
+        except Fault as fault:
+            self._place.problem(fault.code, f"{label}.usage {fault.message} Save the usage as the provider sent it.")
+        calls = message.get("tool_calls", [])
+        if type(calls) is not list:
+            self._malformed(f"{label}.tool_calls", calls, "a list")
+            return
+        for position, call in enumerate(calls):
+            self._call(f"{label}.tool_calls[{position}]", call)
+
+    def _call(self, label: str, call: Any) -> None:
+        if not has_keys(self._place, label, call, ("id", "name", "arguments")):
+            self.conversation.sound = False
+            return
+        if type(call["arguments"]) is not dict:
+            self._malformed(f"{label}.arguments", call["arguments"], "an object (parse the provider's JSON text)")
+        for key in ("name", "id"):
+            if type(call[key]) is not str or not call[key]:
+                self._malformed(f"{label}.{key}", call[key], "a string that is not empty")
+                return
+        if call["id"] in self._ids:
+            message = f"{label} reuses the id {show(call['id'])}. Give each call of a conversation its own."
+            self._broken("call_id_repeated", message)
+        self._ids.add(call["id"])
+        self._waiting[call["id"]] = call
+
+    def _result(self, label: str, message: Message) -> None:
+        key = message.get("tool_call_id")
+        if type(key) is str and key in self._waiting:
+            self.conversation.calls.append((self._waiting.pop(key), message.get("content")))
+        elif self.conversation.sound:
+            text = f"{label} has tool_call_id {show(key)}; the id of a call that awaits its result is expected."
+            self._broken("tool_result_unexpected", f"{text} Export each call and its one result.")
+
+    def _settle(self, when: str) -> None:
+        if self._waiting and self.conversation.sound:
+            message = f"The call {listing(self._waiting)} has no tool message {when}; each call needs one."
+            self._broken("tool_result_missing", f"{message} Export failed and cancelled calls' results too.")
+        self._waiting.clear()
+
+    def _malformed(self, label: str, value: Any, expected: str) -> None:
+        wrong(self._place, label, value, expected)
+        self.conversation.sound = False
+
+    def _broken(self, code: str, message: str) -> None:
+        self._place.problem(code, message)
+        self.conversation.sound = False

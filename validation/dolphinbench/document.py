@@ -1,0 +1,154 @@
+"""What `ingestion.json` and `tests.json` have in common: their top level, and the frame of a record."""
+
+from collections import defaultdict
+from typing import Any, ClassVar
+
+from validation.dolphinbench.conversation import Conversation, read_conversation
+from validation.dolphinbench.layout import RunArchive
+from validation.dolphinbench.phase import Phase
+from validation.dolphinbench.release import text_hash
+from validation.dolphinbench.shapes import NUMBER, has_keys, is_amount, wrong
+from validation.dolphinbench.tables import TABLES, Tables
+from validation.findings import Fault, Findings, Place
+from validation.jsonstream import Entry
+from validation.text import listing, printable, show
+
+# The prompts with which Hermes itself nudges a model that has stalled.
+CONTINUATIONS = {
+    "ca0efef9eb4164c2834c0c6e113ff24acc81ab8c893a4736bd980c2ca41b165d",
+    "b9f63dab3e4018166a1353dc7836ccc99b103cb5a024d2a96450edddb98cc7ed",
+    "ebb4495cd05fcc28d52577d51ad44402e349e60a239ef4c0c849fadf802dbf3a",
+}
+SPARE_ENTRIES = 10_000  # read past the release's own number of records before giving up on a file
+TABLE_ROWS = 1_000_000
+
+
+class Document:
+    """Reads one file against the release. `expected` maps persona and id to what the release says of a record."""
+
+    file: ClassVar[str]
+    prefix: ClassVar[str]  # of a record's `where`
+    noun: ClassVar[str]
+    head_keys: ClassVar[tuple[str, ...]] = ("settings", "total_cost_usd")
+    record_keys: ClassVar[tuple[str, ...]] = ("duration_ms", "messages")
+
+    def __init__(self, archive: RunArchive, expected: dict[str, dict[str, Any]], findings: Findings) -> None:
+        self.archive, self.expected, self.findings = archive, expected, findings
+        self.place = findings.at(self.file)
+        self.phase, self.tables = Phase(), Tables()
+        self.head: dict[str, Any] = {}
+        self._list_key, self._id_key = f"{self.noun}s", f"{self.noun}_id"
+        self._seen: dict[str, set[str]] = defaultdict(set)
+        self._keys: list[str] = []
+        self._allowed = (*self.head_keys, self._list_key, *TABLES)
+
+    def check_record(self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any) -> None:
+        """The rules particular to this file. `expected` is None for a record that the release does not have."""
+        raise NotImplementedError
+
+    def read(self) -> None:
+        most = sum(map(len, self.expected.values())) + SPARE_ENTRIES
+        entries_read = rows_read = 0
+        try:
+            with self.archive.entries(self.file) as entries:
+                for entry in entries:
+                    is_row = entry.key in TABLES and entry.position is not None
+                    entries_read, rows_read = entries_read + (not is_row), rows_read + is_row
+                    if entries_read > most or rows_read > TABLE_ROWS:
+                        limit = f"{TABLE_ROWS:,} table entries" if is_row else f"{most:,} records for this release"
+                        message = f"Reading stopped at the limit of {limit}. Export each {self.noun} once."
+                        raise Fault("limit_records", message)
+                    self._entry(entry)
+        except Fault as fault:
+            self.place.fault(fault)
+        else:
+            self._check_whole()
+        if unknown := [key for key in self._keys if key not in self._allowed]:
+            message = f"The file has the top-level keys {listing(unknown)}, which the format does not know. Leave them "
+            cure = "out. If another tool compacted the run, send the full-size ZIP: it is welcome as it is."
+            self.place.problem("unknown_top_level_key", message + cure, self.file)
+
+    def _entry(self, entry: Entry) -> None:
+        key, position, value, fault = entry
+        if key == self._list_key and position is not None:
+            self._record(position, value, fault)
+            return
+        if fault:
+            self.place.problem(fault.code, f"In {printable(key, 40)}: {fault.message}")
+        if position is None:
+            self._keys.append(key[:100])
+            self._member(key, value)
+        elif key in TABLES:
+            self.tables.add_row(self.place, key, position, value)
+
+    def _member(self, key: str, value: Any) -> None:
+        if key in self.head_keys:
+            self.head[key] = value
+        if key == "settings":
+            self.tables.set_default(self.place, value)
+        elif key == "total_cost_usd" and not is_amount(value):
+            wrong(self.place, key, value, NUMBER)
+        elif key in (self._list_key, *TABLES) and type(value) is not list:
+            wrong(self.place, key, value, "a list")
+        if key in TABLES and self.findings.strict:
+            message = f"The file has {key}, of the compact form, which is not official. Undo it with memboard expand."
+            self.place.problem("compact_form", message)
+
+    def _record(self, position: int, record: Any, fault: Fault | None) -> None:
+        persona, key = (record.get("persona"), record.get(self._id_key)) if type(record) is dict else (None, None)
+        if type(persona) is str and type(key) in (str, int):
+            place = self.findings.at(f"{self.prefix}/{printable(persona, 40)}/{printable(str(key), 40)}")
+        else:
+            place = self.findings.at(f"{self.file}: {self._list_key}[{position}]")
+        if fault:
+            place.fault(fault)
+        keys = ("persona", self._id_key, *self.record_keys)
+        whole = has_keys(place, f"The {self.noun}", record, keys, ("app_calls",))
+        expected = self._claim(place, persona, key) if whole or (persona and key) else None
+        if not whole:
+            return
+        if not is_amount(record["duration_ms"]):
+            wrong(place, "duration_ms", record["duration_ms"], NUMBER)
+        conversation = read_conversation(place, "messages", record["messages"], compact=True)
+        self.phase.add(conversation, record["duration_ms"])
+        self.tables.add_record(place, conversation)
+        self._check_user_turns(place, conversation)
+        try:
+            self.check_record(place, record, conversation, expected)
+        except Fault as fault:
+            place.fault(fault)
+
+    def _claim(self, place: Place, persona: Any, key: Any) -> Any:
+        if type(persona) is not str or persona not in self.expected:
+            wrong(place, "persona", persona, f"one of {listing(self.expected)}", "persona_unknown")
+        elif type(key) is not str or key not in self.expected[persona]:
+            example = show(next(iter(self.expected[persona]), ""))
+            message = f"{self._id_key} is {show(key)}; an id of this release is expected, as a string like {example}."
+            place.problem("record_unknown", f"{message} Check that the run was made on this release.", self.file)
+        elif key in self._seen[persona]:
+            message = f"This {self.noun} appears more than once. Keep the one that belongs to the run."
+            place.problem("record_repeated", message, self.file)
+        else:
+            self._seen[persona].add(key)
+            return self.expected[persona][key]
+        return None
+
+    def _check_user_turns(self, place: Place, conversation: Conversation) -> None:
+        if not conversation.users and conversation.sound:
+            place.problem("user_turn_missing", "No message has the role user; exactly one is expected. Export it.")
+        for content in conversation.users[1:]:
+            if type(content) is str and text_hash(content) in CONTINUATIONS:
+                found = "A later user turn is one of Hermes's own prompts to continue."
+                place.departure("continuation_prompt", found, f"Run this {self.noun} again.")
+            else:
+                message = f"A second user turn reads {show(content)}; the release's message must be the only one."
+                place.problem("user_turn_extra", f"{message} Run this {self.noun} again without it.")
+
+    def _check_whole(self) -> None:
+        required = (*self.head_keys, self._list_key)
+        has_keys(self.place, self.file, dict.fromkeys(key for key in self._keys if key in required), required)
+        self.tables.check_references()
+        message = f"This {self.noun} of the release is missing; each is expected once. Run it, or finish the export."
+        for persona, records in self.expected.items():
+            for key in (key for key in records if key not in self._seen[persona]):
+                self.findings.at(f"{self.prefix}/{persona}/{key}").problem(f"{self.noun}_missing", message)

@@ -1,0 +1,41 @@
+"""Validating a DolphinBench submission from end to end."""
+
+from typing import IO
+
+from validation.benchmark import Job
+from validation.dolphinbench import summary
+from validation.dolphinbench.execution import Execution
+from validation.dolphinbench.ingestion import Ingestion
+from validation.dolphinbench.layout import RunArchive
+from validation.dolphinbench.release import compile_release, identify
+from validation.findings import Fault, Findings
+from validation.limits import Limits
+from validation.report import Report
+
+__all__ = ["compile_release", "identify", "inspect", "validate"]
+
+
+def inspect(file: IO[bytes], limits: Limits) -> None:
+    RunArchive(file, limits)
+
+
+def validate(file: IO[bytes], job: Job) -> Report:
+    findings = Findings(job.limits, job.strict)
+    try:
+        archive = RunArchive(file, job.limits, job.progress)
+    except Fault as fault:
+        findings.at(job.name).fault(fault)
+        return findings.report()
+    archive.note_departures(findings.at(job.name))
+    ingestion, tests = Ingestion(archive, job.index, findings), Execution(archive, job.index, findings)
+    ingestion.read()
+    tests.read()
+    summary.check_totals(ingestion, tests)
+    summary.note_mixed_agents(ingestion, tests)
+    report = findings.report()
+    report.evidence = summary.evidence(ingestion, tests)
+    if not report.problems:
+        report.summary = summary.summarise(ingestion, tests)
+        report.conditions = summary.conditions(tests)
+        report.outcomes = [tests.outcomes[persona, key] for persona, keys in tests.expected.items() for key in keys]
+    return report

@@ -1,0 +1,145 @@
+"""`tests.json`: the agent taking each test, with its grades and the judge's answers."""
+
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from validation.benchmark import Index
+from validation.dolphinbench import calls, grading
+from validation.dolphinbench.checks import Call
+from validation.dolphinbench.conversation import Conversation, Message, read_conversation
+from validation.dolphinbench.document import SPARE_ENTRIES, Document
+from validation.dolphinbench.judge import REGRADE, Replay, read_exchanges
+from validation.dolphinbench.layout import TESTS, RunArchive
+from validation.dolphinbench.phase import Phase, total
+from validation.dolphinbench.release import Spec
+from validation.dolphinbench.settings import check_judge_settings
+from validation.dolphinbench.shapes import has_keys, is_amount, wrong
+from validation.findings import Fault, Findings, Place
+from validation.report import ItemOutcome
+from validation.text import first_difference, listing, show
+
+
+class Execution(Document):
+    file, prefix, noun = TESTS, "tests", "test"
+    head_keys = (*Document.head_keys, "judge_settings")
+    record_keys = (*Document.record_keys, "grading")
+
+    def __init__(self, archive: RunArchive, index: Index, findings: Findings) -> None:
+        super().__init__(archive, index["tests"], findings)
+        self._judge_prompts = index["judge_prompts"]
+        self.grading = Phase()
+        self.outcomes: dict[tuple[str, str], ItemOutcome] = {}
+
+    def read(self) -> None:
+        super().read()
+        if "judge_settings" in self.head:
+            check_judge_settings(self.place, self.head["judge_settings"])
+
+    @cached_property
+    def _judge_settings(self) -> dict[str, Any]:
+        """Needed only by exchanges that lean on them. If they follow the records, a second stream reads ahead."""
+        settings = self.head.get("judge_settings")
+        if "judge_settings" not in self.head:
+            with suppress(Fault), self.archive.entries(self.file, with_progress=False) as entries:
+                for entry, _ in zip(entries, range(100 * SPARE_ENTRIES), strict=False):
+                    if entry.key == "judge_settings":
+                        settings = entry.value
+                        break
+        return settings if type(settings) is dict else {}
+
+    def check_record(self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any) -> None:
+        judge_messages = self._read_grades(place, record["grading"])
+        if expected is None:
+            return
+        spec = Spec(**expected)
+        _check_request(place, spec, conversation)
+        graded = self._graded_calls(place, spec, record, conversation)
+        if graded is None or judge_messages is None:
+            return
+        exchanges = read_exchanges(judge_messages, lambda: self._judge_settings.get("system_prompt"))
+        replay = Replay(spec, self._judge_prompts[str(spec.judge_version)], exchanges)
+        result = grading.grade(spec, graded, replay, self.findings.limits)
+        _compare_grades(place, spec, record["grading"], result.passed)
+        persona, key = record["persona"], record["test_id"]
+        lines = grading.explain(spec, graded, result)
+        self.outcomes[persona, key] = ItemOutcome(
+            f"{persona}/{key}", persona, float(all(result.passed)), result.failure, lines
+        )
+
+    def _read_grades(self, place: Place, grades: Any) -> list[Message] | None:
+        """The judge's messages over the whole test, or None if the grades cannot be relied on."""
+        if type(grades) is not list:
+            wrong(place, "grading", grades, "a list with one grade for each check")
+            return None
+        joined, sound = [], True
+        for position, grade in enumerate(grades):
+            label = f"grading[{position}]"
+            if not has_keys(place, label, grade, ("check", "passed"), ("messages",)):
+                sound = False
+                continue
+            if type(grade["check"]) is not int or grade["check"] != position:
+                wrong(place, f"{label}.check", grade["check"], f"{position}, its place in the list,", "grade_number")
+            if type(grade["passed"]) is not bool:
+                wrong(place, f"{label}.passed", grade["passed"], "true or false")
+                sound = False
+            if "messages" in grade:
+                sound &= self._read_judge_messages(place, f"{label}.messages", grade["messages"])
+                joined += grade["messages"] if sound else []
+        return joined if sound else None
+
+    def _read_judge_messages(self, place: Place, label: str, messages: Any) -> bool:
+        conversation = read_conversation(place, label, messages)
+        durations: list[Any] = [message.get("duration_ms") for _, message in conversation.responses]
+        self.grading.add(conversation, total(durations) if all(map(is_amount, durations)) else None)
+        for at, message in conversation.responses:
+            if "settings" in message and message["settings"] != self._judge_settings:
+                found = f"{at}.settings is {show(message['settings'])}; the file's judge_settings are expected."
+                place.problem("judge_settings_differ", f"{found} {REGRADE}")
+        return conversation.sound
+
+    def _graded_calls(
+        self, place: Place, spec: Spec, record: dict[str, Any], conversation: Conversation
+    ) -> list[Call] | None:
+        limits, logged = self.findings.limits, record.get("app_calls", [])
+        if not calls.app_calls_well_formed(place, logged) or not conversation.sound:
+            return None
+        if (count := max(len(conversation.calls), len(logged))) > limits.calls_per_test:
+            message = f"The test has {count:,} calls; the limit is {limits.calls_per_test:,}."
+            raise Fault("limit_calls", f"{message} The agent probably looped: run it again with a cap on its turns.")
+        made, named = calls.conversation_calls(conversation), {check["tool"] for check in spec.checks}
+        if "app_calls" not in record:
+            return [calls.with_parsed_result(call, limits) if call["tool"] in named else call for call in made]
+        left_out = calls.reconcile_test_calls(place, logged, made)
+        if left_out is None:
+            return None
+        if tools := sorted(named & {call["tool"] for call in left_out}):
+            message = f"The conversation has a call of {listing(tools)} that app_calls leave out, so it was not graded."
+            place.note("call_not_in_app_log", f"{message} The test's checks name that tool.")
+        return logged
+
+
+def _check_request(place: Place, spec: Spec, conversation: Conversation) -> None:
+    dated = f"[{spec.date}] {spec.request.strip()}"
+    for content in conversation.users[:1]:
+        if content not in (dated, spec.request):
+            if type(content) is str:
+                found = first_difference(content, dated if content.startswith("[") else spec.request)
+            else:
+                found = f"it is {show(content)} where text is expected"
+            message = f"The user turn is not the release's request: {found}."
+            place.problem("request_changed", f"{message} Run the test again with the request as the release has it.")
+
+
+def _compare_grades(place: Place, spec: Spec, grades: list[dict[str, Any]], replayed: list[bool]) -> None:
+    if len(grades) != len(replayed):
+        message = f"grading has {len(grades)} grades; one for each of the test's {len(replayed)} checks is expected."
+        place.problem("grade_count", f"{message} {REGRADE}")
+        return
+    for number, (grade, passed) in enumerate(zip(grades, replayed, strict=True)):
+        if grade["passed"] != passed:
+            found = f"grading[{number}].passed is {show(grade['passed'])}"
+            replay = f"replaying check {show(spec.checks[number]['check_id'])} gives {show(passed)}"
+            place.problem(
+                "verdict_differs", f"{found}, but {replay}. An action's checks pass or fail together. {REGRADE}"
+            )

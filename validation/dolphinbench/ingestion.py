@@ -1,0 +1,51 @@
+"""`ingestion.json`: the agent reading each history, one message a session."""
+
+from typing import Any
+
+from validation.benchmark import Index
+from validation.dolphinbench import calls
+from validation.dolphinbench.conversation import Conversation
+from validation.dolphinbench.document import Document
+from validation.dolphinbench.layout import INGESTION, RunArchive
+from validation.dolphinbench.release import turn_hash
+from validation.findings import Findings, Place
+from validation.text import show
+
+
+class Ingestion(Document):
+    file, prefix, noun = INGESTION, "ingestion", "session"
+
+    def __init__(self, archive: RunArchive, index: Index, findings: Findings) -> None:
+        sessions = {
+            persona: {key: (order, *session) for order, (key, session) in enumerate(history.items())}
+            for persona, history in index["sessions"].items()
+        }
+        super().__init__(archive, sessions, findings)
+        self._latest: dict[str, tuple[int, str]] = {}
+
+    def check_record(self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any) -> None:
+        if expected:
+            order, date, digest = expected
+            self._check_order(place, record["persona"], order, record["session_id"])
+            for content in conversation.users[:1]:
+                if type(content) is not str or turn_hash(content) != digest:
+                    _changed(place, content, date)
+        if "app_calls" in record and calls.app_calls_well_formed(place, record["app_calls"]) and conversation.sound:
+            calls.check_session_calls(place, record["app_calls"], calls.conversation_calls(conversation))
+
+    def _check_order(self, place: Place, persona: str, order: int, key: str) -> None:
+        latest, latest_key = self._latest.get(persona, (-1, ""))
+        if order < latest:
+            message = f"This session comes after {latest_key}; each persona's sessions are expected in release order."
+            place.problem("session_order", f"{message} Ingest and export them in that order.")
+        self._latest[persona] = order, key
+
+
+def _changed(place: Place, content: Any, date: str) -> None:
+    if type(content) is str and content.startswith(f"[{date}] "):
+        message = f"The user turn {show(content)} is not the release's message, stripped of outer white space."
+        cure = "Check that the run was made on this release, and that the harness adds nothing to the turn."
+        place.problem("history_message_changed", f"{message} {cure}")
+    else:
+        message = f'The user turn is {show(content)}; "[{date}] " and then the release\'s message is expected.'
+        place.problem("history_message_undated", f"{message} Send each message with its date, as text.")

@@ -1,0 +1,140 @@
+"""Replaying the judge: each question that grading asks uses up the recorded exchange that asked exactly it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from validation.dolphinbench.checks import Call, Check, value_at
+from validation.dolphinbench.conversation import Message
+from validation.dolphinbench.release import Spec, text_hash
+from validation.findings import Fault
+from validation.text import first_difference, show
+
+# Part of the wire format, from github.com/mem0ai/dolphinbench.
+FIELD_TEMPLATE = (
+    "VALUE (as JSON):\n{value}\n\nCONTEXT: {context}\n\nCRITERION:\n{criterion}\n\nReturn the JSON verdict now."
+)
+REGRADE = "Grade this test again with the release's own grader, and export its messages unchanged."
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    reason: str
+
+
+@dataclass
+class Exchange:
+    system_hash: str
+    prompt: str
+    answer: Any
+
+
+def questions(spec: Spec, call: Call, checks: list[Check]) -> list[tuple[str, list[Check]]]:
+    """The user prompts that ask about these checks of one call, each with the checks that it covers."""
+    context = {"user_request": spec.request, "today": spec.today, "tool": call["tool"], "arguments": call["args"]}
+    if spec.judge_version == 2:
+        asked = [
+            {key: check[key] for key in ("check_id", "path", "criterion")} | {"value": value_at(call, check["path"])}
+            for check in checks
+        ]
+        return [(json.dumps({**context, "checks": asked}, ensure_ascii=False), checks)] if checks else []
+    return [
+        (
+            FIELD_TEMPLATE.format(
+                value=json.dumps(value_at(call, check["path"])),
+                context=json.dumps({**context, "field_being_checked": check["path"]}),
+                criterion=check["criterion"],
+            ),
+            [check],
+        )
+        for check in checks
+    ]
+
+
+def read_exchanges(messages: list[Message], default_system: Callable[[], Any]) -> list[Exchange]:
+    exchanges, at = [], 0
+    while at < len(messages):
+        has_system = messages[at]["role"] == "system"
+        system = messages[at].get("content") if has_system else default_system()
+        pair = messages[at + has_system : at + has_system + 2]
+        if [message["role"] for message in pair] != ["user", "assistant"] or type(pair[0].get("content")) is not str:
+            found = ", ".join(message["role"] for message in messages[at : at + 3])
+            expected = "an optional system message, a user message with text, and the judge's answer"
+            raise Fault(
+                "judge_exchange_malformed", f"A judge exchange runs {found}; {expected} are expected. {REGRADE}"
+            )
+        system_hash = text_hash(system) if type(system) is str else ""
+        exchanges.append(Exchange(system_hash, pair[0]["content"], pair[1].get("content")))
+        at += has_system + 2
+    return exchanges
+
+
+class Replay:
+    def __init__(self, spec: Spec, system_hash: str, exchanges: list[Exchange]) -> None:
+        self._spec, self._system_hash, self._unused = spec, system_hash, list(exchanges)
+
+    def ask(self, call: Call, checks: list[Check]) -> list[Verdict]:
+        """One verdict for each check, in their order."""
+        verdicts = []
+        for prompt, covered in questions(self._spec, call, checks):
+            answer = _parse(self._take(prompt, covered).answer)
+            if self._spec.judge_version == 2:
+                verdicts += _results(answer, covered)
+            else:
+                reason = answer.get("reason")
+                verdicts.append(Verdict(bool(answer.get("passed")), reason if type(reason) is str else ""))
+        return verdicts
+
+    def finish(self) -> None:
+        if self._unused:
+            found = f"{len(self._unused)} recorded judge exchange(s) answer no question that grading asks"
+            raise Fault("judge_exchange_unused", f"{found}; the first asks {show(self._unused[0].prompt)}. {REGRADE}")
+
+    def _take(self, prompt: str, covered: list[Check]) -> Exchange:
+        for position, exchange in enumerate(self._unused):
+            if exchange.prompt == prompt and exchange.system_hash == self._system_hash:
+                return self._unused.pop(position)
+        about = f"check {show(covered[0]['check_id'])}"
+        if any(exchange.prompt == prompt for exchange in self._unused):
+            expected = f"the official one of version {self._spec.judge_version} (SHA-256 {self._system_hash[:12]}…)"
+            found = f"The judge's system prompt for {about} is missing or changed; {expected} is expected."
+            raise Fault("judge_system_prompt", f"{found} {REGRADE}")
+        if self._unused:
+            difference = first_difference(self._unused[0].prompt, prompt)
+            found = f"No judge exchange asks exactly the question for {about}. In the first unused one, {difference}."
+            raise Fault("judge_prompt_differs", f"{found} {REGRADE}")
+        raise Fault("judge_exchange_missing", f"Grading asks the judge about {about}; no answer is recorded. {REGRADE}")
+
+
+def _parse(content: Any) -> dict[str, Any]:
+    text = content.strip() if type(content) is str else ""
+    if text.startswith("```"):
+        lines = text.split("\n")[1:]
+        text = "\n".join(lines[:-1] if lines and lines[-1].startswith("```") else lines)
+    try:
+        answer = json.loads(text)
+    except (ValueError, RecursionError):
+        answer = None
+    if type(answer) is not dict or not (type(answer.get("passed")) is bool or type(answer.get("results")) is list):
+        expected = "a JSON object with a Boolean passed or a list of results"
+        raise Fault("judge_answer", f"The judge's answer is {show(content)}; {expected} is expected. {REGRADE}")
+    return answer
+
+
+def _results(answer: dict[str, Any], checks: list[Check]) -> list[Verdict]:
+    results, ids = answer.get("results"), [check["check_id"] for check in checks]
+    verdicts = {
+        result["check_id"]: Verdict(result["passed"], result["reason"])
+        for result in (results if type(results) is list and len(results) == len(ids) else ())
+        if type(result) is dict
+        and result.keys() == {"check_id", "passed", "reason"}
+        and result["check_id"] in ids
+        and type(result["passed"]) is bool
+        and type(result["reason"]) is str
+        and result["reason"].strip()
+    }
+    if len(verdicts) != len(ids):
+        expected = f"one for each of {show(ids)} is expected, with just check_id, a Boolean passed and a reason"
+        raise Fault("judge_answer", f"The judge's results are {show(results, 160)}; {expected}. {REGRADE}")
+    return [verdicts[key] for key in ids]

@@ -1,0 +1,30 @@
+"""Giving each claimant an option of its own."""
+
+from collections import deque
+from collections.abc import Sequence
+
+
+def match(options: Sequence[Sequence[int]]) -> dict[int, int]:
+    """Claimant to option, by augmenting paths.
+
+    Claimants are served in order, and one that is served stays so, perhaps with another option. Which are served
+    does not depend on the path taken, so the search can be breadth first and need no recursion.
+    """
+    holder: dict[int, int] = {}
+    held: dict[int, int] = {}
+    for newcomer in range(len(options)):
+        wanted_by: dict[int, int] = {}
+        free, queue = None, deque([newcomer])
+        while queue and free is None:
+            claimant = queue.popleft()
+            for option in options[claimant]:
+                if option not in wanted_by:
+                    wanted_by[option] = claimant
+                    if option not in holder:
+                        free = option
+                        break
+                    queue.append(holder[option])
+        while free is not None:
+            claimant = holder[free] = wanted_by[free]
+            held[claimant], free = free, held.get(claimant)
+    return held

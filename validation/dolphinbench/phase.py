@@ -1,0 +1,51 @@
+"""The totals of one phase of a run: ingestion, execution or grading."""
+
+import math
+import statistics
+from collections.abc import Iterable
+from typing import Any
+
+from validation.dolphinbench.conversation import Conversation
+from validation.dolphinbench.shapes import is_amount
+from validation.dolphinbench.usage import Tokens
+
+
+def total(amounts: Iterable[float]) -> float:
+    try:
+        return math.fsum(amounts)
+    except OverflowError:
+        return math.inf
+
+
+def percentile(values: list[float], share: float) -> float:
+    """Interpolates linearly at position share * (n - 1)."""
+    ordered = sorted(values)
+    below, fraction = divmod(share * (len(ordered) - 1), 1)
+    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
+    return low + (high - low) * fraction
+
+
+class Phase:
+    def __init__(self) -> None:
+        self.records = self.responses = 0
+        self.tokens = Tokens()
+        self.durations: list[float] = []  # the known ones
+
+    def add(self, conversation: Conversation, duration: Any) -> None:
+        self.records += 1
+        self.responses += len(conversation.responses)
+        self.tokens = Tokens(*map(sum, zip(self.tokens, *conversation.tokens, strict=True)))
+        if is_amount(duration) or duration == math.inf:
+            self.durations.append(float(duration))
+
+    def is_finite(self) -> bool:
+        return math.isfinite(total(self.durations)) and all(map(is_amount, self.tokens))
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "records": self.records,
+            "model_responses": self.responses,
+            "tokens": self.tokens._asdict(),
+            "total_duration_ms": total(self.durations) if len(self.durations) == self.records else None,
+            "median_duration_ms": statistics.median(self.durations) if self.durations else None,
+        }

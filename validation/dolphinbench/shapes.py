@@ -1,0 +1,39 @@
+"""The format's basic types, and problems that name a wrong one."""
+
+import sys
+from collections.abc import Collection
+from typing import Any
+
+from validation.findings import Place
+from validation.text import listing, printable, show
+
+NUMBER = "a number of at least 0"
+
+
+def is_amount(value: Any) -> bool:
+    """A number from 0 that a float can hold."""
+    return type(value) in (int, float) and 0 <= value <= sys.float_info.max
+
+
+def is_count(value: Any, least: int = 0) -> bool:
+    return type(value) is int and value >= least
+
+
+def wrong(place: Place, label: str, value: Any, expected: str, code: str = "wrong_type") -> None:
+    message = f"{label} is {show(value)}; {expected} is expected. Correct the code that writes it."
+    place.problem(code, message, label.rpartition(".")[2].partition("[")[0])
+
+
+def has_keys(place: Place, label: str, value: Any, required: Collection[str], optional: Collection[str] = ()) -> bool:
+    """Whether this is an object with the required keys. Other keys are problems too, but do not stop the reading."""
+    if type(value) is not dict:
+        wrong(place, label, value, "an object")
+        return False
+    if unknown := [key for key in value if key not in required and key not in optional]:
+        allowed = ", ".join([*required, *optional])
+        message = f"{label} has {listing(unknown)}, which the format does not know. The keys allowed are {allowed}."
+        place.problem("unknown_key", f"{message} Leave the rest out.", printable(unknown[0], 40))
+    if lacking := [key for key in required if key not in value]:
+        message = f"{label} lacks {listing(lacking)}. It must have {', '.join(required)}: export them all."
+        place.problem("missing_key", message, lacking[0])
+    return not lacking

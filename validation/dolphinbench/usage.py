@@ -1,0 +1,74 @@
+"""Token counts, from the four ways in which providers report them."""
+
+from typing import Any, NamedTuple
+
+from validation.dolphinbench.shapes import is_count
+from validation.findings import Fault
+from validation.text import show
+
+ESTIMATE_KEYS = ("_source", "estimated", "estimated_tokens")
+
+
+class Tokens(NamedTuple):
+    input_tokens: int = 0  # fresh input only
+    cache_read_input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    output_tokens: int = 0
+    reasoning_tokens: int = 0
+
+
+def read_usage(usage: Any) -> Tokens:
+    """Raises `Fault`, with a message that goes on from the name of the usage object."""
+    if type(usage) is not dict or not usage:
+        raise Fault("usage_missing", f"is {show(usage)}; the provider's token counts are expected.")
+    for key in ESTIMATE_KEYS:
+        if key in usage:
+            raise Fault("usage_estimated", f'has "{key}", which marks an estimate; measured counts are expected.')
+    tokens = _normalise(usage)
+    fresh, read, written, output, reasoning = tokens
+    if fresh < 0:
+        raise _inconsistent(f"has more cached tokens ({show(read)}) than input tokens ({show(fresh + read)})")
+    if reasoning > output:
+        raise _inconsistent(f"has more reasoning tokens ({show(reasoning)}) than output tokens ({show(output)})")
+    _check_sum(usage, "total_tokens", fresh + read + written + output)
+    return tokens
+
+
+def _normalise(usage: dict[str, Any]) -> Tokens:
+    if "cache_read_tokens" in usage or "cache_write_tokens" in usage:
+        inputs = _count(usage, "input_tokens"), *(_count(usage, f"cache_{way}_tokens", 0) for way in ("read", "write"))
+        _check_sum(usage, "prompt_tokens", sum(inputs))
+        return Tokens(*inputs, _count(usage, "output_tokens"), _count(usage, "reasoning_tokens", 0))
+    asked, answered = ("prompt", "completion") if "prompt_tokens" in usage else ("input", "output")
+    fresh = _count(usage, f"{asked}_tokens")
+    if asked == "prompt" or "input_tokens_details" in usage:
+        read, written = _detail(usage, f"{asked}_tokens_details", "cached_tokens"), 0
+        fresh -= read
+    else:
+        read, written = _count(usage, "cache_read_input_tokens", 0), _count(usage, "cache_creation_input_tokens", 0)
+    reasoning = _detail(usage, f"{answered}_tokens_details", "reasoning_tokens")
+    return Tokens(fresh, read, written, _count(usage, f"{answered}_tokens"), reasoning)
+
+
+def _count(counts: dict[str, Any], key: str, default: int | None = None) -> int:
+    value: Any = counts.get(key, default)
+    if not is_count(value) or value.bit_length() > 1024:  # past that, no total is a finite number
+        found = f"has {key} {show(value)}" if key in counts else f"lacks {key}"
+        raise Fault("usage_count", f"{found}; a whole number from 0 is expected.")
+    return value
+
+
+def _detail(usage: dict[str, Any], group: str, key: str) -> int:
+    details = usage.get(group) or {}
+    if type(details) is not dict:
+        raise Fault("usage_count", f"has {group} {show(details)}; an object is expected.")
+    return _count(details, key, 0)
+
+
+def _check_sum(usage: dict[str, Any], key: str, expected: int) -> None:
+    if key in usage and _count(usage, key) != expected:
+        raise _inconsistent(f"has {key} {show(usage[key])} where its parts add up to {show(expected)}")
+
+
+def _inconsistent(found: str) -> Fault:
+    return Fault("usage_inconsistent", f"{found}.")

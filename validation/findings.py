@@ -1,0 +1,96 @@
+"""Collecting problems and notes, so that a repeated fault is one entry and hides no other."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from validation.limits import Limits
+from validation.report import Problem, Report
+
+EXAMPLES = 5
+KINDS_PER_CODE = 10
+
+
+class Fault(Exception):
+    """Something wrong with the submitted file that ends the reading of a value, a record or the file."""
+
+    def __init__(self, code: str, message: str, where: str = "") -> None:
+        super().__init__(message)
+        self.code, self.message, self.where = code, message, where
+
+
+class Tally:
+    """Entries by code and kind, each counting the places where it was seen."""
+
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, str | None], Problem] = {}
+        self._latest: dict[tuple[str, str | None], str] = {}
+        self._kinds: Counter[str] = Counter()
+
+    def __bool__(self) -> bool:
+        return bool(self._entries)
+
+    def add(self, code: str, where: str, message: str, kind: str = "") -> None:
+        key: tuple[str, str | None] = (code, kind)
+        if key not in self._entries and self._kinds[code] >= KINDS_PER_CODE:
+            key, message = (code, None), f"{message} Faults of this code that are not listed above count here too."
+        entry = self._entries.get(key)
+        if entry is None:
+            self._entries[key] = Problem(code, where, message, examples=[where])
+            self._kinds[code] += 1
+        elif self._latest[key] != where:
+            entry.count += 1
+            if len(entry.examples) < EXAMPLES and where not in entry.examples:
+                entry.examples.append(where)
+        self._latest[key] = where
+
+    def entries(self, most: int) -> list[Problem]:
+        """In the order found. When they must be cut, every code keeps one entry before any keeps two."""
+        entries = list(self._entries.values())
+        if len(entries) <= most:
+            return entries
+        seen: Counter[str] = Counter()
+        turns = []
+        for position, entry in enumerate(entries):
+            turns.append((seen[entry.code], position))
+            seen[entry.code] += 1
+        order = [position for _, position in sorted(turns)]
+        rest = [entries[position] for position in order[most:]]
+        count = sum(entry.count for entry in rest)
+        message = f"{count:,} more were found, past the limit of {most} entries. Mend those above and check again."
+        return [entries[n] for n in sorted(order[:most])] + [Problem("more_problems", rest[0].where, message, count)]
+
+
+class Findings:
+    def __init__(self, limits: Limits, strict: bool = False) -> None:
+        self.limits, self.strict = limits, strict
+        self.problems, self.notes = Tally(), Tally()
+
+    def at(self, where: str) -> "Place":
+        return Place(self, where)
+
+    def report(self) -> Report:
+        return Report(self.problems.entries(self.limits.problems), self.notes.entries(self.limits.problems))
+
+
+@dataclass(slots=True)
+class Place:
+    """The findings, as seen from one record or file."""
+
+    findings: Findings
+    where: str
+
+    def problem(self, code: str, message: str, kind: str = "") -> None:
+        self.findings.problems.add(code, self.where, message, kind)
+
+    def fault(self, fault: Fault) -> None:
+        self.findings.problems.add(fault.code, fault.where or self.where, fault.message)
+
+    def note(self, code: str, message: str, kind: str = "") -> None:
+        self.findings.notes.add(code, self.where, message, kind)
+
+    def departure(self, code: str, found: str, cure: str) -> None:
+        """A harmless departure from the official format: a note, or under `strict` a problem."""
+        if self.findings.strict:
+            self.problem(code, f"{found} The official format does not allow that. {cure}")
+        else:
+            self.note(code, f"{found} That is accepted here, though not by the official validator.")

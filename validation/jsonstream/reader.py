@@ -1,0 +1,225 @@
+"""Walking the top level of a JSON object that arrives in chunks."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NamedTuple
+
+from validation.findings import Fault
+from validation.jsonstream import plain
+from validation.jsonstream.scanner import Scanner
+from validation.jsonstream.shortcuts import Guesser, Hints, parse_fast
+from validation.limits import MIB, Limits
+from validation.text import printable, show, size
+
+_SPACE = re.compile(rb"[ \t\r\n]*")
+LONGEST_GUESS = 2 * MIB
+LONGEST_BLOCK = 64 * 1024
+
+
+class Entry(NamedTuple):
+    """A member of the object. A list comes as an empty one, followed by an entry for each element.
+
+    With a `fault`, the value broke a JSON rule and is a lenient reading of it, or None.
+    Values may share objects, and must not be changed in place.
+    """
+
+    key: str
+    position: int | None
+    value: Any
+    fault: Fault | None = None
+
+
+def read_entries(chunks: Iterator[bytes], limits: Limits, hints: Hints) -> Iterator[Entry]:
+    """Raises `Fault` when the rest of the text cannot be read."""
+    return _Reader(_as_utf8(chunks), limits, Guesser(hints)).entries()
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The encodings that `json.loads` takes, as UTF-8."""
+    head = b""
+    while len(head) < 4 and (chunk := next(chunks, None)) is not None:
+        head += chunk
+    encoding = json.detect_encoding(head)
+    if encoding.startswith("utf-8"):
+        yield head.removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+        return
+    try:
+        for text in codecs.iterdecode(chain([head], chunks), encoding, "surrogatepass"):
+            yield text.encode("utf-8", "surrogatepass")
+    except UnicodeError:
+        raise Fault("json_encoding", f"The file starts as {encoding} but is not. Save it as UTF-8.") from None
+
+
+class _Reader:
+    def __init__(self, chunks: Iterator[bytes], limits: Limits, guesser: Guesser) -> None:
+        self._chunks, self._limits, self._guesser = chunks, limits, guesser
+        self._buffer, self._at = b"", 0
+        self._dropped = 0  # bytes of the file before the buffer
+        self._guess_from = 0  # a failed guess is not tried again on the same bytes, which keeps the time linear
+        self._inside = "the top level"
+
+    def entries(self) -> Iterator[Entry]:
+        seen = set()
+        self._expect(b"{", "one JSON object")
+        for _ in self._elements(b"}"):
+            self._inside = "the top level"
+            if self._peek() != b'"':
+                raise self._unexpected("a key in double quotes")
+            key, _ = self._value(1)
+            self._expect(b":", "a colon")
+            repeated = plain.repeated_key(key) if key in seen else None
+            seen.add(key)
+            self._inside = name = printable(key, 40)
+            if self._peek() != b"[":
+                value, fault = self._value(1)
+                yield Entry(key, None, value, repeated or fault)
+                continue
+            self._at += 1
+            yield Entry(key, None, [], repeated)
+            for position in self._elements(b"]"):
+                self._inside = f"{name}[{position}]"
+                yield Entry(key, position, *(self._guess() or self._value(2)))
+        self._inside = "the top level"
+        if self._peek():
+            raise self._unexpected("the end of the file")
+
+    def _elements(self, closer: bytes) -> Iterator[int]:
+        """Stops at each element of the container just opened, and passes its commas and its end."""
+        position = 0
+        while self._peek() != closer:
+            if position:
+                self._expect(b",", f"a comma or {closer.decode()}")
+            yield position
+            position += 1
+        self._at += 1
+
+    def _refill(self) -> bool:
+        chunk = next(filter(None, self._chunks), b"")
+        self._dropped += self._at
+        self._buffer, self._at = self._buffer[self._at :] + chunk, 0
+        return bool(chunk)
+
+    def _peek(self) -> bytes:
+        """The next byte that is not white space, or nothing at the end of the file."""
+        start = self._dropped + self._at
+        while True:
+            self._at = _SPACE.match(self._buffer, self._at).end()  # type: ignore[union-attr]
+            if self._dropped + self._at - start > self._limits.record_bytes:
+                message = f"White space near {self._inside} runs past the limit of {size(self._limits.record_bytes)}."
+                raise Fault("limit_gap", f"{message} Remove it.")
+            if self._at < len(self._buffer) or not self._refill():
+                return self._buffer[self._at : self._at + 1]
+
+    def _expect(self, byte: bytes, expected: str) -> None:
+        if self._peek() != byte:
+            raise self._unexpected(expected)
+        self._at += 1
+
+    def _guess(self) -> tuple[Any, None] | None:
+        if self._peek() != b"{" or self._dropped + self._at < self._guess_from:
+            return None
+        # A value takes at least two bytes, so a record this short is within both limits.
+        longest = min(LONGEST_GUESS, self._limits.record_bytes, self._limits.record_values)
+        while not (found := self._guesser.locate(self._buffer, self._at, self._at + longest)):
+            if len(self._buffer) - self._at >= longest or not self._refill():
+                self._guess_from = self._dropped + min(len(self._buffer), self._at + longest)
+                return None
+        end, repeats = found
+        try:
+            record = self._guesser.parse(self._buffer, self._at, end, repeats, self._limits.nesting - 2)
+        except ValueError:
+            self._guess_from = self._dropped + end
+            return None
+        self._at = end
+        return record, None
+
+    def _value(self, depth: int) -> tuple[Any, Fault | None]:
+        """The exact reading of the value at the cursor, which lies inside `depth` containers."""
+        if self._peek() in b",]}":
+            raise self._unexpected("a value")
+        start = self._dropped + self._at
+        data = self._cut(depth)
+        with suppress(ValueError, Fault):
+            value = parse_fast(data)
+            plain.depth_of(value)
+            return value, None
+        text = self._decode(data, start)
+        del data
+        try:
+            try:
+                return plain.loads(text, self._limits.nesting), None
+            except Fault as fault:
+                return json.loads(text, parse_int=lambda digits: int(digits[:4000])), fault
+        except json.JSONDecodeError as error:
+            raise self._syntax(error, start) from None
+
+    def _cut(self, depth: int) -> bytes:
+        """Passes the value at the cursor and gives its bytes."""
+        scanner, blocks, step, start = Scanner(), list[bytes](), 256, self._dropped + self._at
+        while True:
+            if self._at == len(self._buffer) and not self._refill():
+                raise self._earlier_slip(blocks, start) or self._unexpected("the rest of the value")
+            block = self._buffer[self._at : self._at + step]
+            end = scanner.feed(block)
+            blocks.append(block[:end])
+            self._at += len(blocks[-1])
+            if fault := self._past_limit(scanner, depth, self._dropped + self._at - start):
+                raise self._earlier_slip(blocks, start) or fault
+            if end is not None:
+                return b"".join(blocks)
+            step = min(step * 4, LONGEST_BLOCK)
+
+    def _past_limit(self, scanner: Scanner, depth: int, length: int) -> Fault | None:
+        limits = self._limits
+        if scanner.deepest + depth > limits.nesting:
+            fault = plain.too_deep(limits.nesting)
+            return Fault(fault.code, f"In {self._inside}: {fault.message}")
+        if length > limits.record_bytes:
+            limit = size(limits.record_bytes)
+        elif scanner.values > limits.record_values:
+            limit = f"{limits.record_values:,} values"
+        else:
+            return None
+        message = f"The value at {self._inside} is past the limit of {limit} for one record."
+        return Fault("limit_record", f"{message} Look for a runaway tool result in it.")
+
+    def _earlier_slip(self, blocks: list[bytes], start: int) -> Fault | None:
+        """A lost quote or bracket makes a value seem endless: name the slip, not the limit that it ran into."""
+        text = b"".join(blocks[:32]).decode("utf-8", "replace")
+        try:
+            json.loads(text)
+        except json.JSONDecodeError as error:
+            if error.pos < len(text) - 16 and not error.msg.startswith("Unterminated"):
+                return self._syntax(error, start)
+        except (ValueError, RecursionError):
+            pass
+        return None
+
+    def _decode(self, data: bytes, start: int) -> str:
+        try:
+            return data.decode("utf-8", "surrogatepass")
+        except UnicodeDecodeError as error:
+            message = f"Byte {start + error.start:,} (0x{data[error.start]:02x}), in {self._inside}, is not UTF-8."
+            raise Fault("json_encoding", f'{message} Write the file with encoding="utf-8".') from None
+
+    def _syntax(self, error: json.JSONDecodeError, start: int) -> Fault:
+        offset = start + len(error.doc[: error.pos].encode("utf-8", "surrogatepass"))
+        near = show(error.doc[max(0, error.pos - 30) : error.pos + 30])
+        message = (
+            f"The JSON breaks at byte {offset:,}, in {self._inside}, near {near}: {error.msg.removesuffix(' at')}."
+        )
+        return Fault("json_syntax", f"{message} Mend it there, or export the run again.")
+
+    def _unexpected(self, expected: str) -> Fault:
+        offset = self._dropped + self._at
+        found = self._buffer[self._at : self._at + 30].decode("utf-8", "replace")
+        if not found:
+            message = f"The file ends after {offset:,} bytes, in {self._inside}, where {expected} is expected."
+            return Fault("json_cut_off", f"{message} It was probably not written to its end: export the run again.")
+        message = f"Found {show(found)} at byte {offset:,}, near {self._inside}, where {expected} is expected."
+        return Fault("json_syntax", f"{message} Mend it there, or export the run again.")

@@ -1,0 +1,58 @@
+"""Finding where a JSON value ends without parsing it. The answer holds for valid JSON; a parser confirms it."""
+
+import re
+
+_BRACKET = re.compile(rb"[\[\]{}]")
+_AFTER_WORD = re.compile(rb"[\s,\]}]")
+
+
+class Scanner:
+    """Is fed a value's bytes block by block, from its first."""
+
+    def __init__(self) -> None:
+        self.deepest = self.values = 0
+        self._first = b""
+        self._depth = 0
+        self._in_string = self._escaped = False
+
+    def feed(self, block: bytes) -> int | None:
+        """The offset in `block` just past the value, or None if it goes on."""
+        skip = 0
+        if not self._first:
+            self._first, skip = block[:1], 1
+        if self._first in b"[{":
+            return self._container_end(self._without_escapes(block))
+        if self._first == b'"':
+            return self._without_escapes(block).find(b'"', skip) + 1 or None
+        match = _AFTER_WORD.search(block)
+        return match.start() if match else None
+
+    def _without_escapes(self, block: bytes) -> bytes:
+        """The block at its own length, with every remaining quote a real one."""
+        if self._escaped:
+            block = b"_" + block[1:]
+        if b"\\" in block:
+            block = block.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+        self._escaped = block.endswith(b"\\")
+        return block
+
+    def _container_end(self, block: bytes) -> int | None:
+        pieces = block.split(b'"')
+        first = int(self._in_string)
+        skeleton = b'"'.join(pieces[first::2])  # each string shrunk to one quote
+        self._in_string ^= len(pieces) % 2 == 0
+        for bracket in _BRACKET.finditer(skeleton):
+            if bracket[0] in b"[{":
+                self._depth += 1
+                self.values += 1
+                if self._depth > self.deepest:
+                    self.deepest = self._depth
+                continue
+            self._depth -= 1
+            if self._depth == 0:
+                end = bracket.end()
+                self.values += skeleton.count(b",", 0, end)
+                before = first + 2 * skeleton.count(b'"', 0, end)
+                return sum(map(len, pieces[:before])) + before + end - skeleton.rfind(b'"', 0, end) - 1
+        self.values += skeleton.count(b",")
+        return None

@@ -1,0 +1,29 @@
+"""Producing the next chunks in a second thread, while the caller works on this one."""
+
+import sys
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+AHEAD = 3
+# The producer needs the GIL between its calls into C. At the default of 5 ms it would spend most of its time waiting.
+SWITCH_SECONDS = 0.0001
+
+
+@contextmanager
+def read_ahead(chunks: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
+    def consume() -> Iterator[bytes]:
+        waiting = deque(pool.submit(next, chunks, None) for _ in range(AHEAD))
+        while (chunk := waiting.popleft().result()) is not None:
+            waiting.append(pool.submit(next, chunks, None))
+            yield chunk
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    pool = ThreadPoolExecutor(1)
+    try:
+        yield consume()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        sys.setswitchinterval(interval)

@@ -1,0 +1,47 @@
+"""Quoting what a file holds, so that it is safe in a terminal, a page and a database."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+# Control characters drive terminals, and PostgreSQL stores neither NUL nor half a surrogate pair.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
+
+
+def printable(text: str, limit: int = 200) -> str:
+    shortened = text if len(text) <= limit else text[:limit] + "…"
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", shortened)
+
+
+def show(value: Any, limit: int = 80) -> str:
+    """The start of a value, as JSON."""
+    text = ""
+    for piece in _ENCODER.iterencode(value[: limit + 1] if isinstance(value, str) else value):
+        text += piece[: limit + 1]
+        if len(text) > limit:
+            break
+    return printable(text, limit)
+
+
+def listing(values: Iterable[Any], most: int = 8) -> str:
+    values = list(values)
+    rest = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(show, values[:most])) + rest
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "KiB", "MiB", "GiB"):
+        if count < 1024:
+            return f"{count:,.1f}".removesuffix(".0") + f" {unit}"
+        count /= 1024
+    return f"{count:,.1f} TiB"
+
+
+def first_difference(found: str, expected: str) -> str:
+    """Where two texts part, with a little of each."""
+    at = next((n for n, pair in enumerate(zip(found, expected, strict=False)) if pair[0] != pair[1]), None)
+    at = min(len(found), len(expected)) if at is None else at
+    around = slice(max(0, at - 20), at + 40)
+    return f"at character {at + 1:,} it reads {show(found[around])} where {show(expected[around])} is expected"
