@@ -9,6 +9,9 @@ from contextlib import contextmanager
 AHEAD = 3
 # The producer needs the GIL between its calls into C. At the default of 5 ms it would spend most of its time waiting.
 SWITCH_SECONDS = 0.0001
+# Freeing one large block raises glibc's thresholds for returning memory (see M_MMAP_THRESHOLD in mallopt(3)).
+# Otherwise each chunk is paged in afresh, which adds a third to the time.
+HEAP_HINT_BYTES = 30 << 20
 
 
 @contextmanager
@@ -19,6 +22,7 @@ def read_ahead(chunks: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
             waiting.append(pool.submit(next, chunks, None))
             yield chunk
 
+    bytes(HEAP_HINT_BYTES)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(SWITCH_SECONDS)
     pool = ThreadPoolExecutor(1)
