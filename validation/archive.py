@@ -145,7 +145,7 @@ def _inflate(inflater: igzip_lib.IgzipDecompressor, blocks: Iterator[bytes]) -> 
         block = next(blocks, None) if inflater.needs_input else b""
         try:
             chunk = inflater.decompress(block or b"", CHUNK)
-        except igzip_lib.IsalError:
+        except igzip_lib.IsalError:  # type: ignore[misc]
             raise _damaged("cannot be inflated") from None
         if chunk:
             yield chunk

@@ -99,3 +99,4 @@ class Benchmark:
     compact_form: Callable[[], CompactForm] | None = None
     reference: Mapping[str, str] = field(default_factory=dict)  # the conditions of the cohort shown first
     baseline: str = ""  # the memory system that lift is measured from
+    phases: tuple[str, ...] = ()  # the keys of a summary that hold token counts, in the order in which they run

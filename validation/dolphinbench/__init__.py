@@ -45,4 +45,5 @@ DOLPHINBENCH = Benchmark(
     compact_form=_compact_form,
     reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high"},
     baseline="Built-in",
+    phases=("ingestion", "execution", "grading"),
 )

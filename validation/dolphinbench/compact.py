@@ -50,7 +50,7 @@ class _Table:
         return self._spool.read(length)
 
     def position_of(self, value: Any) -> int:
-        """Adds the value if it is new. The reader hands out one object for repeated settings, which saves dumping it."""
+        """Adds the value if it is new. Repeated settings come as one object, which saves dumping them again."""
         if id(value) not in self._recent:
             text = _dumps(value)
             position = self._positions.setdefault(hashlib.sha256(text).digest(), len(self))

@@ -72,7 +72,7 @@ class Execution(Document):
         if type(grades) is not list:
             wrong(place, "grading", grades, "a list with one grade for each check")
             return None
-        joined, sound = [], True
+        joined, sound = list[Message](), True
         for position, grade in enumerate(grades):
             label = f"grading[{position}]"
             if not has_keys(place, label, grade, ("check", "passed"), ("messages",)):

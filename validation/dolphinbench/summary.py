@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from validation.dolphinbench.document import Document
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.dolphinbench.phase import percentile, total
@@ -11,6 +12,7 @@ from validation.dolphinbench.tables import MOST_AGENTS
 
 
 def check_totals(ingestion: Ingestion, tests: Execution) -> None:
+    document: Document
     costs = [document.head.get("total_cost_usd") for document in (ingestion, tests)]
     message = "The {} add up to more than a float holds; finite totals are expected. Correct the wrong figures."
     for document, phase in ((ingestion, ingestion.phase), (tests, tests.phase), (tests, tests.grading)):
@@ -18,8 +20,8 @@ def check_totals(ingestion: Ingestion, tests: Execution) -> None:
             document.place.problem("total_not_finite", message.format("durations or token counts"))
     if not math.isfinite(total(cost for cost in costs if cost and is_amount(cost))):
         tests.place.problem("total_not_finite", message.format("two files' costs"), "cost")
-    for document, cost in zip((ingestion, tests), costs, strict=True):
-        if cost == 0 and any(document.phase.tokens):
+    for document in (ingestion, tests):
+        if document.head.get("total_cost_usd") == 0 and any(document.phase.tokens):
             note = f"{document.file} declares a cost of 0 although it used tokens, so the run's cost is understated."
             document.place.note("zero_cost", note, document.file)
 

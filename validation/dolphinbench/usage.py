@@ -38,7 +38,7 @@ def _normalise(usage: dict[str, Any]) -> Tokens:
     if "cache_read_tokens" in usage or "cache_write_tokens" in usage:
         inputs = _count(usage, "input_tokens"), *(_count(usage, f"cache_{way}_tokens", 0) for way in ("read", "write"))
         _check_sum(usage, "prompt_tokens", sum(inputs))
-        return Tokens(*inputs, _count(usage, "output_tokens"), _count(usage, "reasoning_tokens", 0))
+        return Tokens._make((*inputs, _count(usage, "output_tokens"), _count(usage, "reasoning_tokens", 0)))
     asked, answered = ("prompt", "completion") if "prompt_tokens" in usage else ("input", "output")
     fresh = _count(usage, f"{asked}_tokens")
     if asked == "prompt" or "input_tokens_details" in usage:

@@ -1,0 +1,1 @@
+"""The maintainers' tools for releases, names and published figures."""

@@ -1,0 +1,90 @@
+"""Installing releases, and finding them."""
+
+import json
+import re
+import tempfile
+import zlib
+from pathlib import Path
+
+from django.db.models import Q
+from django.utils import timezone
+
+from leaderboard.models import Release, ReleaseIndex
+from leaderboard.placement import regroup
+from leaderboard.revision import changing_board
+from validation.benchmark import Benchmark, Index, ReleaseError
+from validation.releases import compile_release
+
+DEMO_NAME = "demo"
+SHORTEST_HASH = 8
+
+
+def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False) -> Release:
+    """A release that published rows already name takes the new name, and keeps its rows."""
+    if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
+        raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
+    sha256, index = compile_release(benchmark, path)
+    with changing_board():
+        releases = Release.objects.filter(benchmark=benchmark.key)
+        release = releases.filter(sha256=sha256).first() or Release(benchmark=benchmark.key, sha256=sha256)
+        if release.installed_at and release.name != name:
+            raise ReleaseError(f"This release is installed already, as “{release.name}”.")
+        if releases.filter(name__iexact=name).exclude(pk=release.pk).exists():
+            raise ReleaseError(f"Another {benchmark.name} release is called “{name}”. Choose another name.")
+        release.name, release.installed_at = name, release.installed_at or timezone.now()
+        release.is_synthetic |= synthetic
+        release.is_current |= not release.is_synthetic and not releases.filter(is_current=True).exists()
+        release.save()
+        ReleaseIndex(release=release, compressed_json=zlib.compress(json.dumps(index).encode())).save()
+    return release
+
+
+def install_demo(benchmark: Benchmark) -> None:
+    taken = Release.objects.filter(Q(is_demo=True) | Q(name=DEMO_NAME), benchmark=benchmark.key)
+    if benchmark.demo and not taken.exists():
+        with tempfile.TemporaryDirectory() as folder, changing_board():
+            benchmark.demo().write_release(Path(folder))
+            release = install(benchmark, Path(folder), DEMO_NAME, synthetic=True)
+            Release.objects.filter(pk=release.pk).update(is_demo=True)
+
+
+def index_of(release: Release) -> Index:
+    return json.loads(zlib.decompress(ReleaseIndex.objects.get(release=release).compressed_json))
+
+
+def pick(releases: list[Release], name: str) -> Release | None:
+    """By name or by the start of its hash; without a name, the current one."""
+    name = name.strip().casefold()
+    if not name:
+        return next((release for release in releases if release.is_current), None)
+    named = [release for release in releases if release.name.casefold() == name]
+    hashed = [release for release in releases if len(name) >= SHORTEST_HASH and release.sha256.startswith(name)]
+    return next(iter(named + hashed), None)
+
+
+def make_current(release: Release) -> None:
+    if release.is_synthetic:
+        raise ReleaseError("A synthetic release cannot be the current one.")
+    with changing_board():
+        Release.objects.filter(benchmark=release.benchmark).update(is_current=False)
+        Release.objects.filter(pk=release.pk).update(is_current=True)
+
+
+def declare_equivalent(releases: list[Release]) -> None:
+    """Their results rank together from now on. Given one release alone, it stands by itself again."""
+    if len({release.benchmark for release in releases}) > 1:
+        raise ReleaseError("Releases of different benchmarks cannot be equivalent.")
+    if len({release.is_synthetic for release in releases}) > 1:
+        raise ReleaseError("Synthetic results never rank with real ones.")
+    with changing_board():
+        first, *others = sorted(releases, key=lambda release: (not release.is_current, release.pk))
+        if others:
+            boards = [release.board_id for release in others]
+            joining = Release.objects.filter(Q(pk__in=boards) | Q(same_as__in=boards)).exclude(pk=first.board_id)
+            joining.update(same_as=first.board_id)
+        elif heirs := list(first.equivalents.order_by("pk")):
+            first.equivalents.update(same_as=heirs[0])
+            Release.objects.filter(pk=heirs[0].pk).update(same_as=None)
+        else:
+            Release.objects.filter(pk=first.pk).update(same_as=None)
+        regroup()
