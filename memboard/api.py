@@ -1,0 +1,45 @@
+"""The JSON API, with one shape for every error: `code` and `detail`."""
+
+from dataclasses import asdict
+
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, ValidationError
+
+from leaderboard.api import router as results
+from submissions.api import router as submissions
+from submissions.refusals import Refusal
+
+api = NinjaAPI(title="Memboard API", version="1", urls_namespace="api", docs_url=None)
+api.add_router("", results)
+api.add_router("", submissions)
+
+
+def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    body = {"code": refusal.code, "detail": refusal.message, "problems": list(map(asdict, refusal.problems))}
+    return api.create_response(request, body, status=refusal.status)
+
+
+@api.exception_handler(Refusal)
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    return _error(request, refusal)
+
+
+@api.exception_handler(Http404)
+def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
+    return _error(request, Refusal(404, "not_found", str(error)))
+
+
+@api.exception_handler(AuthenticationError)
+def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
+    response = _error(
+        request, Refusal(401, "token_missing", "Send the receipt's token as: Authorization: Bearer TOKEN")
+    )
+    response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@api.exception_handler(ValidationError)
+def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = (f"{'.'.join(map(str, fault['loc'][2:] or fault['loc']))}: {fault['msg']}." for fault in error.errors[:10])
+    return _error(request, Refusal(400, "request_malformed", " ".join(faults)))

@@ -1,0 +1,146 @@
+"""Reading settings from the environment. A wrong one raises `SettingError`, whose message names it."""
+
+import ipaddress
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+
+from validation.limits import SettingError
+
+SHORTEST_SECRET = 50
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def flag(name: str, default: bool) -> bool:
+    words = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+    value = text(name, str(default)).lower()
+    if value not in words:
+        raise SettingError(f"{name} is {value!r}; true or false is expected.")
+    return words[value]
+
+
+def url(name: str, *schemes: str, bare: bool = False) -> str:
+    """The message leaves the value out, since it may hold a password. A `bare` address has only scheme and host."""
+    value = text(name).rstrip("/")
+    with suppress(ValueError):
+        parts = urlsplit(value)
+        is_bare = parts.hostname and value == f"{parts.scheme}://{parts.netloc}" and "@" not in value
+        if not value or (parts.scheme in schemes and parts.port != 0 and (is_bare or not bare)):
+            return value
+    shape = " and a host, with no path" if bare else ""
+    raise SettingError(
+        f"{name} is not usable: an address with {' or '.join(f'{s}://' for s in schemes)}{shape} is expected."
+    )
+
+
+def listed(name: str) -> list[str]:
+    return text(name).replace(",", " ").split()
+
+
+def networks(name: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
+    try:
+        return [ipaddress.ip_network(entry, strict=False) for entry in listed(name)]
+    except ValueError as error:
+        raise SettingError(f"{name} is not usable: {error}. Addresses such as 10.0.0.0/8 are expected.") from None
+
+
+def mail_addresses(name: str) -> list[str]:
+    for address in listed(name):
+        try:
+            validate_email(address)
+        except ValidationError:
+            raise SettingError(f"{name} has {address!r}, which is not a mail address.") from None
+    return listed(name)
+
+
+def data_folder() -> Path:
+    folder = Path(text("MEMBOARD_DATA_DIR", platformdirs.user_data_dir("memboard"))).expanduser().resolve()
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        for name in ("broker", "scratch"):
+            (folder / name).mkdir(exist_ok=True)
+    except OSError as error:
+        raise SettingError(f"MEMBOARD_DATA_DIR: cannot write to {folder}: {error.strerror}.") from None
+    return folder
+
+
+def secret_key(folder: Path) -> str:
+    if given := text("MEMBOARD_SECRET_KEY"):
+        if len(given) < SHORTEST_SECRET or len(set(given)) < 5:
+            raise SettingError(f"MEMBOARD_SECRET_KEY is too weak: {SHORTEST_SECRET} random characters are expected.")
+        return given
+    kept = folder / "secret-key"
+    if not kept.exists():
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(SHORTEST_SECRET))
+            draft.flush()
+            os.link(draft.name, kept)  # whole or not at all, and only the first of several processes wins
+    return kept.read_text()
+
+
+def database(folder: Path) -> dict[str, Any]:
+    if address := url("DATABASE_URL", "postgres", "postgresql"):
+        config = environ.Env.db_url_config(address)
+        if not config.get("NAME"):
+            raise SettingError("DATABASE_URL names no database: postgres://USER:PASSWORD@HOST/NAME is expected.")
+        options = {"connect_timeout": 5, "tcp_user_timeout": 30_000, **config.get("OPTIONS", {})}
+        # A frozen process must not hold the board's lock for ever.
+        options["options"] = f"-c idle_in_transaction_session_timeout=20s {options.get('options', '')}"
+        return {**config, "OPTIONS": options, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+    return {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": folder / "memboard.sqlite3",
+        "CONN_MAX_AGE": 60,
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
+    }
+
+
+def s3() -> dict[str, Any]:
+    """Empty for the folder store. boto3 finds the credentials itself."""
+    bucket, endpoint = text("AWS_STORAGE_BUCKET_NAME"), url("AWS_S3_ENDPOINT_URL", "http", "https")
+    if not bucket:
+        if endpoint:
+            raise SettingError("AWS_S3_ENDPOINT_URL is set, but AWS_STORAGE_BUCKET_NAME is not.")
+        return {}
+    if bool(text("AWS_ACCESS_KEY_ID")) != bool(text("AWS_SECRET_ACCESS_KEY")):
+        raise SettingError("AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY must be set together.")
+    if endpoint and not text("AWS_ACCESS_KEY_ID"):
+        raise SettingError("AWS_S3_ENDPOINT_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
+    region = text("AWS_S3_REGION_NAME", "us-east-1")
+    public = url("MEMBOARD_S3_PUBLIC_URL", "http", "https", bare=True) or endpoint
+    on_aws = [f"https://{bucket}.s3.amazonaws.com", f"https://{bucket}.s3.{region}.amazonaws.com"]
+    return {
+        "bucket": bucket,
+        "region": region,
+        "endpoint": endpoint or None,
+        "public_endpoint": public or None,
+        "origins": ["://".join(urlsplit(public)[:2])] if public else on_aws,
+        "client": {
+            "signature_version": "s3v4",  # version 2 would not sign a part's length
+            "request_checksum_calculation": "when_required",  # some compatible stores refuse boto3's default
+            "response_checksum_validation": "when_required",
+            "s3": {"addressing_style": "path" if public else "virtual"},
+            "connect_timeout": 3,
+            "read_timeout": 20,
+            "retries": {"mode": "standard", "total_max_attempts": 2},
+        },
+    }
+
+
+def require_secure_store(s3: dict[str, Any]) -> None:
+    """Browsers let an https page upload only to https, or to their own machine."""
+    for origin in map(urlsplit, s3.get("origins", ())):
+        if origin.scheme != "https" and origin.hostname not in ("localhost", "127.0.0.1", "::1"):
+            raise SettingError("MEMBOARD_S3_PUBLIC_URL must give the store's https address, since the site is public.")

@@ -1,0 +1,50 @@
+"""Bringing an installation up to date. Every step may be repeated, and by several processes at once."""
+
+import fcntl
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+
+from leaderboard.importing import load_reference
+from leaderboard.placement import regroup
+from leaderboard.releases import install_demo
+from leaderboard.revision import changing_board
+from submissions.stores import part_store
+from validation.registry import BENCHMARKS
+
+SETUP_LOCK = 0x6D656D02
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    with (settings.DATA_DIR / "setup.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_lock(%s)", [SETUP_LOCK])
+            yield
+        finally:
+            connection.close()  # which releases the lock
+
+
+def prepare_database() -> None:
+    with _alone():
+        call_command("migrate", verbosity=0, interactive=False)
+        for benchmark in BENCHMARKS.values():
+            load_reference(benchmark)
+            if settings.OFFER_DEMO:
+                install_demo(benchmark)
+
+
+def prepare() -> None:
+    prepare_database()
+    with changing_board():
+        regroup()  # a new version may place results differently
+    for warning in part_store().prepare():
+        log.warning(warning)

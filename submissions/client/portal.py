@@ -1,0 +1,73 @@
+"""Talking to a portal over a connection that may come and go."""
+
+import time
+from collections.abc import Callable
+from threading import Event
+from typing import Any, TypeVar
+
+import httpx
+
+T = TypeVar("T")
+LONGEST_PAUSE = 15
+
+
+class Refused(Exception):
+    """The portal said no, and asking again would not help."""
+
+    def __init__(self, message: str, code: str = "", problems: list[dict[str, Any]] | None = None) -> None:
+        super().__init__(message)
+        self.code, self.problems = code, problems or []
+
+
+class Unreachable(Exception):
+    """No usable answer came, which may pass."""
+
+
+class Portal:
+    def __init__(self, server: str, patience: float, tell: Callable[[str], None]) -> None:
+        """`patience` is for how many seconds a failing request is tried again."""
+        self.server, self.patience, self._tell = server.rstrip("/"), patience, tell
+        self.given_up = Event()
+        self.http = httpx.Client(timeout=httpx.Timeout(60, connect=10))
+
+    def persist(self, action: Callable[[], T], patience: float | None = None) -> T:
+        """Repeats `action`, with growing pauses, for as long as it raises `Unreachable`."""
+        deadline, pause = None, 0.25
+        while True:
+            try:
+                return action()
+            except Unreachable as error:
+                deadline = deadline or time.monotonic() + (self.patience if patience is None else patience)
+                if time.monotonic() + pause > deadline or self.given_up.wait(pause):
+                    raise
+                if pause == 2:
+                    self._tell(f"{error} Still trying.")
+                pause = min(pause * 2, LONGEST_PAUSE)
+
+    def send(self, method: str, url: str, **options: Any) -> httpx.Response:
+        try:
+            return self.http.request(method, url, **options)
+        except (httpx.UnsupportedProtocol, httpx.InvalidURL):
+            raise Refused(f"{self.server} is not an http or https address.") from None
+        except httpx.RequestError as error:
+            raise Unreachable(f"No answer from {httpx.URL(url).netloc.decode()}: {error or 'timed out'}.") from None
+
+    def ask_once(self, method: str, path: str, token: str = "", body: Any = None) -> dict[str, Any]:
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        response = self.send(method, f"{self.server}/api/v1/{path}", headers=headers, json=body)
+        try:
+            answer = dict(response.json())
+        except (ValueError, TypeError):
+            answer = {}
+        if response.is_success and answer:
+            return answer
+        detail = answer.get("detail")
+        if response.status_code in (408, 500, 502, 503, 504):
+            raise Unreachable(detail or f"The portal answered {response.status_code}.")
+        if response.is_redirect:
+            raise Refused(f"{self.server} redirects to {response.headers.get('Location')}. Give that site's address.")
+        detail = detail or f"{self.server} answered {response.status_code}, and not as a Memboard portal does."
+        raise Refused(str(detail), answer.get("code", ""), answer.get("problems"))
+
+    def ask(self, method: str, path: str, token: str = "", body: Any = None, patience: float | None = None) -> Any:
+        return self.persist(lambda: self.ask_once(method, path, token, body), patience)

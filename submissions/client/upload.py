@@ -1,0 +1,136 @@
+"""Sending one file in parts, and picking up where an earlier try stopped."""
+
+import base64
+import hashlib
+import json
+import os
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
+from threading import Lock
+from typing import IO, Any
+from urllib.parse import urljoin
+
+from submissions.client.portal import Portal, Refused, Unreachable
+from validation.benchmark import Progress
+from validation.limits import MIB
+from validation.releases import cache_folder
+from validation.sample import HEAD_BYTES, TAIL_BYTES
+
+THREADS = 4
+FIRST_CONTACT_SECONDS = 5  # a mistyped address should not take long to show
+# A smaller file is quick to send whatever it holds, and sending it earns its author a receipt.
+SAMPLED_FROM = 32 * MIB
+
+
+class Upload:
+    def __init__(self, portal: Portal, file: IO[bytes], request: dict[str, Any]) -> None:
+        """`request` is the body of the API's create call, less what comes from the file."""
+        self._portal, self._file, self._lock = portal, file, Lock()
+        self.size, self._changed_at = file.seek(0, os.SEEK_END), os.fstat(file.fileno()).st_mtime_ns
+        head, tail = self._read(0, HEAD_BYTES), self._read(max(0, self.size - TAIL_BYTES), TAIL_BYTES)
+        self._request = {**request, "size": self.size}
+        if self.size >= SAMPLED_FROM:
+            self._request |= {"head": base64.b64encode(head).decode(), "tail": base64.b64encode(tail).decode()}
+        target = json.dumps([portal.server, self.size, *(request[key] for key in ("benchmark", "release", "run"))])
+        self._memo = cache_folder() / "uploads" / hashlib.sha256(target.encode() + head + tail).hexdigest()
+        self.receipt: dict[str, Any] = {}
+        self._part_size = 0
+        self._sent: dict[int, int] = {}
+
+    def begin(self) -> bool:
+        """Gives whether an earlier upload of this very file is being resumed."""
+        with suppress(OSError, ValueError, KeyError):
+            self.receipt = json.loads(self._memo.read_bytes())
+            with suppress(Refused):
+                parts = self._ask("GET", "/parts", patience=FIRST_CONTACT_SECONDS)
+                self._part_size = parts["part_size"]
+                if all(self._hash(self._part(int(n))) == sha256 for n, sha256 in parts["sha256"].items()):
+                    self._ask("PATCH", body={"description": self._request["description"]})
+                    return True
+        self.receipt = self._portal.ask("POST", "submissions", body=self._request, patience=FIRST_CONTACT_SECONDS)
+        with suppress(OSError):  # without the memo, only resuming is lost
+            self._memo.parent.mkdir(parents=True, exist_ok=True)
+            self._memo.touch(0o600)
+            self._memo.write_text(json.dumps(self.receipt))
+        return False
+
+    def send(self, progress: Progress) -> dict[str, Any]:
+        """Sends the missing parts and completes the upload. Gives the submission's status."""
+        status = self._portal.persist(lambda: self._send_and_complete(progress))
+        self._memo.unlink(missing_ok=True)
+        return status
+
+    def wait(self, watch: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+        """Until there is a verdict, or a failure that no retry follows."""
+        pause = 0.1
+        while (status := self._ask("GET"))["status"] in ("queued", "validating"):
+            watch(status)
+            time.sleep(pause)
+            pause = min(pause * 1.1, 2)
+        return status
+
+    def _send_and_complete(self, progress: Progress) -> dict[str, Any]:
+        parts = self._ask("GET", "/parts")
+        self._part_size = parts["part_size"]
+        self._sent = dict.fromkeys(parts["stored"], self._part_size)
+        missing = [number for number in range(1, parts["part_count"] + 1) if number not in self._sent]
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            for sending in as_completed([pool.submit(self._send_part, number, progress) for number in missing]):
+                sending.result()
+        except BaseException:
+            self._portal.given_up.set()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)
+        if os.fstat(self._file.fileno()).st_mtime_ns != self._changed_at:
+            raise Refused("The file changed while it was being sent. Submit it again once it is finished.")
+        try:
+            return self._ask("POST", "/complete")
+        except Refused as refusal:
+            raise Unreachable(str(refusal)) if refusal.code == "parts_missing" else refusal from None
+
+    def _send_part(self, number: int, progress: Progress) -> None:
+        data = self._part(number)
+        wanted = {"parts": [{"number": number, "sha256": self._hash(data)}]}
+
+        def pieces() -> Iterator[bytes]:
+            for start in range(0, len(data), MIB):
+                if self._portal.given_up.is_set():
+                    raise Unreachable("The upload was stopped.")
+                yield data[start : start + MIB]
+                with self._lock:
+                    self._sent[number] = start + MIB
+                    progress(min(1, sum(self._sent.values()) / self.size))
+
+        def put() -> None:
+            # Every try has a fresh URL, so an expired one is just another failed try.
+            url = self._portal.ask_once("POST", self._path("/parts"), self.receipt["token"], wanted)["urls"][
+                str(number)
+            ]
+            headers = {"Content-Length": str(len(data))}
+            response = self._portal.send("PUT", urljoin(self._portal.server, url), content=pieces(), headers=headers)
+            if not response.is_success:
+                raise Unreachable(f"The store answered {response.status_code} to part {number}.")
+
+        self._portal.persist(put)
+
+    def _path(self, suffix: str) -> str:
+        return f"submissions/{self.receipt['id']}{suffix}"
+
+    def _ask(self, method: str, suffix: str = "", **options: Any) -> dict[str, Any]:
+        return self._portal.ask(method, self._path(suffix), self.receipt["token"], **options)
+
+    def _part(self, number: int) -> bytes:
+        return self._read((number - 1) * self._part_size, self._part_size)
+
+    def _read(self, offset: int, count: int) -> bytes:
+        with self._lock:
+            self._file.seek(offset)
+            return self._file.read(count)
+
+    @staticmethod
+    def _hash(data: bytes) -> str:
+        return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,86 @@
+"""What a submitter says of a run. The page and the API check it with the same form."""
+
+from typing import Any
+
+from django import forms
+from django.core.validators import URLValidator
+
+from leaderboard.models import Release, Vocabulary
+from submissions import receipts
+from submissions.models import Submission
+from validation.text import printable
+
+DESCRIPTIVE = ("memory", "run_name", "harness_version", "method", "link", "contact")
+
+
+class Text(forms.CharField):
+    def to_python(self, value: Any) -> str:
+        text = super().to_python(value) or ""
+        text = text.replace("\r\n", "\n") if isinstance(self.widget, forms.Textarea) else " ".join(text.split())
+        if printable(text, len(text)) != text:
+            raise forms.ValidationError("It holds control characters. Type it as plain text.")
+        return text
+
+
+class DescriptionForm(forms.Form):
+    """With a field for each cohort field that the release's benchmark asks for."""
+
+    memory = Text(label="Memory system", max_length=120, help_text="As it should appear on the board.")
+    run_name = Text(max_length=120, required=False, help_text="To tell this run from your others.")
+    harness_version = Text(max_length=60, required=False, help_text="Shown, but does not split a cohort.")
+    method = Text(label="Method note", max_length=5000, required=False, widget=forms.Textarea({"rows": 4}))
+    link = forms.URLField(
+        max_length=500,
+        required=False,
+        assume_scheme="https",
+        validators=[URLValidator(("http", "https"), message="Enter an http or https address.")],
+        help_text="To your code or write-up.",
+    )
+    contact = forms.EmailField(
+        label="Contact address", max_length=254, required=False, help_text="Seen by the maintainers only."
+    )
+    replaces = forms.CharField(
+        label="Receipt of the run that this replaces",
+        max_length=500,
+        required=False,
+        help_text="Paste its link. The newer run holds the row, and lists the earlier one.",
+    )
+
+    def __init__(self, release: Release, data: Any = None, editing: Submission | None = None) -> None:
+        super().__init__(data)
+        self.release, self.editing = release, editing
+        self.asked = [field for field in release.spec.cohort_fields if field.asked]
+        for field in self.asked:
+            is_harness = field.vocabulary == Vocabulary.HARNESS
+            self.fields[field.key] = Text(label=field.label, max_length=120, required=is_harness, help_text=field.hint)
+        self.fields["harness"].widget.attrs["list"] = "harnesses"
+        self.essential = ["memory", *(field.key for field in self.asked)]
+        self.order_fields([*self.essential, "run_name", "harness_version", "link", "contact"])
+        if editing:
+            self.initial = {name: getattr(editing, name) for name in DESCRIPTIVE} | editing.declared
+            if editing.result and editing.result.harness_confirmed:
+                self.fields["harness"].disabled = True
+                self.fields["harness"].help_text = "A maintainer has settled it."
+
+    def clean_memory(self) -> str:
+        if not any(map(str.isalnum, self.cleaned_data["memory"])):
+            raise forms.ValidationError("A name needs a letter or a digit.")
+        return self.cleaned_data["memory"]
+
+    def clean_replaces(self) -> Submission | None:
+        if not self.cleaned_data["replaces"]:
+            return None
+        earlier = receipts.from_link(self.cleaned_data["replaces"])
+        if earlier is None:
+            raise forms.ValidationError("No receipt has this link. Paste the whole address of the earlier receipt.")
+        if earlier == self.editing or earlier.result is None:
+            raise forms.ValidationError("That receipt must be of another run, which has a row on the board.")
+        if earlier.release.board_id != self.release.board_id:
+            raise forms.ValidationError(f"That run is on another release: {earlier.release}.")
+        return earlier
+
+    def values(self) -> dict[str, Any]:
+        """As a submission's fields."""
+        values = {name: self.cleaned_data[name] for name in DESCRIPTIVE}
+        values["declared"] = {field.key: self.cleaned_data[field.key] for field in self.asked}
+        return values | ({"replaces": self.cleaned_data["replaces"]} if self.cleaned_data["replaces"] else {})

@@ -1,0 +1,59 @@
+"""Who is asking, and what they are told when something behind the portal is away."""
+
+import ipaddress
+import logging
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from submissions.stores import StoreError
+
+Handler = Callable[[HttpRequest], HttpResponse]
+log = logging.getLogger(__name__)
+
+
+def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(text.strip())
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def client_address(get_response: Handler) -> Handler:
+    """Sets REMOTE_ADDR to the nearest hop that is not a trusted proxy. What lies beyond that one could be forged."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.TRUSTED_PROXIES:
+            hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+            address = _address(request.META["REMOTE_ADDR"])
+            while address and hops and any(address in network for network in settings.TRUSTED_PROXIES):
+                if address := _address(hops.pop()):
+                    request.META["REMOTE_ADDR"] = str(address)
+        return get_response(request)
+
+    return middleware
+
+
+class Outages:
+    """Answers 503, which clients retry, when the database or the store is away."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        return self._get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, StoreError | OperationalError | InterfaceError):
+            return None
+        part = "storage" if isinstance(error, StoreError) else "database"
+        log.warning("The %s failed on %s: %s", part, request.path, error)
+        detail = f"The portal's {part} is away or full just now. Nothing is lost: try again in a moment."
+        if "text/html" in request.headers.get("Accept", ""):
+            page = render_to_string("error.html", {"title": "Back in a moment", "message": detail})
+            return HttpResponse(page, status=503, headers={"Retry-After": "5"})
+        return JsonResponse({"code": "unavailable", "detail": detail}, status=503, headers={"Retry-After": "5"})

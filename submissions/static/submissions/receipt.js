@@ -1,0 +1,29 @@
+// Keeps a receipt's status up to date, and loads the page afresh once there is an outcome to show.
+
+const frame = document.querySelector("[data-watch]");
+let isEdited = false;
+document.addEventListener("input", () => (isEdited = true));
+
+async function look() {
+  const shown = frame.firstElementChild;
+  const response = await fetch(frame.dataset.watch, { cache: "no-store" });
+  if (!response.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").body.firstElementChild;
+  if (fresh.dataset.status !== shown.dataset.status && !("moving" in fresh.dataset)) {
+    if (!isEdited) return location.replace(location.pathname);
+    fresh.append(Object.assign(document.createElement("p"), { textContent: "Save your changes, or reload, to see the rest." }));
+  } else if (fresh.dataset.status === shown.dataset.status && !("moving" in fresh.dataset)) {
+    return;
+  }
+  if (fresh.textContent !== shown.textContent) return frame.replaceChildren(fresh);
+  // The same words are left in place, so that a screen reader does not repeat them.
+  const bar = shown.querySelector("progress");
+  if (bar) bar.value = fresh.querySelector("progress").value;
+}
+
+async function watch() {
+  if (!document.hidden) await look().catch(() => {}); // the portal may be restarting
+  setTimeout(watch, "moving" in frame.firstElementChild.dataset ? 700 : 5000);
+}
+
+setTimeout(watch, 400);

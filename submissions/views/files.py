@@ -1,0 +1,90 @@
+"""Archive downloads, and the routes through which the folder store's bytes pass."""
+
+from contextlib import suppress
+from threading import BoundedSemaphore
+
+from django.conf import settings
+from django.core import signing
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_safe
+
+from leaderboard.views.result import public_result
+from submissions import uploads
+from submissions.models import Submission, Upload
+from submissions.refusals import Refusal
+from submissions.stores import part_store
+from submissions.stores.base import DOWNLOAD_SECONDS
+from submissions.stores.folder import DOWNLOAD_SIGNER, FolderStore, part_named
+
+STALLED_SECONDS = 60
+# Slow uploads may take this many of a process's threads; the rest stay free for pages.
+_receiving = BoundedSemaphore(settings.WEB_THREADS * 3 // 4)
+
+
+def archive_redirect(submission: Submission) -> HttpResponse:
+    try:
+        return redirect(uploads.download_url(submission))
+    except Refusal as refusal:
+        raise Http404(refusal.message) from None
+
+
+@require_safe
+@never_cache
+def evidence(request: HttpRequest, key: str) -> HttpResponse:
+    result = public_result(key)
+    if not result.evidence_public:
+        raise Http404("This result's author has not made its evidence public.")
+    return archive_redirect(get_object_or_404(Submission, result=result))
+
+
+@require_safe
+@never_cache
+def download(request: HttpRequest, ticket: str) -> FileResponse:
+    try:
+        key = DOWNLOAD_SIGNER.unsign(ticket, max_age=DOWNLOAD_SECONDS)
+    except signing.BadSignature:
+        raise Http404("This download link has expired. Go back and ask for it again.") from None
+    submission = get_object_or_404(Submission.objects.with_archive(), pk=key)
+    file = part_store().open(submission)
+    return FileResponse(
+        file, as_attachment=True, filename=submission.file_name, content_type="application/octet-stream"
+    )
+
+
+@csrf_exempt
+@require_http_methods(["PUT"])
+def part(request: HttpRequest, ticket: str) -> HttpResponse:
+    store = part_store()
+    try:
+        key, number = part_named(ticket)
+    except signing.BadSignature:
+        return _refuse(403, "This URL has expired. Ask for a fresh one.")
+    submission = Submission.objects.filter(pk=key, upload=Upload.UPLOADING).first()
+    if submission is None or not isinstance(store, FolderStore):
+        return _refuse(409, "This upload takes no more parts.")
+    if request.headers.get("Content-Length") != str(submission.part_length(number)):
+        return _refuse(400, f"Part {number} is {submission.part_length(number)} bytes; send exactly that.")
+    if not _receiving.acquire(blocking=False):
+        return _refuse(503, "The portal is taking many uploads. Try again in a moment.")
+    try:
+        if connection := request.META.get("gunicorn.socket"):
+            connection.settimeout(STALLED_SECONDS)
+        store.receive(submission, number, lambda count: _read(request, count))
+    except EOFError:
+        return _refuse(408, "The part did not arrive whole. Send it again.")
+    finally:
+        _receiving.release()
+    return HttpResponse()
+
+
+def _read(request: HttpRequest, count: int) -> bytes:
+    with suppress(OSError):  # the client's connection, not our disk
+        return request.read(count)
+    return b""
+
+
+def _refuse(status: int, detail: str) -> JsonResponse:
+    return JsonResponse({"detail": detail}, status=status)
