@@ -65,8 +65,12 @@ def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     """Three queries, however many results there are."""
     ranked = Result.objects.filter(is_listed=True, is_ranked=True, cohort__in={result.cohort_id for result in results})
     scores = defaultdict(list)
-    figures = Count("pk"), Min("cost", filter=Q(cost__gt=0)), Min("median_latency", filter=Q(median_latency__gt=0))
-    for cohort, *score in ranked.values_list("cohort", "score", "items").annotate(*figures):
+    by_score = ranked.values_list("cohort", "score", "items").annotate(
+        count=Count("pk"),
+        cheapest=Min("cost", filter=Q(cost__gt=0)),
+        quickest=Min("median_latency", filter=Q(median_latency__gt=0)),
+    )
+    for cohort, *score in by_score:
         scores[cohort].append(tuple(score))
     standings = {cohort: Standings(scores[cohort]) for cohort in {result.cohort_id for result in results}}
     baselines = _baselines(ranked.filter(memory_key=spelling_key(benchmark.baseline)))
