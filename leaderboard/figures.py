@@ -94,7 +94,7 @@ class _Row:
             **{key: texts[key] for key in ("memory", "run_name", "source", "link")},
             **{name: self._number(key, 1e9) for key, name in AMOUNTS.items()},
             "method": texts["note"],
-            "placed_harness": texts["shown_with"],
+            **({"placed_harness": texts["shown_with"]} if texts["shown_with"] else {}),  # or a correction is undone
             "declared": declared,
             "trust": trust,
             "score": score,

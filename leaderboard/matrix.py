@@ -25,7 +25,7 @@ class Matrix:
 def build_matrix(selection: Selection, page_number: str | None) -> Matrix:
     ranked = selection.results().filter(is_ranked=True)
     counts = dict(ranked.values_list("cohort").annotate(Count("pk")))
-    cohorts = [cohort for cohort in selection.cohorts if cohort.pk in counts]
+    cohorts = [cohort for cohort in selection.cohorts.select_related("release") if cohort.pk in counts]
     cohorts = sorted(cohorts, key=lambda cohort: (cohort.standing, -counts[cohort.pk]))[:MOST_COHORTS]
     ranked = ranked.filter(cohort__in=cohorts)
     keys = ranked.order_by("memory_key").values_list("memory_key", flat=True).distinct()

@@ -11,8 +11,8 @@ _VERSION = re.compile(r"[\s@_-]+\(?(v\d[\w.+-]*|\d+\.\d[\w.+-]*|(?=[a-f]*\d)[0-9
 
 
 def spelling_key(text: str) -> str:
-    """What is left when case, spaces and punctuation are set aside. 5.1 and 51 stay apart."""
-    text = unicodedata.normalize("NFKC", text).casefold()
+    """What is left when case, spaces and punctuation are set aside. 5.1 and 51 stay apart, and so do R and R+."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("+", "plus").replace("\0", "")
     return re.sub(r"(?<=\d)([\W_]+)(?=\d)|[\W_]+", lambda match: "." if match[1] else "", text) or text.strip()
 
 

@@ -24,7 +24,8 @@ def place(result: Result, names: Names | None = None) -> None:
 def regroup() -> None:
     """Places every result again, after a change to the known names or to which releases are equivalent."""
     names, cohorts, changed = Names(), dict[str, Cohort](), []
-    for result in Result.objects.select_related("release__same_as").defer("summary", "notes", "method").iterator():
+    results = Result.objects.select_related("release__same_as").defer("summary", "notes", "method")
+    for result in results.order_by("-is_listed", "created_at").iterator():
         before, cohort = (result.cohort_id, result.is_ranked), cohort_for(result, names)
         if cohort.pk not in cohorts:
             cohorts[cohort.pk] = cohort
@@ -118,8 +119,8 @@ def _cohort_id(release: Release, keys: dict[str, list[str]]) -> str:
 
 
 def _store(cohort: Cohort) -> Cohort:
-    """The first spelling of a cohort stands, so that a later submitter cannot reword its label."""
-    if stored := Cohort.objects.filter(pk=cohort.pk, results__isnull=False).first():
+    """While a cohort has public rows its spelling stands, so that a later submitter cannot reword its label."""
+    if stored := Cohort.objects.with_rows().filter(pk=cohort.pk).first():
         return stored
     cohort.save()
     return cohort

@@ -6,11 +6,11 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.utils import timezone
 
-from leaderboard.models import Release, ReleaseIndex
-from leaderboard.placement import regroup
+from leaderboard.models import Release, ReleaseIndex, Result
+from leaderboard.placement import link, regroup
 from leaderboard.revision import changing_board
 from validation.benchmark import Benchmark, Index, ReleaseError
 from validation.releases import compile_release
@@ -82,9 +82,17 @@ def declare_equivalent(releases: list[Release]) -> None:
             boards = [release.board_id for release in others]
             joining = Release.objects.filter(Q(pk__in=boards) | Q(same_as__in=boards)).exclude(pk=first.board_id)
             joining.update(same_as=first.board_id)
+            _link_twins(first.board_id)
         elif heirs := list(first.equivalents.order_by("pk")):
             first.equivalents.update(same_as=heirs[0])
             Release.objects.filter(pk=heirs[0].pk).update(same_as=None)
         else:
             Release.objects.filter(pk=first.pk).update(same_as=None)
         regroup()
+
+
+def _link_twins(board_id: int) -> None:
+    """An archive that was accepted on two of the releases keeps one row."""
+    uploads = Result.objects.filter(Q(release=board_id) | Q(release__same_as=board_id)).exclude(archive_sha256="")
+    for twins in uploads.values("archive_sha256", "run").annotate(count=Count("pk")).filter(count__gt=1):
+        link(uploads.filter(archive_sha256=twins["archive_sha256"], run=twins["run"]))

@@ -71,7 +71,9 @@ class Selection:
         query, cohorts = self.query, self.cohorts
         for vocabulary in Vocabulary.values:
             if name := self.canonical(vocabulary):
-                cohorts = cohorts.filter(**{f"{vocabulary}__iexact": name})
+                spellings = self.cohorts.order_by().values_list(vocabulary, flat=True).distinct()
+                alike = [spelling for spelling in spellings if spelling_key(spelling) == spelling_key(name)]
+                cohorts = cohorts.filter(**{f"{vocabulary}__in": alike})
         if query.cohort:
             cohorts = cohorts.filter(Q(standing=Cohort.Standing.APART) if query.cohort == APART else Q(pk=query.cohort))
         results = Result.objects.filter(is_listed=True, cohort__in=cohorts)

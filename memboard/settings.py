@@ -22,7 +22,7 @@ LIMITS = Limits.from_environment()
 S3 = environment.s3()
 PART_BYTES = amount("MEMBOARD_PART_BYTES", 8 * MIB, least=5 * MIB if S3 else 1, most=GIB)
 PART_URL_SECONDS = amount("MEMBOARD_PART_URL_SECONDS", 900, most=7 * 86400)
-UPLOAD_IDLE_SECONDS = amount("MEMBOARD_UPLOAD_IDLE_SECONDS", 86400, most=14 * 86400)
+UPLOAD_IDLE_SECONDS = amount("MEMBOARD_UPLOAD_IDLE_SECONDS", 86400, most=7 * 86400)
 UPLOADS_PER_DAY = amount("MEMBOARD_UPLOADS_PER_DAY", 20)
 STORAGE_BYTES = amount("MEMBOARD_STORAGE_BYTES", 500 * GIB)
 RETENTION_DAYS = amount("MEMBOARD_RETENTION_DAYS", 30, least=0, most=36500)
@@ -125,6 +125,7 @@ CACHES = {
 CELERY_BROKER_URL = environment.url("REDIS_URL", "redis", "rediss") or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
 if CELERY_BROKER_URL == "filesystem://localhost":
+    CELERY_BROKER_TRANSPORT = "submissions.folder_broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(DATA_DIR / "broker")),
         "polling_interval": 0.1,

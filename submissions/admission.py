@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from leaderboard.models import Release
 from leaderboard.releases import pick
-from submissions.models import State, Submission
+from submissions.models import State, Submission, Upload
 from submissions.refusals import Refusal
 from submissions.stores import part_store
 from validation.archive import check_size
@@ -22,6 +22,7 @@ from validation.sample import inspect_ends
 from validation.text import show, size
 
 QUOTA_PERIOD = timedelta(days=1)
+UNFINISHED_ARCHIVES = 3  # of the largest size, from one address
 ADMISSION_LOCK = 0x6D656D01
 
 
@@ -63,6 +64,7 @@ def check_allowance(address: str, length: int) -> None:
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADMISSION_LOCK])
     _check_quota(address)
+    _check_unfinished(address, length)
     used = Submission.objects.filter(purged_at=None).aggregate(used=Sum("size"))["used"] or 0
     if used + length > settings.STORAGE_BYTES:
         room = f"{size(max(0, settings.STORAGE_BYTES - used))} left of its {size(settings.STORAGE_BYTES)}"
@@ -87,3 +89,12 @@ def _check_quota(address: str) -> None:
             f"Your address has reached the limit of {settings.UPLOADS_PER_DAY} uploads a day. The next is possible "
             f"within {hours} hour{'s' * (hours != 1)}. Meanwhile, memboard check gives the verdict locally.",
         )
+
+
+def _check_unfinished(address: str, length: int) -> None:
+    """An upload takes its share of the storage budget from the start, even if it never sends a byte."""
+    unfinished = Submission.objects.filter(address=address, upload=Upload.UPLOADING)
+    limit = UNFINISHED_ARCHIVES * settings.LIMITS.archive_bytes
+    if (unfinished.aggregate(size=Sum("size"))["size"] or 0) + length > limit:
+        message = f"Your address's unfinished uploads would pass the limit of {size(limit)}."
+        raise Refusal(429, "quota_unfinished", f"{message} Finish or withdraw them, or wait for them to expire.")

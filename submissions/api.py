@@ -102,7 +102,7 @@ class UrlsOut(Schema):
 
 @router.post("/submissions", response={201: CreatedOut}, auth=None, summary="Start an upload")
 def create(request: HttpRequest, body: CreateIn) -> Status:
-    release = admission.installed_release(body.benchmark, body.release)
+    release = admission.installed_release(body.benchmark, printable(body.release))
     values, name = _checked(release, body.description), printable(" ".join(body.file_name.split()))[:200] or "file"
     admission.check_file(release, name, body.size, body.head[: body.size], body.tail[-body.size :])
     address, run = request.META["REMOTE_ADDR"], printable(body.run.strip())[:200]

@@ -104,14 +104,15 @@ def rerun(submission: Submission, actor: Actor) -> None:
 
 
 def confirm_harness(submission: Submission, actor: Actor, harness: str = "", make_known: bool = False) -> None:
-    """Confirms the declared harness, or with `harness` corrects it."""
+    """Confirms the harness as it stands, or with `harness` corrects it."""
     with _changing(submission) as fresh:
-        result, name = _row(fresh), harness or fresh.harness
+        result = _row(fresh)
+        result.placed_harness, result.harness_confirmed = harness or result.placed_harness, True
+        name = result.placed_harness or fresh.harness
         is_new = make_known and not Names().find(Vocabulary.HARNESS, name)
         if is_new:
             Term.objects.create(vocabulary=Vocabulary.HARNESS, name=split_version(name)[0])
             regroup()
-        result.placed_harness, result.harness_confirmed = harness, True
         verb = "Corrected the harness to" if harness else "Confirmed the harness as"
         actor.did(fresh, f"{verb} {show(name)}{', now a known harness' * is_new}.")
 

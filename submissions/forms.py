@@ -16,10 +16,12 @@ DESCRIPTIVE = ("memory", "run_name", "harness_version", "method", "link", "conta
 class Text(forms.CharField):
     def to_python(self, value: Any) -> str:
         text = super().to_python(value) or ""
-        text = text.replace("\r\n", "\n") if isinstance(self.widget, forms.Textarea) else " ".join(text.split())
-        if printable(text, len(text)) != text:
-            raise forms.ValidationError("It holds control characters. Type it as plain text.")
-        return text
+        return text.replace("\r\n", "\n") if isinstance(self.widget, forms.Textarea) else " ".join(text.split())
+
+
+def _require_plain(text: str) -> None:
+    if printable(text, len(text)) != text:
+        raise forms.ValidationError("It holds control characters. Type it as plain text.")
 
 
 class DescriptionForm(forms.Form):
@@ -33,7 +35,8 @@ class DescriptionForm(forms.Form):
         max_length=500,
         required=False,
         assume_scheme="https",
-        validators=[URLValidator(("http", "https"), message="Enter an http or https address.")],
+        validators=[URLValidator(("http", "https"))],
+        error_messages={"invalid": "Enter an http or https address."},
         help_text="To your code or write-up.",
     )
     contact = forms.EmailField(
@@ -53,6 +56,8 @@ class DescriptionForm(forms.Form):
         for field in self.asked:
             is_harness = field.vocabulary == Vocabulary.HARNESS
             self.fields[field.key] = Text(label=field.label, max_length=120, required=is_harness, help_text=field.hint)
+        for entry in self.fields.values():
+            entry.validators.append(_require_plain)
         self.fields["harness"].widget.attrs["list"] = "harnesses"
         self.essential = ["memory", *(field.key for field in self.asked)]
         self.order_fields([*self.essential, "run_name", "harness_version", "link", "contact"])

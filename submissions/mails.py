@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from leaderboard.models import Visibility
-from submissions.models import Attempt, Mail, Submission
+from submissions.models import Attempt, Mail, State, Submission
 from validation.report import Report
 
 MOST_TRIES = 12
@@ -24,7 +24,10 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
     if submission.visibility in (Visibility.WITHDRAWN, Visibility.REMOVED):
         return
     subject = f"Your {submission.release.spec.name} run was {report.status}"
-    _write(submission, report.status, [submission.contact], subject, "verdict", report=report)
+    earlier = submission.attempts.filter(pk__lt=attempt.pk).filter(state__in=(State.ACCEPTED, State.REJECTED)).last()
+    if earlier and earlier.state == report.status:
+        return
+    _write(submission, f"verdict {attempt.pk}", [submission.contact], subject, "verdict", report=report)
     if submission.result and submission.result.is_flagged:
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
         _write(submission, f"flagged {attempt.pk}", _maintainers(), "A result was flagged", "attention", cause=cause)

@@ -18,11 +18,12 @@ def needs_review(submission: Submission) -> bool:
 def apply_report(submission: Submission, report: Report) -> None:
     """A first acceptance makes the row, unless the archive has one already. Later verdicts change that row."""
     result = submission.result
-    if result is None and report.summary and submission.visibility != Visibility.WITHDRAWN:
-        submission.duplicate_of = live_result(submission.release, submission.sha256, submission.run)
+    # A duplicate stays one: otherwise a re-run would bring back a row that its author withdrew.
+    if report.summary and not (result or submission.duplicate_of or submission.visibility == Visibility.WITHDRAWN):
+        submission.duplicate_of = live_result(submission.release, submission.sha256, report.run)
         if submission.duplicate_of is None:
             result = Result(
-                release=submission.release, trust=Trust.VALIDATED, archive_sha256=submission.sha256, run=submission.run
+                release=submission.release, trust=Trust.VALIDATED, archive_sha256=submission.sha256, run=report.run
             )
             if submission.visibility == Visibility.PUBLIC and needs_review(submission):
                 submission.visibility = Visibility.HELD

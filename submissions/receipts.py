@@ -24,8 +24,12 @@ def receipt_path(submission: Submission, token: str) -> str:
 def held_by(key: str, token: str) -> Submission | None:
     if not key.isalnum():
         return None
-    submissions = Submission.objects.select_related("release", "result__cohort__release", "duplicate_of")
-    return submissions.filter(pk=key, token_hash=hash_token(token)).first()
+    own = Submission.objects.with_latest().filter(pk=key, token_hash=hash_token(token))
+    while submission := own.select_related("release", "result__cohort__release", "duplicate_of").first():
+        # Its attempts come from a second query. If a worker moved in between, the two would not agree.
+        if vars(submission)["latest_state"] == (submission.history[-1].state if submission.history else None):
+            break
+    return submission
 
 
 def held_or_404(key: str, token: str) -> Submission:

@@ -17,6 +17,7 @@ from submissions.admission import QUOTA_PERIOD
 from submissions.models import OPEN_STATES, Event, Heartbeat, Part, State, Submission, Upload
 from submissions.stores import part_store
 
+LONGEST_UPLOAD = timedelta(days=7)
 log = logging.getLogger(__name__)
 
 
@@ -27,9 +28,10 @@ def requeue() -> None:
 
 
 def expire_uploads() -> None:
-    idle = {"active_at__lt": timezone.now() - timedelta(seconds=settings.UPLOAD_IDLE_SECONDS)}
-    for submission in Submission.objects.filter(upload=Upload.UPLOADING, **idle):
-        uploads.expire(submission, "The upload was abandoned, and has expired.", **idle)
+    now, idle = timezone.now(), timedelta(seconds=settings.UPLOAD_IDLE_SECONDS)
+    abandoned = Q(active_at__lt=now - idle) | Q(created_at__lt=now - LONGEST_UPLOAD)
+    for submission in Submission.objects.filter(abandoned, upload=Upload.UPLOADING):
+        uploads.expire(submission, "The upload was abandoned, and has expired.", abandoned)
 
 
 def purge_archives() -> None:

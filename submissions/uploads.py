@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.models import Release
@@ -80,10 +80,10 @@ def complete(submission: Submission) -> None:
         _require_uploading(submission)
 
 
-def expire(submission: Submission, why: str, **conditions: Any) -> bool:
+def expire(submission: Submission, why: str, *conditions: Q) -> bool:
     """Ends an unfinished upload; the sweep frees its storage. Gives whether there was one to end."""
     with transaction.atomic():
-        ended = _uploading(submission).filter(**conditions).update(upload=Upload.EXPIRED, purged_at=timezone.now())
+        ended = _uploading(submission).filter(*conditions).update(upload=Upload.EXPIRED, purged_at=timezone.now())
         if ended:
             Event.objects.create(submission=submission, text=why)
             log.info("submission=%s expired: %s", submission.pk, why)

@@ -8,6 +8,7 @@ from validation.report import Problem, Report
 
 EXAMPLES = 5
 KINDS_PER_CODE = 10
+MOST_FAULTS = 300_000  # twenty in every record of a real run
 
 
 class Fault(Exception):
@@ -16,6 +17,10 @@ class Fault(Exception):
     def __init__(self, code: str, message: str, where: str = "") -> None:
         super().__init__(message)
         self.code, self.message, self.where = code, message, where
+
+
+class Overwhelmed(Exception):
+    """So many faults were found that reading on would only take time. The findings say so already."""
 
 
 class Tally:
@@ -64,6 +69,7 @@ class Findings:
     def __init__(self, limits: Limits, strict: bool = False) -> None:
         self.limits, self.strict = limits, strict
         self.problems, self.notes = Tally(), Tally()
+        self.faults = 0
 
     def at(self, where: str) -> "Place":
         return Place(self, where)
@@ -81,6 +87,11 @@ class Place:
 
     def problem(self, code: str, message: str, kind: str = "") -> None:
         self.findings.problems.add(code, self.where, message, kind)
+        self.findings.faults += 1
+        if self.findings.faults == MOST_FAULTS:
+            message = f"Reading stopped here, at the limit of {MOST_FAULTS:,} faults. Mend those above and check again."
+            self.findings.problems.add("limit_faults", self.where, message)
+            raise Overwhelmed
 
     def fault(self, fault: Fault) -> None:
         self.findings.problems.add(fault.code, fault.where or self.where, fault.message)

@@ -39,6 +39,8 @@ class Limits:
     problems: int = 200
     calls_per_test: int = 1_000
     checked_text_bytes: int = MIB
+    # Parsing Markdown takes up to a kilobyte for each line and mark, however short the text.
+    markdown_marks: int = 100_000
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -43,6 +43,7 @@ class Report:
     conditions: dict[str, list[str]] = field(default_factory=dict)
     # What a maintainer holds the declared harness against, by heading.
     evidence: dict[str, str] = field(default_factory=dict)
+    run: str = ""  # which of the file's runs this is, if it holds several
 
     @property
     def status(self) -> str:
@@ -70,4 +71,5 @@ class Report:
             ],
             conditions=data["conditions"],
             evidence=data["evidence"],
+            run=data["run"],
         )

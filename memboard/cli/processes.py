@@ -11,6 +11,7 @@ from typing import Any
 from django.conf import settings
 
 from memboard.cli.operate import start_django
+from memboard.cli.output import tell
 
 SUPERVISOR = "MEMBOARD_SUPERVISOR_PID"
 
@@ -35,6 +36,11 @@ def _start() -> None:
 def web(args: Namespace) -> int:
     _start()
     from gunicorn.app.base import BaseApplication
+
+    if settings.PUBLIC_URL and not settings.TRUSTED_PROXIES:
+        tell(
+            "Warning: without MEMBOARD_TRUSTED_PROXIES, all who come through a proxy share one quota and one lock-out."
+        )
 
     options = {
         "bind": f"{bracketed(args.host)}:{args.port}",

@@ -87,6 +87,7 @@ class FolderStore:
         with suppress(FileNotFoundError):
             parts = self._parts(submission).iterdir()
             return {int(part.name): part.stat().st_size for part in parts if part.name.isdecimal()}
+        (self._root() / "archives").stat()  # a whole store that is missing may only be unmounted
         return None
 
     @_errors()

@@ -5,7 +5,7 @@ from threading import BoundedSemaphore
 
 from django.conf import settings
 from django.core import signing
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -20,8 +20,9 @@ from submissions.stores.base import DOWNLOAD_SECONDS
 from submissions.stores.folder import DOWNLOAD_SIGNER, FolderStore, part_named
 
 STALLED_SECONDS = 60
-# Slow uploads may take this many of a process's threads; the rest stay free for pages.
-_receiving = BoundedSemaphore(settings.WEB_THREADS * 3 // 4)
+BUSY = "The portal is moving many files just now. Try again in a moment."
+# Slow transfers may take this many of a process's threads; the rest stay free for pages.
+_transfers = BoundedSemaphore(settings.WEB_THREADS * 3 // 4)
 
 
 def archive_redirect(submission: Submission) -> HttpResponse:
@@ -42,16 +43,31 @@ def evidence(request: HttpRequest, key: str) -> HttpResponse:
 
 @require_safe
 @never_cache
-def download(request: HttpRequest, ticket: str) -> FileResponse:
+def download(request: HttpRequest, ticket: str) -> HttpResponseBase:
     try:
         key = DOWNLOAD_SIGNER.unsign(ticket, max_age=DOWNLOAD_SECONDS)
     except signing.BadSignature:
         raise Http404("This download link has expired. Go back and ask for it again.") from None
     submission = get_object_or_404(Submission.objects.with_archive(), pk=key)
     file = part_store().open(submission)
-    return FileResponse(
-        file, as_attachment=True, filename=submission.file_name, content_type="application/octet-stream"
-    )
+    if not _take_thread(request):
+        file.close()
+        return _refuse(503, BUSY)
+    return _Download(file, as_attachment=True, filename=submission.file_name, content_type="application/octet-stream")
+
+
+class _Download(FileResponse):
+    def close(self) -> None:
+        if not self.closed:
+            _transfers.release()
+        super().close()
+
+
+def _take_thread(request: HttpRequest) -> bool:
+    """Whether a transfer may have this thread. If so, the caller releases `_transfers` when it ends."""
+    if connection := request.META.get("gunicorn.socket"):
+        connection.settimeout(STALLED_SECONDS)
+    return _transfers.acquire(blocking=False)
 
 
 @csrf_exempt
@@ -67,16 +83,14 @@ def part(request: HttpRequest, ticket: str) -> HttpResponse:
         return _refuse(409, "This upload takes no more parts.")
     if request.headers.get("Content-Length") != str(submission.part_length(number)):
         return _refuse(400, f"Part {number} is {submission.part_length(number)} bytes; send exactly that.")
-    if not _receiving.acquire(blocking=False):
-        return _refuse(503, "The portal is taking many uploads. Try again in a moment.")
+    if not _take_thread(request):
+        return _refuse(503, BUSY)
     try:
-        if connection := request.META.get("gunicorn.socket"):
-            connection.settimeout(STALLED_SECONDS)
         store.receive(submission, number, lambda count: _read(request, count))
     except EOFError:
         return _refuse(408, "The part did not arrive whole. Send it again.")
     finally:
-        _receiving.release()
+        _transfers.release()
     return HttpResponse()
 
 

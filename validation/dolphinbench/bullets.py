@@ -16,6 +16,10 @@ def _parser() -> "MarkdownIt":
     return MarkdownIt("commonmark")
 
 
+def count_marks(text: str) -> int:
+    return sum(map(text.count, "\n\r-+*_.)>#[]<`&\\!"))
+
+
 def bullets_fit(text: str, wanted: dict[str, Any]) -> bool:
     counts = _word_counts(text, bool(wanted.get("only_bullets")))
     if not counts or min(counts) == 0:

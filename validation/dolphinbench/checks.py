@@ -7,7 +7,7 @@ from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from validation.dolphinbench.bullets import bullets_fit
+from validation.dolphinbench.bullets import bullets_fit, count_marks
 from validation.findings import Fault
 from validation.limits import Limits
 from validation.text import show, size
@@ -142,6 +142,17 @@ def holds_on_call(check: Check, call: Call, limits: Limits) -> bool:
             )
             raise Fault("limit_checked_text", f"{message} for text under a regex or bullet check. Run that test again.")
     return rule(value, check[operand] if operand else None)
+
+
+def require_light_markdown(checks: list[Check], calls: list[Call], limits: Limits) -> None:
+    """Over a whole test, since each of its calls is parsed."""
+    bullet_checks = [check for check in checks if check["type"] == "field_markdown_bullets"]
+    texts = [
+        value_at(call, check["path"]) for check in bullet_checks for call in calls if call["tool"] == check["tool"]
+    ]
+    if sum(count_marks(text) for text in texts if isinstance(text, str)) > limits.markdown_marks:
+        message = f"The text under this test's bullet checks is past the limit of {limits.markdown_marks:,} lines and"
+        raise Fault("limit_markdown", f"{message} Markdown marks. The agent probably looped: run that test again.")
 
 
 def holds_on_trace(check: Check, calls: list[Call]) -> bool:

@@ -1,5 +1,6 @@
 """Validating a DolphinBench submission from end to end."""
 
+from contextlib import suppress
 from typing import IO
 
 from validation.benchmark import Job
@@ -8,7 +9,7 @@ from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.dolphinbench.layout import RunArchive
 from validation.dolphinbench.release import compile_release, identify
-from validation.findings import Fault, Findings
+from validation.findings import Fault, Findings, Overwhelmed
 from validation.limits import Limits
 from validation.report import Report
 
@@ -28,9 +29,10 @@ def validate(file: IO[bytes], job: Job) -> Report:
         return findings.report()
     archive.note_departures(findings.at(job.name))
     ingestion, tests = Ingestion(archive, job.index, findings), Execution(archive, job.index, findings)
-    ingestion.read()
-    tests.read()
-    summary.check_totals(ingestion, tests)
+    with suppress(Overwhelmed):
+        ingestion.read()
+        tests.read()
+        summary.check_totals(ingestion, tests)
     summary.note_mixed_agents(ingestion, tests)
     report = findings.report()
     report.evidence = summary.evidence(ingestion, tests)

@@ -38,6 +38,7 @@ class Grading:
 
 
 def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Grading:
+    checks.require_light_markdown(spec.checks, calls, limits)
     passed, failures, closest = [False] * len(spec.checks), set(), {}
     actions: dict[str, dict[int, Check]] = {}
     for number, check in enumerate(spec.checks):

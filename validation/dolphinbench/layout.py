@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from typing import IO
 
 from validation.archive import Archive, is_clutter
@@ -10,7 +11,7 @@ from validation.findings import Fault, Place
 from validation.jsonstream import Entry, Hints, read_entries
 from validation.limits import Limits
 from validation.readahead import read_ahead
-from validation.text import listing, show
+from validation.text import listing
 
 INGESTION, TESTS = FILES = ("ingestion.json", "tests.json")
 HINTS = Hints(("persona", "session_id", "test_id", "duration_ms", "messages", "app_calls", "grading"), "settings")
@@ -27,11 +28,13 @@ class RunArchive:
         self._read, self._total = 0, sum(entry.compress_size for entry in self._files.values())
 
     def note_departures(self, place: Place) -> None:
+        """Notes are public and the archive is not, so they give no names."""
         if folder := _split(self._files[TESTS])[0]:
-            place.departure("wrapping_folder", f"The two files are inside the folder {show(folder)}.", REPACK)
+            place.departure("wrapping_folder", "The two files are inside a folder, not at the ZIP's root.", REPACK)
         others = [entry for entry in self._archive.entries if entry not in self._files.values()]
-        if names := [entry.filename for entry in others if not (folder and folder.startswith(entry.filename))]:
-            place.departure("other_files", f"The ZIP also holds {listing(names, 4)}, which were not read.", REPACK)
+        if count := sum(not (folder and folder.startswith(entry.filename)) for entry in others):
+            found = f"The ZIP has {count} other {'entry, which was' if count == 1 else 'entries, which were'} not read."
+            place.departure("other_files", found, REPACK)
 
     @contextmanager
     def entries(self, name: str, with_progress: bool = True) -> Iterator[Iterator[Entry]]:
@@ -62,9 +65,9 @@ def _locate(entries: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
         held = listing(entry.filename for entry in entries) or "no file"
         raise Fault("file_missing", f"The ZIP lacks {' and '.join(lacking)}: it holds {held}. {REPACK}")
     paths = listing(entry.filename for name in FILES for entry in found[name])
-    if any(len(copies) > 1 for copies in found.values()):
+    pairs = [pair for pair in product(*found.values()) if _split(pair[0])[0] == _split(pair[1])[0]]
+    if len(pairs) > 1:
         raise Fault("several_runs", f"The ZIP holds {paths}; one run is expected. Submit each by itself. {REPACK}")
-    files = {name: copies[0] for name, copies in found.items()}
-    if len({_split(entry)[0] for entry in files.values()}) > 1:
+    if not pairs:
         raise Fault("files_apart", f"The ZIP holds {paths}; the two are expected side by side. {REPACK}")
-    return files
+    return dict(zip(FILES, pairs[0], strict=True))

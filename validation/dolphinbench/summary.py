@@ -40,8 +40,10 @@ def note_mixed_agents(ingestion: Ingestion, tests: Execution) -> None:
 
 def conditions(tests: Execution) -> dict[str, list[str]]:
     agents = tests.tables.agents()
+    # The names that are kept might all be aliases of one model, so the rest must not vanish.
+    rest = ["other models"] * (len(agents) > MOST_AGENTS)
     return {
-        "model": sorted({agent.model for agent in agents})[:MOST_AGENTS],
+        "model": sorted({agent.model for agent in agents})[:MOST_AGENTS] + rest,
         "effort": sorted({agent.effort for agent in agents})[:MOST_AGENTS],
     }
 

@@ -45,7 +45,7 @@ class Tables:
         for label, message in conversation.responses:
             if "settings" in message:
                 agent = self._read(place, f"{label}.settings", message["settings"])
-                if agent and len(self._own) < MOST_AGENTS:
+                if agent and len(self._own) <= MOST_AGENTS:  # one more than is listed shows that there are more
                     self._own[agent] = None
             elif "settings_ref" in message:
                 references["settings_ref"].append(message["settings_ref"])

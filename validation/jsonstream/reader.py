@@ -1,6 +1,7 @@
 """Walking the top level of a JSON object that arrives in chunks."""
 
 import codecs
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -72,8 +73,9 @@ class _Reader:
                 raise self._unexpected("a key in double quotes")
             key, _ = self._value(1)
             self._expect(b":", "a colon")
-            repeated = plain.repeated_key(key) if key in seen else None
-            seen.add(key)
+            digest = hashlib.sha256(key.encode("utf-8", "surrogatepass")).digest()  # a key may be huge
+            repeated = plain.repeated_key(key) if digest in seen else None
+            seen.add(digest)
             self._inside = name = printable(key, 40)
             if self._peek() != b"[":
                 value, fault = self._value(1)

@@ -1,0 +1,44 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.services import program
+from tests.support.stack import stack_for
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")  # no longer, since Django refuses to query while Playwright's event loop runs
+def browser():
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Any script error, or anything that the content security policy blocks, fails the test."""
+    contexts, errors = [], []
+
+    def make(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", errors.append)
+        page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture(scope="module", params=["embedded", "production"])
+def stack(request, tmp_path_factory):
+    with stack_for(request, tmp_path_factory, MEMBOARD_PART_BYTES="5MiB") as running:
+        yield running

@@ -1,0 +1,171 @@
+"""The form, the receipt and the desk in Chromium, with a real worker."""
+
+import hashlib
+import random
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.runs import archive, with_ballast
+from tests.support.stack import PASSWORD
+from validation.limits import MIB
+
+
+def fill_in(page, stack, file, memory, harness="hermes"):
+    page.goto(f"{stack.url}/submit/")
+    page.set_input_files("#file", file)
+    page.get_by_label("Memory system").fill(memory)
+    page.get_by_label("Harness", exact=True).fill(harness)
+
+
+def start(page):
+    page.get_by_role("button", name="Upload and validate").click()
+
+
+def expect_accepted(page, file):
+    expect(page.get_by_role("heading", name="Accepted", exact=True)).to_be_visible()
+    expect(page.get_by_text(hashlib.sha256(file.read_bytes()).hexdigest())).to_be_visible()
+
+
+@pytest.fixture
+def file(tmp_path, request):
+    """Six parts."""
+    path = tmp_path / "run.zip"
+    path.write_bytes(with_ballast(archive(), random.Random(request.node.name).randbytes(27 * MIB)))
+    return path
+
+
+class Signing:
+    """Stands between the page and the route that signs parts, and holds back all parts past a number."""
+
+    def __init__(self, page, up_to):
+        self.up_to, self.signed, self.stored = up_to, [], 0
+        page.route("**/api/v1/submissions/*/parts", self._route)
+        page.on("response", self._count)
+
+    def _route(self, route):
+        if route.request.method == "POST":
+            [part] = route.request.post_data_json["parts"]
+            if part["number"] > self.up_to:
+                return route.abort()
+            self.signed.append(part["number"])
+        return route.continue_()
+
+    def _count(self, response):
+        self.stored += response.request.method == "PUT" and response.ok
+
+    def wait(self, page):
+        expect(page.locator("#stage")).to_contain_text("Trying again")
+        while self.stored < self.up_to:
+            page.wait_for_timeout(50)
+
+    def open(self):
+        self.up_to, self.signed = 99, []
+
+
+def test_form_to_receipt_to_board_to_a_rerun_in_the_admin(page, stack, tmp_path):
+    page.goto(f"{stack.url}/submit/")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="demo-strong.zip").click()
+    download.value.save_as(file := tmp_path / "demo-strong.zip")
+    fill_in(page, stack, file, "Recall", "Hermez")
+    page.get_by_label("Run name").click()
+    expect(page.locator("#harness-advice")).to_contain_text("Did you mean “Hermes”?")
+    page.get_by_label("Harness", exact=True).fill("hermes")
+    with stack.workers[0].away():
+        start(page)
+        expect(page.get_by_role("heading", name="Number 1 in the queue")).to_be_visible()
+    expect_accepted(page, file)
+    receipt = page.url
+    page.get_by_role("link", name="See it on the board").click()
+    expect(page.get_by_role("heading", name="Hermes with GPT 5.6 Luna, high effort")).to_be_visible()
+    expect(page.get_by_role("row", name="Recall")).to_contain_text("80.0")
+
+    page.goto(f"{stack.url}/admin/submissions/submission/?q=Recall")
+    page.get_by_label("Username").fill("maintainer")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.locator(".action-select").check()
+    page.locator("select[name=action]").select_option(label="Re-run validation")
+    page.get_by_role("button", name="Go").click()
+    expect(page.get_by_text("Queued for validation: 1 submission.")).to_be_visible()
+    page.goto(receipt)
+    expect_accepted(page, file)
+    expect(page.locator(".tag.accepted")).to_have_count(2)
+    assert len(stack.rows("Recall")) == 1
+
+    page.get_by_text("Withdraw this run").click()
+    page.get_by_role("button", name="Withdraw it").click()
+    expect(page.get_by_role("heading", name="Withdrawn")).to_be_visible()
+    assert stack.rows("Recall") == []
+
+
+@pytest.mark.parametrize("same_file", [True, False])
+def test_reload_halfway_resumes_only_with_the_same_file(page, stack, file, same_file):
+    signing = Signing(page, up_to=3)
+    fill_in(page, stack, file, "Halfway")
+    start(page)
+    signing.wait(page)
+    page.reload()
+    expect(page.get_by_text("Your upload of run.zip is unfinished")).to_be_visible()
+    expect(page.get_by_label("Memory system")).to_have_value("Halfway")
+    if not same_file:
+        with file.open("r+b") as edited:
+            edited.seek(7 * MIB)
+            edited.write(b"changed")
+    signing.open()
+    page.set_input_files("#file", file)
+    start(page)
+    expect_accepted(page, file)
+    assert sorted(signing.signed) == ([4, 5, 6] if same_file else [1, 2, 3, 4, 5, 6])
+
+
+def test_pause_a_server_restart_and_an_expired_url(page, stack, file):
+    signing, refused = Signing(page, up_to=2), []
+    fill_in(page, stack, file, "Patient")
+    start(page)
+    signing.wait(page)
+    expect(page.locator("#figures")).to_contain_text("10.0 MiB of 27.3 MiB")
+    page.get_by_role("button", name="Pause").click()
+    expect(page.locator("#stage")).to_have_text("Paused")
+    signing.open()
+
+    def expire_once(route):
+        if route.request.method != "PUT" or refused:
+            return route.continue_()
+        refused.append(route.request.url)
+        return route.fulfill(status=403, headers={"Access-Control-Allow-Origin": "*"})
+
+    page.route(re.compile("/signed/part/|partNumber="), expire_once)
+    with stack.web.away():
+        assert signing.signed == []
+        page.get_by_role("button", name="Resume").click()
+        expect(page.locator("#stage")).to_contain_text("The connection is down.")
+    expect_accepted(page, file)
+    assert (len(signing.signed), set(signing.signed)) == (5, {3, 4, 5, 6})
+
+
+def test_cancel_ends_the_upload(page, stack, file):
+    signing = Signing(page, up_to=1)
+    fill_in(page, stack, file, "Cancelled")
+    with page.expect_response("**/api/v1/submissions") as created:
+        start(page)
+    signing.wait(page)
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Upload and validate")).to_be_visible()
+    assert stack.status(created.value.json())["status"] == "expired"
+
+
+def test_dropped_file_that_is_cut_off_is_refused_before_it_is_sent(page, stack):
+    page.goto(f"{stack.url}/submit/")
+    files = page.evaluate_handle(
+        "bytes => { const d = new DataTransfer(); d.items.add(new File([new Uint8Array(bytes)], 'a.zip')); return d }",
+        list(archive()[:-500]),
+    )
+    page.dispatch_event("#drop", "drop", {"dataTransfer": files})
+    page.get_by_label("Memory system").fill("Cut")
+    page.get_by_label("Harness", exact=True).fill("Hermes")
+    start(page)
+    expect(page.get_by_role("alert")).to_contain_text("cut off")
+    expect(page.get_by_label("Memory system")).to_have_value("Cut")

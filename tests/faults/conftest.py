@@ -1,0 +1,41 @@
+import pytest
+
+from tests.support.runs import slow_archive, with_comment
+from tests.support.stack import stack_for
+
+
+@pytest.fixture(scope="session", params=["embedded", "production"])
+def shared_stack(request, tmp_path_factory):
+    with stack_for(request, tmp_path_factory, MEMBOARD_PART_BYTES="5MiB", MEMBOARD_RETRIES="8") as stack:
+        yield stack
+
+
+@pytest.fixture
+def stack(shared_stack):
+    """With every process running, whatever the last test did to them."""
+    shared_stack.start()
+    return shared_stack
+
+
+@pytest.fixture
+def name(request):
+    return request.node.name
+
+
+@pytest.fixture
+def data(name):
+    return with_comment(slow_archive(), name)
+
+
+@pytest.fixture
+def production(stack):
+    return stack
+
+
+def pytest_collection_modifyitems(items):
+    """A test that asks for `production` has nothing to show on the embedded stack."""
+    items[:] = [
+        item
+        for item in items
+        if "production" not in item.fixturenames or item.callspec.params["shared_stack"] == "production"
+    ]

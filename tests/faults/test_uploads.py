@@ -1,0 +1,163 @@
+"""`memboard submit` and the upload protocol, over connections that fail."""
+
+import hashlib
+import json
+import random
+import time
+from itertools import count
+from threading import Event
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from tests.support.runs import archive, with_ballast, with_comment
+from tests.support.services import Process, eventually, free_port
+from tests.support.stack import MEMBOARD, Stack
+from tests.support.wire import bad_wire
+from validation.limits import MIB
+
+
+@pytest.fixture
+def file(tmp_path, name):
+    """Eight parts."""
+    path = tmp_path / "run.zip"
+    path.write_bytes(with_ballast(archive(), random.Random(name).randbytes(37 * MIB)))
+    return path
+
+
+def accepted_once(stack, answer, file, name):
+    return stack.assert_accepted_once(
+        {**answer, "memory": name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
+    )
+
+
+def start_submit(stack, file, name, server):
+    arguments = stack.submit_arguments(file, name, "--wait", server=server)
+    return Process([*MEMBOARD, *arguments], file.with_name("client.log"), env=stack.env).start()
+
+
+def stall_after_signing(parts, release):
+    """Lets so many parts be signed, then holds every request until `release` is set."""
+    signed = count(1)
+
+    def meddle(block):
+        if block.startswith(b"POST") and b"/parts " in block and next(signed) > parts:
+            release.wait(60)
+            return "cut"
+        return None
+
+    return meddle
+
+
+def wait_for_parts(stack, count):
+    def probe():
+        [memo] = (stack.folder / "cache/uploads").iterdir()
+        receipt = json.loads(memo.read_text())
+        return len(stack.call(receipt, "GET", "/parts").json()["stored"]) == count and receipt
+
+    return eventually(probe, errors=(OSError, ValueError))
+
+
+def test_connections_that_drop_and_a_lost_reply_to_complete(stack, file, name):
+    rng, completes = random.Random(1), []
+
+    def meddle(block):
+        if b"/complete " in block[:200]:
+            completes.append(block)
+            return "lose reply" if len(completes) == 1 else None
+        is_signing = block.startswith(b"POST") and b"/parts " in block
+        return "cut" if rng.random() < (0.3 if is_signing else 0.004 * (len(block) > 5000)) else None
+
+    with bad_wire(stack.port, meddle) as server:
+        code, answer = stack.submit(file, name, "--wait", server=server)
+    assert (code, len(completes)) == (0, 2)
+    assert accepted_once(stack, answer, file, name) == ["accepted"]
+
+
+@pytest.mark.parametrize("same_file", [True, False])
+def test_killed_command_resumes_only_with_the_same_file(stack, file, name, same_file):
+    release, requests = Event(), []
+    stall = stall_after_signing(5, release)
+    with bad_wire(
+        stack.port, lambda block: requests.append(block[:80]) if release.is_set() else stall(block)
+    ) as server:
+        client = start_submit(stack, file, name, server)
+        first = wait_for_parts(stack, 5)
+        client.stop()
+        release.set()
+        if not same_file:  # alike in name, size and both ends
+            with file.open("r+b") as edited:
+                edited.seek(7 * MIB)
+                edited.write(b"changed")
+        code, answer = stack.submit(file, name, "--wait", server=server)
+    signed = [request for request in requests if request.startswith(b"POST") and b"/parts " in request]
+    assert (code, answer["id"] == first["id"], len(signed)) == (0, same_file, 3 if same_file else 8)
+    accepted_once(stack, answer, file, name)
+
+
+def test_server_restart_in_the_middle(stack, file, name):
+    release = Event()
+    stall = stall_after_signing(3, release)
+    with bad_wire(stack.port, lambda block: None if release.is_set() else stall(block)) as server:
+        client = start_submit(stack, file, name, server)
+        receipt = wait_for_parts(stack, 3)
+        with stack.web.away():
+            release.set()
+        assert client.wait() == 0
+    accepted_once(stack, receipt, file, name)
+
+
+@pytest.mark.parametrize("kind", ["embedded", "production"])
+def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp_path, name):
+    services = request.getfixturevalue("production_services") if kind == "production" else None
+    puts, data = [], with_comment(archive(), name)
+    (tmp_path / "run.zip").write_bytes(data)
+
+    def delay_first_put(block):
+        if block.startswith(b"PUT") and not puts.append(block) and len(puts) == 1:
+            time.sleep(3.2)
+
+    with bad_wire(urlsplit(services.s3_url).port if services else 0, delay_first_put) as slow_store:
+        variables = {"MEMBOARD_PART_URL_SECONDS": "2", "MEMBOARD_UPLOAD_IDLE_SECONDS": "6"}
+        variables |= {"MEMBOARD_S3_PUBLIC_URL": slow_store} if services else {}
+        with Stack(tmp_path, services, **variables) as stack, bad_wire(stack.port, delay_first_put) as server:
+            puts.append("not this one")
+            abandoned = stack.send(data, "Abandoned")
+            puts.clear()
+            code, answer = stack.submit(tmp_path / "run.zip", name, "--wait", server=server)
+            assert (code, answer["status"], len(puts)) == (0, "accepted", 2)
+            eventually(lambda: f"submission={abandoned['id']} storage freed" in stack.log.read_text())
+            assert stack.status(abandoned)["status"] == "expired"
+            assert stack.call(abandoned, "POST", "/complete").status_code == 410
+            if services:
+                assert not stack.bucket().list_multipart_uploads(Bucket=stack.bucket_name).get("Uploads")
+            else:
+                assert not list((tmp_path / "data/store/parts").iterdir())
+
+
+@pytest.mark.parametrize("change", [-1, 1])
+def test_part_url_takes_only_its_exact_length(stack, name, change):
+    receipt = stack.begin(bytes(1000), name)
+    with pytest.raises(httpx.HTTPError):  # a refusal may also arrive as a broken connection
+        httpx.put(stack.part_url(receipt), content=bytes(1000 + change)).raise_for_status()
+    assert stack.call(receipt, "GET", "/parts").json()["stored"] == []
+
+
+def test_no_archive_byte_passes_through_django(production, file, name):
+    sizes = []
+    with bad_wire(production.port, lambda block: sizes.append(len(block))) as server:
+        code, answer = production.submit(file, name, "--wait", server=server)
+    assert (code, answer["summary"]["score"]) == (0, 80)
+    assert sum(sizes) < MIB  # the API's calls, one of which shows the file's ends
+
+
+def test_bucket_gets_its_cors_rule(production):
+    [rule] = production.bucket().get_bucket_cors(Bucket=production.bucket_name)["CORSRules"]
+    assert rule["AllowedMethods"] == ["PUT"]
+
+
+def test_no_server_means_exit_2_with_a_reason(stack, file, name):
+    code, answer = stack.submit(file, name, server=f"http://127.0.0.1:{free_port()}")
+    assert code == 2
+    assert "No answer from 127.0.0.1" in answer["error"]

@@ -1,0 +1,78 @@
+"""`memboard serve`, as a newcomer starts it."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.support.runs import archive
+from tests.support.services import ROOT, eventually
+from tests.support.stack import Stack
+
+
+def is_alive(pid):
+    status = Path(f"/proc/{pid}/status")
+    return status.exists() and "State:\tZ" not in status.read_text()
+
+
+@pytest.fixture
+def served(tmp_path):
+    stack = Stack(tmp_path)
+    server = stack.process("serve", "--port", stack.port).start()
+    eventually(lambda: "Ctrl-C stops it." in stack.log.read_text())
+    yield stack, server
+    server.stop()
+
+
+def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
+    stack, server = served
+    assert "manage createsuperuser" in stack.log.read_text()
+    assert stack.http.get("/static/leaderboard/site.css").is_success
+    (file := tmp_path / "sample.zip").write_bytes(stack.http.get("/samples/dolphinbench/demo-weak.zip").content)
+    os.kill(server.children()[1], signal.SIGKILL)  # the worker, which is started again
+    code, answer = stack.submit(file, "Sample", "--wait", "--compact", "--set", "run_name=first")
+    assert (code, answer["summary"]["passes"], stack.rows()[0]["run_name"]) == (0, 33, "first")
+    file.write_bytes(archive()[:-100])
+    assert stack.submit(file, "Cut", "--wait")[0] == 1
+    assert "Cannot listen" in stack.run("serve", "--port", stack.port).stderr
+    assert [stack.run("revalidate", *ids).returncode for ids in ([answer["id"]], ["--all"], ["nobody"])] == [0, 0, 2]
+    children = server.children()
+    server.signal_all(signal.SIGINT)
+    assert server.wait(20) == 0
+    assert (len(children), any(map(is_alive, children))) == (3, False)
+    assert "Traceback" not in stack.log.read_text()
+
+
+def test_nothing_outlives_a_killed_supervisor(served):
+    _, server = served
+    children = server.children()
+    os.kill(server.pid, signal.SIGKILL)
+    assert eventually(lambda: not any(map(is_alive, children)), errors=OSError)
+
+
+def test_slow_uploads_do_not_starve_the_pages(served):
+    stack, _ = served
+    path = httpx.URL(stack.part_url(stack.begin(bytes(100_000), "Slow"))).raw_path
+    stalled = [socket.create_connection(("127.0.0.1", stack.port)) for _ in range(40)]
+    for connection in stalled:
+        connection.sendall(b"PUT %b HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\nx" % path)
+    assert all(stack.http.get("/benchmarks/dolphinbench/", timeout=20).is_success for _ in range(6))
+    for connection in stalled:
+        connection.close()
+
+
+def test_wheel_holds_every_template_static_file_and_reference_row(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    files = [
+        path
+        for package in ("memboard", "submissions", "leaderboard", "validation")
+        for path in (ROOT / package).rglob("*.*")
+    ]
+    wanted = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
+    assert wanted <= set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())

@@ -1,0 +1,51 @@
+"""Making runs, and validating them in this process."""
+
+import io
+import zipfile
+from functools import cache
+
+from validation.benchmark import Job
+from validation.dolphinbench import demo, engine
+from validation.limits import MIB, Limits
+
+
+def check(index, run, strict=False, **limits):
+    data = run if isinstance(run, bytes) else demo.pack(run)
+    return engine.validate(io.BytesIO(data), Job(index, "run.zip", Limits(**limits), strict))
+
+
+def found(entries):
+    return [(entry.code, entry.where) for entry in entries]
+
+
+def archive(passes=(17, 15, 16), seed=1, **settings):
+    run = demo.make_run(passes, seed)
+    for document in run.values():
+        document["settings"].update(settings)
+    return demo.pack(run)
+
+
+def with_comment(data, comment):
+    """The same run as another file."""
+    file = io.BytesIO(data)
+    with zipfile.ZipFile(file, "a") as packed:
+        packed.comment = comment.encode()
+    return file.getvalue()
+
+
+def with_ballast(data, ballast):
+    """The same run in a larger file, with an entry that is not read."""
+    file = io.BytesIO(data)
+    with zipfile.ZipFile(file, "a") as packed:
+        packed.writestr(zipfile.ZipInfo("ballast.bin"), ballast)
+        packed.writestr(zipfile.ZipInfo("padding.bin"), bytes(256 * 1024))  # so that files of one size end alike
+    return file.getvalue()
+
+
+@cache
+def slow_archive():
+    """A small ZIP that takes long enough to validate to be caught in the act. It scores 48 of 60."""
+    run = demo.make_run((17, 15, 16), seed=1)
+    for session in run["ingestion.json"]["sessions"]:
+        session["messages"][0]["content"] = "x" * MIB
+    return demo.pack(run)

@@ -1,0 +1,189 @@
+"""Real PostgreSQL, Redis and SeaweedFS servers, on free loopback ports and in temporary folders."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psycopg
+import pytest
+import redis
+
+ROOT = Path(__file__).resolve().parents[2]
+S3_KEY, S3_SECRET = "test-key", "test-secret-of-the-store"
+INSTALL = {
+    "chromium": "apt-get install chromium",
+    "initdb": "apt-get install postgresql",
+    "redis-server": "apt-get install redis-server",
+    "weed": "micromamba create -p .tools -c conda-forge seaweedfs",
+    "docker-compose": "micromamba create -p .tools -c conda-forge docker-compose",
+}
+_taken_ports = set()
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def program(name):
+    places = [os.environ["PATH"], ROOT / ".tools/bin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    return shutil.which(name, path=os.pathsep.join(map(str, places))) or unavailable(
+        f"{name} is not installed. Install it with: {INSTALL[name]}"
+    )
+
+
+def free_port():
+    """Below the range that outgoing connections use, so that none takes it while its server restarts."""
+    for port in range(20000 + os.getpid() % 100 * 100, 32000):
+        if port not in _taken_ports:
+            _taken_ports.add(port)
+            with suppress(OSError), socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+                return port
+    raise RuntimeError("No port is free")
+
+
+def eventually(probe, seconds=60, pause=0.05, errors=()):
+    """The first true answer."""
+    deadline, answer = time.monotonic() + seconds, None
+    while time.monotonic() < deadline:
+        try:
+            if answer := probe():
+                return answer
+        except errors as error:
+            answer = error
+        time.sleep(pause)
+    raise AssertionError(f"Gave up after {seconds} s; the last answer was {answer!r}")
+
+
+class Process:
+    """A program in a process group of its own, which can be stopped and started again."""
+
+    def __init__(self, command, log, ready=lambda: True, stop_signal=signal.SIGKILL, **options):
+        self.command, self.log, self._ready, self._stop_signal = list(map(str, command)), log, ready, stop_signal
+        self.options, self._popen = options, None
+
+    @property
+    def pid(self):
+        return self._popen.pid
+
+    @property
+    def is_running(self):
+        return self._popen is not None and self._popen.poll() is None
+
+    def start(self):
+        if not self.is_running:
+            with self.log.open("ab") as log:
+                self._popen = subprocess.Popen(
+                    self.command, stdout=log, stderr=log, start_new_session=True, **self.options
+                )
+        return self
+
+    def wait_ready(self):
+        eventually(self._ready, errors=(OSError, httpx.HTTPError, psycopg.Error, redis.RedisError))
+        return self
+
+    def signal_all(self, number):
+        with suppress(ProcessLookupError):
+            os.killpg(self.pid, number)
+
+    def stop(self):
+        if self._popen:
+            self.signal_all(self._stop_signal)
+            self._popen.wait(30)
+            self._popen = None
+
+    def wait(self, seconds=60):
+        return self._popen.wait(seconds)
+
+    def children(self):
+        with suppress(OSError):  # a thread may end while it is read
+            lists = Path(f"/proc/{self.pid}/task").glob("*/children")
+            return [int(pid) for file in lists for pid in file.read_text().split()]
+        return []
+
+    @contextmanager
+    def away(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start().wait_ready()
+
+
+def postgres(folder):
+    """Gives the server, and its address less a database's name."""
+    initdb, port, data = Path(program("initdb")).resolve(), free_port(), folder / "postgres"
+    as_user = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}  # it refuses to run as root
+    data.mkdir(0o700)
+    if as_user:
+        folder.chmod(0o755)
+        shutil.chown(data, "postgres")
+    setup = [initdb, "-D", data, "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync"]
+    subprocess.run(setup, check=True, capture_output=True, **as_user)
+    address = f"postgres://test:database-password@127.0.0.1:{port}"
+    command = [initdb.with_name("postgres"), "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
+
+    def ready():
+        psycopg.connect(f"{address}/postgres").close()
+        return True
+
+    return Process(command, folder / "postgres.log", ready, signal.SIGQUIT, **as_user), address
+
+
+def _seaweed(folder):
+    ports = {name: free_port() for name in ("s3", "master", "volume", "filer")}
+    identity = {"name": "test", "credentials": [{"accessKey": S3_KEY, "secretKey": S3_SECRET}]}
+    config = {"identities": [{**identity, "actions": ["Admin", "Read", "Write", "List"]}]}
+    (folder / "s3.json").write_text(json.dumps(config))
+    (folder / "s3").mkdir()
+    command = [program("weed"), "server", f"-dir={folder / 's3'}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3"]
+    command += ["-s3.port.iceberg=0", f"-s3.config={folder / 's3.json'}", "-master.volumeSizeLimitMB=1024"]
+    command += ["-volume.max=0", *(f"-{name}.port={port}" for name, port in ports.items())]
+    command += [f"-{name}.port.grpc={free_port()}" for name in ports]
+    address = f"http://127.0.0.1:{ports['s3']}"
+    return Process(command, folder / "s3.log", lambda: httpx.get(address).status_code == 403, cwd=folder), address
+
+
+class Services:
+    def __init__(self, folder):
+        self.postgres, self._postgres_url = postgres(folder)
+        self.s3, self.s3_url = _seaweed(folder)
+        self.redis_url = f"redis://127.0.0.1:{(port := free_port())}"
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
+        self.redis = Process(command, folder / "redis.log", redis.from_url(self.redis_url).ping, cwd=folder)
+        self.servers = (self.postgres, self.s3, self.redis)
+        self._count = 0
+
+    def environment(self):
+        """For a portal with a database, a queue and a bucket of its own."""
+        name, self._count = f"memboard{uuid.uuid4().hex[:8]}", self._count + 1
+        with psycopg.connect(f"{self._postgres_url}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return {
+            "DATABASE_URL": f"{self._postgres_url}/{name}",
+            "REDIS_URL": f"{self.redis_url}/{self._count % 16}",
+            "AWS_STORAGE_BUCKET_NAME": name,
+            "AWS_S3_ENDPOINT_URL": self.s3_url,
+            "AWS_ACCESS_KEY_ID": S3_KEY,
+            "AWS_SECRET_ACCESS_KEY": S3_SECRET,
+        }
+
+
+@contextmanager
+def production():
+    with tempfile.TemporaryDirectory(prefix="memboard-services-") as folder, ExitStack() as stack:
+        services = Services(Path(folder))
+        for server in services.servers:
+            stack.callback(server.start().stop)
+        for server in services.servers:
+            server.wait_ready()
+        yield services

@@ -1,0 +1,191 @@
+"""A whole portal in real processes, used from outside as a client would."""
+
+import hashlib
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urljoin
+
+import boto3
+import httpx
+
+from tests.support.services import S3_KEY, S3_SECRET, Process, eventually, free_port
+
+MEMBOARD = [sys.executable, "-m", "memboard"]
+PASSWORD = "a-password-for-tests"
+MOVING = ("uploading", "queued", "validating")
+BRISK = {"MEMBOARD_LEASE_SECONDS": "3", "MEMBOARD_UPLOADS_PER_DAY": "100000", "MEMBOARD_WEB_PROCESSES": "2"}
+
+
+def clean_environment(folder, **variables):
+    own = ("MEMBOARD_", "AWS_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    return {**kept, "MEMBOARD_DATA_DIR": str(folder / "data"), "MEMBOARD_CACHE_DIR": str(folder / "cache"), **variables}
+
+
+def memboard(environment, *arguments):
+    return subprocess.run(
+        [*MEMBOARD, *map(str, arguments)], env=environment, capture_output=True, text=True, timeout=600
+    )
+
+
+class Stack:
+    def __init__(self, folder, services=None, workers=1, **variables):
+        self.folder, self.services, self.port = folder, services, free_port()
+        self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "portal.log"
+        self.env = clean_environment(folder, **{**BRISK, **(services.environment() if services else {}), **variables})
+        self.http = httpx.Client(base_url=self.url, timeout=30, limits=httpx.Limits(max_keepalive_connections=0))
+        self.web = self.process("web", "--port", self.port, ready=lambda: self.http.get("/healthz").is_success)
+        self.workers = [self.process("worker") for _ in range(workers)]
+        self.sweep = self.process("sweep")
+        self.processes = [self.web, *self.workers, self.sweep]
+
+    def process(self, *arguments, ready=lambda: True, **variables):
+        return Process([*MEMBOARD, *arguments], self.log, ready, env={**self.env, **variables})
+
+    def __enter__(self):
+        assert (done := self.run("setup")).returncode == 0, done.stderr
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        self.http.close()
+
+    def start(self):
+        for process in self.processes:
+            process.start()
+        eventually(lambda: self.http.get("/readyz").is_success, errors=httpx.HTTPError)
+
+    def stop(self):
+        for process in self.processes:
+            process.stop()
+
+    def run(self, *arguments):
+        return memboard(self.env, *arguments)
+
+    @property
+    def bucket_name(self):
+        return self.env["AWS_STORAGE_BUCKET_NAME"]
+
+    def bucket(self):
+        keys = {"aws_access_key_id": S3_KEY, "aws_secret_access_key": S3_SECRET}
+        return boto3.client("s3", "us-east-1", endpoint_url=self.services.s3_url, **keys)
+
+    def add_maintainer(self):
+        environment = {**self.env, "DJANGO_SUPERUSER_PASSWORD": PASSWORD}
+        arguments = [
+            "manage",
+            "createsuperuser",
+            "--noinput",
+            "--username",
+            "maintainer",
+            "--email",
+            "desk@example.com",
+        ]
+        assert memboard(environment, *arguments).returncode == 0
+
+    @contextmanager
+    def desk(self):
+        """Gives a function that runs an admin action on submissions."""
+        with httpx.Client(base_url=self.url, follow_redirects=True) as client:
+
+            def post(path, **form):
+                client.get(path)
+                return client.post(path, data={**form, "csrfmiddlewaretoken": client.cookies["csrftoken"]})
+
+            post("/admin/login/", username="maintainer", password=PASSWORD, next="/admin/")
+            common = {"index": 0, "confirmed": 1, "reason": "A test"}
+            yield lambda action, key: post(
+                "/admin/submissions/submission/", action=action, _selected_action=key, **common
+            )
+
+    def submit_arguments(self, path, memory, *options, server=None, release="demo"):
+        target = ["--server", server or self.url, "--release", release, "--memory", memory, "--harness", "Hermes"]
+        return ["submit", path, *target, "--json", *options]
+
+    def submit(self, path, memory, *options, **target):
+        done = self.run(*self.submit_arguments(path, memory, *options, **target))
+        return done.returncode, json.loads(done.stdout)
+
+    def call(self, receipt, method, suffix="", **options):
+        headers = {"Authorization": f"Bearer {receipt['token']}"}
+        return self.http.request(method, f"/api/v1/submissions/{receipt['id']}{suffix}", headers=headers, **options)
+
+    def begin(self, data, memory):
+        description = {"memory": memory, "harness": "Hermes"}
+        body = {"benchmark": "dolphinbench", "release": "demo", "size": len(data), "description": description}
+        created = self.http.post("/api/v1/submissions", json=body).raise_for_status().json()
+        return {**created, "memory": memory, "sha256": hashlib.sha256(data).hexdigest()}
+
+    def part_url(self, receipt, number=1):
+        urls = self.call(receipt, "POST", "/parts", json={"parts": [{"number": number}]}).raise_for_status().json()
+        return urljoin(self.url, urls["urls"][str(number)])
+
+    def send(self, data, memory):
+        """Up to, but not including, Complete. For a file of one part."""
+        receipt = self.begin(data, memory)
+        eventually(lambda: self.http.put(self.part_url(receipt), content=data).is_success, errors=httpx.HTTPError)
+        return receipt
+
+    def upload(self, data, memory):
+        receipt = self.send(data, memory)
+        self.call(receipt, "POST", "/complete").raise_for_status()
+        return receipt
+
+    def status(self, receipt):
+        return self.call(receipt, "GET").raise_for_status().json()
+
+    def settled(self, receipt, attempts=1):
+        def probe():
+            status = self.status(receipt)
+            states = [attempt["status"] for attempt in status["attempts"]]
+            return status if len(states) >= attempts and states[-1] not in MOVING else None
+
+        return eventually(probe, seconds=120, errors=httpx.HTTPError)
+
+    def rows(self, memory="", release="demo"):
+        query = {"release": release, "memory": memory, "per_page": 1000}
+        answer = self.http.get("/api/v1/benchmarks/dolphinbench/results", params=query).raise_for_status().json()
+        return [row for cohort in answer["cohorts"] for row in cohort["rows"]]
+
+    def archive_sha256(self, receipt):
+        path = re.sub(r"^https?://[^/]+", "", receipt["receipt_url"])
+        return hashlib.sha256(self.http.get(f"{path}archive", follow_redirects=True).content).hexdigest()
+
+    def assert_accepted_once(self, receipt, attempts=1):
+        """The right verdict, one row, and the archive intact. Gives the attempts' states."""
+        status = self.settled(receipt, attempts)
+        assert status["status"] == "accepted", status
+        assert [row["score"] for row in self.rows(receipt["memory"])] == [80]
+        assert status["sha256"] == receipt["sha256"]
+        eventually(lambda: self.archive_sha256(receipt) == receipt["sha256"], errors=httpx.HTTPError)
+        return [attempt["status"] for attempt in status["attempts"]]
+
+    def catch_validator(self):
+        """Freezes a validator in the middle of its work. Gives its worker and its process id."""
+
+        def probe():
+            for worker in filter(lambda worker: worker.is_running, self.workers):
+                for pid in worker.children():
+                    if b"validation.child" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                        return worker, pid
+            return None
+
+        worker, pid = eventually(probe, pause=0.002, errors=OSError)
+        os.kill(pid, signal.SIGSTOP)
+        return worker, pid
+
+
+@contextmanager
+def stack_for(request, tmp_path_factory, **options):
+    """For a fixture whose parameter is `embedded` or `production`."""
+    services = request.getfixturevalue("production_services") if request.param == "production" else None
+    with Stack(tmp_path_factory.mktemp(request.param), services, **options) as stack:
+        stack.add_maintainer()
+        yield stack

@@ -1,0 +1,34 @@
+"""A loopback proxy that stands for a bad connection."""
+
+import socket
+import socketserver
+from contextlib import contextmanager, suppress
+from threading import Thread
+
+
+@contextmanager
+def bad_wire(port, meddle):
+    """Gives the proxy's address. `meddle` sees each block on its way to `port`, and may answer `cut` or `lose reply`."""
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as upstream:
+                self.lose_reply = False
+                Thread(target=self.reply, args=[upstream], daemon=True).start()
+                while (block := self.request.recv(1 << 16)) and (verdict := meddle(block)) != "cut":
+                    self.lose_reply |= verdict == "lose reply"
+                    upstream.sendall(block)
+                upstream.shutdown(socket.SHUT_RDWR)
+
+        def reply(self, upstream):
+            with suppress(OSError):
+                while (block := upstream.recv(1 << 16)) and not self.lose_reply:
+                    self.request.sendall(block)
+            with suppress(OSError):
+                self.request.shutdown(socket.SHUT_RDWR)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+        server.daemon_threads = True
+        Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_address[1]}"
+        server.shutdown()

@@ -1,0 +1,112 @@
+"""Whatever shortcut the reader takes, it gives what a plain reading gives."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.readings import HINTS, REJECTED, in_chunks, plainly, streamed
+from validation.jsonstream import read_entries
+from validation.limits import Limits
+
+REPEATED = {"model": "m", "tools": [{"name": f'tool "{n}"\\', "description": "é" * 30} for n in range(4)]}
+TRICKY = ['"', "\\", '\\"', "}", "]", '},{"persona":', '"settings":{', "\ud83d", "🐬", "\0", "é", ","]
+texts = st.lists(st.sampled_from(TRICKY) | st.text(max_size=4), max_size=4).map("".join)
+keys = st.sampled_from(["persona", "messages", "settings", 'a"settings', "x"]) | texts
+scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | texts
+values = st.recursive(
+    scalars | st.just(REPEATED), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    max_leaves=8,
+)  # fmt: skip
+messages = st.lists(st.fixed_dictionaries({"content": values, "settings": st.just(REPEATED) | values}), max_size=3)
+records = st.fixed_dictionaries({"persona": texts, "messages": messages}) | values
+documents = st.fixed_dictionaries({"settings": values, "tests": st.lists(records, max_size=5), "cost": values})
+styles = st.sampled_from([{}, {"indent": 1}, {"separators": (",", ":")}, {"sort_keys": True}, {"ensure_ascii": False}])
+SLIPS = [
+    b"",
+    b'"',
+    b"\\",
+    b",",
+    b"{",
+    b"}",
+    b"[",
+    b"]",
+    b":",
+    b" ",
+    b"\x0c",
+    b"\xff",
+    b"1e999",
+    b"NaN",
+    b'"x":1,',
+    b"0",
+]
+
+
+def encoded(document, style, encoding="utf-8"):
+    return json.dumps(document, **style).encode(encoding, "surrogatepass")
+
+
+@settings(max_examples=150)
+@given(
+    documents, styles, st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]), st.integers(1, 3000)
+)
+def test_generated_documents_read_the_same(document, style, encoding, size):
+    data = encoded(document, style, encoding)
+    assert streamed(in_chunks(data, size)) == plainly(data) != REJECTED
+
+
+@settings(max_examples=150)
+@given(documents, styles, st.randoms(use_true_random=False), st.integers(3, 9))
+def test_mutated_documents_get_the_same_verdict(document, style, rng, nesting):
+    data = encoded(document, style)
+    for _ in range(8):
+        at = rng.randrange(len(data))
+        mutant = data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1, 1, 5)) :]
+        assert streamed(in_chunks(mutant, rng.randint(20, 4000)), nesting) == plainly(mutant, nesting)
+
+
+def sample(count=3):
+    record = {"persona": 'a\\"}', "messages": [{"content": [{}, {"persona": 1e22}], "settings": REPEATED}] * 2}
+    plain = {"persona": "é🐬", "messages": [{"content": -0.0, "settings": REPEATED}]}
+    return {"tests": [record, *[plain] * count], "cost": 12.5}
+
+
+@pytest.mark.parametrize("style", [{"ensure_ascii": False}, {"indent": 1}])
+def test_every_chunk_boundary(style):
+    data = encoded(sample(), style)
+    assert {streamed([data[:at], data[at:]]) for at in range(len(data))} == {plainly(data)}
+
+
+def test_every_cut_and_every_lost_byte():
+    data = encoded(sample(), {"separators": (",", ":"), "ensure_ascii": False})
+    for at in range(len(data)):
+        assert streamed([data[:at]]) == REJECTED
+        assert streamed([mutant := data[:at] + data[at + 1 :]]) == plainly(mutant)
+
+
+def test_repeated_objects_are_really_skipped():
+    entries = read_entries(iter([encoded(sample(10), {})]), Limits(), HINTS)
+    shared = [entry.value["messages"][0]["settings"] for entry in entries if entry.position]
+    assert len({id(settings) for settings in shared[:-1]}) == 1
+
+
+@pytest.mark.parametrize(("nesting", "accepted"), [(8, True), (7, False)])
+def test_a_skipped_object_still_counts_its_depth(nesting, accepted):
+    shallow, deep = {"persona": "", "settings": REPEATED}, {"persona": "", "x": [{"settings": REPEATED}]}
+    data = encoded({"tests": [shallow, shallow, deep, shallow]}, {})
+    assert (streamed([data], nesting) != REJECTED) is accepted
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        *(b"1" * 4300, b"1" * 4301, b"-" + b"1" * 4300, b"1" * 4301 + b".5e-4300", b"1e999", b"-1e999", b"1e-999"),
+        *(b"Infinity", b"-0", b"01", b"1.", b"tru", b"\xef\xbb\xbf1", b'"\\ud83d"', b'"\xed\xa0\x80"', b'"\t"'),
+        *(b'{"a":1,"\\u0061":2}', b"[1,]", b"[" * 125 + b"]" * 125, b"[" * 126 + b"]" * 126, b"[" * 5000),
+    ],
+    ids=lambda value: repr(value[:12] + b"..%d" % len(value)),
+)
+def test_edges_where_fast_parsers_differ(value):
+    for data in (b'{"tests":[{"persona":%b},{"persona":1}]}' % value, b'{"tests":[%b]}' % value, b'{"a":%b}' % value):
+        assert streamed([data]) == plainly(data)
