@@ -15,7 +15,7 @@ class Channel(filesystem.Channel):
     def get_table(self, exchange: str) -> list[Any]:
         return self.state.exchanges[exchange]["table"]
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         try:
             return super()._get(queue)
         except ValueError:

@@ -40,7 +40,7 @@ def test_filter_and_sort_work_without_javascript_and_keep_ranks(new_page, site):
     page = new_page(java_script_enabled=False)
     page.goto(site.url + BOARD)
     page.locator("select[name=model]").select_option(label="MiniMax M3")
-    page.get_by_label("Search").fill("h")
+    page.get_by_role("searchbox").fill("h")
     page.get_by_role("button", name="Filter").click()
     expect(page).to_have_url(re.compile("model=minimax-m3"))
     expect(page.locator(".cohort")).to_have_count(1)
@@ -48,8 +48,8 @@ def test_filter_and_sort_work_without_javascript_and_keep_ranks(new_page, site):
     expect(page.locator("[aria-sort=ascending]")).to_have_text("Cost")
     assert column(page, ".name a") == ["Built-in", "Mem0", "Hindsight", "Honcho", "Supermemory"]
     assert column(page, ".rank b") == ["4", "1", "3", "2", "5"]
-    page.get_by_label("Search").fill("honcho")
-    page.get_by_label("Search").press("Enter")
+    page.get_by_role("searchbox").fill("honcho")
+    page.get_by_role("searchbox").press("Enter")
     expect(page.locator("tbody .rank b")).to_have_text(["2"])
 
 

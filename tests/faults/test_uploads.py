@@ -3,8 +3,8 @@
 import hashlib
 import json
 import random
+import re
 import time
-from itertools import count
 from threading import Event
 from urllib.parse import urlsplit
 
@@ -37,22 +37,25 @@ def start_submit(stack, file, name, server):
     return Process([*MEMBOARD, *arguments], file.with_name("client.log"), env=stack.env).start()
 
 
-def stall_after_signing(parts, release):
-    """Lets so many parts be signed, then holds every request until `release` is set."""
-    signed = count(1)
+class Stall:
+    """For `bad_wire`: holds back the signing of parts past a number until released, then lists what is signed."""
 
-    def meddle(block):
-        if block.startswith(b"POST") and b"/parts " in block and next(signed) > parts:
-            release.wait(60)
-            return "cut"
+    def __init__(self, up_to):
+        self.up_to, self.released, self.signed = up_to, Event(), set()
+
+    def __call__(self, block):
+        for number in map(int, re.findall(rb'{"parts": ?\[{"number": ?(\d+)', block)):
+            if self.released.is_set():
+                self.signed.add(number)
+            elif number > self.up_to:
+                self.released.wait(60)
+                return "cut"
         return None
-
-    return meddle
 
 
 def wait_for_parts(stack, count):
     def probe():
-        [memo] = (stack.folder / "cache/uploads").iterdir()
+        memo = max((stack.folder / "cache/uploads").iterdir(), key=lambda memo: memo.stat().st_mtime)
         receipt = json.loads(memo.read_text())
         return len(stack.call(receipt, "GET", "/parts").json()["stored"]) == count and receipt
 
@@ -77,33 +80,27 @@ def test_connections_that_drop_and_a_lost_reply_to_complete(stack, file, name):
 
 @pytest.mark.parametrize("same_file", [True, False])
 def test_killed_command_resumes_only_with_the_same_file(stack, file, name, same_file):
-    release, requests = Event(), []
-    stall = stall_after_signing(5, release)
-    with bad_wire(
-        stack.port, lambda block: requests.append(block[:80]) if release.is_set() else stall(block)
-    ) as server:
+    with bad_wire(stack.port, stall := Stall(5)) as server:
         client = start_submit(stack, file, name, server)
         first = wait_for_parts(stack, 5)
         client.stop()
-        release.set()
+        stall.released.set()
         if not same_file:  # alike in name, size and both ends
             with file.open("r+b") as edited:
                 edited.seek(7 * MIB)
                 edited.write(b"changed")
         code, answer = stack.submit(file, name, "--wait", server=server)
-    signed = [request for request in requests if request.startswith(b"POST") and b"/parts " in request]
-    assert (code, answer["id"] == first["id"], len(signed)) == (0, same_file, 3 if same_file else 8)
+    assert (code, answer["id"] == first["id"]) == (0, same_file)
+    assert stall.signed == set(range(6 if same_file else 1, 9))
     accepted_once(stack, answer, file, name)
 
 
 def test_server_restart_in_the_middle(stack, file, name):
-    release = Event()
-    stall = stall_after_signing(3, release)
-    with bad_wire(stack.port, lambda block: None if release.is_set() else stall(block)) as server:
+    with bad_wire(stack.port, stall := Stall(3)) as server:
         client = start_submit(stack, file, name, server)
         receipt = wait_for_parts(stack, 3)
         with stack.web.away():
-            release.set()
+            stall.released.set()
         assert client.wait() == 0
     accepted_once(stack, receipt, file, name)
 

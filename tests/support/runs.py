@@ -1,6 +1,8 @@
 """Making runs, and validating them in this process."""
 
+import hashlib
 import io
+import json
 import zipfile
 from functools import cache
 
@@ -49,3 +51,10 @@ def slow_archive():
     for session in run["ingestion.json"]["sessions"]:
         session["messages"][0]["content"] = "x" * MIB
     return demo.pack(run)
+
+
+def rewrite_release_file(folder, name, text):
+    (folder / name).write_text(text)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["files"][name] = hashlib.sha256(text.encode()).hexdigest()
+    (folder / "manifest.json").write_text(json.dumps(manifest))

@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 S3_KEY, S3_SECRET = "test-key", "test-secret-of-the-store"
 INSTALL = {
     "chromium": "apt-get install chromium",
-    "initdb": "apt-get install postgresql",
+    **dict.fromkeys(("initdb", "pg_dump", "pg_restore"), "apt-get install postgresql"),
     "redis-server": "apt-get install redis-server",
     "weed": "micromamba create -p .tools -c conda-forge seaweedfs",
     "docker-compose": "micromamba create -p .tools -c conda-forge docker-compose",
@@ -146,7 +146,7 @@ def _seaweed(folder):
     (folder / "s3.json").write_text(json.dumps(config))
     (folder / "s3").mkdir()
     command = [program("weed"), "server", f"-dir={folder / 's3'}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3"]
-    command += ["-s3.port.iceberg=0", f"-s3.config={folder / 's3.json'}", "-master.volumeSizeLimitMB=1024"]
+    command += ["-s3.port.iceberg=0", f"-s3.config={folder / 's3.json'}", "-master.volumeSizeLimitMB=128"]
     command += ["-volume.max=0", *(f"-{name}.port={port}" for name, port in ports.items())]
     command += [f"-{name}.port.grpc={free_port()}" for name in ports]
     address = f"http://127.0.0.1:{ports['s3']}"

@@ -8,7 +8,7 @@ from threading import Thread
 
 @contextmanager
 def bad_wire(port, meddle):
-    """Gives the proxy's address. `meddle` sees each block on its way to `port`, and may answer `cut` or `lose reply`."""
+    """Gives the proxy's address. `meddle` sees each block sent to `port`, and may answer `cut` or `lose reply`."""
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):

@@ -1,9 +1,9 @@
 import hashlib
-import json
 import shutil
 
 import pytest
 
+from tests.support.runs import rewrite_release_file
 from validation.benchmark import ReleaseError
 from validation.dolphinbench import DOLPHINBENCH, engine
 from validation.releases import cached_index, compile_release
@@ -15,13 +15,6 @@ TEST = "tests/alex/009.yaml"
 def folder(release_folder, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMBOARD_CACHE_DIR", str(tmp_path / "cache"))
     return shutil.copytree(release_folder, tmp_path / "release")
-
-
-def rewrite(folder, name, text):
-    (folder / name).write_text(text)
-    manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["files"][name] = hashlib.sha256(text.encode()).hexdigest()
-    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 def test_identity_is_the_manifests_hash(folder):
@@ -44,7 +37,7 @@ def test_changed_line_ends_are_named_even_once_cached(folder):
 
 
 def test_file_outside_the_folder_is_refused(folder):
-    rewrite(folder, "../outside.py", "pass")
+    rewrite_release_file(folder, "../outside.py", "pass")
     with pytest.raises(ReleaseError, match="outside the release's folder"):
         compile_release(DOLPHINBENCH, folder)
 
@@ -59,12 +52,12 @@ def test_file_outside_the_folder_is_refused(folder):
     ],
 )
 def test_test_that_cannot_be_graded_is_named(folder, old, new, words):
-    rewrite(folder, TEST, (folder / TEST).read_text().replace(old, new))
+    rewrite_release_file(folder, TEST, (folder / TEST).read_text().replace(old, new))
     with pytest.raises(ReleaseError, match=f"{TEST}.*{words}"):
         compile_release(DOLPHINBENCH, folder)
 
 
 @pytest.mark.parametrize("spelling", ["9", "009", "'009'"])
 def test_ids_are_padded_text(folder, spelling):
-    rewrite(folder, TEST, (folder / TEST).read_text().replace('"009"', spelling))
+    rewrite_release_file(folder, TEST, (folder / TEST).read_text().replace('"009"', spelling))
     assert "009" in compile_release(DOLPHINBENCH, folder)[1]["tests"]["alex"]

@@ -1,0 +1,84 @@
+"""The board with 1,000 and with 10,000 synthetic results. Needs wrk.
+
+python -m tests.perf.board [--production]
+"""
+
+import gzip
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import nullcontext
+from pathlib import Path
+
+from tests.support import services
+from tests.support.stack import Stack
+
+BOARD = "/benchmarks/dolphinbench/"
+FILTERS = ("harness=hermes", "model=gpt-5.6-luna&sort=cost", "trust=validated&sort=-alex", "q=system 1")
+SEED = """
+import random
+from django.db import connection
+from leaderboard.models import Release, Result
+from leaderboard.names import Names
+from leaderboard.placement import cohort_for
+from leaderboard.revision import changing_board
+rng, names, release = random.Random({count}), Names(), Release.objects.get(benchmark="dolphinbench", is_current=True)
+results, cohorts = [], {{}}
+for _ in range({count} - Result.objects.count()):
+    harness = rng.choices(["Hermes", "Claude Code", f"Own {{rng.randrange(40)}}"], [7, 2, 1])[0]
+    model = rng.choices(["gpt-5.6-luna", "minimax-m3", f"model-{{rng.randrange(8)}}"], [5, 2, 3])[0]
+    name, score = f"Synthetic system {{rng.randrange(2000)}}", rng.randrange(100, 550) / 6
+    result = Result(
+        release=release, trust="validated", memory=name, memory_key=name, score=score, items=600,
+        declared={{"harness": harness, "model": model, "effort": "high"}}, cost=rng.uniform(5, 900),
+        median_latency=rng.uniform(9, 99), p95_latency=120, method="A method note. " * 30, is_listed=True,
+        summary={{"metrics": dict.fromkeys(("morgan", "alex", "riley"), score), "other": "figures " * 100}},
+    )
+    result.cohort = cohorts.setdefault((cohort := cohort_for(result, names)).pk, cohort)
+    result.is_ranked = cohort.is_ranked
+    results.append(result)
+with changing_board():
+    [cohort.save() for cohort in cohorts.values()]
+    Result.objects.bulk_create(results, 500)
+if connection.vendor == "postgresql":
+    connection.cursor().execute("VACUUM ANALYZE")
+"""
+
+
+def uncached_seconds(stack, query):
+    times = []
+    for _ in range(15):
+        began = time.perf_counter()
+        stack.http.get(f"{BOARD}?{query}&fresh={began}").raise_for_status()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def requests_a_second(url):
+    command = ["wrk", "-t1", "-c8", "-d4s", "-H", "Accept-Encoding: gzip", url]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "Non-2xx" not in output
+    return float(re.search(r"Requests/sec:\s+([\d.]+)", output)[1])
+
+
+def main(context):
+    with context() as running, tempfile.TemporaryDirectory() as folder:
+        with Stack(Path(folder), running, MEMBOARD_LEASE_SECONDS="30") as stack:
+            times = []
+            for count in (1000, 10_000):
+                assert not (errors := stack.run("manage", "shell", "-c", SEED.format(count=count)).stderr), errors
+                times.append([uncached_seconds(stack, query) for query in FILTERS])
+            weight = len(gzip.compress(stack.http.get(BOARD).content))
+            board, health = (requests_a_second(stack.url + path) for path in (BOARD, "/healthz"))
+        for query, few, many in zip(FILTERS, *times, strict=True):
+            print(f"?{query}: {few * 1000:.0f} ms with 1,000, {many * 1000:.0f} ms with 10,000: {many / few:.2f}x")
+        print(
+            f"Board {board:.0f} requests/s, /healthz {health:.0f}: {board / health:.2f}x. HTML {weight / 1000:.0f} KB"
+        )
+
+
+if __name__ == "__main__":
+    main(services.production if "--production" in sys.argv else nullcontext)

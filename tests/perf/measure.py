@@ -1,0 +1,44 @@
+"""Timing whole processes."""
+
+import os
+import re
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float
+    code: int
+    output: bytes
+
+    def __str__(self):
+        return f"{self.seconds:6.2f} s {self.mebibytes:5.0f} MiB"
+
+
+def cost_of(*command, **options):
+    """Memory comes from GNU time, since a child forked from here would inherit this process's high-water mark."""
+    began = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, **options)
+    return Cost(time.perf_counter() - began, int(done.stderr.split()[-1]) / 1024, done.returncode, done.stdout)
+
+
+def side_by_side(commands, rounds=3):
+    """Each command's median, over rounds that take turns so that all meet the same noise."""
+    costs = {name: [] for name in commands}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            costs[name].append(cost := cost_of(*command, env=os.environ))
+            assert cost.code == 0, (name, cost.output[:500])
+    return {
+        name: Cost(statistics.median(c.seconds for c in runs), max(c.mebibytes for c in runs), 0, runs[0].output)
+        for name, runs in costs.items()
+    }
+
+
+def peak_mebibytes(pid):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
