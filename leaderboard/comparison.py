@@ -31,6 +31,11 @@ class Comparison:
         return self.first.cohort_id == self.second.cohort_id and self.first.cohort.is_ranked
 
     @property
+    def costs_compare(self) -> bool:
+        same_harness = self.first.cohort.harness == self.second.cohort.harness
+        return same_harness or not self.first.release.spec.costs_differ_by_harness
+
+    @property
     def sentence(self) -> str:
         gap, caveats = abs(self.difference.points), [why_unranked(result) for result in (self.first, self.second)]
         noise = "more than noise" if self.difference.is_significant else "within noise"

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
+from leaderboard.conditions import cohort_for
 from leaderboard.figures import Figures, parse_rows
 from leaderboard.models import Alias, Release, Result, Term, Trust
 from leaderboard.names import Names, spelling_key
-from leaderboard.placement import cohort_for, place, regroup
+from leaderboard.placement import place, regroup
 from leaderboard.revision import changing_board
 from validation.benchmark import Benchmark
 

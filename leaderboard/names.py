@@ -39,9 +39,6 @@ class Names:
         """The known term, or an unsaved one for a name that nobody has listed."""
         return self.find(vocabulary, text) or Term(vocabulary=vocabulary, name=_bare(vocabulary, text))
 
-    def harnesses(self) -> list[str]:
-        return [term.name for term in self.terms.values() if term.vocabulary == Vocabulary.HARNESS]
-
     def harness_warning(self, text: str) -> str:
         """What a submitter should know before using this name; nothing if it is a known harness."""
         if self.find(Vocabulary.HARNESS, text):

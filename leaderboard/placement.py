@@ -1,20 +1,19 @@
-"""Which cohort a result is in, and whether it is listed and ranked. Call these inside `changing_board()`."""
-
-import hashlib
-import json
+"""Putting a result in its cohort, and whether it is listed and ranked. Call these inside `changing_board()`."""
 
 from django.db.models import QuerySet
 
-from leaderboard.models import Cohort, Release, Result, Term, Trust, Visibility, Vocabulary
+from leaderboard.conditions import CEILING, CONFLICT, cohort_for, conflicts
+from leaderboard.models import Cohort, Result, Trust, Visibility
 from leaderboard.names import Names, spelling_key
-from validation.benchmark import CohortField
 
 DERIVED = ("cohort", "memory_key", "is_listed", "is_ranked")
 
 
 def place(result: Result, names: Names | None = None) -> None:
     """Saves a new or changed result, with all that follows from it."""
-    result.cohort = _store(cohort_for(result, names or Names()))
+    names = names or Names()
+    result.cohort = _store(cohort_for(result, names))
+    result.notes = [note for note in result.notes if note["code"] != CONFLICT] + conflicts(result, names)
     result.memory_key = spelling_key(result.memory)
     result.save()
     relist(result.lineage)
@@ -65,57 +64,10 @@ def why_unranked(result: Result) -> str:
     if result.is_flagged:
         return "A later validation rejected its archive."
     if result.is_ceiling:
-        return "It was handed the right evidence, so it is a ceiling and not a memory system."
+        return CEILING
     if result.trust == Trust.REPORTED:
         return "Its author reported it, and no evidence is here."
     return result.cohort.why_apart
-
-
-def cohort_for(result: Result, names: Names) -> Cohort:
-    """Unsaved. The evidence beats the form, and a maintainer's word beats both."""
-    release = result.release.same_as or result.release
-    spec = release.spec
-    terms = {field.key: _terms(result, field, names) for field in spec.cohort_fields}
-    keys = {key: sorted(spelling_key(term.name) for term in values) for key, values in terms.items()}
-    shown = {key: " and ".join(map(str, values)) for key, values in terms.items()}
-    reasons = filter(None, (_why_apart(field, terms[field.key]) for field in spec.cohort_fields))
-    why_apart = next(reasons, "")
-    standing = Cohort.Standing.APART if why_apart else Cohort.Standing.RANKED
-    if spec.reference and not why_apart and all(keys[k] == [spelling_key(v)] for k, v in spec.reference.items()):
-        standing = Cohort.Standing.REFERENCE
-    return Cohort(
-        id=_cohort_id(release, keys),
-        release=release,
-        conditions=shown,
-        label="".join(field.phrase.format(shown[field.key]) for field in spec.cohort_fields if shown[field.key]),
-        harness=" and ".join(term.name for term in terms["harness"]),
-        model=" and ".join(term.name for term in terms.get("model", ())),
-        model_label=shown.get("model", ""),
-        standing=standing,
-        why_apart=why_apart,
-    )
-
-
-def _terms(result: Result, field: CohortField, names: Names) -> list[Term]:
-    values = result.observed.get(field.key) or [result.declared.get(field.key, "")]
-    if field.vocabulary == Vocabulary.HARNESS and result.placed_harness:
-        values = [result.placed_harness]
-    terms = [names.canonical(field.vocabulary, value or field.absent) for value in values if value or field.absent]
-    return list({spelling_key(term.name): term for term in terms}.values())
-
-
-def _why_apart(field: CohortField, terms: list[Term]) -> str:
-    if not terms:
-        return f"Its {field.label.lower()} is not stated, so it matches no other run."
-    if len(terms) > 1:
-        return f"It mixes more than one {field.label.lower()}."
-    if field.vocabulary == Vocabulary.HARNESS and terms[0].pk is None:
-        return "It ran on a harness of its own."
-    return ""
-
-
-def _cohort_id(release: Release, keys: dict[str, list[str]]) -> str:
-    return hashlib.sha256(json.dumps([release.pk, keys], sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _store(cohort: Cohort) -> Cohort:

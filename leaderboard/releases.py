@@ -20,19 +20,22 @@ SHORTEST_HASH = 8
 
 
 def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False) -> Release:
-    """A release that published rows already name takes the new name, and keeps its rows."""
+    """Published rows join it if they name its hash or, where their publishers gave none, if it takes their name."""
     if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
         raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
     sha256, index = compile_release(benchmark, path)
     with changing_board():
         releases = Release.objects.filter(benchmark=benchmark.key)
-        release = releases.filter(sha256=sha256).first() or Release(benchmark=benchmark.key, sha256=sha256)
+        release = releases.filter(sha256=sha256).first() or releases.filter(sha256="", name=name).first()
+        release = release or Release(benchmark=benchmark.key)
         if release.installed_at and release.name != name:
             raise ReleaseError(f"This release is installed already, as “{release.name}”.")
         if releases.filter(name__iexact=name).exclude(pk=release.pk).exists():
             raise ReleaseError(f"Another {benchmark.name} release is called “{name}”. Choose another name.")
         release.name, release.installed_at = name, release.installed_at or timezone.now()
-        release.is_synthetic |= synthetic
+        if synthetic and not release.is_synthetic and release.pk:
+            raise ReleaseError(f"“{release.name}” is here already as real data, so it cannot be labelled synthetic.")
+        release.sha256, release.is_synthetic = sha256, release.is_synthetic or synthetic
         release.is_current |= not release.is_synthetic and not releases.filter(is_current=True).exists()
         release.save()
         ReleaseIndex(release=release, compressed_json=zlib.compress(json.dumps(index).encode())).save()

@@ -14,7 +14,7 @@ from submissions import admission, changes, receipts, uploads
 from submissions.forms import DescriptionForm
 from submissions.models import Submission
 from submissions.refusals import Refusal
-from submissions.status import latest_report, public_row, standing_of
+from submissions.status import latest_report, notes_of, public_row, standing_of
 from validation.sample import HEAD_BYTES, TAIL_BYTES
 from validation.text import listing, printable
 
@@ -119,7 +119,8 @@ def status(request: HttpRequest, id: str) -> dict[str, Any]:
     return {
         **{name: getattr(standing, name) for name in ("status", "queue_position", "progress")},
         **{name: getattr(submission, name) for name in ("id", "visibility", "sha256")},
-        **{"summary": None, "problems": [], "notes": [], "conditions": {}, **report, "status": standing.status},
+        **{"summary": None, "problems": [], "conditions": {}, **report, "status": standing.status},
+        "notes": notes_of(submission),
         "message": f"{standing.headline}. {standing.detail}".strip(),
         "result_id": row and row.pk,
         "result_url": row and request.build_absolute_uri(row.get_absolute_url()),

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.core.validators import URLValidator
 
-from leaderboard.models import Release, Vocabulary
+from leaderboard.models import Cohort, Release, Vocabulary
 from submissions import receipts
 from submissions.models import Submission
 from validation.text import printable
@@ -56,9 +56,9 @@ class DescriptionForm(forms.Form):
         for field in self.asked:
             is_harness = field.vocabulary == Vocabulary.HARNESS
             self.fields[field.key] = Text(label=field.label, max_length=120, required=is_harness, help_text=field.hint)
+            self.fields[field.key].widget.attrs["list"] = f"{field.key}-choices"
         for entry in self.fields.values():
             entry.validators.append(_require_plain)
-        self.fields["harness"].widget.attrs["list"] = "harnesses"
         self.essential = ["memory", *(field.key for field in self.asked)]
         self.order_fields([*self.essential, "run_name", "harness_version", "link", "contact"])
         if editing:
@@ -66,6 +66,19 @@ class DescriptionForm(forms.Form):
             if editing.result and editing.result.harness_confirmed:
                 self.fields["harness"].disabled = True
                 self.fields["harness"].help_text = "A maintainer has settled it."
+
+    def suggestions(self) -> dict[str, list[str]]:
+        """By field. The harnesses are the benchmark's usual ones, then any other that has a ranked cohort here."""
+        choices = {field.key: list(field.choices) for field in self.asked}
+        ranked = (
+            Cohort.objects.with_rows().filter(release=self.release.board_id).exclude(standing=Cohort.Standing.APART)
+        )
+        choices["harness"] = list(
+            dict.fromkeys(
+                [*self.release.spec.protocols, *choices["harness"], *ranked.values_list("harness", flat=True)]
+            )
+        )
+        return choices
 
     def clean_memory(self) -> str:
         if not any(map(str.isalnum, self.cleaned_data["memory"])):

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from leaderboard.models import Result, Visibility
+from leaderboard.placement import why_unranked
 from submissions import attempts, health
 from submissions.models import OPEN_STATES, Attempt, State, Submission, Upload
 
@@ -26,6 +27,13 @@ class Standing:
 
 def latest_report(submission: Submission) -> dict | None:
     return next((attempt.report for attempt in reversed(submission.history) if attempt.report), None)
+
+
+def notes_of(submission: Submission) -> list[dict]:
+    """A row's notes are the validator's, and those on where the form and the file disagree."""
+    if submission.result and not submission.result.is_flagged:
+        return submission.result.notes
+    return (latest_report(submission) or {}).get("notes", [])
 
 
 def public_row(submission: Submission) -> Result | None:
@@ -100,4 +108,5 @@ def _accepted(submission: Submission) -> Standing:
         return Standing(
             State.ACCEPTED, "Accepted, and held for review", "It goes public once a maintainer has seen it."
         )
-    return Standing(State.ACCEPTED, "Accepted")
+    why = submission.result and why_unranked(submission.result)
+    return Standing(State.ACCEPTED, "Accepted", f"It is on the board, with no rank. {why}" if why else "")

@@ -57,11 +57,16 @@ def check_size(length: int, limits: Limits) -> None:
         raise Fault("limit_archive", f"{message} Shrink it, or ask the maintainers to raise the limit.")
 
 
+def foreign_format(head: bytes) -> str | None:
+    """What a file that is not a ZIP is, by its first 512 bytes."""
+    return next((name for name, (at, magic) in OTHER_FORMATS.items() if head.startswith(magic, at)), None)
+
+
 def _not_a_zip(head: bytes) -> Fault:
     if head.startswith(b"PK"):
         message = "The file starts as a ZIP, but the directory at its end is missing or damaged: it was probably"
         return Fault("zip_cut_off", f"{message} cut off in a download or copy. Compare sizes and copy it again.")
-    found = next((name for name, (at, magic) in OTHER_FORMATS.items() if head.startswith(magic, at)), None)
+    found = foreign_format(head)
     return Fault("not_a_zip", f"The file is {found + ', ' if found else ''}not a ZIP, whatever its name. {REPACK}")
 
 

@@ -22,6 +22,7 @@ class Metric:
     label: str
     column: bool = False  # shown on the board, and not only on a result's page
     unit: str = "%"
+    basis: str = ""  # whether it is recomputed here or rests on a recorded judge, where a benchmark has both
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class CohortField:
     asked: bool = False  # by the form, since a file may not hold it
     absent: str = ""  # what no value means, where that is itself a condition; otherwise it matches nothing
     phrase: str = "{}"  # how it reads in a cohort's label
+    quiet: bool = False  # left out of the label while it has its `absent` value
     hint: str = ""
+    choices: tuple[str, ...] = ()  # suggested by the form; any value is taken
 
 
 @dataclass(frozen=True)
@@ -100,3 +103,8 @@ class Benchmark:
     reference: Mapping[str, str] = field(default_factory=dict)  # the conditions of the cohort shown first
     baseline: str = ""  # the memory system that lift is measured from
     phases: tuple[str, ...] = ()  # the keys of a summary that hold token counts, in the order in which they run
+    # A harness's name to the conditions that it fixes, which count where neither the file nor the form has a value.
+    protocols: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    ceiling_when: Mapping[str, str] = field(default_factory=dict)  # conditions under which a run is handed the evidence
+    has_runs: bool = False  # whether one file may hold several runs
+    costs_differ_by_harness: bool = False  # harnesses count them in ways that do not compare

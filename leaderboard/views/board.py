@@ -25,7 +25,9 @@ def board(request: HttpRequest, benchmark: str) -> HttpResponse:
     context = {
         "board": page,
         "charts": charts_for(page.sections[0].rows) if page.sections else [],
-        "columns": [metric for metric in selection.benchmark.metrics if metric.column],
+        "columns": [
+            m for m in selection.benchmark.metrics if m.column and any(m.key in row.result.metrics for row in rows)
+        ],
         "has_cost": any(row.result.cost is not None for row in rows),
         "has_latency": any(row.result.median_latency is not None for row in rows),
         "harness": selection.canonical("harness"),

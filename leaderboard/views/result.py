@@ -1,6 +1,7 @@
 """A result's pages, its badge, and two results compared."""
 
 import shlex
+from collections import defaultdict
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -27,14 +28,17 @@ def public_result(key: str) -> Result:
 
 def figures(result: Result) -> dict[str, Any]:
     """What the shared templates need to show a result's score and items."""
-    spec = result.release.spec
+    spec, metrics = result.release.spec, defaultdict(list)
+    for metric in (metric for metric in spec.metrics if metric.key in result.metrics):
+        basis = metric.basis if result.archive_sha256 else ""  # nothing is recomputed for a published figure
+        metrics[basis].append((metric, result.metrics[metric.key]))
     return {
         "result": result,
         "benchmark": spec,
         "release": result.release,
         "row": rows_for(spec, [result])[0],
         "why_unranked": why_unranked(result),
-        "metrics": [(metric, result.metrics[metric.key]) for metric in spec.metrics if metric.key in result.metrics],
+        "metrics": dict(metrics),
         **items.overview(result),
     }
 

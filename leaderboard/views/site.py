@@ -26,8 +26,9 @@ def home(request: HttpRequest) -> HttpResponse:
     cards = []
     for key, benchmark in BENCHMARKS.items():
         own = [cohort for cohort in cohorts if cohort.release_id == boards.get(key)]
-        lead = next((cohort for cohort in own if ranked[cohort.pk]), None)
-        best = list(listed.filter(cohort=lead, is_ranked=True).select_related("cohort").order_by("-score")[:LEADERS])
+        lead = next((cohort for cohort in own if cohort.is_ranked), None)
+        rivals = listed.filter(cohort=lead, is_ceiling=False, is_ranked=bool(lead and ranked[lead.pk]))
+        best = list(rivals.select_related("cohort").order_by("-score", "pk")[:LEADERS])
         results = sum(counts[cohort.pk] for cohort in own)
         cards.append({"benchmark": benchmark, "cohort": lead, "rows": rows_for(benchmark, best), "results": results})
     return render(request, "leaderboard/home.html", {"cards": cards})

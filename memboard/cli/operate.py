@@ -65,7 +65,7 @@ def add_release(args: Namespace) -> int:
     if published:
         print(f"New submissions to it join its {published} published rows.")
     elif not release.is_current:
-        print(f"No published row has this hash, so it has a board of its own: {release.get_absolute_url()}")
+        print(f"No published row belongs to it, so it has a board of its own: {release.get_absolute_url()}")
     return 0
 
 

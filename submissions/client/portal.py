@@ -50,7 +50,9 @@ class Portal:
         except (httpx.UnsupportedProtocol, httpx.InvalidURL):
             raise Refused(f"{self.server} is not an http or https address.") from None
         except httpx.RequestError as error:
-            raise Unreachable(f"No answer from {httpx.URL(url).netloc.decode()}: {error or 'timed out'}.") from None
+            raise Unreachable(
+                f"No answer from {httpx.URL(url).netloc.decode()}: {str(error).rstrip('.') or 'timed out'}."
+            ) from None
 
     def ask_once(self, method: str, path: str, token: str = "", body: Any = None) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {token}"} if token else {}

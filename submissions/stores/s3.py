@@ -33,7 +33,7 @@ def _errors(*harmless: str) -> Iterator[None]:
 def _client(endpoint: str | None, **options: Any) -> Any:
     s3 = settings.S3
     config = Config(**s3["client"]).merge(Config(**options))
-    return boto3.Session().client("s3", endpoint_url=endpoint, region_name=s3["region"], config=config)
+    return boto3.client("s3", endpoint_url=endpoint, region_name=s3["region"], config=config)
 
 
 class S3Store:

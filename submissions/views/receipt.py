@@ -15,7 +15,7 @@ from submissions import changes, receipts
 from submissions.forms import DescriptionForm
 from submissions.models import Submission
 from submissions.refusals import Refusal
-from submissions.status import latest_report, public_row, standing_of
+from submissions.status import latest_report, notes_of, public_row, standing_of
 from submissions.views.files import archive_redirect
 
 
@@ -53,7 +53,6 @@ def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResp
             return redirect(f"{path}?done={action}")
     except Refusal as error:
         refusal = error.message
-    names = Names()
     context = {
         **(figures(submission.result) if submission.result else {}),
         "submission": submission,
@@ -66,8 +65,8 @@ def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResp
         "form": form,
         "refusal": refusal,
         "is_editable": submission.status not in ("withdrawn", "removed", "expired"),
-        "harnesses": names.harnesses(),
-        "harness_warning": "" if form.fields["harness"].disabled else names.harness_warning(submission.harness),
+        "notes": notes_of(submission),
+        "harness_warning": "" if form.fields["harness"].disabled else Names().harness_warning(submission.harness),
         "events": submission.events.filter(actor=""),
     }
     return render(request, "submissions/receipt.html", context, status=400 if refusal or form.errors else 200)

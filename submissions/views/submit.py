@@ -1,5 +1,7 @@
 """The submission form. Its script uploads through the API."""
 
+import json
+
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -25,7 +27,7 @@ def submit(request: HttpRequest) -> HttpResponse:
         "releases": releases,
         "chosen": release,
         "form": release and DescriptionForm(release),
-        "harnesses": Names().harnesses(),
+        "protocols": {name: json.dumps(fixed) for name, fixed in benchmark.protocols.items()},
         "samples": benchmark.demo().samples if benchmark.demo and has_demo else {},
         "largest": settings.LIMITS.archive_bytes,
         "head_bytes": HEAD_BYTES,

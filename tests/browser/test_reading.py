@@ -89,6 +89,7 @@ def test_every_public_page_is_accessible_and_fits(new_page, site, scheme, width)
     strong, weak, faulty = site.runs.values()
     official = site.rows("Mem0", release="")[0]["id"]
     paths = ["/", BOARD, f"{BOARD}?release=demo", f"{BOARD}?q=nothing", f"{BOARD}by-memory/", "/memory/mem0/"]
+    paths += ["/benchmarks/locomo/", "/benchmarks/lifebench/", "/submit/?benchmark=locomo"]
     paths += ["/method/", "/submit/", "/api/v1/docs", "/nowhere", "/compare/", f"/results/{official}/"]
     paths += [f"/compare/?a={strong['result_id']}&b={other}" for other in (weak["result_id"], official)]
     urls = [

@@ -1,12 +1,14 @@
 """The form, the receipt and the desk in Chromium, with a real worker."""
 
 import hashlib
+import json
 import random
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.questions import LOCOMO, mem0_paper_file
 from tests.support.runs import archive, with_ballast
 from tests.support.stack import PASSWORD
 from validation.limits import MIB
@@ -169,3 +171,20 @@ def test_dropped_file_that_is_cut_off_is_refused_before_it_is_sent(page, stack):
     start(page)
     expect(page.get_by_role("alert")).to_contain_text("cut off")
     expect(page.get_by_label("Memory system")).to_have_value("Cut")
+
+
+def test_question_set_with_a_named_protocol(page, stack, tmp_path):
+    (questions := tmp_path / "questions.json").write_text(json.dumps(LOCOMO))
+    (file := tmp_path / "results.json").write_text(json.dumps(mem0_paper_file()))
+    assert stack.run("release", "add", "locomo", questions, "--name", "tiny", "--synthetic").returncode == 0
+    page.goto(f"{stack.url}/submit/")
+    page.get_by_label("Benchmark", exact=True).select_option(label="LoCoMo")
+    page.get_by_role("button", name="Mem0 paper").click()
+    expect(page.get_by_label("Judge model")).to_have_value("gpt-4o-mini")
+    page.get_by_label("Memory system").fill("Recall")
+    page.set_input_files("#file", file)
+    start(page)
+    expect_accepted(page, file)
+    page.get_by_role("link", name="See it on the board").click()
+    expect(page.get_by_role("heading", name="Mem0 paper with gpt-4o-mini")).to_be_visible()
+    expect(page.get_by_role("row", name="Recall")).to_contain_text("75.0")

@@ -23,7 +23,7 @@ import random
 from django.db import connection
 from leaderboard.models import Release, Result
 from leaderboard.names import Names
-from leaderboard.placement import cohort_for
+from leaderboard.conditions import cohort_for
 from leaderboard.revision import changing_board
 rng, names, release = random.Random({count}), Names(), Release.objects.get(benchmark="dolphinbench", is_current=True)
 results, cohorts = [], {{}}

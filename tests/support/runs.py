@@ -1,5 +1,6 @@
 """Making runs, and validating them in this process."""
 
+import copy
 import hashlib
 import io
 import json
@@ -58,3 +59,20 @@ def rewrite_release_file(folder, name, text):
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["files"][name] = hashlib.sha256(text.encode()).hexdigest()
     (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def places(value, path=()):
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return [path] + [place for key, child in children for place in places(child, (*path, key))]
+
+
+ODD_VALUES = [None, True, -1, 1.5, 1e308, 10**400, "", "\ud83d\0\x1b", [], [[]], [{}], {}, {"role": []}, {"a": 1}, ...]
+
+
+def replace_at(document, path, value):
+    """`...` deletes what is there."""
+    for step in path[:-1]:
+        document = document[step]
+    document[path[-1]] = copy.deepcopy(value)
+    if value is ...:
+        del document[path[-1]]

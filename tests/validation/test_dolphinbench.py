@@ -1,6 +1,5 @@
 """Whole runs: verdicts, notes, the summary, and how problems are reported."""
 
-import copy
 import json
 from dataclasses import asdict
 
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.runs import check, found
+from tests.support.runs import ODD_VALUES, check, found, places, replace_at
 from validation.dolphinbench import demo
 from validation.findings import Tally
 from validation.report import Report
@@ -196,14 +195,6 @@ def test_unknown_top_level_keys_are_named(index, run):
     assert "full-size ZIP" in problem.message
 
 
-def places(value, path=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [path] + [place for key, child in children for place in places(child, (*path, key))]
-
-
-ODD = [None, True, -1, 1.5, 1e308, 10**400, "", "\ud83d\0\x1b", [], [[]], [{}], {}, {"role": []}, {"a": 1}, ...]
-
-
 @settings(max_examples=200)
 @given(st.randoms(use_true_random=False))
 def test_any_wrong_value_gives_a_report_that_can_be_stored(index, rng):
@@ -211,13 +202,7 @@ def test_any_wrong_value_gives_a_report_that_can_be_stored(index, rng):
     for test in run["tests.json"]["tests"][:2]:
         test["app_calls"] = logged(test)
     near_the_top = [path for path in places(run) if len(path) > 1 and (len(path) < 3 or path[2] in (0, 1, "model"))]
-    *parents, last = rng.choice(near_the_top)
-    holder = run
-    for step in parents:
-        holder = holder[step]
-    holder[last] = value = copy.deepcopy(rng.choice(ODD))
-    if value is ...:
-        del holder[last]
+    replace_at(run, rng.choice(near_the_top), rng.choice(ODD_VALUES))
     text = json.dumps(asdict(check(index, run)), ensure_ascii=False, allow_nan=False)
     assert text.encode().count(b"\\u0000") == text.count("\\\\u0000")  # no NUL, and no half of a surrogate pair
 

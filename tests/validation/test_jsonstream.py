@@ -66,6 +66,16 @@ def test_mutated_documents_get_the_same_verdict(document, style, rng, nesting):
         assert streamed(in_chunks(mutant, rng.randint(20, 4000)), nesting) == plainly(mutant, nesting)
 
 
+@given(
+    st.lists(st.fixed_dictionaries({"persona": texts, "messages": messages}), max_size=5), styles, st.integers(1, 900)
+)
+def test_rows_read_the_same_as_a_list_or_one_after_another(rows, style, size):
+    texts = [encoded(row, style) for row in [{"first": 1}, *rows]]
+    for data in (b"[%b]" % b",".join(texts), b"\r\n\n".join(texts)):
+        entries = read_entries(iter(in_chunks(data, size)), Limits(), HINTS, sequence=True)
+        assert ascii([entry.value for entry in entries][1:]) == ascii(list(map(json.loads, texts[1:])))
+
+
 def sample(count=3):
     record = {"persona": 'a\\"}', "messages": [{"content": [{}, {"persona": 1e22}], "settings": REPEATED}] * 2}
     plain = {"persona": "é🐬", "messages": [{"content": -0.0, "settings": REPEATED}]}

@@ -36,7 +36,14 @@ DOLPHINBENCH = Benchmark(
     score_label="Tests passed",
     metrics=tuple(Metric(persona, persona.title(), column=True) for persona in ("morgan", "alex", "riley")),
     cohort_fields=(
-        CohortField("harness", "Harness", vocabulary="harness", asked=True, hint="The program that ran the agent."),
+        CohortField(
+            "harness",
+            "Harness",
+            vocabulary="harness",
+            asked=True,
+            hint="The program that ran the agent.",
+            choices=("Hermes", "Claude Code"),
+        ),
         CohortField("model", "Agent model", vocabulary="model", phrase=" with {}"),
         CohortField("effort", "Reasoning effort", absent="default", phrase=", {} effort"),
     ),

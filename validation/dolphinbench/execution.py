@@ -11,12 +11,13 @@ from validation.dolphinbench.conversation import Conversation, Message, read_con
 from validation.dolphinbench.document import SPARE_ENTRIES, Document
 from validation.dolphinbench.judge import REGRADE, Replay, read_exchanges
 from validation.dolphinbench.layout import TESTS, RunArchive
-from validation.dolphinbench.phase import Phase, total
+from validation.dolphinbench.phase import Phase
 from validation.dolphinbench.release import Spec
 from validation.dolphinbench.settings import check_judge_settings
 from validation.dolphinbench.shapes import has_keys, is_amount, wrong
 from validation.findings import Fault, Findings, Place
 from validation.report import ItemOutcome
+from validation.sums import total
 from validation.text import first_difference, listing, show
 
 

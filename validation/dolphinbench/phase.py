@@ -2,27 +2,12 @@
 
 import math
 import statistics
-from collections.abc import Iterable
 from typing import Any
 
 from validation.dolphinbench.conversation import Conversation
 from validation.dolphinbench.shapes import is_amount
 from validation.dolphinbench.usage import Tokens
-
-
-def total(amounts: Iterable[float]) -> float:
-    try:
-        return math.fsum(amounts)
-    except OverflowError:
-        return math.inf
-
-
-def percentile(values: list[float], share: float) -> float:
-    """Interpolates linearly at position share * (n - 1)."""
-    ordered = sorted(values)
-    below, fraction = divmod(share * (len(ordered) - 1), 1)
-    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
-    return low + (high - low) * fraction
+from validation.sums import total
 
 
 class Phase:

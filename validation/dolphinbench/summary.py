@@ -6,9 +6,9 @@ from typing import Any
 from validation.dolphinbench.document import Document
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
-from validation.dolphinbench.phase import percentile, total
 from validation.dolphinbench.shapes import is_amount
 from validation.dolphinbench.tables import MOST_AGENTS
+from validation.sums import percentile, total
 
 
 def check_totals(ingestion: Ingestion, tests: Execution) -> None:

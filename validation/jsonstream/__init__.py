@@ -4,6 +4,6 @@
 `plain.loads` gives on the whole text.
 """
 
-from validation.jsonstream.reader import Entry, Hints, read_entries
+from validation.jsonstream.reader import SEQUENCE, Entry, Hints, read_entries
 
-__all__ = ["Entry", "Hints", "read_entries"]
+__all__ = ["SEQUENCE", "Entry", "Hints", "read_entries"]

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 from validation.findings import Fault
@@ -19,6 +19,9 @@ from validation.text import printable, show, size
 _SPACE = re.compile(rb"[ \t\r\n]*")
 LONGEST_GUESS = 2 * MIB
 LONGEST_BLOCK = 64 * 1024
+# Past this the plain parser is used: it needs less memory, and raises where the quick one would abort the process.
+LONGEST_QUICK = 8 * MIB
+SEQUENCE = "\0sequence"  # told from a member's key by identity
 
 
 class Entry(NamedTuple):
@@ -34,9 +37,14 @@ class Entry(NamedTuple):
     fault: Fault | None = None
 
 
-def read_entries(chunks: Iterator[bytes], limits: Limits, hints: Hints) -> Iterator[Entry]:
-    """Raises `Fault` when the rest of the text cannot be read."""
-    return _Reader(_as_utf8(chunks), limits, Guesser(hints)).entries()
+def read_entries(chunks: Iterator[bytes], limits: Limits, hints: Hints, sequence: bool = False) -> Iterator[Entry]:
+    """Raises `Fault` when the rest of the text cannot be read.
+
+    With `sequence`, the text may also be a list, or the object may be followed by more values, as in JSON Lines.
+    Each of those comes whole, under the key `SEQUENCE`.
+    """
+    reader = _Reader(_as_utf8(chunks), limits, Guesser(hints))
+    return reader.sequence() if sequence else reader.document()
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -63,8 +71,34 @@ class _Reader:
         self._dropped = 0  # bytes of the file before the buffer
         self._guess_from = 0  # a failed guess is not tried again on the same bytes, which keeps the time linear
         self._inside = "the top level"
+        # A value takes at least two bytes, so a record this short is within both limits.
+        self._longest_guess = min(LONGEST_GUESS, limits.record_bytes, limits.record_values)
 
-    def entries(self) -> Iterator[Entry]:
+    def document(self) -> Iterator[Entry]:
+        yield from self._members()
+        self._expect_end()
+
+    def sequence(self) -> Iterator[Entry]:
+        if self._peek() == b"[":
+            self._at += 1
+            for position in self._elements(b"]"):
+                self._inside = f"row {position + 1}"
+                yield Entry(SEQUENCE, position, *(self._guess(1) or self._value(1)))
+            self._expect_end()
+            return
+        yield from self._members()
+        for position in count(1):
+            self._inside = f"row {position + 1}"
+            if not self._peek():
+                return
+            yield Entry(SEQUENCE, position, *(self._line() or self._value(0)))
+
+    def _expect_end(self) -> None:
+        self._inside = "the top level"
+        if self._peek():
+            raise self._unexpected("the end of the file")
+
+    def _members(self) -> Iterator[Entry]:
         seen = set()
         self._expect(b"{", "one JSON object")
         for _ in self._elements(b"}"):
@@ -85,10 +119,7 @@ class _Reader:
             yield Entry(key, None, [], repeated)
             for position in self._elements(b"]"):
                 self._inside = f"{name}[{position}]"
-                yield Entry(key, position, *(self._guess() or self._value(2)))
-        self._inside = "the top level"
-        if self._peek():
-            raise self._unexpected("the end of the file")
+                yield Entry(key, position, *(self._guess(2) or self._value(2)))
 
     def _elements(self, closer: bytes) -> Iterator[int]:
         """Stops at each element of the container just opened, and passes its commas and its end."""
@@ -122,18 +153,29 @@ class _Reader:
             raise self._unexpected(expected)
         self._at += 1
 
-    def _guess(self) -> tuple[Any, None] | None:
+    def _line(self) -> tuple[Any, None] | None:
+        """Guesses that the value fills the rest of its line."""
+        stop = self._at + self._longest_guess
+        if self._dropped + self._at < self._guess_from:
+            return None
+        if (end := self._buffer.find(b"\n", self._at, stop)) < 0:
+            self._guess_from = self._dropped + min(len(self._buffer), stop)
+            return None
+        return self._confirm(end, [], 0)
+
+    def _guess(self, depth: int) -> tuple[Any, None] | None:
         if self._peek() != b"{" or self._dropped + self._at < self._guess_from:
             return None
-        # A value takes at least two bytes, so a record this short is within both limits.
-        longest = min(LONGEST_GUESS, self._limits.record_bytes, self._limits.record_values)
+        longest = self._longest_guess
         while not (found := self._guesser.locate(self._buffer, self._at, self._at + longest)):
             if len(self._buffer) - self._at >= longest or not self._refill():
                 self._guess_from = self._dropped + min(len(self._buffer), self._at + longest)
                 return None
-        end, repeats = found
+        return self._confirm(*found, depth)
+
+    def _confirm(self, end: int, repeats: list[Any], depth: int) -> tuple[Any, None] | None:
         try:
-            record = self._guesser.parse(self._buffer, self._at, end, repeats, self._limits.nesting - 2)
+            record = self._guesser.parse(self._buffer, self._at, end, repeats, self._limits.nesting - depth)
         except ValueError:
             self._guess_from = self._dropped + end
             return None
@@ -147,9 +189,10 @@ class _Reader:
         start = self._dropped + self._at
         data = self._cut(depth)
         with suppress(ValueError, Fault):
-            value = parse_fast(data)
-            plain.depth_of(value)
-            return value, None
+            if len(data) <= LONGEST_QUICK:
+                value = parse_fast(data)
+                plain.depth_of(value)
+                return value, None
         text = self._decode(data, start)
         del data
         try:

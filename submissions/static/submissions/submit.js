@@ -138,6 +138,12 @@ async function adviseOnHarness({ target }) {
   $("harness-advice").textContent = response?.ok ? (await response.json()).warning : "";
 }
 
+function followProtocol({ target }) {
+  const fixed = { harness: target.textContent, ...JSON.parse(target.dataset.protocol) };
+  for (const [name, value] of Object.entries(fixed)) form.elements[name].value = value;
+  $("harness-advice").textContent = "";
+}
+
 function acceptDrops() {
   const hasFiles = (event) => event.dataTransfer.types.includes("Files");
   document.addEventListener("dragover", (event) => {
@@ -176,6 +182,7 @@ if ($("file")) {
     memo.set(null);
     showUnfinished();
   });
+  for (const button of form.querySelectorAll("[data-protocol]")) button.addEventListener("click", followProtocol);
   acceptDrops();
   showUnfinished();
 }

@@ -1,0 +1,101 @@
+"""The question sets on the board: their reference rows, protocols and cohorts."""
+
+import json
+
+import pytest
+
+from leaderboard.importing import load_reference
+from leaderboard.models import Release, Result
+from leaderboard.releases import declare_equivalent, install
+from submissions.stores import part_store
+from tests.support.portal import board, submit
+from tests.support.questions import LOCOMO, PLAIN, as_bytes
+from validation.registry import BENCHMARKS
+
+PAPER = "Mem0 paper with gpt-4o-mini, judged by gpt-4o-mini"
+
+
+@pytest.fixture
+def published(db):
+    for benchmark in BENCHMARKS.values():
+        load_reference(benchmark)
+    part_store().prepare()
+
+
+@pytest.fixture
+def locomo(published, tmp_path):
+    """Gives a function that submits to a tiny release, declared equivalent to the published one."""
+    (tmp_path / "questions.json").write_text(json.dumps(LOCOMO))
+    install(BENCHMARKS["locomo"], tmp_path / "questions.json", "tiny")
+    declare_equivalent(list(Release.objects.filter(benchmark="locomo")))
+
+    def send(content=PLAIN, run="", **description):
+        fields = {"benchmark": "locomo", "release": "tiny", "run": run}
+        return submit(as_bytes(content), fields, **{"harness": "mem0 paper", **description})
+
+    return send
+
+
+def cohort_of(memory, score):
+    return Result.objects.get(memory=memory, score=score).cohort
+
+
+def test_reference_rows_sit_in_the_right_cohorts(published):
+    assert cohort_of("HMS", 73.65) == cohort_of("Mem0", 66.88) == cohort_of("Zep", 65.99)
+    assert (cohort_of("Mem0", 66.88).label, cohort_of("Zep", 75.14).is_ranked) == (PAPER, False)
+    assert cohort_of("Memo + e5-small", 75.3) != cohort_of("Hindsight", 71.98)
+    leaderboard = next(rows for rows in board("lifebench").values() if len(rows) == 10)
+    assert leaderboard[:2] == [("Gold evidence", None), ("Hindsight", 1)]
+    assert not Result.objects.filter(source="").exists()
+
+
+def test_every_benchmarks_pages_open_from_the_first_start(published, client):
+    home = client.get("/").text
+    for key, benchmark in BENCHMARKS.items():
+        assert benchmark.name in home
+        result = Result.objects.filter(release__benchmark=key).first()
+        paths = [f"/benchmarks/{key}/", f"/benchmarks/{key}/by-memory/", f"/submit/?benchmark={key}"]
+        paths += [f"/api/v1/benchmarks/{key}/results.csv", result.get_absolute_url()]
+        assert [client.get(path).status_code for path in paths] == [200] * 5
+    assert [spec.key for spec, _ in client.get("/memory/Hindsight/").context["tables"]] == list(BENCHMARKS)[:5]
+
+
+def test_named_protocol_fills_in_the_cohort(locomo):
+    assert locomo().result.cohort == cohort_of("Mem0", 66.88)
+    assert ("Recall", 1) in board("locomo")[PAPER]
+
+
+def test_protocol_is_checked_against_the_file(locomo):
+    rows = [{"query_id": line.split(",")[0], "correct": True} for line in PLAIN.splitlines()[1:]]
+    receipt = locomo({"results": rows, "answer_llm": "openai:gpt-4o-mini-2024-07-18", "judge_llm": "gpt-5"})
+    [note] = receipt.status()["notes"]
+    assert note["message"].startswith("The protocol has “gpt-4o-mini”, but the file says “gpt-5”.")
+    assert receipt.result.cohort.label == "Mem0 paper with gpt-4o-mini, judged by gpt-5"
+
+
+def test_unstated_field_matches_nothing_until_it_is_stated(locomo):
+    stated = {"harness": "AMB", "model": "m", "judge": "j", "reader_prompt": "r", "judge_prompt": "p"}
+    receipts = [locomo(PLAIN + "\n" * n, **stated) for n in (0, 1)]
+    assert [receipt.result.is_ranked for receipt in receipts] == [False, False]
+    assert "this is not stated: use of image captions" in receipts[0].status()["message"]
+    receipts[0].call("patch", body={"description": {"captions": "ingested"}})
+    assert receipts[0].result.is_ranked
+
+
+def test_subset_shows_its_coverage_and_never_ranks_with_full_runs(locomo, client):
+    subset = locomo("\n".join(PLAIN.splitlines()[:3]), memory="Picky").result
+    assert subset.cohort != locomo().result.cohort
+    assert "2 of 4" in client.get("/benchmarks/locomo/").text
+
+
+def test_each_run_of_one_file_has_a_row_of_its_own(locomo):
+    results = {"top_10": {"score": 0}, "top_50": {"score": 1}}
+    file = {"evaluations": [{"question_id": "conv0_q0", "cutoff_results": results}]}
+    assert [locomo(file, run).status()["duplicate"] for run in ("top_10", "top_50", "top_50")] == [False, False, True]
+
+
+def test_published_rows_without_a_hash_join_the_release_that_takes_their_name(published, tmp_path):
+    (tmp_path / "key.json").write_text(json.dumps([{"id": "q01", "answers": ["a"], "sources": []}]))
+    assert install(BENCHMARKS["wirecat"], tmp_path / "key.json", "v3").results.count() == 10
+    load_reference(BENCHMARKS["wirecat"])
+    assert Release.objects.filter(benchmark="wirecat").count() == 2

@@ -1,0 +1,63 @@
+"""Tiny made-up question files, and checking a result against one."""
+
+import io
+import json
+import tempfile
+from pathlib import Path
+
+from validation.benchmark import Job
+from validation.limits import Limits
+from validation.registry import BENCHMARKS
+
+LOCOMO = [
+    {
+        "sample_id": "conv-26",
+        "qa": [
+            {"question": "Where did Ana move?", "answer": "Porto", "category": 4},
+            {"question": "Which boat is hers?", "adversarial_answer": "None", "category": 5},
+            {"question": "When did she go?", "answer": 2021, "category": 2},
+            {"question": "Where did Ana move?", "answer": "Porto", "category": 4},
+        ],
+    },
+    {"sample_id": "conv-42", "qa": [{"question": "What does Bo play?", "answer": "the viola", "category": 1}]},
+]
+# Conversation, position, question, answer given, verdict: 75% in all.
+ANSWERS = [
+    (0, 0, "Where did Ana move?", "To Porto.", True),
+    (0, 2, "When did she go?", "2021", True),
+    (0, 3, "Where did Ana move?", "Lisbon", False),
+    (1, 0, "What does Bo play?", "viola", True),
+]
+PLAIN = "id,answer,verdict\n" + "".join(
+    f"{LOCOMO[conversation]['sample_id']}_q{position},{given},{right}\n"
+    for conversation, position, _, given, right in ANSWERS
+)
+
+
+def as_bytes(content):
+    return (
+        content
+        if isinstance(content, bytes)
+        else (content if isinstance(content, str) else json.dumps(content)).encode()
+    )
+
+
+def lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def mem0_paper_file():
+    rows = {"1": [], "0": []}
+    for conversation, _, question, given, right in ANSWERS:
+        rows[str(conversation)].append({"question": question, "response": given, "llm_score": int(right)})
+    return rows
+
+
+def scored(benchmark, questions, result, run="", **limits):
+    engine = BENCHMARKS[benchmark].engine()
+    with tempfile.TemporaryDirectory() as folder:
+        path = questions if isinstance(questions, Path) else Path(folder, "questions.json")
+        if path is not questions:
+            path.write_bytes(as_bytes(questions))
+        index = json.loads(json.dumps(engine.compile_release(path)))
+    return engine.validate(io.BytesIO(as_bytes(result)), Job(index, "result", Limits(**limits), run=run))
