@@ -21,6 +21,7 @@ class Tables:
         self.tools: list[str] = []
         self.prompt = ""
         self._default: Agent | None = None
+        self._latest: tuple[Any, Agent | None] = None, None
         self._uses_default = False
         self._own: dict[Agent, None] = {}
         self._table: list[Agent | None] = []
@@ -76,7 +77,10 @@ class Tables:
         return set(filter(None, [*self._own, *used, self._default if self._uses_default else None]))
 
     def _read(self, place: Place, label: str, settings: Any) -> Agent | None:
+        if settings is self._latest[0] and self._latest[1]:  # the reader gives one object for repeated settings
+            return self._latest[1]
         agent = read_settings(place, label, settings)
+        self._latest = settings, None if place.findings.problems else agent  # a fault counts in each record
         if agent:
             self.tools = self.tools or tool_names(settings)
             self._see_prompt(settings.get("system_prompt"))

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from validation.dolphinbench.shapes import is_count
 from validation.findings import Fault
 from validation.text import show
 
 ESTIMATE_KEYS = ("_source", "estimated", "estimated_tokens")
+LARGEST_COUNT = 1 << 1024  # past that, no total is a finite number
 
 
 class Tokens(NamedTuple):
@@ -36,9 +36,10 @@ def read_usage(usage: Any) -> Tokens:
 
 def _normalise(usage: dict[str, Any]) -> Tokens:
     if "cache_read_tokens" in usage or "cache_write_tokens" in usage:
-        inputs = _count(usage, "input_tokens"), *(_count(usage, f"cache_{way}_tokens", 0) for way in ("read", "write"))
-        _check_sum(usage, "prompt_tokens", sum(inputs))
-        return Tokens._make((*inputs, _count(usage, "output_tokens"), _count(usage, "reasoning_tokens", 0)))
+        fresh = _count(usage, "input_tokens")
+        read, written = _count(usage, "cache_read_tokens", 0), _count(usage, "cache_write_tokens", 0)
+        _check_sum(usage, "prompt_tokens", fresh + read + written)
+        return Tokens(fresh, read, written, _count(usage, "output_tokens"), _count(usage, "reasoning_tokens", 0))
     asked, answered = ("prompt", "completion") if "prompt_tokens" in usage else ("input", "output")
     fresh = _count(usage, f"{asked}_tokens")
     if asked == "prompt" or "input_tokens_details" in usage:
@@ -52,7 +53,7 @@ def _normalise(usage: dict[str, Any]) -> Tokens:
 
 def _count(counts: dict[str, Any], key: str, default: int | None = None) -> int:
     value: Any = counts.get(key, default)
-    if not is_count(value) or value.bit_length() > 1024:  # past that, no total is a finite number
+    if type(value) is not int or not 0 <= value <= LARGEST_COUNT:
         found = f"has {key} {show(value)}" if key in counts else f"lacks {key}"
         raise Fault("usage_count", f"{found}; a whole number from 0 is expected.")
     return value

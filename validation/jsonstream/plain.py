@@ -9,8 +9,6 @@ from typing import Any
 from validation.findings import Fault
 from validation.text import show
 
-_CONTAINERS = (dict, list)
-
 
 def loads(text: str, nesting: int) -> Any:
     """Raises `Fault` for a broken rule, and `json.JSONDecodeError` for text that is not JSON."""
@@ -38,12 +36,15 @@ def levels(value: Any) -> Iterator[list[Any]]:
     """
     children = [value]
     while True:
-        kinds = set(map(type, children))
-        if float in kinds and (math.inf in children or -math.inf in children):
-            raise Fault("json_number", "A number is too large for a float; finite numbers are expected. Correct it.")
-        if kinds.isdisjoint(_CONTAINERS):
+        level = []
+        for child in children:
+            kind = type(child)
+            if kind is dict or kind is list:
+                level.append(child)
+            elif kind is float and math.isinf(child):
+                raise Fault("json_number", "A number is too large for a float; a finite one is expected. Correct it.")
+        if not level:
             return
-        level = [child for child in children if type(child) in _CONTAINERS]
         children = []
         for container in level:
             children += container.values() if type(container) is dict else container
