@@ -53,8 +53,10 @@ def apply(release: Release, figures: Figures, kinds: tuple[str, ...] = (NEW, CHA
 
 
 def _identity(release: Release, fields: dict[str, Any]) -> str:
-    parts = [fields["memory"], fields["run_name"], *(value for _, value in sorted(fields["declared"].items()))]
-    return hashlib.sha256(json.dumps([release.pk, *map(spelling_key, parts)]).encode()).hexdigest()
+    """It is stored, so a change here or to `spelling_key` needs a migration: otherwise every row is imported again."""
+    parts = {"memory": fields["memory"], "run_name": fields["run_name"], **fields["declared"]}
+    stated = {name: spelling_key(value) for name, value in parts.items() if value}
+    return hashlib.sha256(json.dumps([release.pk, stated], sort_keys=True).encode()).hexdigest()
 
 
 def load_reference(benchmark: Benchmark) -> None:

@@ -14,6 +14,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from leaderboard.desk.base import DeskAdmin, ReasonForm, may, reasoned_action
 from leaderboard.desk.results import HarnessForm
+from leaderboard.models import Trust, Visibility
 from submissions import changes
 from submissions.changes import Actor
 from submissions.desk.piles import PileFilter, StateFilter
@@ -79,7 +80,7 @@ class SubmissionAdmin(DeskAdmin):
             "evidence": (latest_report(submission) or {}).get("evidence", {}),
             "attempts": with_changes(submission.history),
             "timeline": timeline(submission),
-            "buttons": self.get_action_choices(request, []),
+            "buttons": [choice for choice in self.get_action_choices(request, []) if _applies(choice[0], submission)],
         }
         return self.page(request, "submissions/desk/submission.html", str(submission), **context)
 
@@ -153,6 +154,21 @@ class SubmissionAdmin(DeskAdmin):
     ) -> HttpResponse:
         links = [(submission, request.build_absolute_uri(link)) for submission, link in links]
         return self.page(request, "submissions/desk/links.html", title, advice=advice, links=links)
+
+
+def _applies(action: str, submission: Submission) -> bool:
+    """Whether its page offers the action. The operation itself still has the last word."""
+    trust, visibility = submission.result and submission.result.trust, submission.visibility
+    return {
+        "rerun": submission.has_archive and visibility != Visibility.WITHDRAWN,
+        "confirm_harness": bool(trust),
+        "verify": trust == Trust.VALIDATED,
+        "unverify": trust == Trust.VERIFIED,
+        "publish": visibility == Visibility.HELD,
+        "remove": visibility in (Visibility.PUBLIC, Visibility.HELD),
+        "restore": visibility == Visibility.REMOVED,
+        "download": submission.has_archive,
+    }.get(action, True)
 
 
 def _evident_reason(submission: Submission) -> str:

@@ -11,6 +11,8 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def printable(text: str, limit: int = 200) -> str:
+    if len(text) <= limit and text.isprintable():
+        return text
     shortened = text if len(text) <= limit else text[:limit] + "…"
     return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", shortened)
 

@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -85,3 +86,9 @@ def test_importing_again_keeps_a_maintainers_correction(release, maintainer):
     act(maintainer, "confirm_harness", publish(release, row)[0].pk, model="leaderboard/result", harness="Hermes")
     publish(release, row)
     assert list(board(harness="hermes").values()) == [[("Mem0", 1)]]
+
+
+def test_identity_of_an_imported_row_is_that_of_stored_rows(release):
+    [row] = publish(release, {"memory": "Mem 0+", "passes": 9})
+    stated = '{"effort": "high", "harness": "hermes", "memory": "mem0plus", "model": "gpt5.6luna"}'
+    assert row.import_key == hashlib.sha256(f"[{release.pk}, {stated}]".encode()).hexdigest()

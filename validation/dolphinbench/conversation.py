@@ -13,7 +13,10 @@ Message = dict[str, Any]
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 OPTIONAL = ("content", "tool_calls", "tool_call_id", "usage", "duration_ms", "settings")
-KEYS = frozenset(("role", *OPTIONAL))
+# Keys that are sure to be in order for a role, given content or calls. Nearly every message has just these.
+USUAL_KEYS = dict.fromkeys(ROLES, frozenset(("role", "content")))
+USUAL_KEYS["tool"] |= {"tool_call_id"}
+USUAL_KEYS["assistant"] |= {"usage", "settings", "tool_calls"}
 SDK_KEYS = ("refusal", "annotations")
 REFERENCES = {"settings_ref": ("assistant", "settings"), "content_ref": ("system", "content")}
 OWNERS = {"usage": "assistant", "settings": "assistant", "tool_calls": "assistant", "tool_call_id": "tool"}
@@ -72,10 +75,12 @@ class _Reader:
 
     def _well_formed(self, label: str, message: Any) -> bool:
         place = self._place
-        plain = type(message) is dict and "role" in message and message.keys() <= KEYS
-        if not plain and not has_keys(place, label, self._without_extras(label, message), ("role",), OPTIONAL):
+        role = message.get("role") if type(message) is dict else None
+        is_usual = role in ROLES and message.keys() <= USUAL_KEYS[message["role"]]
+        if is_usual and ("content" in message or message.get("tool_calls")):
+            return True
+        if not has_keys(place, label, self._without_extras(label, message), ("role",), OPTIONAL):
             return False
-        role = message["role"]
         if role not in ROLES:
             wrong(place, f"{label}.role", role, f"one of {', '.join(ROLES)}", "role_unknown")
             return False

@@ -38,6 +38,7 @@ class Document:
         self.phase, self.tables = Phase(), Tables()
         self.head: dict[str, Any] = {}
         self._list_key, self._id_key = f"{self.noun}s", f"{self.noun}_id"
+        self._required = ("persona", self._id_key, *self.record_keys)
         self._seen: dict[str, set[str]] = defaultdict(set)
         self._keys: list[str] = []
         self._allowed = (*self.head_keys, self._list_key, *TABLES)
@@ -102,8 +103,7 @@ class Document:
             place = self.findings.at(f"{self.file}: {self._list_key}[{position}]")
         if fault:
             place.fault(fault)
-        keys = ("persona", self._id_key, *self.record_keys)
-        whole = has_keys(place, f"The {self.noun}", record, keys, ("app_calls",))
+        whole = has_keys(place, f"The {self.noun}", record, self._required, ("app_calls",))
         expected = self._claim(place, persona, key) if whole or (persona and key) else None
         if not whole:
             return

@@ -1,25 +1,26 @@
 """The totals of one phase of a run: ingestion, execution or grading."""
 
 import math
-import statistics
+import operator
 from typing import Any
 
 from validation.dolphinbench.conversation import Conversation
 from validation.dolphinbench.shapes import is_amount
 from validation.dolphinbench.usage import Tokens
-from validation.sums import total
+from validation.sums import percentile, total
 
 
 class Phase:
     def __init__(self) -> None:
         self.records = self.responses = 0
-        self.tokens = Tokens()
+        self.tokens = [0] * len(Tokens._fields)
         self.durations: list[float] = []  # the known ones
 
     def add(self, conversation: Conversation, duration: Any) -> None:
         self.records += 1
         self.responses += len(conversation.responses)
-        self.tokens = Tokens(*map(sum, zip(self.tokens, *conversation.tokens, strict=True)))
+        for tokens in conversation.tokens:
+            self.tokens = list(map(operator.add, self.tokens, tokens))
         if is_amount(duration) or duration == math.inf:
             self.durations.append(float(duration))
 
@@ -30,7 +31,7 @@ class Phase:
         return {
             "records": self.records,
             "model_responses": self.responses,
-            "tokens": self.tokens._asdict(),
+            "tokens": Tokens(*self.tokens)._asdict(),
             "total_duration_ms": total(self.durations) if len(self.durations) == self.records else None,
-            "median_duration_ms": statistics.median(self.durations) if self.durations else None,
+            "median_duration_ms": percentile(self.durations, 0.5) if self.durations else None,
         }

@@ -29,6 +29,8 @@ def has_keys(place: Place, label: str, value: Any, required: Collection[str], op
     if type(value) is not dict:
         wrong(place, label, value, "an object")
         return False
+    if tuple(value) == required:
+        return True
     if unknown := [key for key in value if key not in required and key not in optional]:
         allowed = ", ".join([*required, *optional])
         message = f"{label} has {listing(unknown)}, which the format does not know. The keys allowed are {allowed}."

@@ -1,6 +1,6 @@
 """Which agent settings each response used, and the compact form's references. Tables may follow the records."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 from validation.dolphinbench.conversation import Conversation
@@ -42,7 +42,7 @@ class Tables:
             self._see_prompt(value)
 
     def add_record(self, place: Place, conversation: Conversation) -> None:
-        references: dict[str, list[Any]] = {key: [] for key in TABLES.values()}
+        references: dict[str, list[Any]] = defaultdict(list)
         for label, message in conversation.responses:
             if "settings" in message:
                 agent = self._read(place, f"{label}.settings", message["settings"])
@@ -59,7 +59,7 @@ class Tables:
         for key, values in references.items():
             if strays := [value for value in values if not is_count(value)]:
                 wrong(place, key, strays[0], "a position in its table, counting from 0,", "bad_reference")
-            elif values:
+            else:
                 self._highest.append((place, key, max(values)))
                 if key == "settings_ref" and len(self._used) < 1_000_000:  # no table is longer
                     self._used.update(values)

@@ -139,6 +139,9 @@ class _Reader:
 
     def _peek(self) -> bytes:
         """The next byte that is not white space, or nothing at the end of the file."""
+        byte = self._buffer[self._at : self._at + 1]
+        if byte > b" ":
+            return byte
         start = self._dropped + self._at
         while True:
             self._at = _SPACE.match(self._buffer, self._at).end()  # type: ignore[union-attr]
