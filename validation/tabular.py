@@ -42,7 +42,8 @@ def _rows(reader: Any, keys: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
             if any(cells[len(keys) :]):
                 message = f"Line {line} has {len(cells)} cells where the header has {len(keys)}."
                 raise Fault("table_row", f"{message} Put quotes around text that holds the separator.")
-            if any(cells) and list(map(column_key, cells)) != keys:  # a header repeats where files were joined
+            # A header repeats where files were joined, and a fence closes a table pasted from Markdown.
+            if "".join(cells).strip("`") and list(map(column_key, cells)) != keys:
                 yield line, {key: cell for key, cell in zip(keys, cells, strict=False) if key}
             line = reader.line_num + 1
     except csv.Error as error:

@@ -3,6 +3,7 @@
 import copy
 import gzip
 import json
+import unicodedata
 from dataclasses import asdict
 
 import pytest
@@ -103,6 +104,11 @@ def test_table_as_a_spreadsheet_saves_it():
     assert locomo(saved).summary == locomo(PLAIN).summary
 
 
+def test_table_pasted_from_markdown_with_accents_as_macos_stores_them():
+    composed = PLAIN.replace("To Porto.", "Porto café")
+    assert locomo(f"```csv\n{unicodedata.normalize('NFD', composed)}```\n").summary == locomo(composed).summary
+
+
 def test_passes_are_scored_one_by_one_and_then_averaged():
     rows = [{**row, "pass": 1} for row in LAYOUTS["plain"]] + [
         {**row, "Verdict": "no", "pass": 2} for row in LAYOUTS["plain"]
@@ -110,7 +116,7 @@ def test_passes_are_scored_one_by_one_and_then_averaged():
     summary = locomo(lines(rows)).summary
     assert (summary["score"], summary["pass_scores"]) == (37.5, [75, 0])
     assert summary["metrics"]["deviation"] == pytest.approx(75 / 2**0.5)
-    assert found(locomo(lines(rows[:-1])).problems) == [("pass_missing", "questions/conv1_q0")]
+    assert found(locomo(lines(rows[:-1])).problems) == [("pass_missing", "questions/conv-42_q0")]
 
 
 def test_repeated_judgments_give_the_population_deviation_and_another_verdict_rule():
@@ -152,6 +158,9 @@ def test_subsets_of_one_size_are_different_sets():
         ("id,answer\nconv-26_q0,Porto\n", "file_unjudged", "result"),
         (PLAIN.encode("utf-16"), "table_encoding", "result"),
         ({"0": [{"question": "Who?", "llm_score": 1}]}, "question_unknown", "result: 0[0]"),
+        ("id,answer,verdict\n", "no_questions", "result"),
+        ("id,verdict,pass\nconv-26_q0,1,1\nTotal,1,42\n", "question_unknown", "questions/Total"),
+        ("# My run\n" + lines(LAYOUTS["E"]), "json_syntax", "result"),
         ({"scores": []}, "layout_unknown", "result"),
         (lines(LAYOUTS["E"])[:-20], "json_cut_off", "result"),
         (gzip.compress(PLAIN.encode())[:-9], "gzip_damaged", "result"),

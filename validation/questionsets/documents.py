@@ -3,6 +3,7 @@
 import gzip
 import io
 import marshal
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
 from validation.limits import MIB, Limits
 from validation.tabular import read_table
-from validation.text import printable, size
+from validation.text import printable, show, size
 
 HINTS = Hints(("question_id", "query_id", "test_id", "id", "question"), "settings")
 # Retrieved text and conversation histories: nearly all of a file's bulk, and no part of any score.
@@ -146,6 +147,9 @@ class _Reader:
         except UnicodeDecodeError:
             raise Fault("table_encoding", "The file is not JSON or UTF-8 text. Save it as “CSV UTF-8”.") from None
         rows = read_table(text, lambda keys: any(header <= keys for header in HEADERS))
+        if rows is None and (start := re.search(r"^[ \t]{0,20}[{\[]", text[:4096], re.M)):
+            message = f"The file starts with {show(text[: start.start()].strip())}, where its JSON is expected."
+            raise Fault("json_syntax", f"{message} Remove any title, comment or Markdown fence.")
         if rows is None:
             message = "The file is not JSON, and no line near its top has the column names id, answer and verdict."
             raise Fault("format_unknown", f"{message} Add that header, or send the harness's own result file.")
@@ -153,6 +157,8 @@ class _Reader:
             self._keep(0)
             document.rows.append(row)
             document.lines.append(line)
+        if not document.rows:
+            raise Fault("no_questions", "The file has a header and no rows. Export the run again.")
         return document
 
     def _keep(self, length: int) -> None:

@@ -79,16 +79,17 @@ def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
 
     def read(reading: Reading) -> Run:
         passes: dict[str, dict[int, Item]] = defaultdict(dict)
-        twice = []
+        strays = []
         for position, item in reading.each(reading.document.rows, read_row):
-            if passes[item.id].setdefault(position, item) is not item:
-                twice.append(item)
+            key = reading.index["aliases"].get(item.id, item.id)
+            if key not in reading.index["questions"] or passes[key].setdefault(position, item) is not item:
+                strays.append(item)  # the engine says what is wrong with them
         every = sorted({position for own in passes.values() for position in own})
         for key, own in passes.items():
             if len(own) != len(every):
                 message = f"It is in pass {listing(sorted(own))} of {listing(every)}; every pass needs every question."
-                reading.findings.at(f"questions/{show(key)[1:-1]}").problem("pass_missing", f"{message} Add the rest.")
-        return Run([_joined([own[position] for position in sorted(own)]) for own in passes.values()] + twice)
+                reading.findings.at(f"questions/{key}").problem("pass_missing", f"{message} Add the rest.")
+        return Run([_joined([own[position] for position in sorted(own)]) for own in passes.values()] + strays)
 
     return Layout("plain", recognises, read)
 

@@ -1,6 +1,7 @@
 """LoCoMo, scored as in the Mem0 paper: categories 1 to 4, each question weighing the same."""
 
 import re
+import unicodedata
 from collections import defaultdict, deque
 from pathlib import Path
 
@@ -18,7 +19,7 @@ TUNING_SPLIT = ("conv-26", "conv-30", "conv-41")
 
 
 def _wording(asked: object) -> str:
-    return " ".join(str(asked).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", str(asked)).casefold().split())
 
 
 def read_questions(files: list[tuple[Path, Document]]) -> Index:
