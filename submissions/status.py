@@ -57,7 +57,9 @@ def standing_of(submission: Submission) -> Standing:
         case State.QUEUED:
             return _queued(submission, submission.history[-1])
         case State.VALIDATING:
-            return Standing(status, "Validating", _row_stays(submission), progress=submission.history[-1].progress)
+            progress = submission.history[-1].progress
+            detail = f"{'Reading its records.' if progress else 'Fetching the file.'} {_row_stays(submission)}"
+            return Standing(status, "Validating", detail.strip(), progress=progress)
         case State.FAILED:
             waits = "No retry is planned: it waits for a maintainer, whose desk shows it. You need not upload it again."
             detail = f"{submission.history[-1].cause} {waits} {_row_stays(submission)}"
