@@ -1,5 +1,6 @@
 """Producing the next chunks in a second thread, while the caller works on this one."""
 
+import gc
 import sys
 from collections import deque
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ SWITCH_SECONDS = 0.0001
 # Freeing one large block raises glibc's thresholds for returning memory (see M_MMAP_THRESHOLD in mallopt(3)).
 # Otherwise each chunk is paged in afresh, which adds a third to the time.
 HEAP_HINT_BYTES = 30 << 20
+# A record is freed by its reference counts. Looking for cycles while one is being built only takes time.
+COLLECT_AFTER = 50_000
 
 
 @contextmanager
@@ -23,7 +26,8 @@ def read_ahead(chunks: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
             yield chunk
 
     bytes(HEAP_HINT_BYTES)
-    interval = sys.getswitchinterval()
+    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    gc.set_threshold(COLLECT_AFTER)
     sys.setswitchinterval(SWITCH_SECONDS)
     pool = ThreadPoolExecutor(1)
     try:
@@ -31,3 +35,4 @@ def read_ahead(chunks: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
     finally:
         pool.shutdown(cancel_futures=True)
         sys.setswitchinterval(interval)
+        gc.set_threshold(*thresholds)

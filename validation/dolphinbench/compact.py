@@ -76,7 +76,8 @@ def compact(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Call
 def expand(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]) -> None:
     """Raises `Fault` if the run cannot be read, or has a bad reference."""
     archive = RunArchive(source, limits, progress)
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as packed:
+    # Deflating gigabytes is most of the time here, and size is not the point of this direction.
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         for name in FILES:
             with _tables() as tables:
                 with _entries(archive, name, with_progress=False) as entries:

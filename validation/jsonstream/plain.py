@@ -1,5 +1,6 @@
 """The JSON rules, read plainly: `json.loads`, less repeated keys, numbers that are not finite and deep nesting."""
 
+import gc
 import json
 import math
 from collections import Counter
@@ -30,24 +31,19 @@ def depth_of(value: Any) -> int:
 
 
 def levels(value: Any) -> Iterator[list[Any]]:
-    """The containers of a parsed value, level by level. Raises `Fault` at a number that overflowed.
+    """The values at each level that has a container. Raises `Fault` at a number that overflowed.
 
-    A level's children are gathered before it is yielded, so what the caller puts into it is not walked.
+    The next level is gathered before this one is yielded, so what the caller puts into it is not walked.
     """
     children = [value]
     while True:
-        level = []
-        for child in children:
-            kind = type(child)
-            if kind is dict or kind is list:
-                level.append(child)
-            elif kind is float and math.isinf(child):
-                raise Fault("json_number", "A number is too large for a float; a finite one is expected. Correct it.")
-        if not level:
+        kinds = set(map(type, children))
+        if float in kinds and (math.inf in children or -math.inf in children):
+            raise Fault("json_number", "A number is too large for a float; a finite one is expected. Correct it.")
+        if dict not in kinds and list not in kinds:
             return
-        children = []
-        for container in level:
-            children += container.values() if type(container) is dict else container
+        # CPython's lists and dicts give the collector every value that they hold, far faster than a loop.
+        level, children = children, gc.get_referents(*children)
         yield level
 
 

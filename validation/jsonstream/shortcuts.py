@@ -39,7 +39,7 @@ class _Known:
 
 def parse_fast(text: bytes) -> Any:
     """Raises ValueError for faults, and also for some valid JSON, such as half a surrogate pair."""
-    return jiter.from_json(text, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
+    return jiter.from_json(text, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="all")
 
 
 class Guesser:
