@@ -31,6 +31,10 @@ class Comparison:
         return self.first.cohort_id == self.second.cohort_id and self.first.cohort.is_ranked
 
     @property
+    def is_one_benchmark(self) -> bool:
+        return self.first.release.benchmark == self.second.release.benchmark
+
+    @property
     def costs_compare(self) -> bool:
         same_harness = self.first.cohort.harness == self.second.cohort.harness
         return same_harness or not self.first.release.spec.costs_differ_by_harness
@@ -39,6 +43,8 @@ class Comparison:
     def sentence(self) -> str:
         gap, caveats = abs(self.difference.points), [why_unranked(result) for result in (self.first, self.second)]
         noise = "more than noise" if self.difference.is_significant else "within noise"
+        if not self.is_one_benchmark:
+            return "These are scores on different benchmarks, so the gap between them means nothing."
         if not self.is_like_with_like:
             return (
                 f"The gap of {gap:.1f} points is {noise}, but these are different experiments: "

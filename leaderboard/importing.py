@@ -12,7 +12,8 @@ from leaderboard.models import Alias, Release, Result, Term, Trust
 from leaderboard.names import Names, spelling_key
 from leaderboard.placement import place, regroup
 from leaderboard.revision import changing_board
-from validation.benchmark import Benchmark
+from validation.benchmark import Benchmark, ReleaseError
+from validation.text import show
 
 NEW, CHANGED, UNCHANGED = "new", "changed", "already here"
 
@@ -22,6 +23,7 @@ class Change:
     line: int
     result: Result  # as it would be
     kind: str
+    overwritten: list[str]  # what a changed row loses
 
 
 def plan(release: Release, figures: Figures) -> list[Change]:
@@ -33,12 +35,15 @@ def plan(release: Release, figures: Figures) -> list[Change]:
         if lines.setdefault(key, line) != line:
             figures.errors.append(f"Line {line}: it names the same result as line {lines[key]}. Give each a run_name.")
         result = stored.get(key) or Result(release=release, import_key=key)
-        same = key in stored and all(getattr(result, name) == value for name, value in fields.items())
+        before = {name: getattr(result, name) for name in fields} if key in stored else {}
+        lost = [
+            f"{name} {show(old)} becomes {show(fields[name])}" for name, old in before.items() if old != fields[name]
+        ]
         for name, value in fields.items():
             setattr(result, name, value)
         result.harness_confirmed |= result.trust == Trust.OFFICIAL
         result.cohort = cohort_for(result, names)
-        changes.append(Change(line, result, UNCHANGED if same else CHANGED if key in stored else NEW))
+        changes.append(Change(line, result, CHANGED if lost else UNCHANGED if before else NEW, lost))
     return changes
 
 
@@ -64,7 +69,13 @@ def load_reference(benchmark: Benchmark) -> None:
     file = resources.files("leaderboard") / "reference" / f"{benchmark.key}.json"
     if not file.is_file():
         return
-    reference = json.loads(file.read_bytes())
+    try:
+        _load(benchmark, json.loads(file.read_bytes()))
+    except (KeyError, TypeError, ValueError) as error:
+        raise ReleaseError(f"{file} is not as docs/adding-a-benchmark.md describes: {error!r}") from None
+
+
+def _load(benchmark: Benchmark, reference: dict[str, Any]) -> None:
     with changing_board():
         if any([_add_term(**term) for term in reference["terms"]]):  # noqa: C419 (each must run)
             regroup()
@@ -73,7 +84,7 @@ def load_reference(benchmark: Benchmark) -> None:
             figures = parse_rows(benchmark, enumerate(rows, 1))
             apply(_published_release(benchmark, published["name"], published["sha256"]), figures, (NEW,))
             if figures.errors or figures.ignored:
-                raise ValueError(f"{file.name}: {figures.errors or figures.ignored}")
+                raise ValueError(figures.errors or f"unknown columns: {figures.ignored}")
 
 
 def _add_term(vocabulary: str, name: str, label: str = "", aliases: tuple[str, ...] = ()) -> bool:

@@ -6,7 +6,7 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from django.db.models import Count, Q
+from django.db.models import Count, Max, Q
 from django.utils import timezone
 
 from leaderboard.models import Release, ReleaseIndex, Result
@@ -30,8 +30,11 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
         release = release or Release(benchmark=benchmark.key)
         if release.installed_at and release.name != name:
             raise ReleaseError(f"This release is installed already, as “{release.name}”.")
-        if releases.filter(name__iexact=name).exclude(pk=release.pk).exists():
-            raise ReleaseError(f"Another {benchmark.name} release is called “{name}”. Choose another name.")
+        if other := releases.filter(name__iexact=name).exclude(pk=release.pk).first():
+            found = f"“{other.name}” is the release with hash {other.sha256[:12]}, and this one has {sha256[:12]}."
+            raise ReleaseError(f"{found} Get that very release, or choose another name.")
+        if release.pk and not release.sha256:
+            _require_same_size(release, benchmark.engine().count_items(index))
         release.name, release.installed_at = name, release.installed_at or timezone.now()
         if synthetic and not release.is_synthetic and release.pk:
             raise ReleaseError(f"“{release.name}” is here already as real data, so it cannot be labelled synthetic.")
@@ -40,6 +43,14 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
         release.save()
         ReleaseIndex(release=release, compressed_json=zlib.compress(json.dumps(index).encode())).save()
     return release
+
+
+def _require_same_size(published: Release, count: int) -> None:
+    """With no hash to go by, the number of questions is all that can show a wrong file."""
+    expected = published.results.aggregate(most=Max("items"))["most"]
+    if expected not in (None, count):
+        found = f"The published rows of “{published.name}” are out of {expected:,}, and this release has {count:,}."
+        raise ReleaseError(f"{found} Get their question file, or choose another name.")
 
 
 def install_demo(benchmark: Benchmark) -> None:

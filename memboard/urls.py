@@ -2,11 +2,13 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from memboard.api import api
 from memboard.api_docs import api_docs
 
 admin.site.site_header = admin.site.site_title = "Memboard desk"
+admin.site.enable_nav_sidebar = False  # the lists need the width
 admin.site.index_title = "What needs a person"
 admin.site.index_template = "submissions/desk/index.html"
 
@@ -15,6 +17,7 @@ urlpatterns = [
     path("", include("submissions.urls")),
     path("api/v1/docs", api_docs, name="api_docs"),
     path("api/v1/", api.urls),
+    path("favicon.ico", RedirectView.as_view(url="/static/leaderboard/icon.svg", permanent=True)),
     path("admin/", admin.site.urls),
 ]
 

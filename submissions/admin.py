@@ -44,7 +44,7 @@ class RemovalForm(ReasonForm):
 
 @admin.register(Submission)
 class SubmissionAdmin(DeskAdmin):
-    list_display = ("id", "memory", "harness", "release", "status", "score", "attempts", "last_rerun", "created_at")
+    list_display = ("__str__", "status", "score", "harness", "release", "attempts", "last_rerun", "created_at")
     list_filter = (PileFilter, StateFilter, "visibility", "release")
     search_fields = ("id", "memory", "run_name", "contact", "sha256", "declared", "file_name", "result__id")
     action_form = ActionBar
@@ -117,7 +117,9 @@ class SubmissionAdmin(DeskAdmin):
         change = partial(changes.confirm_harness, harness=answers["harness"], make_known=answers["make_known"])
         self._each(request, chosen, answers["reason"], "Harness settled", change)
 
-    @reasoned_action("Mark verified", "verify", "This tells readers that you have reviewed the evidence.")
+    @reasoned_action(
+        "Mark verified", "verify", "This tells readers that you have reviewed the evidence and the harness."
+    )
     def verify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers["reason"], "Marked verified", changes.verify)
 

@@ -121,6 +121,7 @@ def verify(submission: Submission, actor: Actor, verified: bool = True) -> None:
     with _changing(submission) as fresh:
         _require(not (verified and _row(fresh).is_flagged), "Its latest validation rejected it.")
         _row(fresh).trust = Trust.VERIFIED if verified else Trust.VALIDATED
+        _row(fresh).harness_confirmed |= verified
         actor.did(fresh, "Marked it verified." if verified else "Took back the verified mark.")
 
 

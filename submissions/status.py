@@ -110,5 +110,7 @@ def _accepted(submission: Submission) -> Standing:
         return Standing(
             State.ACCEPTED, "Accepted, and held for review", "It goes public once a maintainer has seen it."
         )
+    if submission.result and submission.result.is_provisional:
+        return Standing(State.ACCEPTED, "Accepted", "Its rank is provisional until a maintainer confirms the harness.")
     why = submission.result and why_unranked(submission.result)
     return Standing(State.ACCEPTED, "Accepted", f"It is on the board, with no rank. {why}" if why else "")

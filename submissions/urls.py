@@ -9,6 +9,7 @@ urlpatterns = [
     path("readyz", probes.readyz, name="readyz"),
     path("submit/", submit.submit, name="submit"),
     path("submit/harness", submit.harness_advice, name="harness_advice"),
+    path("samples/<slug:benchmark>/demo-release.tar.gz", submit.demo_release, name="demo_release"),
     path("samples/<slug:benchmark>/<str:name>", submit.sample, name="sample"),
     path(RECEIPT, receipt.receipt, name="receipt"),
     path(f"{RECEIPT}standing", receipt.standing, name="receipt_standing"),

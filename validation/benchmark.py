@@ -61,6 +61,9 @@ class Engine(Protocol):
     def compile_release(self, path: Path) -> Index:
         """Verifies a release and keeps what validation needs."""
 
+    def count_items(self, index: Index) -> int:
+        """How many tests or questions a full run has."""
+
     def inspect(self, file: IO[bytes], limits: Limits) -> None:
         """Raises `Fault` for what the two ends of a file give away, before it is uploaded."""
 

@@ -70,7 +70,9 @@ class ResultAdmin(DeskAdmin):
             changes = (importing.apply if "confirmed" in request.POST else importing.plan)(release, figures)
             if "confirmed" in request.POST and not figures.errors:
                 for change in (change for change in changes if change.kind != importing.UNCHANGED):
-                    self.log_change(request, change.result, f"Imported ({change.kind}): {reason}")
+                    self.log_change(
+                        request, change.result, f"Imported ({'; '.join(change.overwritten) or change.kind}): {reason}"
+                    )
                 counts = Counter(change.kind for change in changes)
                 messages.success(request, f"Rows: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.")
                 return redirect("admin:leaderboard_result_changelist")

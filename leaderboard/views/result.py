@@ -46,7 +46,7 @@ def figures(result: Result) -> dict[str, Any]:
 def _choices(result: Result) -> list[Result]:
     """Results to compare with: those of its own cohort first."""
     others = Result.objects.filter(is_listed=True, cohort__release=result.release.board_id).exclude(pk=result.pk)
-    others = others.select_related("cohort").only("memory", "run_name", "score", "cohort__label")
+    others = others.select_related("cohort").only("memory", "run_name", "score", "trust", "cohort__label")
     own = others.filter(cohort=result.cohort_id).order_by("-score")[:MOST_CHOICES]
     rest = others.exclude(cohort=result.cohort_id).order_by("cohort__standing", "cohort__label", "-score")
     return [*own, *rest[:MOST_CHOICES]]

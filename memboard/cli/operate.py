@@ -63,7 +63,7 @@ def add_release(args: Namespace) -> int:
         published = release.results.exclude(import_key="").count()
     print(f"Installed {release} (SHA-256 {release.sha256}).")
     if published:
-        print(f"New submissions to it join its {published} published rows.")
+        print(f"New submissions to it join its {published} published row{'s' * (published != 1)}.")
     elif not release.is_current:
         print(f"No published row belongs to it, so it has a board of its own: {release.get_absolute_url()}")
     return 0

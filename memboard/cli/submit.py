@@ -105,7 +105,7 @@ def _print(args: Namespace, answer: dict[str, Any]) -> None:
     if answer["id"] is None:
         print("Nothing was uploaded.")
         return
-    if answer["status"] != "rejected" and answer["message"] != "Accepted.":
+    if answer["status"] != "rejected":
         print(printable(answer["message"], 2000))
     for label, key in (("Submission", "id"), ("Receipt", "receipt_url"), ("Result", "result_url")):
         if answer[key]:

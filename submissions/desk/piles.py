@@ -39,7 +39,11 @@ def piles() -> dict[str, Pile]:
         "provisional": Pile(
             "Harness not confirmed", "Hold the declared harness against the evidence.", unconfirmed & ~apart
         ),
-        "apart": Pile("Shown apart, with no rank", "Correct the harness, or make it a known one.", unconfirmed & apart),
+        "apart": Pile(
+            "Shown apart, with no rank",
+            "Each one's page says why. You can settle a harness; other conditions are the submitter's.",
+            unconfirmed & apart,
+        ),
         "outdated": Pile("Judged by another validator version", "A re-run shows what changes.", live & outdated, True),
     }
 

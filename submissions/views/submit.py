@@ -1,6 +1,10 @@
 """The submission form. Its script uploads through the API."""
 
 import json
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -49,3 +53,16 @@ def sample(request: HttpRequest, benchmark: str, name: str) -> HttpResponse:
         raise Http404("There is no such sample.")
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return HttpResponse(demo().build_sample(name), content_type="application/zip", headers=headers)
+
+
+@require_safe
+def demo_release(request: HttpRequest, benchmark: str) -> HttpResponse:
+    """So that the samples can be tried with `memboard check` too."""
+    if not (demo := benchmark_or_404(benchmark).demo):
+        raise Http404("This benchmark has no demo release.")
+    headers = {"Content-Disposition": 'attachment; filename="demo-release.tar.gz"'}
+    response: Any = HttpResponse(content_type="application/gzip", headers=headers)
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=response, mode="w|gz") as packed:
+        demo().write_release(Path(folder))
+        packed.add(folder, "demo-release")
+    return response

@@ -77,6 +77,7 @@ def test_preview_then_import_then_import_again(release, maintainer):
     assert "same result as line 3" in confirm(CLEAN + CLEAN.splitlines()[-1])
     assert board() == {}
     assert "Rows: 2 new." in confirm(CLEAN)
+    assert "score 70.5 becomes 71.0" in preview(CLEAN.replace("70.5", "71")).text
     assert "Rows: 1 changed, 1 already here." in confirm(AS_SAVED.replace("70,5", "71"))
     assert list(board().values()) == [[("Mem0", 1), ("Zep", None)]]
 

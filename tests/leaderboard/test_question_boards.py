@@ -10,6 +10,7 @@ from leaderboard.releases import declare_equivalent, install
 from submissions.stores import part_store
 from tests.support.portal import board, submit
 from tests.support.questions import LOCOMO, PLAIN, as_bytes
+from validation.benchmark import ReleaseError
 from validation.registry import BENCHMARKS
 
 PAPER = "Mem0 paper with gpt-4o-mini, judged by gpt-4o-mini"
@@ -95,7 +96,17 @@ def test_each_run_of_one_file_has_a_row_of_its_own(locomo):
 
 
 def test_published_rows_without_a_hash_join_the_release_that_takes_their_name(published, tmp_path):
-    (tmp_path / "key.json").write_text(json.dumps([{"id": "q01", "answers": ["a"], "sources": []}]))
+    key = [{"id": f"q{number:02d}", "answers": ["a"], "sources": []} for number in range(1, 51)]
+    (tmp_path / "key.json").write_text(json.dumps(key[:5]))
+    with pytest.raises(ReleaseError, match="out of 50, and this release has 5"):
+        install(BENCHMARKS["wirecat"], tmp_path / "key.json", "v3")
+    (tmp_path / "key.json").write_text(json.dumps(key))
     assert install(BENCHMARKS["wirecat"], tmp_path / "key.json", "v3").results.count() == 10
     load_reference(BENCHMARKS["wirecat"])
     assert Release.objects.filter(benchmark="wirecat").count() == 2
+
+
+def test_no_test_is_shown_across_benchmarks(published, client):
+    keys = [Result.objects.filter(release__benchmark=key).first().pk for key in ("locomo", "wirecat")]
+    page = client.get("/compare/", {"r": keys}).text
+    assert ("different benchmarks" in page, "noise" in page, "exact test" in page) == (True, False, False)

@@ -1,10 +1,12 @@
 """`memboard serve`, as a newcomer starts it."""
 
+import io
 import os
 import signal
 import socket
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -35,6 +37,11 @@ def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
     assert "manage createsuperuser" in stack.log.read_text()
     assert stack.http.get("/static/leaderboard/site.css").is_success
     (file := tmp_path / "sample.zip").write_bytes(stack.http.get("/samples/dolphinbench/demo-weak.zip").content)
+    with tarfile.open(
+        fileobj=io.BytesIO(stack.http.get("/samples/dolphinbench/demo-release.tar.gz").content)
+    ) as packed:
+        packed.extractall(tmp_path, filter="data")
+    assert stack.run("check", file, "--release", tmp_path / "demo-release").returncode == 0
     os.kill(server.children()[1], signal.SIGKILL)  # the worker, which is started again
     code, answer = stack.submit(file, "Sample", "--wait", "--compact", "--set", "run_name=first")
     assert (code, answer["summary"]["passes"], stack.rows()[0]["run_name"]) == (0, 33, "first")

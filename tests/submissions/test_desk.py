@@ -106,7 +106,7 @@ def test_verified_mark_ends_when_the_description_changes(maintainer):
     receipt = submit()
     act(maintainer, "verify", receipt.id)
     receipt.call("patch", body={"description": {"contact": "new@example.com"}})
-    assert receipt.result.trust == "verified"
+    assert (receipt.result.trust, receipt.result.is_provisional) == ("verified", False)
     receipt.call("patch", body={"description": {"memory": "Something else"}})
     assert receipt.result.trust == "validated"
 

@@ -157,7 +157,7 @@ def test_subsets_of_one_size_are_different_sets():
         (PLAIN.replace("Lisbon", "Lisbon, I think"), "table_row", "result"),
         ("id,answer\nconv-26_q0,Porto\n", "file_unjudged", "result"),
         (PLAIN.encode("utf-16"), "table_encoding", "result"),
-        ({"0": [{"question": "Who?", "llm_score": 1}]}, "question_unknown", "result: 0[0]"),
+        ({**mem0_paper_file(), "1": [{"question": "Who?", "llm_score": 1}]}, "question_unknown", "result: 1[0]"),
         ("id,answer,verdict\n", "no_questions", "result"),
         ("id,verdict,pass\nconv-26_q0,1,1\nTotal,1,42\n", "question_unknown", "questions/Total"),
         ("# My run\n" + lines(LAYOUTS["E"]), "json_syntax", "result"),
@@ -169,6 +169,10 @@ def test_subsets_of_one_size_are_different_sets():
 )
 def test_problems_are_located(content, code, where):
     assert found(locomo(content).problems) == [(code, where)]
+
+
+def test_another_benchmarks_ids_raise_that_question():
+    assert "Are the benchmark and release right?" in locomo("id,verdict\nq01,1\n").problems[-1].message
 
 
 def test_file_with_several_runs_lists_the_choices():

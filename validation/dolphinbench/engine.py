@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import IO
 
-from validation.benchmark import Job
+from validation.benchmark import Index, Job
 from validation.dolphinbench import summary
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
@@ -13,7 +13,11 @@ from validation.findings import Fault, Findings, Overwhelmed
 from validation.limits import Limits
 from validation.report import Report
 
-__all__ = ["compile_release", "identify", "inspect", "validate"]
+__all__ = ["compile_release", "count_items", "identify", "inspect", "validate"]
+
+
+def count_items(index: Index) -> int:
+    return sum(map(len, index["tests"].values()))
 
 
 def inspect(file: IO[bytes], limits: Limits) -> None:

@@ -22,8 +22,15 @@ class RunArchive:
     """Raises `Fault` unless the ZIP holds one run."""
 
     def __init__(self, file: IO[bytes], limits: Limits, progress: Callable[[float], None] = lambda share: None) -> None:
-        self._archive, self._limits, self._progress = Archive(file, limits), limits, progress
-        self._files = _locate(self._archive.entries)
+        self._limits, self._progress = limits, progress
+        try:
+            self._archive = Archive(file, limits)
+            self._files = _locate(self._archive.entries)
+        except Fault as fault:
+            if fault.code not in ("not_a_zip", "file_missing"):
+                raise
+            advice = "If this is not a DolphinBench run, choose its own benchmark."
+            raise Fault(fault.code, f"{fault.message}. {advice}") from None
         self._archive.check_readable(list(self._files.values()))
         self._read, self._total = 0, sum(entry.compress_size for entry in self._files.values())
 

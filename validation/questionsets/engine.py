@@ -68,6 +68,9 @@ class QuestionSet:
             raise ReleaseError(f"{path.name} is not this benchmark's question file: it has no questions.")
         return index
 
+    def count_items(self, index: Index) -> int:
+        return len(index["questions"])
+
     def inspect(self, file: IO[bytes], limits: Limits) -> None:
         check_container(file, limits)
 
@@ -147,6 +150,8 @@ class QuestionSet:
         if len(found) < len(questions):
             digest = hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:8]
             run.conditions["questions"] = f"{len(found):,} of {len(questions):,} questions (set {digest})"
+        if not found and place.findings.problems:
+            place.problem("no_questions", "No row is a question of this release. Are the benchmark and release right?")
         unjudged = [item for item in run.items if not item.scores]
         if found and len(unjudged) == len(found):
             raise Fault(
@@ -226,7 +231,7 @@ def _note_oddities(run: Run, summary: dict[str, Any], questions: dict[str, Quest
     if run.ceiling:
         place.note("ceiling", "The reader was handed the right evidence, so this is a ceiling and has no rank.")
     if all(item.answers and all(a.strip() in questions[item.id]["gold"] for a in item.answers) for item in run.items):
-        place.note("answers_verbatim", "Every answer is the gold text word for word, which real runs seldom manage.")
+        place.note("answers_verbatim", "Every answer is the gold text, word for word.")
 
 
 def _agrees(claimed: float, scale: int, score: float) -> bool:
