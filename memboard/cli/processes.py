@@ -4,7 +4,6 @@ import os
 import signal
 import time
 from argparse import Namespace
-from contextlib import suppress
 from threading import Thread
 from typing import Any
 
@@ -28,6 +27,8 @@ def _start() -> None:
             time.sleep(0.5)
         os.kill(os.getpid(), signal.SIGTERM)
 
+    # Ctrl-C is followed by the supervisor's own signal. gunicorn and Celery set handlers; the sweep needs none.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     start_django()
     if SUPERVISOR in os.environ:
         Thread(target=watch, args=[int(os.environ[SUPERVISOR])], daemon=True).start()
@@ -81,7 +82,5 @@ def sweep(args: Namespace) -> int:
     _start()
     from submissions.sweep import run_forever
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        run_forever()
+    run_forever()
     return 0

@@ -115,7 +115,11 @@ class Upload:
             if not response.is_success:
                 raise Unreachable(f"The store answered {response.status_code} to part {number}.")
 
-        self._portal.persist(put)
+        try:
+            self._portal.persist(put)
+        except Refused as refusal:
+            if refusal.code != "upload_complete":  # by the same command, run twice at once
+                raise
 
     def _path(self, suffix: str) -> str:
         return f"submissions/{self.receipt['id']}{suffix}"

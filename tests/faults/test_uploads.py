@@ -4,6 +4,7 @@ import hashlib
 import json
 import random
 import re
+import signal
 import time
 from threading import Event
 from urllib.parse import urlsplit
@@ -93,6 +94,18 @@ def test_killed_command_resumes_only_with_the_same_file(stack, file, name, same_
     assert (code, answer["id"] == first["id"]) == (0, same_file)
     assert stall.signed == set(range(6 if same_file else 1, 9))
     accepted_once(stack, answer, file, name)
+
+
+def test_command_whose_upload_another_has_finished_gets_the_same_verdict(stack, file, name):
+    with bad_wire(stack.port, stall := Stall(2)) as server:
+        slow = start_submit(stack, file, name, server)
+        receipt = wait_for_parts(stack, 2)
+        slow.signal_all(signal.SIGSTOP)
+        stall.released.set()
+        assert stack.submit(file, name, server=server)[1]["id"] == receipt["id"]
+        slow.signal_all(signal.SIGCONT)
+        assert slow.wait() == 0
+    accepted_once(stack, receipt, file, name)
 
 
 def test_server_restart_in_the_middle(stack, file, name):

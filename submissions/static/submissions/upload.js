@@ -78,7 +78,9 @@ export class Upload {
     const parts = [{ number, sha256: await hash(data) }];
     // Every try has a fresh URL, so an expired one is just another failed try.
     const tryOnce = async () => put((await this.#ask("POST", "/parts", { parts })).urls[number], data, signal, progress);
-    await this.#persist(tryOnce, signal);
+    await this.#persist(tryOnce, signal).catch((error) => {
+      if (error.code !== "upload_complete") throw error; // by another tab
+    });
   }
 
   #part(number, partSize) {
