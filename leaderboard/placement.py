@@ -6,8 +6,6 @@ from leaderboard.conditions import CEILING, CONFLICT, cohort_for, conflicts
 from leaderboard.models import Cohort, Result, Trust, Visibility
 from leaderboard.names import Names, spelling_key
 
-DERIVED = ("cohort", "memory_key", "is_listed", "is_ranked")
-
 
 def place(result: Result, names: Names | None = None) -> None:
     """Saves a new or changed result, with all that follows from it."""
@@ -33,7 +31,7 @@ def regroup() -> None:
         result.is_ranked = result.is_listed and not why_unranked(result)
         if before != (result.cohort_id, result.is_ranked):
             changed.append(result)
-    Result.objects.bulk_update(changed, DERIVED, batch_size=200)
+    Result.objects.bulk_update(changed, ("cohort", "is_ranked"), batch_size=200)
     Cohort.objects.filter(results=None).delete()
 
 

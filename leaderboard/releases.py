@@ -9,8 +9,9 @@ from pathlib import Path
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 
-from leaderboard.models import Release, ReleaseIndex, Result
+from leaderboard.models import Release, ReleaseIndex
 from leaderboard.placement import link, regroup
+from leaderboard.results import results_on
 from leaderboard.revision import changing_board
 from validation.benchmark import Benchmark, Index, ReleaseError
 from validation.releases import compile_release
@@ -107,6 +108,6 @@ def declare_equivalent(releases: list[Release]) -> None:
 
 def _link_twins(board_id: int) -> None:
     """An archive that was accepted on two of the releases keeps one row."""
-    uploads = Result.objects.filter(Q(release=board_id) | Q(release__same_as=board_id)).exclude(archive_sha256="")
+    uploads = results_on(board_id).exclude(archive_sha256="")
     for twins in uploads.values("archive_sha256", "run").annotate(count=Count("pk")).filter(count__gt=1):
         link(uploads.filter(archive_sha256=twins["archive_sha256"], run=twins["run"]))

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.models import Outcomes, Release, Result, Visibility
@@ -11,10 +11,14 @@ from leaderboard.placement import place
 from validation.report import Report
 
 
+def results_on(board_id: int) -> QuerySet[Result]:
+    """Those of a release and of its equivalents."""
+    return Result.objects.filter(Q(release=board_id) | Q(release__same_as=board_id))
+
+
 def live_result(release: Release, archive_sha256: str, run: str) -> Result | None:
     """The result that this archive already has. A removed one counts, so that uploading again undoes no removal."""
-    on_board = Q(release=release.board_id) | Q(release__same_as=release.board_id)
-    same = Result.objects.filter(on_board, archive_sha256=archive_sha256, run=run)
+    same = results_on(release.board_id).filter(archive_sha256=archive_sha256, run=run)
     return same.exclude(visibility=Visibility.WITHDRAWN).first()
 
 
