@@ -45,9 +45,10 @@ def web(args: Namespace) -> int:
 
     options = {
         "bind": f"{bracketed(args.host)}:{args.port}",
-        "worker_class": "gthread",
+        "worker_class": "memboard.webworker.WebWorker",
         "workers": settings.WEB_PROCESSES,
         "threads": settings.WEB_THREADS,
+        "keepalive": 5,
         "graceful_timeout": 3,
         "preload_app": True,
         "logconfig_dict": settings.LOGGING,

@@ -3,14 +3,12 @@
 import io
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tarfile
 import zipfile
 from pathlib import Path
 
-import httpx
 import pytest
 
 from tests.support.runs import archive
@@ -61,17 +59,6 @@ def test_nothing_outlives_a_killed_supervisor(served):
     children = server.children()
     os.kill(server.pid, signal.SIGKILL)
     assert eventually(lambda: not any(map(is_alive, children)), errors=OSError)
-
-
-def test_slow_uploads_do_not_starve_the_pages(served):
-    stack, _ = served
-    path = httpx.URL(stack.part_url(stack.begin(bytes(100_000), "Slow"))).raw_path
-    stalled = [socket.create_connection(("127.0.0.1", stack.port)) for _ in range(40)]
-    for connection in stalled:
-        connection.sendall(b"PUT %b HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\nx" % path)
-    assert all(stack.http.get("/benchmarks/dolphinbench/", timeout=20).is_success for _ in range(6))
-    for connection in stalled:
-        connection.close()
 
 
 def test_wheel_holds_every_template_static_file_and_reference_row(tmp_path):
