@@ -1,5 +1,7 @@
 """Putting a result in its cohort, and whether it is listed and ranked. Call these inside `changing_board()`."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 
 from leaderboard.conditions import CEILING, CONFLICT, cohort_for, conflicts
@@ -11,7 +13,7 @@ def place(result: Result, names: Names | None = None) -> None:
     """Saves a new or changed result, with all that follows from it."""
     names = names or Names()
     result.cohort = _store(cohort_for(result, names))
-    result.notes = [note for note in result.notes if note["code"] != CONFLICT] + conflicts(result, names)
+    result.notes = _notes(result, names)
     result.memory_key = spelling_key(result.memory)
     result.save()
     relist(result.lineage)
@@ -21,17 +23,18 @@ def place(result: Result, names: Names | None = None) -> None:
 def regroup() -> None:
     """Places every result again, after a change to the known names or to which releases are equivalent."""
     names, cohorts, changed = Names(), dict[str, Cohort](), []
-    results = Result.objects.select_related("release__same_as").defer("summary", "notes", "method")
+    results = Result.objects.select_related("release__same_as").defer("summary", "method")
     for result in results.order_by("-is_listed", "created_at").iterator():
-        before, cohort = (result.cohort_id, result.is_ranked), cohort_for(result, names)
+        before, cohort = (result.cohort_id, result.is_ranked, result.notes), cohort_for(result, names)
         if cohort.pk not in cohorts:
             cohorts[cohort.pk] = cohort
             cohort.save()
         result.cohort = cohorts[cohort.pk]
         result.is_ranked = result.is_listed and not why_unranked(result)
-        if before != (result.cohort_id, result.is_ranked):
+        result.notes = _notes(result, names)
+        if before != (result.cohort_id, result.is_ranked, result.notes):
             changed.append(result)
-    Result.objects.bulk_update(changed, ("cohort", "is_ranked"), batch_size=200)
+    Result.objects.bulk_update(changed, ("cohort", "is_ranked", "notes"), batch_size=200)
     Cohort.objects.filter(results=None).delete()
 
 
@@ -66,6 +69,10 @@ def why_unranked(result: Result) -> str:
     if result.trust == Trust.REPORTED:
         return "Its author reported it, and no evidence is here."
     return result.cohort.why_apart
+
+
+def _notes(result: Result, names: Names) -> list[dict[str, Any]]:
+    return [note for note in result.notes if note["code"] != CONFLICT] + conflicts(result, names)
 
 
 def _store(cohort: Cohort) -> Cohort:

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from leaderboard.importing import load_reference
-from leaderboard.models import Release, Result
+from leaderboard.models import Alias, Release, Result
+from leaderboard.names import Names
+from leaderboard.placement import regroup
 from leaderboard.releases import declare_equivalent, install
+from leaderboard.revision import changing_board
 from submissions.stores import part_store
 from tests.support.portal import board, submit
 from tests.support.questions import LOCOMO, PLAIN, as_bytes
@@ -72,6 +75,21 @@ def test_protocol_is_checked_against_the_file(locomo):
     [note] = receipt.status()["notes"]
     assert note["message"].startswith("The protocol has “gpt-4o-mini”, but the file says “gpt-5”.")
     assert receipt.result.cohort.label == "Mem0 paper with gpt-4o-mini, judged by gpt-5"
+
+
+def test_note_of_a_disagreement_comes_and_goes_with_the_known_names(locomo):
+    rows = [{"query_id": line.split(",")[0], "correct": True} for line in PLAIN.splitlines()[1:]]
+    key = locomo({"results": rows, "answer_llm": "gpt-4o-mini", "judge_llm": "our-deployment"}).result.pk
+
+    def notes():
+        with changing_board():
+            regroup()
+        return [note["code"] for note in Result.objects.get(pk=key).notes]
+
+    alias = Alias.objects.create(term=Names().find("model", "gpt-4o-mini"), spelling="our-deployment")
+    assert notes() == []
+    alias.delete()
+    assert notes() == ["stated_differs"]
 
 
 def test_unstated_field_matches_nothing_until_it_is_stated(locomo):
