@@ -9,6 +9,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import Field, Router, Schema
 from ninja import Query as FromQuery
 from ninja.decorators import decorate_view
+from pydantic import ValidationInfo, field_validator
+from pydantic_core import PydanticCustomError
 
 from leaderboard.caching import cached_by_revision
 from leaderboard.export import as_csv
@@ -16,7 +18,7 @@ from leaderboard.items import items_of
 from leaderboard.models import Release, Trust
 from leaderboard.placement import why_unranked
 from leaderboard.ranking import Row, rows_for
-from leaderboard.selection import Query, Selection
+from leaderboard.selection import NO, YES, Query, Selection
 from leaderboard.views.result import public_result
 from validation.registry import BENCHMARKS
 
@@ -33,6 +35,15 @@ class Filters(Schema):
     confirmed: str = Field("", description="yes or no: whether the harness is confirmed.")
     q: str = Field("", description="Words to find in the memory system, the run's name or the cohort.")
     cohort: str = Field("", description="One cohort's id, or apart for the runs that have no cohort to rank in.")
+
+    @field_validator("trust", "confirmed")
+    @classmethod
+    def _known(cls, value: str, info: ValidationInfo) -> str:
+        """A mistyped value would otherwise look like an empty board, or an unfiltered one."""
+        choices = Trust.values if info.field_name == "trust" else YES + NO
+        if value.strip().lower() not in ("", *choices):
+            raise PydanticCustomError("unknown_choice", f"Expected one of {', '.join(choices)}")
+        return value
 
 
 class PagedFilters(Filters):

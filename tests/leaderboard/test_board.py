@@ -149,6 +149,16 @@ def test_filters(release):
     assert sections(model="minimax-m3") == sections(q="%") == []
 
 
+@pytest.mark.parametrize("route", ["results", "results.csv"])
+def test_api_names_the_choices_for_a_mistyped_filter(release, client, route):
+    def ask(**query):
+        return client.get(f"/api/v1/benchmarks/dolphinbench/{route}", query)
+
+    assert [ask(trust="Official", confirmed=" YES").status_code, ask(trust="").status_code] == [200, 200]
+    assert [ask(trust="oficial").status_code, ask(confirmed="maybe").status_code] == [400, 400]
+    assert "official" in ask(trust="oficial").json()["detail"]
+
+
 def test_paging_shows_each_row_once(release, client):
     publish(release, *({"memory": f"m{n}", "passes": n % 60} for n in range(70)))
     [section] = sections()
