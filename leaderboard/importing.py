@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from importlib import resources
+from importlib.resources.abc import Traversable
 from typing import Any
 
 from leaderboard.conditions import cohort_for
@@ -64,10 +65,19 @@ def _identity(release: Release, fields: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps([release.pk, stated], sort_keys=True).encode()).hexdigest()
 
 
+def _reference_file(benchmark: Benchmark) -> Traversable:
+    return resources.files("leaderboard") / "reference" / f"{benchmark.key}.json"
+
+
+def published_hashes(benchmark: Benchmark) -> set[str]:
+    """Of the releases that the shipped rows name."""
+    file = _reference_file(benchmark)
+    return {release["sha256"] for release in json.loads(file.read_bytes())["releases"]} if file.is_file() else set()
+
+
 def load_reference(benchmark: Benchmark) -> None:
     """Adds the shipped names and rows that are not here yet. What maintainers have changed stays as it is."""
-    file = resources.files("leaderboard") / "reference" / f"{benchmark.key}.json"
-    if not file.is_file():
+    if not (file := _reference_file(benchmark)).is_file():
         return
     try:
         _load(benchmark, json.loads(file.read_bytes()))

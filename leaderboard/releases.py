@@ -1,4 +1,4 @@
-"""Installing releases, and finding them."""
+"""Installing and uninstalling releases, and finding them."""
 
 import json
 import re
@@ -6,9 +6,10 @@ import tempfile
 import zlib
 from pathlib import Path
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, ProtectedError, Q
 from django.utils import timezone
 
+from leaderboard.importing import published_hashes
 from leaderboard.models import Release, ReleaseIndex
 from leaderboard.placement import link, regroup
 from leaderboard.results import results_on
@@ -52,6 +53,23 @@ def _require_same_size(published: Release, count: int) -> None:
     if expected not in (None, count):
         found = f"The published rows of “{published.name}” are out of {expected:,}, and this release has {count:,}."
         raise ReleaseError(f"{found} Get their question file, or choose another name.")
+
+
+def uninstall(release: Release) -> None:
+    """Undoes a mistaken `install`. Published rows and rejected uploads stay under its name, for the right file."""
+    with changing_board():
+        if release.is_demo:
+            raise ReleaseError("The demo release is built in, and stays.")
+        if release.results.exclude(archive_sha256="").exists():
+            raise ReleaseError(f"Runs have been accepted on {release}, so it stays. Make another release current.")
+        if release.same_as_id or release.equivalents.exists():
+            raise ReleaseError(f"{release} is equivalent to another release. Set it apart in the admin first.")
+        try:
+            release.delete()
+        except ProtectedError:
+            ReleaseIndex.objects.filter(release=release).delete()
+            sha256 = release.sha256 if release.sha256 in published_hashes(release.spec) else ""
+            Release.objects.filter(pk=release.pk).update(installed_at=None, sha256=sha256)
 
 
 def install_demo(benchmark: Benchmark) -> None:

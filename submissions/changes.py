@@ -98,6 +98,7 @@ def withdraw(submission: Submission) -> None:
 def rerun(submission: Submission, actor: Actor) -> None:
     _require(submission.has_archive, "Its archive is not here.")
     _require(submission.visibility != Visibility.WITHDRAWN, "Its author withdrew it.")
+    _require(submission.release.installed_at is not None, "Its release is not installed.")
     with transaction.atomic():
         _require(attempts.queue(submission), "It is queued or being validated already.")
         actor.did(submission, "Asked for a new validation.")

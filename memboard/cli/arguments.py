@@ -69,7 +69,7 @@ def build_parser() -> argparse.ArgumentParser:
     command("sweep", "processes:sweep", "run the sweep alone")
     command("setup", "operate:setup", "migrate the database, load the published rows and prepare the storage")
 
-    actions = commands.add_parser("release", help="install or list releases").add_subparsers(required=True)
+    actions = commands.add_parser("release", help="install, list or remove releases").add_subparsers(required=True)
     add = actions.add_parser("add", help="verify a release and install it")
     add.set_defaults(handler="operate:add_release")
     add.add_argument("benchmark", type=str.lower, choices=BENCHMARKS, metavar="BENCHMARK")
@@ -77,6 +77,10 @@ def build_parser() -> argparse.ArgumentParser:
     add.add_argument("--name", required=True, help="what submitters call it")
     add.add_argument("--synthetic", action="store_true", help="label it and its results as made-up data")
     actions.add_parser("list", help="list the releases").set_defaults(handler="operate:list_releases")
+    remove = actions.add_parser("remove", help="uninstall a release on which no run has been accepted")
+    remove.set_defaults(handler="operate:remove_release")
+    remove.add_argument("benchmark", type=str.lower, choices=BENCHMARKS, metavar="BENCHMARK")
+    remove.add_argument("name", metavar="NAME")
 
     revalidate = command("revalidate", "operate:revalidate", "queue a new attempt for submissions")
     revalidate.add_argument("ids", nargs="*", metavar="ID", help="as submit printed it")

@@ -82,6 +82,23 @@ def list_releases(args: Namespace) -> int:
     return 0
 
 
+def remove_release(args: Namespace) -> int:
+    with portal():
+        from leaderboard.models import Release
+        from memboard.installation import prepare_database
+        from submissions.releases import uninstall_release
+
+        prepare_database()
+        installed = Release.objects.filter(benchmark=args.benchmark).exclude(installed_at=None)
+        if not (release := installed.filter(name__iexact=args.name).first()):
+            raise CommandError(
+                f"No release “{args.name}” is installed for {args.benchmark}. See memboard release list."
+            )
+        uninstall_release(release)
+    print(f"Uninstalled {release}.")
+    return 0
+
+
 def revalidate(args: Namespace) -> int:
     if bool(args.ids) == args.all:
         raise CommandError("Give the ids of submissions, or --all.")
