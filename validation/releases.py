@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import jiter
 import platformdirs
 
 from validation.benchmark import Benchmark, Index, ReleaseError
@@ -36,7 +37,7 @@ def cached_index(benchmark: Benchmark, path: Path) -> Index:
     folder = cache_folder() / "releases"
     entry = folder / f"{benchmark.key}-{sha256}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
-        cached = json.loads(entry.read_bytes())
+        cached = jiter.from_json(entry.read_bytes(), cache_mode="keys")
         if cached["stamp"] == stamp:
             return cached["index"]
     _, index = compile_release(benchmark, path)

@@ -9,6 +9,7 @@ import sys
 import timeit
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from validation.benchmark import Job
 from validation.registry import BENCHMARKS
@@ -30,8 +31,9 @@ def main(corpus):
     for case in map(json.loads, (corpus / "expected.jsonl").read_text().splitlines()):
         paths = corpus / case["file"], corpus / case["release"]
         jobs = partial(check, BENCHMARKS[case["benchmark"]], *paths), partial(load, *paths)
-        ours, plain = (min(timeit.repeat(job, number=1, repeat=9)) for job in jobs)
-        print(f"{case['file']:58} {ours * 1000:6.1f} ms  {ours / plain:4.1f}x json.load")
+        rounds = [[min(timeit.repeat(job, number=1, repeat=3)) for job in jobs] for _ in range(9)]
+        seconds, ratio = median(ours for ours, _ in rounds), median(ours / plain for ours, plain in rounds)
+        print(f"{case['file']:58} {seconds * 1000:6.1f} ms  {ratio:4.1f}x json.load")
 
 
 if __name__ == "__main__":

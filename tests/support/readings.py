@@ -11,7 +11,7 @@ REJECTED = "rejected"
 HINTS = Hints(("persona", "messages"), "settings")
 
 
-def plainly(data, nesting=128):
+def plainly(data, nesting=128, kind=dict):
     def unique(pairs):
         if len(dict(pairs)) != len(pairs):
             raise ValueError
@@ -28,7 +28,7 @@ def plainly(data, nesting=128):
 
     try:
         value = json.loads(data, object_pairs_hook=unique, parse_float=finite, parse_constant=finite)
-        return ascii(value) if isinstance(value, dict) and depth(value) <= nesting else REJECTED
+        return ascii(value) if isinstance(value, kind) and depth(value) <= nesting else REJECTED
     except (ValueError, RecursionError):
         return REJECTED
 

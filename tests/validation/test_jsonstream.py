@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.readings import HINTS, REJECTED, in_chunks, plainly, streamed
+from validation.findings import Fault
 from validation.jsonstream import read_entries
 from validation.limits import Limits
 
@@ -74,6 +75,22 @@ def test_rows_read_the_same_as_a_list_or_one_after_another(rows, style, size):
     for data in (b"[%b]" % b",".join(texts), b"\r\n\n".join(texts)):
         entries = read_entries(iter(in_chunks(data, size)), Limits(), HINTS, sequence=True)
         assert ascii([entry.value for entry in entries][1:]) == ascii(list(map(json.loads, texts[1:])))
+
+
+@given(st.lists(records, max_size=4), styles, st.randoms(use_true_random=False), st.integers(3, 9))
+def test_mutated_lists_get_the_same_verdict_wherever_a_chunk_ends(rows, style, rng, nesting):
+    def read(chunks):
+        try:
+            entries = list(read_entries(iter(chunks), Limits(nesting=nesting), HINTS, sequence=True))
+        except Fault:
+            return REJECTED
+        return REJECTED if any(entry.fault for entry in entries) else ascii([entry.value for entry in entries])
+
+    data = encoded(rows, style)
+    at = rng.randrange(1, len(data))
+    for text in (data, data + b" ]", data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1)) :]):
+        cuts = [at + 1 for at, byte in enumerate(text) if byte == ord("]")]
+        assert {read([text[:cut], text[cut:]]) for cut in (0, *cuts)} == {plainly(text, nesting, list)}
 
 
 def sample(count=3):

@@ -80,10 +80,7 @@ class _Reader:
 
     def sequence(self) -> Iterator[Entry]:
         if self._peek() == b"[":
-            self._at += 1
-            for position in self._elements(b"]"):
-                self._inside = f"row {position + 1}"
-                yield Entry(SEQUENCE, position, *(self._guess(1) or self._value(1)))
+            yield from self._short_list() or self._long_list()
             self._expect_end()
             return
         yield from self._members()
@@ -92,6 +89,21 @@ class _Reader:
             if not self._peek():
                 return
             yield Entry(SEQUENCE, position, *(self._line() or self._value(0)))
+
+    def _short_list(self) -> list[Entry]:
+        """Guesses that the list fills the rest of the buffer. Gives nothing if it does not, or is empty."""
+        with suppress(ValueError):
+            if len(self._buffer) <= self._longest_guess and self._buffer[-20:].rstrip().endswith(b"]"):
+                if rows := self._guesser.parse(self._buffer, self._at, len(self._buffer), [], self._limits.nesting):
+                    self._at = len(self._buffer)
+                return [Entry(SEQUENCE, position, row) for position, row in enumerate(rows)]
+        return []
+
+    def _long_list(self) -> Iterator[Entry]:
+        self._at += 1
+        for position in self._elements(b"]"):
+            self._inside = f"row {position + 1}"
+            yield Entry(SEQUENCE, position, *(self._guess(1) or self._value(1)))
 
     def _expect_end(self) -> None:
         self._inside = "the top level"

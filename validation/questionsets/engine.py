@@ -194,7 +194,8 @@ def _which_run(asked: str, choices: Iterable[str]) -> Fault:
 
 def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
     count = len(run.items)
-    passes = [100 * math.fsum(scores) / count for scores in zip(*(item.scores for item in run.items), strict=True)]
+    by_pass = list(zip(*(item.scores for item in run.items), strict=True))
+    passes = [100 * math.fsum(scores) / count for scores in by_pass]
     if len(passes) > 1:
         spread = ("judge_deviation", statistics.pstdev) if run.judge_repeats else ("deviation", statistics.stdev)
         metrics[spread[0]] = spread[1](passes)
@@ -207,8 +208,8 @@ def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
         "ceiling": run.ceiling,
         **run.figures,
     }
-    if all(item.scores in ([0], [1]) for item in run.items):
-        summary["passes"] = sum(item.scores == [1] for item in run.items)
+    if len(by_pass) == 1 and {0, 1}.issuperset(by_pass[0]):
+        summary["passes"] = by_pass[0].count(1)
     return summary
 
 
@@ -247,7 +248,8 @@ def _outcome(item: Item, question: Question) -> ItemOutcome:
     lines = [Line("Question", question["shown"])]
     if question["gold_shown"]:
         lines.append(Line("Gold", question["gold_shown"]))
-    lines += [Line("Answer", printable(given, 1000)) for given in item.answers[:5]]
+    for given in item.answers[:5]:
+        lines.append(Line("Answer", printable(given, 1000)))
     if item.reason:
         lines.append(Line("Reason", printable(item.reason, 1000)))
     failure = "" if score == 1 else item.extra.get("failure") or ("Partly right" if score else "Judge said no")

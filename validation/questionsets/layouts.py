@@ -10,6 +10,8 @@ from validation.questionsets.model import Item, Layout, Reading, Row, Run, answe
 from validation.tabular import column_key, read_number
 from validation.text import listing, show
 
+PLAIN_KEYS = frozenset(("id", "question_id", "answer", "verdict", "pass", "citations"))  # need no respelling
+
 
 def _read_mem0(reading: Reading) -> Run:
     fields, metadata = reading.document.fields, reading.document.fields.get("metadata")
@@ -69,34 +71,37 @@ def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
     """Our own: id, answer, verdict and perhaps pass. `read_item` reads one row, whose keys are in lower case."""
 
     def recognises(document: Document) -> bool:
-        keys = {column_key(key) for row in document.rows[:5] if isinstance(row, dict) for key in row}
+        keys = set(map(column_key, {key for row in document.rows[:5] if isinstance(row, dict) for key in row}))
         return ("id" in keys and not keys.isdisjoint(("answer", "verdict"))) or {"question_id", "verdict"} <= keys
 
     def read_row(row: Row) -> tuple[int, Item]:
-        row = {key.strip().lower(): value for key, value in row.items()}
+        if not PLAIN_KEYS.issuperset(row):
+            row = {key.strip().lower(): value for key, value in row.items()}
         key = text(row["question_id"] if "question_id" in row and "id" not in row else row["id"], "id").strip()
         return _pass_number(row.get("pass")), read_item(key, row)
 
     def read(reading: Reading) -> Run:
         passes: dict[str, dict[int, Item]] = defaultdict(dict)
-        strays = []
+        aliases, questions, strays = reading.index["aliases"], reading.index["questions"], []
         for position, item in reading.each(reading.document.rows, read_row):
-            key = reading.index["aliases"].get(item.id, item.id)
-            if key not in reading.index["questions"] or passes[key].setdefault(position, item) is not item:
+            key = aliases.get(item.id, item.id)
+            if key not in questions or passes[key].setdefault(position, item) is not item:
                 strays.append(item)  # the engine says what is wrong with them
-        every = sorted({position for own in passes.values() for position in own})
+        every = sorted(set().union(*passes.values()))
         for key, own in passes.items():
             if len(own) != len(every):
                 message = f"It is in pass {listing(sorted(own))} of {listing(every)}; every pass needs every question."
                 reading.findings.at(f"questions/{key}").problem("pass_missing", f"{message} Add the rest.")
-        return Run([_joined([own[position] for position in sorted(own)]) for own in passes.values()] + strays)
+        return Run([*map(_joined, passes.values()), *strays])
 
     return Layout("plain", recognises, read)
 
 
 def _pass_number(value: Any) -> int:
+    if value in (None, ""):
+        return 1
     try:
-        position = 1.0 if value in (None, "") else read_number(str(value))
+        position = read_number(str(value))
     except ValueError:
         position = -1.0
     if position < 0 or not position.is_integer():
@@ -106,9 +111,10 @@ def _pass_number(value: Any) -> int:
     return int(position)
 
 
-def _joined(passes: list[Item]) -> Item:
-    if len(passes) == 1:
-        return passes[0]
+def _joined(by_pass: dict[int, Item]) -> Item:
+    if len(by_pass) == 1:
+        return next(iter(by_pass.values()))
+    passes = [by_pass[position] for position in sorted(by_pass)]
     answers = [given for item in passes for given in item.answers]
     scores = [score for item in passes for score in item.scores]
     return Item(passes[0].id, answers, scores if len(scores) == len(passes) else [], extra=passes[0].extra)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 from validation.benchmark import Index
 from validation.findings import Fault, Findings
@@ -77,23 +77,23 @@ class Layout:
     read: Callable[[Reading], Run]
 
 
-def _expect(value: Any, kinds: tuple[type, ...], name: str, expected: str) -> Any:
-    if type(value) not in kinds:
-        raise Fault("wrong_type", f"{name} is {show(value)}; {expected} is expected. Correct the code that writes it.")
-    return value
+def _refuse(value: Any, name: str, expected: str) -> NoReturn:
+    raise Fault("wrong_type", f"{name} is {show(value)}; {expected} is expected. Correct the code that writes it.")
 
 
 def mapping(value: Any, name: str) -> Row:
-    return _expect(value, (dict,), name, "an object")
+    return value if type(value) is dict else _refuse(value, name, "an object")
 
 
 def sequence(value: Any, name: str) -> list[Any]:
-    return _expect(value, (list,), name, "a list")
+    return value if type(value) is list else _refuse(value, name, "a list")
 
 
 def text(value: Any, name: str = "The answer") -> str:
     """Some answers and ids are JSON numbers."""
-    return "" if value is None else str(_expect(value, (str, int, float, bool), name, "text"))
+    if type(value) is str:
+        return value
+    return "" if value is None else str(value) if type(value) in (int, float, bool) else _refuse(value, name, "text")
 
 
 def number(value: Any, name: str, most: float) -> float:

@@ -18,7 +18,6 @@ from validation.tabular import column_key
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_ARTICLE = re.compile(r"^(?:the|an?) ")
 _AMOUNT = re.compile(r"([0-9](?:[, ]*[0-9]){0,60}(?:\.[0-9]{1,60})?) ?(k\b)?")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TIME = re.compile(r"(?<![0-9])([0-9]{1,2}):([0-9]{2})")
@@ -54,7 +53,7 @@ FORMS: dict[str, Callable[[str], str | None]] = {
 def _readings(given: str, form: str) -> tuple[str, str]:
     """An answer as the strict metric compares it, and as the usual one does."""
     strict = " ".join(unicodedata.normalize("NFC", given).casefold().split())
-    words = _ARTICLE.sub("", strict)
+    words = strict.partition(" ")[2] if strict.startswith(("the ", "an ", "a ")) else strict
     return strict, FORMS[form](words) or words
 
 
@@ -94,9 +93,8 @@ PREDICTIONS = layouts.plain_layout(_prediction)
 
 
 def _is_predictions(document: Document) -> bool:
-    return PREDICTIONS.recognises(document) and not document.has_rows_with(
-        "seconds"
-    )  # per-question.json has answers too
+    is_timings = document.has_rows_with("seconds")  # per-question.json has answers too
+    return not is_timings and PREDICTIONS.recognises(document)
 
 
 def _read(reading: Reading) -> Run:
@@ -126,20 +124,17 @@ def _amounts(rows: list[Any], key: str) -> list[float]:
 
 
 def judge(item: Item, question: Question) -> None:
-    readings = [_readings(given, question["form"]) for given in item.answers]
-    item.scores = [float(value in question["accepted"]) for _, value in readings]
-    is_cited, is_stale = (
-        item.extra["citations"] == question["sources"],
-        [value in question["stale"] for _, value in readings],
-    )
-    item.extra["rates"] = (
-        model.score_of(item) * is_cited,
-        sum(is_stale) / len(readings),
-        sum(strict in question["strict"] for strict, _ in readings) / len(readings),
-    )
-    item.extra["failure"] = (
-        "Stale answer" if any(is_stale) else "Said unknown" if readings[0][1] == "unknown" else "Wrong answer"
-    )
+    stale = exact = 0
+    item.scores, failure = [], ""
+    for given in item.answers:
+        strict, value = _readings(given, question["form"])
+        item.scores.append(float(value in question["accepted"]))
+        stale += value in question["stale"]
+        exact += strict in question["strict"]
+        failure = failure or ("Said unknown" if value == "unknown" else "Wrong answer")
+    is_cited, passes = item.extra["citations"] == question["sources"], len(item.answers)
+    item.extra["rates"] = (model.score_of(item) * is_cited, stale / passes, exact / passes)
+    item.extra["failure"] = "Stale answer" if stale else failure
     item.reason = "" if is_cited else "Its citations are not exactly those that the key requires."
 
 
