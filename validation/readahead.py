@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-AHEAD = 3
+AHEAD = 6
 # The producer needs the GIL between its calls into C. At the default of 5 ms it would spend most of its time waiting.
 SWITCH_SECONDS = 0.0001
 # Freeing one large block raises glibc's thresholds for returning memory (see M_MMAP_THRESHOLD in mallopt(3)).

@@ -15,6 +15,9 @@ with atheris.instrument_imports(include=["validation", "zipfile"]):
     from tests.support.runs import check
     from validation.dolphinbench import demo
     from validation.dolphinbench.release import compile_release
+    from validation.jsonstream import reader
+
+reader.BRIDGE = 90  # so that small chunks are bridged too
 
 
 def fuzz_json(data):
@@ -31,7 +34,8 @@ with tempfile.TemporaryDirectory() as folder:
     demo.write_release(Path(folder, "release"))
     index, run = compile_release(Path(folder, "release")), demo.make_run((20, 20, 20))
     settings = {"model": "m", "tools": [{"name": "é\\" * 80}]}
-    record = {"persona": "a", "messages": [{"settings": settings, "n": [1.5, {}]}]}
+    prompt = {"role": "system", "content": "é\\ " * 30}
+    record = {"persona": "a", "messages": [prompt, {"settings": settings, "n": [1.5, {}]}]}
     short = {name: {key: v[:1] if isinstance(v, list) else v for key, v in doc.items()} for name, doc in run.items()}
     target, seed = {
         "json": (fuzz_json, b"\7\xff" + json.dumps({"tests": [record] * 3, "cost": 1}).encode()),

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from tests.support.readings import HINTS, REJECTED, in_chunks, plainly, streamed
 from validation.findings import Fault
-from validation.jsonstream import read_entries
+from validation.jsonstream import read_entries, reader, shortcuts
 from validation.limits import Limits
 
 REPEATED = {"model": "m", "tools": [{"name": f'tool "{n}"\\', "description": "é" * 30} for n in range(4)]}
+PROMPT = 'Say "é \\ 🐬" {now}\n' * 12
 TRICKY = ['"', "\\", '\\"', "}", "]", '},{"persona":', '"settings":{', "\ud83d", "🐬", "\0", "é", ","]
 texts = st.lists(st.sampled_from(TRICKY) | st.text(max_size=4), max_size=4).map("".join)
 keys = st.sampled_from(["persona", "messages", "settings", 'a"settings', "x"]) | texts
@@ -20,7 +21,9 @@ values = st.recursive(
     scalars | st.just(REPEATED), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
     max_leaves=8,
 )  # fmt: skip
-messages = st.lists(st.fixed_dictionaries({"content": values, "settings": st.just(REPEATED) | values}), max_size=3)
+prompts = st.builds(lambda end: {"role": "system", "content": PROMPT + end}, texts)
+replies = st.fixed_dictionaries({"content": values, "settings": st.just(REPEATED) | values})
+messages = st.lists(prompts | replies, max_size=3)
 records = st.fixed_dictionaries({"persona": texts, "messages": messages}) | values
 documents = st.fixed_dictionaries({"settings": values, "tests": st.lists(records, max_size=5), "cost": values})
 styles = st.sampled_from([{}, {"indent": 1}, {"separators": (",", ":")}, {"sort_keys": True}, {"ensure_ascii": False}])
@@ -42,6 +45,14 @@ SLIPS = [
     b'"x":1,',
     b"0",
 ]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def short_bridge():
+    """So that these small chunks are bridged as large ones are."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reader, "BRIDGE", 90)
+        yield
 
 
 def encoded(document, style, encoding="utf-8"):
@@ -116,6 +127,36 @@ def test_repeated_objects_are_really_skipped():
     entries = read_entries(iter([encoded(sample(10), {})]), Limits(), HINTS)
     shared = [entry.value["messages"][0]["settings"] for entry in entries if entry.position]
     assert len({id(settings) for settings in shared[:-1]}) == 1
+
+
+def prompted(**style):
+    ends = ["day 1", "day 2", "\ud83d", "\udc2c", "", '"', "day 3", "day 4"]
+    records = [{"persona": "", "messages": [{"role": "system", "content": PROMPT + end}]} for end in ends]
+    return encoded({"tests": records}, style)
+
+
+@pytest.mark.parametrize("style", [{}, {"indent": 2}, {"separators": (",", ":"), "ensure_ascii": False}])
+def test_shared_start_of_system_prompts_is_really_skipped(style, monkeypatch):
+    parsed, parse = [], shortcuts.parse_fast
+    monkeypatch.setattr(shortcuts, "parse_fast", lambda text: parsed.append(text) or parse(text))
+    data = prompted(**style)
+    assert streamed([data]) == plainly(data) != REJECTED
+    assert [text.count(b"Say") for text in parsed] == [12, 0, 0, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize("slip", [b"", b'"', b"\\", b"\xff"])
+def test_a_slip_anywhere_among_skipped_prompts(slip):
+    data = prompted(ensure_ascii=False)
+    for at in range(len(data)):
+        assert streamed([mutant := data[:at] + slip + data[at + 1 :]]) == plainly(mutant)
+
+
+def test_a_fault_is_located_at_the_same_byte_wherever_chunks_end():
+    data = encoded(sample(6), {})
+    at = data.rindex(b"-0.0")
+    for size in range(100, 900, 7):
+        with pytest.raises(Fault, match=f"at byte {at:,},"):
+            list(read_entries(iter(in_chunks(data[:at] + b"?" + data[at:], size)), Limits(), HINTS))
 
 
 @pytest.mark.parametrize(("nesting", "accepted"), [(8, True), (7, False)])

@@ -11,14 +11,16 @@ from typing import Any, NamedTuple
 
 from validation.findings import Fault
 from validation.jsonstream import plain
+from validation.jsonstream.quick import parse_fast
 from validation.jsonstream.scanner import Scanner
-from validation.jsonstream.shortcuts import Guesser, Hints, parse_fast
+from validation.jsonstream.shortcuts import Guesser, Hints
 from validation.limits import MIB, Limits
 from validation.text import printable, show, size
 
 _SPACE = re.compile(rb"[ \t\r\n]*")
 LONGEST_GUESS = 2 * MIB
 LONGEST_BLOCK = 64 * 1024
+BRIDGE = 256 * 1024
 # Past this the plain parser is used: it needs less memory, and raises where the quick one would abort the process.
 LONGEST_QUICK = 8 * MIB
 SEQUENCE = "\0sequence"  # told from a member's key by identity
@@ -68,6 +70,7 @@ class _Reader:
     def __init__(self, chunks: Iterator[bytes], limits: Limits, guesser: Guesser) -> None:
         self._chunks, self._limits, self._guesser = chunks, limits, guesser
         self._buffer, self._at = b"", 0
+        self._bridged = b""  # the next chunk, while the buffer ends with its first BRIDGE bytes
         self._dropped = 0  # bytes of the file before the buffer
         self._guess_from = 0  # a failed guess is not tried again on the same bytes, which keeps the time linear
         self._inside = "the top level"
@@ -144,7 +147,15 @@ class _Reader:
         self._at += 1
 
     def _refill(self) -> bool:
-        chunk = next(filter(None, self._chunks), b"")
+        """Adds bytes after the cursor. A value that spans two chunks is read from a bridge, so neither is copied."""
+        bridged, self._bridged, left = self._bridged, b"", len(self._buffer) - self._at
+        if bridged and left <= BRIDGE:
+            self._dropped += len(self._buffer) - BRIDGE
+            self._buffer, self._at = bridged, BRIDGE - left
+            return True
+        chunk = bridged[BRIDGE:] or next(filter(None, self._chunks), b"")
+        if left and not bridged and len(chunk) > 2 * BRIDGE:
+            self._bridged, chunk = chunk, chunk[:BRIDGE]
         self._dropped += self._at
         self._buffer, self._at = self._buffer[self._at :] + chunk, 0
         return bool(chunk)

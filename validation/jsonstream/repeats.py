@@ -1,0 +1,76 @@
+"""Remembering text that repeats byte for byte, so that it is parsed only once."""
+
+import secrets
+from bisect import bisect_left
+from collections import deque
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from validation.findings import Fault
+from validation.jsonstream import plain
+from validation.jsonstream.quick import parse_fast
+from validation.jsonstream.scanner import Scanner
+
+KEPT = 16
+SHORTEST, LONGEST = 200, 256 * 1024
+MARKER_LENGTH = 32
+# Learning costs about ten times what parsing does, so a file without repeats soon stops trying.
+FREE_LESSONS, SIGHTINGS_PER_LESSON = 32, 256
+
+
+class Known(NamedTuple):
+    text: bytes
+    value: Any
+    depth: int
+    marker: str  # random, so that no file can hold it
+    stand_in: bytes  # JSON text in which the marker starts a string
+
+    def restored(self, marked: str) -> Any:
+        return self.value + marked[MARKER_LENGTH:] if type(self.value) is str else self.value
+
+
+class _Repeats:
+    def __init__(self) -> None:
+        self._known: deque[Known] = deque(maxlen=KEPT)
+        self._lessons = self._sightings = 0
+
+    def recognise(self, buffer: bytes, start: int) -> Known | None:
+        self._sightings += 1
+        for known in self._known:
+            if buffer.startswith(known.text, start):
+                return known
+        if self._lessons < FREE_LESSONS + self._sightings // SIGHTINGS_PER_LESSON:
+            self._lessons += 1
+            window = buffer[start : start + LONGEST]
+            with suppress(ValueError, Fault):
+                if (length := Scanner().feed(window) or 0) >= SHORTEST:
+                    return self._learn(window[:length], secrets.token_hex(MARKER_LENGTH // 2))
+        return None
+
+    def _learn(self, text: bytes, marker: str) -> Known | None:
+        """`text` seems to be one whole value."""
+        raise NotImplementedError
+
+
+class Objects(_Repeats):
+    """Whole objects. The newest is tried first."""
+
+    def _learn(self, text: bytes, marker: str) -> Known:
+        value = parse_fast(text)
+        self._known.appendleft(Known(text, value, plain.depth_of(value), marker, f'"{marker}"'.encode()))
+        return self._known[0]
+
+
+class Openings(_Repeats):
+    """The start that strings share, from their opening quote. The oldest is tried first, as later ones are shorter."""
+
+    _previous = b""
+
+    def _learn(self, text: bytes, marker: str) -> Known | None:
+        previous, self._previous = self._previous, text
+        shared = bisect_left(range(len(text)), True, key=lambda last: not previous.startswith(text[: last + 1]))
+        opening = text[:shared].rpartition(b" ")[0]  # so as to split no escape and no character
+        if len(opening) < SHORTEST:
+            return None
+        self._known.append(Known(opening, parse_fast(opening + b'"'), 0, marker, f'"{marker}'.encode()))
+        return self._known[-1]
