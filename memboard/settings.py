@@ -100,6 +100,7 @@ STORAGES: dict[str, Any] = {
     "archives": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": DATA_DIR / "store"}},
 }
 if S3:
+    from boto3.s3.transfer import TransferConfig
     from botocore.config import Config
 
     STORAGES["archives"] = {
@@ -110,6 +111,10 @@ if S3:
             "region_name": S3["region"],
             "client_config": Config(**S3["client"]),
             "max_memory_size": 1,  # the default of 0 keeps a whole download in memory
+            # With boto3's ten threads and small blocks, a download takes twice as long.
+            "transfer_config": TransferConfig(
+                max_concurrency=4, multipart_chunksize=32 * MIB, io_chunksize=MIB, max_io_queue=16
+            ),
         },
     }
 
