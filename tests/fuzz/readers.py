@@ -15,9 +15,9 @@ with atheris.instrument_imports(include=["validation", "zipfile"]):
     from tests.support.runs import check
     from validation.dolphinbench import demo
     from validation.dolphinbench.release import compile_release
-    from validation.jsonstream import reader
+    from validation.jsonstream import reader, repeats
 
-reader.BRIDGE = 90  # so that small chunks are bridged too
+reader.BRIDGE, repeats.SHORTEST_OPENING = 90, 200  # so that small inputs take these shortcuts too
 
 
 def fuzz_json(data):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.readings import HINTS, REJECTED, in_chunks, plainly, streamed
 from validation.findings import Fault
-from validation.jsonstream import read_entries, reader, shortcuts
+from validation.jsonstream import read_entries, reader, repeats, shortcuts
 from validation.limits import Limits
 
 REPEATED = {"model": "m", "tools": [{"name": f'tool "{n}"\\', "description": "é" * 30} for n in range(4)]}
@@ -48,10 +48,11 @@ SLIPS = [
 
 
 @pytest.fixture(autouse=True, scope="module")
-def short_bridge():
-    """So that these small chunks are bridged as large ones are."""
+def small_scale():
+    """So that these small chunks and prompts are treated as large ones are."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reader, "BRIDGE", 90)
+        patch.setattr(repeats, "SHORTEST_OPENING", 200)
         yield
 
 

@@ -1,7 +1,6 @@
 """The totals of one phase of a run: ingestion, execution or grading."""
 
 import math
-import operator
 from typing import Any
 
 from validation.dolphinbench.conversation import Conversation
@@ -19,8 +18,7 @@ class Phase:
     def add(self, conversation: Conversation, duration: Any) -> None:
         self.records += 1
         self.responses += len(conversation.responses)
-        for tokens in conversation.tokens:
-            self.tokens = list(map(operator.add, self.tokens, tokens))
+        self.tokens = list(map(sum, zip(self.tokens, *conversation.tokens, strict=True)))
         if is_amount(duration) or duration == math.inf:
             self.durations.append(float(duration))
 

@@ -13,6 +13,8 @@ from validation.jsonstream.scanner import Scanner
 
 KEPT = 16
 SHORTEST, LONGEST = 200, 256 * 1024
+SHORTEST_OPENING = 2000  # a shorter one is quicker to parse than to put back
+BLOCK = 8 * 1024
 MARKER_LENGTH = 32
 # Learning costs about ten times what parsing does, so a file without repeats soon stops trying.
 FREE_LESSONS, SIGHTINGS_PER_LESSON = 32, 256
@@ -29,6 +31,15 @@ class Known(NamedTuple):
         return self.value + marked[MARKER_LENGTH:] if type(self.value) is str else self.value
 
 
+def _value_at(buffer: bytes, start: int) -> bytes:
+    """Nothing if it is too long, or goes on past the buffer."""
+    scanner = Scanner()
+    for at in range(start, min(start + LONGEST, len(buffer)), BLOCK):
+        if end := scanner.feed(buffer[at : at + BLOCK]):
+            return buffer[start : at + end]
+    return b""
+
+
 class _Repeats:
     def __init__(self) -> None:
         self._known: deque[Known] = deque(maxlen=KEPT)
@@ -41,10 +52,9 @@ class _Repeats:
                 return known
         if self._lessons < FREE_LESSONS + self._sightings // SIGHTINGS_PER_LESSON:
             self._lessons += 1
-            window = buffer[start : start + LONGEST]
             with suppress(ValueError, Fault):
-                if (length := Scanner().feed(window) or 0) >= SHORTEST:
-                    return self._learn(window[:length], secrets.token_hex(MARKER_LENGTH // 2))
+                if len(text := _value_at(buffer, start)) >= SHORTEST:
+                    return self._learn(text, secrets.token_hex(MARKER_LENGTH // 2))
         return None
 
     def _learn(self, text: bytes, marker: str) -> Known | None:
@@ -70,7 +80,7 @@ class Openings(_Repeats):
         previous, self._previous = self._previous, text
         shared = bisect_left(range(len(text)), True, key=lambda last: not previous.startswith(text[: last + 1]))
         opening = text[:shared].rpartition(b" ")[0]  # so as to split no escape and no character
-        if len(opening) < SHORTEST:
+        if len(opening) < SHORTEST_OPENING:
             return None
         self._known.append(Known(opening, parse_fast(opening + b'"'), 0, marker, f'"{marker}'.encode()))
         return self._known[-1]

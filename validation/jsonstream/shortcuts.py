@@ -55,15 +55,15 @@ class Guesser:
 
     def parse(self, buffer: bytes, start: int, end: int, repeats: Repeats, nesting: int) -> Any:
         """The record between the two offsets. Raises ValueError unless it is surely right."""
-        view, pieces, skipped = memoryview(buffer), list[bytes | memoryview](), {}
+        pieces: list[bytes | memoryview] = []
+        view, skipped = memoryview(buffer), {}
         for offset, known in repeats:
             pieces += (view[start:offset], known.stand_in)
             start, skipped[known.marker] = offset + len(known.text), known
         record = parse_fast(b"".join([*pieces, view[start:end]]))
-        missing, deepest = len(repeats), 0
+        missing, deepest, depth = len(repeats), 0, 0
         try:
             for depth, level in enumerate(plain.levels(record), 1):
-                deepest = max(deepest, depth)
                 for node in level if missing else ():
                     for key in self._keys if type(node) is dict else ():
                         if type(text := node.get(key)) is str and (found := skipped.get(text[:MARKER_LENGTH])):
@@ -71,6 +71,6 @@ class Guesser:
                             deepest = max(deepest, depth + found.depth)
         except Fault as fault:
             raise ValueError from fault
-        if missing or deepest > nesting:
+        if missing or max(deepest, depth) > nesting:
             raise ValueError
         return record
