@@ -162,7 +162,7 @@ def _applies(action: str, submission: Submission) -> bool:
     """Whether its page offers the action. The operation itself still has the last word."""
     trust, visibility = submission.result and submission.result.trust, submission.visibility
     return {
-        "rerun": submission.has_archive and visibility != Visibility.WITHDRAWN,
+        "rerun": not changes.why_no_rerun(submission),
         "confirm_harness": bool(trust),
         "verify": trust == Trust.VALIDATED,
         "unverify": trust == Trust.VERIFIED,

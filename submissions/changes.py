@@ -95,10 +95,18 @@ def withdraw(submission: Submission) -> None:
             SUBMITTER.did(fresh, "Withdrew the run.")
 
 
+def why_no_rerun(submission: Submission) -> str:
+    """Nothing if it can be validated again."""
+    if not submission.has_archive:
+        return "Its archive is not here."
+    if submission.visibility == Visibility.WITHDRAWN:
+        return "Its author withdrew it."
+    return "" if submission.release.installed_at else "Its release is not installed."
+
+
 def rerun(submission: Submission, actor: Actor) -> None:
-    _require(submission.has_archive, "Its archive is not here.")
-    _require(submission.visibility != Visibility.WITHDRAWN, "Its author withdrew it.")
-    _require(submission.release.installed_at is not None, "Its release is not installed.")
+    obstacle = why_no_rerun(submission)
+    _require(not obstacle, obstacle)
     with transaction.atomic():
         _require(attempts.queue(submission), "It is queued or being validated already.")
         actor.did(submission, "Asked for a new validation.")

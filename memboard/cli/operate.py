@@ -117,4 +117,4 @@ def revalidate(args: Namespace) -> int:
                 print(f"{submission.pk}: queued")
             except Refusal as refusal:
                 print(f"{submission.pk}: {refusal.message}")
-    return int(any(not submission.has_archive or submission.status == "withdrawn" for submission in chosen))
+        return int(any(map(changes.why_no_rerun, chosen)))

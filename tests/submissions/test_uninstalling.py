@@ -7,6 +7,7 @@ import pytest
 from leaderboard.importing import load_reference
 from leaderboard.models import Release
 from leaderboard.releases import declare_equivalent, install
+from memboard.cli import main
 from submissions import changes
 from submissions.refusals import Refusal
 from submissions.releases import uninstall_release
@@ -40,6 +41,7 @@ def test_wrong_file_gives_way_to_the_right_one_and_nothing_is_lost(add):
     uninstall_release(wrong)
     with pytest.raises(Refusal, match="not installed"):
         changes.rerun(receipt.submission, changes.SUBMITTER)
+    assert main(["revalidate", receipt.submission.pk]) == 1
     assert add("v3").results.count() == 10
     changes.rerun(receipt.submission, changes.SUBMITTER)
     work_off_queue()
