@@ -1,5 +1,6 @@
 """Layouts that several benchmarks share."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +11,7 @@ from validation.questionsets.model import Item, Layout, Reading, Row, Run, answe
 from validation.tabular import column_key, read_number
 from validation.text import listing, show
 
-PLAIN_KEYS = frozenset(("id", "question_id", "answer", "verdict", "pass", "citations"))  # need no respelling
+_TIDY_KEYS = re.compile(r"[a-z_]*")  # which need no respelling
 
 
 def _read_mem0(reading: Reading) -> Run:
@@ -75,7 +76,7 @@ def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
         return ("id" in keys and not keys.isdisjoint(("answer", "verdict"))) or {"question_id", "verdict"} <= keys
 
     def read_row(row: Row) -> tuple[int, Item]:
-        if not PLAIN_KEYS.issuperset(row):
+        if not _TIDY_KEYS.fullmatch("".join(row)):
             row = {key.strip().lower(): value for key, value in row.items()}
         key = text(row["question_id"] if "question_id" in row and "id" not in row else row["id"], "id").strip()
         return _pass_number(row.get("pass")), read_item(key, row)

@@ -1,7 +1,6 @@
 """LoCoMo, scored as in the Mem0 paper: categories 1 to 4, each question weighing the same."""
 
 import re
-import unicodedata
 from collections import defaultdict, deque
 from pathlib import Path
 
@@ -18,10 +17,6 @@ CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 TUNING_SPLIT = ("conv-26", "conv-30", "conv-41")
 
 
-def _wording(asked: object) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(asked)).casefold().split())
-
-
 def read_questions(files: list[tuple[Path, Document]]) -> Index:
     scored, unscored, aliases, conversations = [], [], dict[str, str](), []
     for position, conversation in enumerate(files[0][1].rows):
@@ -29,7 +24,7 @@ def read_questions(files: list[tuple[Path, Document]]) -> Index:
         for number, entry in enumerate(conversation["qa"]):
             key, category = f"{name}_q{number}", CATEGORIES.get(entry["category"])
             aliases |= dict.fromkeys((f"conv{position}_q{number}", f"locomo_{position}_qa{number}"), key)
-            listed.append([key, _wording(entry["question"]), bool(category)])
+            listed.append([key, model.folded(str(entry["question"])), bool(category)])
             if category:
                 own = {"held_out": name not in TUNING_SPLIT}
                 scored.append((key, model.question(entry["question"], [entry["answer"]], category, **own)))
@@ -72,7 +67,7 @@ def _read_conversation(
         waiting[wording, is_scored].append(key)
 
     def read(row: Row) -> Item:
-        wording, is_scored = _wording(text(row["question"], "question")), str(row.get("category")) != "5"
+        wording, is_scored = model.folded(text(row["question"], "question")), str(row.get("category")) != "5"
         keys = waiting.get((wording, is_scored)) or waiting.get((wording, not is_scored))
         if not keys:
             seen = (wording, True) in waiting or (wording, False) in waiting

@@ -1,5 +1,6 @@
 """What every layout is read into, and the tools for reading it."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -94,6 +95,11 @@ def text(value: Any, name: str = "The answer") -> str:
     if type(value) is str:
         return value
     return "" if value is None else str(value) if type(value) in (int, float, bool) else _refuse(value, name, "text")
+
+
+def folded(words: str) -> str:
+    """With case, spacing and the way that accents are stored set aside."""
+    return " ".join(unicodedata.normalize("NFC", words).casefold().split())
 
 
 def number(value: Any, name: str, most: float) -> float:

@@ -1,7 +1,6 @@
 """The WireCat agent-memory set. It needs no judge: answers are held against the key."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
@@ -52,7 +51,7 @@ FORMS: dict[str, Callable[[str], str | None]] = {
 
 def _readings(given: str, form: str) -> tuple[str, str]:
     """An answer as the strict metric compares it, and as the usual one does."""
-    strict = " ".join(unicodedata.normalize("NFC", given).casefold().split())
+    strict = model.folded(given)
     words = strict.partition(" ")[2] if strict.startswith(("the ", "an ", "a ")) else strict
     return strict, FORMS[form](words) or words
 
