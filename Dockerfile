@@ -4,6 +4,7 @@ RUN python -m venv /opt/memboard
 COPY requirements/run.txt .
 RUN /opt/memboard/bin/pip install --no-cache-dir --requirement run.txt
 COPY pyproject.toml README.md ./
+COPY memboard_compat memboard_compat
 COPY validation validation
 COPY leaderboard leaderboard
 COPY submissions submissions

@@ -1,1 +1,5 @@
 """Benchmarks, releases, cohorts and results, with the public pages and the read API."""
+
+from memboard_compat import keep_old_imports
+
+keep_old_imports()

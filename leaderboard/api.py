@@ -27,14 +27,22 @@ CSV_BATCH = 5000
 
 
 class Filters(Schema):
-    release: str = Field("", description="A release's name, or the start of its hash. Default: the current one.")
+    release: str = Field(
+        "", description="A release's name, or the start of its hash. Default: the current one."
+    )
     harness: str = Field("", description="A harness, under any of its aliases.")
     model: str = Field("", description="An agent or reader model, under any of its aliases.")
-    memory: str = Field("", description="A memory system's name. Case and punctuation do not matter.")
+    memory: str = Field(
+        "", description="A memory system's name. Case and punctuation do not matter."
+    )
     trust: str = Field("", description=f"One of {', '.join(Trust.values)}.")
     confirmed: str = Field("", description="yes or no: whether the harness is confirmed.")
-    q: str = Field("", description="Words to find in the memory system, the run's name or the cohort.")
-    cohort: str = Field("", description="One cohort's id, or apart for the runs that have no cohort to rank in.")
+    q: str = Field(
+        "", description="Words to find in the memory system, the run's name or the cohort."
+    )
+    cohort: str = Field(
+        "", description="One cohort's id, or apart for the runs that have no cohort to rank in."
+    )
 
     @field_validator("trust", "confirmed")
     @classmethod
@@ -47,7 +55,9 @@ class Filters(Schema):
 
 
 class PagedFilters(Filters):
-    page: int = Field(1, ge=1, description="Rows are paged; a cohort may go on from one page to the next.")
+    page: int = Field(
+        1, ge=1, description="Rows are paged; a cohort may go on from one page to the next."
+    )
     per_page: int = Field(500, ge=1, le=1000, description="Rows on a page, up to 1,000.")
 
 
@@ -59,8 +69,12 @@ class RowOut(Schema):
     score: float = Field(description="Percent, unrounded.")
     items: int
     interval: tuple[float, float] = Field(description="The 95% Wilson interval.")
-    rank: int | None = Field(description="Within the cohort, whatever the filters. Null for a row that has none.")
-    rank_range: tuple[int, int] | None = Field(description="The ranks that the intervals cannot tell apart.")
+    rank: int | None = Field(
+        description="Within the cohort, whatever the filters. Null for a row that has none."
+    )
+    rank_range: tuple[int, int] | None = Field(
+        description="The ranks that the intervals cannot tell apart."
+    )
     unranked_because: str | None
     lift: float | None = Field(description="Points over the cohort's baseline memory.")
     trust: Trust
@@ -116,7 +130,9 @@ class ResultOut(RowOut):
     notes: list[dict[str, Any]]
     archive_sha256: str
     validations: list[dict[str, Any]]
-    outcomes: dict[str, float] = Field(description="Each item's score, from 0 to 1. Empty for a published figure.")
+    outcomes: dict[str, float] = Field(
+        description="Each item's score, from 0 to 1. Empty for a published figure."
+    )
 
 
 @router.get("/benchmarks", response=list[BenchmarkOut], summary="The benchmarks and their releases")
@@ -134,9 +150,13 @@ def benchmarks(request: HttpRequest) -> list[dict[str, Any]]:
     ]
 
 
-@router.get("/benchmarks/{benchmark}/results", response=ResultsOut, summary="A board, cohort by cohort")
+@router.get(
+    "/benchmarks/{benchmark}/results", response=ResultsOut, summary="A board, cohort by cohort"
+)
 @decorate_view(cached_by_revision)
-def results(request: HttpRequest, benchmark: str, filters: FromQuery[PagedFilters]) -> dict[str, Any]:
+def results(
+    request: HttpRequest, benchmark: str, filters: FromQuery[PagedFilters]
+) -> dict[str, Any]:
     selection = Selection(benchmark, Query.parse(request.GET))
     try:
         page = Paginator(selection.in_cohort_order(), filters.per_page).page(filters.page)
@@ -149,10 +169,15 @@ def results(request: HttpRequest, benchmark: str, filters: FromQuery[PagedFilter
         "benchmark": benchmark,
         "release": selection.release and _release(selection.release),
         "count": page.paginator.count,
-        "next": request.build_absolute_uri(f"?{following.urlencode()}") if page.has_next() else None,
+        "next": request.build_absolute_uri(f"?{following.urlencode()}")
+        if page.has_next()
+        else None,
         "cohorts": [
             {
-                **{name: getattr(cohort, name) for name in ("id", "label", "harness", "model", "conditions")},
+                **{
+                    name: getattr(cohort, name)
+                    for name in ("id", "label", "harness", "model", "conditions")
+                },
                 "ranked": cohort.is_ranked,
                 "rows": [_row(request, row) for row in rows],
             }
@@ -161,22 +186,37 @@ def results(request: HttpRequest, benchmark: str, filters: FromQuery[PagedFilter
     }
 
 
-@router.get("/benchmarks/{benchmark}/results.csv", summary="The same rows as CSV, unpaged", url_name="results_csv")
+@router.get(
+    "/benchmarks/{benchmark}/results.csv",
+    summary="The same rows as CSV, unpaged",
+    url_name="results_csv",
+)
 @decorate_view(cached_by_revision)
 def results_csv(request: HttpRequest, benchmark: str, filters: FromQuery[Filters]) -> HttpResponse:
     selection = Selection(benchmark, Query.parse(request.GET))
     found = list(selection.in_cohort_order())
     batches = (found[start : start + CSV_BATCH] for start in range(0, len(found), CSV_BATCH))
-    return as_csv(selection.benchmark, [row for batch in batches for row in rows_for(selection.benchmark, batch)])
+    return as_csv(
+        selection.benchmark,
+        [row for batch in batches for row in rows_for(selection.benchmark, batch)],
+    )
 
 
-@router.get("/results/{id}", response=ResultOut, summary="One result, with each item's outcome", url_name="result")
+@router.get(
+    "/results/{id}",
+    response=ResultOut,
+    summary="One result, with each item's outcome",
+    url_name="result",
+)
 @decorate_view(cached_by_revision)
 def result(request: HttpRequest, id: str) -> dict[str, Any]:
     found = public_result(id)
     return {
         **_row(request, rows_for(found.release.spec, [found])[0]),
-        **{name: getattr(found, name) for name in ("summary", "notes", "archive_sha256", "validations")},
+        **{
+            name: getattr(found, name)
+            for name in ("summary", "notes", "archive_sha256", "validations")
+        },
         "benchmark": found.release.benchmark,
         "release": _release(found.release),
         "cohort": found.cohort.label,
@@ -196,9 +236,22 @@ def _release(release: Release) -> dict[str, Any]:
 
 def _row(request: HttpRequest, row: Row) -> dict[str, Any]:
     result = row.result
-    plain = ("id", "memory", "run_name", "score", "items", "interval", "trust", "metrics", "source", "created_at")
+    plain = (
+        "id",
+        "memory",
+        "run_name",
+        "score",
+        "items",
+        "interval",
+        "trust",
+        "metrics",
+        "source",
+        "created_at",
+    )
     return {
-        **{name: getattr(result, name) for name in (*plain, "harness_confirmed", "harness_version")},
+        **{
+            name: getattr(result, name) for name in (*plain, "harness_confirmed", "harness_version")
+        },
         **{name: getattr(row, name) for name in ("rank", "rank_range", "lift", "earlier_runs")},
         "url": request.build_absolute_uri(result.get_absolute_url()),
         "unranked_because": why_unranked(result) or None,

@@ -50,22 +50,32 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
         ranked, first, last = list(page), 0, ROWS_PER_COHORT
     position = Window(RowNumber(), partition_by=F("cohort"), order_by=selection.order())
     numbered = results.filter(cohort__in=ranked).annotate(position=position)
-    places = dict(numbered.filter(position__gt=first, position__lte=last).values_list("pk", "position"))
+    places = dict(
+        numbered.filter(position__gt=first, position__lte=last).values_list("pk", "position")
+    )
     # By name and never by score: an order across cohorts would read as a ranking.
     apart = results.filter(cohort__in=selection.cohorts.filter(standing=Cohort.Standing.APART))
     apart_ids = list(apart.order_by("memory_key", "pk").values_list("pk", flat=True)[first:last])
     places |= {pk: place for place, pk in enumerate(apart_ids)}
-    shown = Result.objects.filter(pk__in=places).select_related("cohort").defer("method", "validations")
+    shown = (
+        Result.objects.filter(pk__in=places).select_related("cohort").defer("method", "validations")
+    )
     rows = rows_for(selection.benchmark, sorted(shown, key=lambda result: places[result.pk]))
     sections = [
-        Section(cohort, [row for row in rows if row.result.cohort_id == cohort.pk], counts[cohort.pk])
+        Section(
+            cohort, [row for row in rows if row.result.cohort_id == cohort.pk], counts[cohort.pk]
+        )
         for cohort in ranked
     ]
     if apart_total:
-        sections.append(Section(None, [row for row in rows if not row.result.cohort.is_ranked], apart_total))
+        sections.append(
+            Section(None, [row for row in rows if not row.result.cohort.is_ranked], apart_total)
+        )
     return Board(
         sections,
         page,
         harnesses=sorted({cohort.harness for cohort in cohorts} - {""}, key=str.casefold),
-        models=sorted({cohort.model: cohort.model_label for cohort in cohorts if cohort.model}.items()),
+        models=sorted(
+            {cohort.model: cohort.model_label for cohort in cohorts if cohort.model}.items()
+        ),
     )

@@ -29,13 +29,20 @@ def cached_by_revision(view: View) -> View:
         if request.method not in ("GET", "HEAD"):
             return HttpResponse(status=405, headers={"Allow": "GET, HEAD"})
         compress = "gzip" in request.META.get("HTTP_ACCEPT_ENCODING", "")
-        key = hashlib.sha256(f"{current_revision()} {request.build_absolute_uri()}".encode()).hexdigest()
+        key = hashlib.sha256(
+            f"{current_revision()} {request.build_absolute_uri()}".encode()
+        ).hexdigest()
         if (kept := caches["pages"].get(key)) is None:
             fresh = view(request, *args, **kwargs)
             if fresh.status_code != 200:
                 return fresh
             etag = f'W/"{hashlib.sha256(fresh.content).hexdigest()[:32]}"'
-            headers = {**fresh.headers, "ETag": etag, "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+            headers = {
+                **fresh.headers,
+                "ETag": etag,
+                "Cache-Control": "no-cache",
+                "Vary": "Accept-Encoding",
+            }
             kept = headers, fresh.content, gzip.compress(fresh.content, 6)
             if len(fresh.content) <= LARGEST_KEPT:
                 caches["pages"].set(key, kept, None)

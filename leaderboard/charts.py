@@ -23,7 +23,10 @@ class Box(NamedTuple):
 
     def overlaps(self, other: "Box") -> bool:
         return (
-            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+            self.left < other.right
+            and other.left < self.right
+            and self.top < other.bottom
+            and other.top < self.bottom
         )
 
 
@@ -62,12 +65,19 @@ class Chart:
 class Scale:
     """Maps values onto a stretch of pixels, between round numbers."""
 
-    def __init__(self, values: list[float], start: float, end: float, most: float = math.inf) -> None:
+    def __init__(
+        self, values: list[float], start: float, end: float, most: float = math.inf
+    ) -> None:
         low, high = min(values), max(values)
         span = max(high - low, high / 10, 1e-6)
         magnitude = 10 ** math.floor(math.log10(span / 4))
-        step = next(magnitude * factor for factor in (1, 2, 5, 10) if span / (magnitude * factor) <= 4.5)
-        first, last = math.floor(max(0, low - span / 12) / step), math.ceil(min(most, high + span / 12) / step)
+        step = next(
+            magnitude * factor for factor in (1, 2, 5, 10) if span / (magnitude * factor) <= 4.5
+        )
+        first, last = (
+            math.floor(max(0, low - span / 12) / step),
+            math.ceil(min(most, high + span / 12) / step),
+        )
         self._ticks = [step * number for number in range(first, max(last, first + 1) + 1)]
         self._start, self._end = start, end
 
@@ -81,13 +91,23 @@ class Scale:
 
 def charts_for(rows: list[Row]) -> list[Chart]:
     """Of the best ranked rows among these, which share a cohort. One row alone makes no chart."""
-    rows = sorted((row for row in rows if row.rank), key=lambda row: -row.result.score)[:MOST_POINTS]
+    rows = sorted((row for row in rows if row.rank), key=lambda row: -row.result.score)[
+        :MOST_POINTS
+    ]
     if len(rows) < 2:
         return []
     standings = rows[0].standings
     scatters = (
-        _scatter(rows, "Score against cost", "Cost of the run, US dollars", "cost", standings.cost_front),
-        _scatter(rows, "Score against latency", "Median latency, seconds", "median_latency", standings.latency_front),
+        _scatter(
+            rows, "Score against cost", "Cost of the run, US dollars", "cost", standings.cost_front
+        ),
+        _scatter(
+            rows,
+            "Score against latency",
+            "Median latency, seconds",
+            "median_latency",
+            standings.latency_front,
+        ),
     )
     return [_intervals(rows), *filter(None, scatters)]
 
@@ -98,12 +118,18 @@ def _intervals(rows: list[Row]) -> Chart:
     for position, row in enumerate(rows):
         low, high = map(x, row.result.interval)
         y = round(TOP + pitch * (position + 0.5), 1)
-        points.append(Point(row, _label(row), x(row.result.score), y, on_front=True, low=low, high=high))
+        points.append(
+            Point(row, _label(row), x(row.result.score), y, on_front=True, low=low, high=high)
+        )
     return Chart("Scores with 95% intervals", "Score, percent", points, x.ticks(), [])
 
 
-def _scatter(rows: list[Row], title: str, axis: str, figure: str, front: list[tuple[float, float]]) -> Chart | None:
-    known = [(row, price) for row in rows if (price := getattr(row.result, figure)) and price < 1e15]
+def _scatter(
+    rows: list[Row], title: str, axis: str, figure: str, front: list[tuple[float, float]]
+) -> Chart | None:
+    known = [
+        (row, price) for row in rows if (price := getattr(row.result, figure)) and price < 1e15
+    ]
     if len(known) < 2:
         return None
     prices, scores = [price for _, price in known], [row.result.score for row, _ in known]
@@ -114,7 +140,9 @@ def _scatter(rows: list[Row], title: str, axis: str, figure: str, front: list[tu
     ]
     place_labels(points)
     in_view = [
-        (x(price), y(score)) for price, score in front if LEFT <= x(price) <= RIGHT and TOP <= y(score) <= BOTTOM
+        (x(price), y(score))
+        for price, score in front
+        if LEFT <= x(price) <= RIGHT and TOP <= y(score) <= BOTTOM
     ]
     line = " ".join(f"{across},{down}" for across, down in in_view)
     return Chart(title, axis, points, x.ticks(), y.ticks(), line, len(rows) - len(known))
@@ -143,10 +171,16 @@ def place_labels(points: list[Point]) -> None:
     taken = [Box(point.x - DOT, point.y - DOT, point.x + DOT, point.y + DOT) for point in points]
     for point in sorted(points, key=lambda point: not point.on_front):
         for box, is_near in _spots(point):
-            inside = box.left >= LEFT and box.right <= WIDTH and box.top >= 0 and box.bottom <= BOTTOM
+            inside = (
+                box.left >= LEFT and box.right <= WIDTH and box.top >= 0 and box.bottom <= BOTTOM
+            )
             if inside and not any(map(box.overlaps, taken)):
                 point.box = box
-                point.leader = None if is_near else (min(max(point.x, box.left), box.right), box.top + LINE_HEIGHT / 2)
+                point.leader = (
+                    None
+                    if is_near
+                    else (min(max(point.x, box.left), box.right), box.top + LINE_HEIGHT / 2)
+                )
                 taken.append(box)
                 break
 

@@ -22,7 +22,9 @@ def sentence(result: Result, url: str) -> str:
 
 
 def bibtex(result: Result, url: str) -> str:
-    title = re.sub(r"[\\~^{}&%$#_]", lambda match: _TEX.get(match[0], f"\\{match[0]}"), _claim(result))
+    title = re.sub(
+        r"[\\~^{}&%$#_]", lambda match: _TEX.get(match[0], f"\\{match[0]}"), _claim(result)
+    )
     fields = {
         "title": f"{{{title}}}",
         "howpublished": f"Memboard, {result.trust} result",

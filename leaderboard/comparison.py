@@ -41,10 +41,15 @@ class Comparison:
 
     @property
     def sentence(self) -> str:
-        gap, caveats = abs(self.difference.points), [why_unranked(result) for result in (self.first, self.second)]
+        gap, caveats = (
+            abs(self.difference.points),
+            [why_unranked(result) for result in (self.first, self.second)],
+        )
         noise = "more than noise" if self.difference.is_significant else "within noise"
         if not self.is_one_benchmark:
-            return "These are scores on different benchmarks, so the gap between them means nothing."
+            return (
+                "These are scores on different benchmarks, so the gap between them means nothing."
+            )
         if not self.is_like_with_like:
             return (
                 f"The gap of {gap:.1f} points is {noise}, but these are different experiments: "
@@ -65,13 +70,17 @@ def compare(first: Result, second: Result) -> Comparison:
     splits: dict[str, Split] = defaultdict(Split)
     # Two releases may give one id to different questions.
     if ours and ours.keys() == theirs.keys() and first.release.board_id == second.release.board_id:
-        difference = paired_difference([(item.score, theirs[key].score) for key, item in ours.items()])
+        difference = paired_difference(
+            [(item.score, theirs[key].score) for key, item in ours.items()]
+        )
         for key, item in ours.items():
             split = splits[item.group]
             if item.score == theirs[key].score:
                 split.alike += 1
             else:
-                (split.only_first if item.score > theirs[key].score else split.only_second).append(item)
+                (split.only_first if item.score > theirs[key].score else split.only_second).append(
+                    item
+                )
     else:
         difference = unpaired_difference(first.score, first.items, second.score, second.items)
     return Comparison(first, second, _differing(first, second), difference, dict(splits))

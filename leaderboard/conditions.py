@@ -23,7 +23,10 @@ def cohort_for(result: Result, names: Names) -> Cohort:
     """Unsaved."""
     release = result.release.same_as or result.release
     spec, protocol = release.spec, _protocol(result, names)
-    terms = {field.key: _terms(names, field, _values(result, field, protocol)) for field in spec.cohort_fields}
+    terms = {
+        field.key: _terms(names, field, _values(result, field, protocol))
+        for field in spec.cohort_fields
+    }
     keys = {key: _keys(values) for key, values in terms.items()}
     shown = {key: " and ".join(map(str, values)) for key, values in terms.items()}
 
@@ -38,13 +41,19 @@ def cohort_for(result: Result, names: Names) -> Cohort:
     is_ceiling = any(has(key, value) for key, value in spec.ceiling_when.items())
     why_apart = CEILING if is_ceiling else _why_apart(spec, terms)
     standing = Cohort.Standing.APART if why_apart else Cohort.Standing.RANKED
-    if spec.reference and not why_apart and all(has(key, value) for key, value in spec.reference.items()):
+    if (
+        spec.reference
+        and not why_apart
+        and all(has(key, value) for key, value in spec.reference.items())
+    ):
         standing = Cohort.Standing.REFERENCE
     return Cohort(
         id=hashlib.sha256(json.dumps([release.pk, keys], sort_keys=True).encode()).hexdigest()[:16],
         release=release,
         conditions=shown,
-        label="".join(field.phrase.format(shown[field.key]) for field in spec.cohort_fields if in_label(field)),
+        label="".join(
+            field.phrase.format(shown[field.key]) for field in spec.cohort_fields if in_label(field)
+        ),
         harness=" and ".join(term.name for term in terms["harness"]),
         model=" and ".join(term.name for term in terms.get("model", ())),
         model_label=shown.get("model", ""),
@@ -57,8 +66,15 @@ def conflicts(result: Result, names: Names) -> list[dict[str, Any]]:
     """A public note for each condition that the file states otherwise than the form or its protocol does."""
     protocol, notes = _protocol(result, names), []
     for field in result.release.spec.cohort_fields:
-        stated, seen = result.declared.get(field.key) or protocol.get(field.key), result.observed.get(field.key)
-        if stated and seen and _keys(_terms(names, field, [stated])) != _keys(_terms(names, field, seen)):
+        stated, seen = (
+            result.declared.get(field.key) or protocol.get(field.key),
+            result.observed.get(field.key),
+        )
+        if (
+            stated
+            and seen
+            and _keys(_terms(names, field, [stated])) != _keys(_terms(names, field, seen))
+        ):
             who = "The submitter states" if result.declared.get(field.key) else "The protocol has"
             message = f"{who} “{stated}”, but the file says “{' and '.join(seen)}”. The file sets the cohort."
             notes.append(asdict(Problem(CONFLICT, field.label, message)))
@@ -71,17 +87,30 @@ def _protocol(result: Result, names: Names) -> Mapping[str, str]:
     )
     wanted = names.canonical(Vocabulary.HARNESS, harness).name
     protocols = result.release.spec.protocols.items()
-    return next((fixed for name, fixed in protocols if names.canonical(Vocabulary.HARNESS, name).name == wanted), {})
+    return next(
+        (
+            fixed
+            for name, fixed in protocols
+            if names.canonical(Vocabulary.HARNESS, name).name == wanted
+        ),
+        {},
+    )
 
 
 def _values(result: Result, field: CohortField, protocol: Mapping[str, str]) -> list[str]:
     if field.vocabulary == Vocabulary.HARNESS and result.placed_harness:
         return [result.placed_harness]
-    return result.observed.get(field.key) or [result.declared.get(field.key) or protocol.get(field.key, "")]
+    return result.observed.get(field.key) or [
+        result.declared.get(field.key) or protocol.get(field.key, "")
+    ]
 
 
 def _terms(names: Names, field: CohortField, values: list[str]) -> list[Term]:
-    terms = [names.canonical(field.vocabulary, value or field.absent) for value in values if value or field.absent]
+    terms = [
+        names.canonical(field.vocabulary, value or field.absent)
+        for value in values
+        if value or field.absent
+    ]
     return list({spelling_key(term.name): term for term in terms}.values())
 
 

@@ -34,21 +34,29 @@ def plan(release: Release, figures: Figures) -> list[Change]:
     for line, fields in figures.rows:
         key = _identity(release, fields)
         if lines.setdefault(key, line) != line:
-            figures.errors.append(f"Line {line}: it names the same result as line {lines[key]}. Give each a run_name.")
+            figures.errors.append(
+                f"Line {line}: it names the same result as line {lines[key]}. Give each a run_name."
+            )
         result = stored.get(key) or Result(release=release, import_key=key)
         before = {name: getattr(result, name) for name in fields} if key in stored else {}
         lost = [
-            f"{name} {show(old)} becomes {show(fields[name])}" for name, old in before.items() if old != fields[name]
+            f"{name} {show(old)} becomes {show(fields[name])}"
+            for name, old in before.items()
+            if old != fields[name]
         ]
         for name, value in fields.items():
             setattr(result, name, value)
         result.harness_confirmed |= result.trust == Trust.OFFICIAL
         result.cohort = cohort_for(result, names)
-        changes.append(Change(line, result, CHANGED if lost else UNCHANGED if before else NEW, lost))
+        changes.append(
+            Change(line, result, CHANGED if lost else UNCHANGED if before else NEW, lost)
+        )
     return changes
 
 
-def apply(release: Release, figures: Figures, kinds: tuple[str, ...] = (NEW, CHANGED)) -> list[Change]:
+def apply(
+    release: Release, figures: Figures, kinds: tuple[str, ...] = (NEW, CHANGED)
+) -> list[Change]:
     """Imports every line or, if the file has errors, none."""
     with changing_board():
         changes, names = plan(release, figures), Names()
@@ -72,7 +80,11 @@ def _reference_file(benchmark: Benchmark) -> Traversable:
 def published_hashes(benchmark: Benchmark) -> set[str]:
     """Of the releases that the shipped rows name."""
     file = _reference_file(benchmark)
-    return {release["sha256"] for release in json.loads(file.read_bytes())["releases"]} if file.is_file() else set()
+    return (
+        {release["sha256"] for release in json.loads(file.read_bytes())["releases"]}
+        if file.is_file()
+        else set()
+    )
 
 
 def load_reference(benchmark: Benchmark) -> None:
@@ -82,7 +94,9 @@ def load_reference(benchmark: Benchmark) -> None:
     try:
         _load(benchmark, json.loads(file.read_bytes()))
     except (KeyError, TypeError, ValueError) as error:
-        raise ReleaseError(f"{file} is not as docs/adding-a-benchmark.md describes: {error!r}") from None
+        raise ReleaseError(
+            f"{file} is not as docs/adding-a-benchmark.md describes: {error!r}"
+        ) from None
 
 
 def _load(benchmark: Benchmark, reference: dict[str, Any]) -> None:
@@ -92,7 +106,11 @@ def _load(benchmark: Benchmark, reference: dict[str, Any]) -> None:
         for published in reference["releases"]:
             rows = [group["common"] | row for group in published["groups"] for row in group["rows"]]
             figures = parse_rows(benchmark, enumerate(rows, 1))
-            apply(_published_release(benchmark, published["name"], published["sha256"]), figures, (NEW,))
+            apply(
+                _published_release(benchmark, published["name"], published["sha256"]),
+                figures,
+                (NEW,),
+            )
             if figures.errors or figures.ignored:
                 raise ValueError(figures.errors or f"unknown columns: {figures.ignored}")
 

@@ -58,5 +58,11 @@ def evidence_of(result: Result, item_id: str) -> dict[str, Any]:
     if position is None:
         raise Http404("This result has no such item.")
     item = items[position]
-    following = next((other for other in items[position + 1 :] if other.failure == item.failure), None)
-    return {"item": item, "following": following, "lines": Outcomes.objects.get(result=result).lines[item_id]}
+    following = next(
+        (other for other in items[position + 1 :] if other.failure == item.failure), None
+    )
+    return {
+        "item": item,
+        "following": following,
+        "lines": Outcomes.objects.get(result=result).lines[item_id],
+    }

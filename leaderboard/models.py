@@ -30,19 +30,27 @@ class Revision(models.Model):
 class Release(models.Model):
     benchmark = models.CharField(max_length=40)
     name = models.CharField(max_length=60)
-    sha256 = models.CharField("SHA-256", max_length=64, blank=True, help_text="Empty if its publishers gave none.")
+    sha256 = models.CharField(
+        "SHA-256", max_length=64, blank=True, help_text="Empty if its publishers gave none."
+    )
     installed_at = models.DateTimeField(null=True, blank=True)
     is_current = models.BooleanField(default=False, help_text="The benchmark's board opens on it.")
     is_synthetic = models.BooleanField(default=False)
     is_demo = models.BooleanField(default=False)
-    same_as = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="equivalents")
+    same_as = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="equivalents"
+    )
 
     class Meta:
         ordering = ("benchmark", "-is_current", "is_synthetic", "name")
         constraints = [
             models.UniqueConstraint(fields=("benchmark", "name"), name="release_name"),
-            models.UniqueConstraint(fields=("benchmark", "sha256"), condition=~Q(sha256=""), name="release_hash"),
-            models.UniqueConstraint(fields=("benchmark",), condition=Q(is_current=True), name="release_current"),
+            models.UniqueConstraint(
+                fields=("benchmark", "sha256"), condition=~Q(sha256=""), name="release_hash"
+            ),
+            models.UniqueConstraint(
+                fields=("benchmark",), condition=Q(is_current=True), name="release_current"
+            ),
         ]
         default_permissions = ("view",)
         permissions = [
@@ -87,7 +95,9 @@ class Term(models.Model):
 
     vocabulary = models.CharField(max_length=10, choices=Vocabulary)
     name = models.CharField(max_length=120, help_text="As the API gives it, such as gpt-5.6-luna.")
-    label = models.CharField(max_length=120, blank=True, help_text="As pages show it, if that differs.")
+    label = models.CharField(
+        max_length=120, blank=True, help_text="As pages show it, if that differs."
+    )
 
     class Meta:
         verbose_name = "known harness or model"
@@ -114,7 +124,9 @@ class Alias(models.Model):
 class CohortQuerySet(models.QuerySet["Cohort"]):
     def with_rows(self) -> Self:
         """Those that the public may know of."""
-        return self.filter(models.Exists(Result.objects.filter(cohort=models.OuterRef("pk"), is_listed=True)))
+        return self.filter(
+            models.Exists(Result.objects.filter(cohort=models.OuterRef("pk"), is_listed=True))
+        )
 
 
 class Cohort(models.Model):
@@ -125,7 +137,9 @@ class Cohort(models.Model):
         RANKED = 1
         APART = 2
 
-    id = models.CharField(primary_key=True, max_length=16)  # a hash of the release and the conditions
+    id = models.CharField(
+        primary_key=True, max_length=16
+    )  # a hash of the release and the conditions
     release = models.ForeignKey(Release, models.CASCADE, related_name="cohorts")
     conditions = models.JSONField()  # field to the value shown
     label = models.TextField()
@@ -198,7 +212,9 @@ class Result(models.Model):
     p95_latency = models.FloatField(null=True, blank=True)
     summary = models.JSONField(default=dict)
     notes = models.JSONField(default=list)
-    is_ceiling = models.BooleanField(default=False, help_text="Given the right evidence: a bound, not a competitor.")
+    is_ceiling = models.BooleanField(
+        default=False, help_text="Given the right evidence: a bound, not a competitor."
+    )
 
     # Provenance.
     source = models.TextField(blank=True)
@@ -206,13 +222,19 @@ class Result(models.Model):
     archive_sha256 = models.CharField(max_length=64, blank=True)
     run = models.CharField(max_length=200, blank=True)
     validations = models.JSONField(default=list)  # oldest first: at, validator, status, score
-    is_flagged = models.BooleanField(default=False, help_text="A later validation rejected its archive.")
+    is_flagged = models.BooleanField(
+        default=False, help_text="A later validation rejected its archive."
+    )
     evidence_public = models.BooleanField(default=False)
 
     # A maintainer's word, or the source's.
-    placed_harness = models.CharField(max_length=120, blank=True, help_text="Counts in place of the declared one.")
+    placed_harness = models.CharField(
+        max_length=120, blank=True, help_text="Counts in place of the declared one."
+    )
     harness_confirmed = models.BooleanField(default=False)
-    lineage = models.CharField(max_length=12, default=new_id, db_index=True)  # shared by runs that replace each other
+    lineage = models.CharField(
+        max_length=12, default=new_id, db_index=True
+    )  # shared by runs that replace each other
 
     # Derived from the above by `leaderboard.placement`.
     cohort = models.ForeignKey(Cohort, models.PROTECT, related_name="results")
@@ -227,11 +249,22 @@ class Result(models.Model):
                 condition=~Q(archive_sha256="") & ~Q(visibility="withdrawn"),
                 name="one_live_result_per_archive",
             ),
-            models.UniqueConstraint(fields=("import_key",), condition=~Q(import_key=""), name="imported_once"),
+            models.UniqueConstraint(
+                fields=("import_key",), condition=~Q(import_key=""), name="imported_once"
+            ),
         ]
         indexes = [
             models.Index(
-                fields=("cohort", "is_ranked", "score", "items", "cost", "median_latency", "trust", "id"),
+                fields=(
+                    "cohort",
+                    "is_ranked",
+                    "score",
+                    "items",
+                    "cost",
+                    "median_latency",
+                    "trust",
+                    "id",
+                ),
                 condition=Q(is_listed=True),
                 name="board",
             ),
@@ -271,7 +304,9 @@ class Outcomes(models.Model):
 
     result = models.OneToOneField(Result, models.CASCADE, primary_key=True, related_name="outcomes")
     items = models.JSONField()  # id, group, score and failure of each
-    lines = models.JSONField()  # item id to its evidence; private unless the result's evidence is public
+    lines = (
+        models.JSONField()
+    )  # item id to its evidence; private unless the result's evidence is public
 
     class Meta:
         verbose_name_plural = "outcomes"

@@ -25,7 +25,10 @@ def regroup() -> None:
     names, cohorts, changed = Names(), dict[str, Cohort](), []
     results = Result.objects.select_related("release__same_as").defer("summary", "method")
     for result in results.order_by("-is_listed", "created_at").iterator():
-        before, cohort = (result.cohort_id, result.is_ranked, result.notes), cohort_for(result, names)
+        before, cohort = (
+            (result.cohort_id, result.is_ranked, result.notes),
+            cohort_for(result, names),
+        )
         if cohort.pk not in cohorts:
             cohorts[cohort.pk] = cohort
             cohort.save()
@@ -40,7 +43,9 @@ def regroup() -> None:
 
 def lineage_of(lineage: str) -> list[Result]:
     """Oldest first. A figure without evidence counts as older than any run."""
-    runs = Result.objects.filter(lineage=lineage).select_related("cohort").order_by("created_at", "pk")
+    runs = (
+        Result.objects.filter(lineage=lineage).select_related("cohort").order_by("created_at", "pk")
+    )
     return sorted(runs, key=lambda run: bool(run.archive_sha256))
 
 
@@ -50,7 +55,9 @@ def relist(lineage: str) -> None:
     holder = next((run for run in reversed(runs) if run.visibility == Visibility.PUBLIC), None)
     for run in runs:
         listed = run is holder
-        Result.objects.filter(pk=run.pk).update(is_listed=listed, is_ranked=listed and not why_unranked(run))
+        Result.objects.filter(pk=run.pk).update(
+            is_listed=listed, is_ranked=listed and not why_unranked(run)
+        )
 
 
 def link(results: QuerySet[Result]) -> None:

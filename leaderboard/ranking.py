@@ -39,7 +39,9 @@ class Standings:
         self._lows = _Counts((low, count) for (low, _), count in intervals)
         self._highs = _Counts((high, count) for (_, high), count in intervals)
         self.cost_front = pareto_front((cost, score) for score, _, _, cost, _ in scores if cost)
-        self.latency_front = pareto_front((latency, score) for score, _, _, _, latency in scores if latency)
+        self.latency_front = pareto_front(
+            (latency, score) for score, _, _, _, latency in scores if latency
+        )
 
     def rank(self, result: Result) -> int:
         return 1 + self._scores.above(result.score)
@@ -63,7 +65,9 @@ class Row:
 
 def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     """Three queries, however many results there are."""
-    ranked = Result.objects.filter(is_listed=True, is_ranked=True, cohort__in={result.cohort_id for result in results})
+    ranked = Result.objects.filter(
+        is_listed=True, is_ranked=True, cohort__in={result.cohort_id for result in results}
+    )
     scores = defaultdict(list)
     by_score = ranked.values_list("cohort", "score", "items").annotate(
         count=Count("pk"),
@@ -72,20 +76,31 @@ def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     )
     for cohort, *score in by_score:
         scores[cohort].append(tuple(score))
-    standings = {cohort: Standings(scores[cohort]) for cohort in {result.cohort_id for result in results}}
+    standings = {
+        cohort: Standings(scores[cohort]) for cohort in {result.cohort_id for result in results}
+    }
     baselines = _baselines(ranked.filter(memory_key=spelling_key(benchmark.baseline)))
     lineages = Result.objects.filter(lineage__in=[result.lineage for result in results])
-    runs = dict(lineages.filter(visibility__in=("public", "withdrawn")).values_list("lineage").annotate(Count("pk")))
+    runs = dict(
+        lineages.filter(visibility__in=("public", "withdrawn"))
+        .values_list("lineage")
+        .annotate(Count("pk"))
+    )
     rows = []
     for result in results:
-        own, (baseline_id, baseline) = standings[result.cohort_id], baselines.get(result.cohort_id, ("", 0.0))
+        own, (baseline_id, baseline) = (
+            standings[result.cohort_id],
+            baselines.get(result.cohort_id, ("", 0.0)),
+        )
         rows.append(
             Row(
                 result,
                 own,
                 rank=own.rank(result) if result.is_ranked else None,
                 rank_range=own.rank_range(result) if result.is_ranked else None,
-                lift=result.score - baseline if result.is_ranked and baseline_id not in ("", result.pk) else None,
+                lift=result.score - baseline
+                if result.is_ranked and baseline_id not in ("", result.pk)
+                else None,
                 is_baseline=baseline_id == result.pk,
                 earlier_runs=runs.get(result.lineage, 1) - 1,
             )
@@ -97,4 +112,7 @@ def _baselines(candidates: QuerySet[Result]) -> dict[str, tuple[str, float]]:
     """Each cohort's most trusted and then oldest, so that an upload called by that name moves nobody's lift."""
     found = candidates.order_by("-created_at").values_list("trust", "cohort", "pk", "score")
     order = {trust: position for position, trust in enumerate(Trust)}
-    return {cohort: (pk, score) for _, cohort, pk, score in sorted(found, key=lambda row: -order[Trust(row[0])])}
+    return {
+        cohort: (pk, score)
+        for _, cohort, pk, score in sorted(found, key=lambda row: -order[Trust(row[0])])
+    }

@@ -15,7 +15,7 @@ from leaderboard.placement import link, regroup
 from leaderboard.results import results_on
 from leaderboard.revision import changing_board
 from validation.benchmark import Benchmark, Index, ReleaseError
-from validation.releases import compile_release
+from validation.indexes import compile_release
 
 DEMO_NAME = "demo"
 SHORTEST_HASH = 8
@@ -28,7 +28,9 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
     sha256, index = compile_release(benchmark, path)
     with changing_board():
         releases = Release.objects.filter(benchmark=benchmark.key)
-        release = releases.filter(sha256=sha256).first() or releases.filter(sha256="", name=name).first()
+        release = (
+            releases.filter(sha256=sha256).first() or releases.filter(sha256="", name=name).first()
+        )
         release = release or Release(benchmark=benchmark.key)
         if release.installed_at and release.name != name:
             raise ReleaseError(f"This release is installed already, as “{release.name}”.")
@@ -39,11 +41,17 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
             _require_same_size(release, benchmark.engine().count_items(index))
         release.name, release.installed_at = name, release.installed_at or timezone.now()
         if synthetic and not release.is_synthetic and release.pk:
-            raise ReleaseError(f"“{release.name}” is here already as real data, so it cannot be labelled synthetic.")
+            raise ReleaseError(
+                f"“{release.name}” is here already as real data, so it cannot be labelled synthetic."
+            )
         release.sha256, release.is_synthetic = sha256, release.is_synthetic or synthetic
-        release.is_current |= not release.is_synthetic and not releases.filter(is_current=True).exists()
+        release.is_current |= (
+            not release.is_synthetic and not releases.filter(is_current=True).exists()
+        )
         release.save()
-        ReleaseIndex(release=release, compressed_json=zlib.compress(json.dumps(index).encode())).save()
+        ReleaseIndex(
+            release=release, compressed_json=zlib.compress(json.dumps(index).encode())
+        ).save()
     return release
 
 
@@ -61,9 +69,13 @@ def uninstall(release: Release) -> None:
         if release.is_demo:
             raise ReleaseError("The demo release is built in, and stays.")
         if release.results.exclude(archive_sha256="").exists():
-            raise ReleaseError(f"Runs have been accepted on {release}, so it stays. Make another release current.")
+            raise ReleaseError(
+                f"Runs have been accepted on {release}, so it stays. Make another release current."
+            )
         if release.same_as_id or release.equivalents.exists():
-            raise ReleaseError(f"{release} is equivalent to another release. Set it apart in the admin first.")
+            raise ReleaseError(
+                f"{release} is equivalent to another release. Set it apart in the admin first."
+            )
         try:
             release.delete()
         except ProtectedError:
@@ -91,7 +103,11 @@ def pick(releases: list[Release], name: str) -> Release | None:
     if not name:
         return next((release for release in releases if release.is_current), None)
     named = [release for release in releases if release.name.casefold() == name]
-    hashed = [release for release in releases if len(name) >= SHORTEST_HASH and release.sha256.startswith(name)]
+    hashed = [
+        release
+        for release in releases
+        if len(name) >= SHORTEST_HASH and release.sha256.startswith(name)
+    ]
     return next(iter(named + hashed), None)
 
 
@@ -113,7 +129,9 @@ def declare_equivalent(releases: list[Release]) -> None:
         first, *others = sorted(releases, key=lambda release: (not release.is_current, release.pk))
         if others:
             boards = [release.board_id for release in others]
-            joining = Release.objects.filter(Q(pk__in=boards) | Q(same_as__in=boards)).exclude(pk=first.board_id)
+            joining = Release.objects.filter(Q(pk__in=boards) | Q(same_as__in=boards)).exclude(
+                pk=first.board_id
+            )
             joining.update(same_as=first.board_id)
             _link_twins(first.board_id)
         elif heirs := list(first.equivalents.order_by("pk")):
@@ -127,5 +145,7 @@ def declare_equivalent(releases: list[Release]) -> None:
 def _link_twins(board_id: int) -> None:
     """An archive that was accepted on two of the releases keeps one row."""
     uploads = results_on(board_id).exclude(archive_sha256="")
-    for twins in uploads.values("archive_sha256", "run").annotate(count=Count("pk")).filter(count__gt=1):
+    for twins in (
+        uploads.values("archive_sha256", "run").annotate(count=Count("pk")).filter(count__gt=1)
+    ):
         link(uploads.filter(archive_sha256=twins["archive_sha256"], run=twins["run"]))

@@ -39,7 +39,12 @@ class Query:
 
     @classmethod
     def parse(cls, parameters: QueryDict) -> Self:
-        return cls(*(parameters.get(field.name, "").replace("\0", "").strip()[:200] for field in fields(cls)))
+        return cls(
+            *(
+                parameters.get(field.name, "").replace("\0", "").strip()[:200]
+                for field in fields(cls)
+            )
+        )
 
     @property
     def is_filtered(self) -> bool:
@@ -60,7 +65,9 @@ class Selection:
         if query.release and not self.release:
             known = ", ".join(release.name for release in self.releases) or "none yet"
             raise Http404(f"{self.benchmark.name} has no such release. Its releases are: {known}.")
-        self.cohorts = Cohort.objects.filter(release=self.release.board_id if self.release else None)
+        self.cohorts = Cohort.objects.filter(
+            release=self.release.board_id if self.release else None
+        )
 
     def canonical(self, vocabulary: str) -> str:
         """The harness or model asked for, as cohorts spell it."""
@@ -72,10 +79,16 @@ class Selection:
         for vocabulary in Vocabulary.values:
             if name := self.canonical(vocabulary):
                 spellings = self.cohorts.order_by().values_list(vocabulary, flat=True).distinct()
-                alike = [spelling for spelling in spellings if spelling_key(spelling) == spelling_key(name)]
+                alike = [
+                    spelling
+                    for spelling in spellings
+                    if spelling_key(spelling) == spelling_key(name)
+                ]
                 cohorts = cohorts.filter(**{f"{vocabulary}__in": alike})
         if query.cohort:
-            cohorts = cohorts.filter(Q(standing=Cohort.Standing.APART) if query.cohort == APART else Q(pk=query.cohort))
+            cohorts = cohorts.filter(
+                Q(standing=Cohort.Standing.APART) if query.cohort == APART else Q(pk=query.cohort)
+            )
         results = Result.objects.filter(is_listed=True, cohort__in=cohorts)
         if query.memory:
             results = results.filter(memory_key=spelling_key(query.memory))
@@ -85,7 +98,9 @@ class Selection:
             results = results.filter(harness_confirmed=query.confirmed.lower() in YES)
         for word in query.q.split()[:8]:
             named = self.cohorts.filter(Q(label__icontains=word) | Q(model__icontains=word))
-            results = results.filter(Q(memory__icontains=word) | Q(run_name__icontains=word) | Q(cohort__in=named))
+            results = results.filter(
+                Q(memory__icontains=word) | Q(run_name__icontains=word) | Q(cohort__in=named)
+            )
         return results
 
     def order(self) -> list[Any]:
@@ -100,9 +115,16 @@ class Selection:
             value = Cast(KT(f"summary__metrics__{key}"), FloatField())
         else:
             return default
-        return [OrderBy(value, descending=self.query.sort.startswith("-"), nulls_last=True), *default]
+        return [
+            OrderBy(value, descending=self.query.sort.startswith("-"), nulls_last=True),
+            *default,
+        ]
 
     def in_cohort_order(self) -> QuerySet[Result]:
         """Cohort after cohort, each best first."""
-        results = self.results().select_related("cohort", "release").defer("method", "notes", "validations")
+        results = (
+            self.results()
+            .select_related("cohort", "release")
+            .defer("method", "notes", "validations")
+        )
         return results.order_by("cohort__standing", "cohort__label", "cohort_id", "-score", "pk")

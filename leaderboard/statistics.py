@@ -28,7 +28,9 @@ def wilson(score: float, items: int) -> tuple[float, float]:
     centre = share + Z**2 / (2 * items)
     reach = Z * math.sqrt(max(0.0, share * (1 - share)) / items + Z**2 / (4 * items**2))
     scale = 100 / (1 + Z**2 / items)
-    return max(0.0, min(score, (centre - reach) * scale)), min(100.0, max(score, (centre + reach) * scale))
+    return max(0.0, min(score, (centre - reach) * scale)), min(
+        100.0, max(score, (centre + reach) * scale)
+    )
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
@@ -49,9 +51,14 @@ def fisher(first: int, first_items: int, second: int, second_items: int) -> floa
         parts = (taken, first_items - taken, passes - taken, second_items - passes + taken)
         return -sum(math.lgamma(part + 1) for part in parts)
 
-    logs = [log_ways(taken) for taken in range(max(0, passes - second_items), min(first_items, passes) + 1)]
+    logs = [
+        log_ways(taken)
+        for taken in range(max(0, passes - second_items), min(first_items, passes) + 1)
+    ]
     top, seen = max(logs), log_ways(first) + 1e-7
-    return sum(math.exp(log - top) for log in logs if log <= seen) / sum(math.exp(log - top) for log in logs)
+    return sum(math.exp(log - top) for log in logs if log <= seen) / sum(
+        math.exp(log - top) for log in logs
+    )
 
 
 def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference:
@@ -62,19 +69,32 @@ def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference:
     reach = Z * math.sqrt(((math.fsum(gap**2 for gap in gaps) + 1) / count - mean**2) / count)
     p_value = mcnemar(sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps))
     return Difference(
-        100 * math.fsum(gaps) / len(gaps), max(-100, 100 * (mean - reach)), min(100, 100 * (mean + reach)), p_value
+        100 * math.fsum(gaps) / len(gaps),
+        max(-100, 100 * (mean - reach)),
+        min(100, 100 * (mean + reach)),
+        p_value,
     )
 
 
-def unpaired_difference(first: float, first_items: int, second: float, second_items: int) -> Difference:
+def unpaired_difference(
+    first: float, first_items: int, second: float, second_items: int
+) -> Difference:
     """From two scores alone. The interval is Newcombe's, built from the two Wilson intervals."""
-    (first_low, first_high), (second_low, second_high) = wilson(first, first_items), wilson(second, second_items)
+    (first_low, first_high), (second_low, second_high) = (
+        wilson(first, first_items),
+        wilson(second, second_items),
+    )
     points = first - second
     return Difference(
         points,
         points - math.hypot(first - first_low, second_high - second),
         points + math.hypot(first_high - first, second - second_low),
-        fisher(round(first * first_items / 100), first_items, round(second * second_items / 100), second_items),
+        fisher(
+            round(first * first_items / 100),
+            first_items,
+            round(second * second_items / 100),
+            second_items,
+        ),
     )
 
 

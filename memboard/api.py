@@ -16,7 +16,11 @@ api.add_router("", submissions)
 
 
 def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    body = {"code": refusal.code, "detail": refusal.message, "problems": list(map(asdict, refusal.problems))}
+    body = {
+        "code": refusal.code,
+        "detail": refusal.message,
+        "problems": list(map(asdict, refusal.problems)),
+    }
     return api.create_response(request, body, status=refusal.status)
 
 
@@ -33,7 +37,8 @@ def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 @api.exception_handler(AuthenticationError)
 def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
     response = _error(
-        request, Refusal(401, "token_missing", "Send the receipt's token as: Authorization: Bearer TOKEN")
+        request,
+        Refusal(401, "token_missing", "Send the receipt's token as: Authorization: Bearer TOKEN"),
     )
     response["WWW-Authenticate"] = "Bearer"
     return response
@@ -41,5 +46,8 @@ def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
 
 @api.exception_handler(ValidationError)
 def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    faults = (f"{'.'.join(map(str, fault['loc'][2:] or fault['loc']))}: {fault['msg']}." for fault in error.errors[:10])
+    faults = (
+        f"{'.'.join(map(str, fault['loc'][2:] or fault['loc']))}: {fault['msg']}."
+        for fault in error.errors[:10]
+    )
     return _error(request, Refusal(400, "request_malformed", " ".join(faults)))

@@ -52,5 +52,11 @@ def api_docs(request: HttpRequest) -> HttpResponse:
         for path, methods in schema["paths"].items()
         for method, route in methods.items()
     ]
-    shapes = {name: _fields(shape) for name, shape in schema["components"]["schemas"].items() if "Filters" not in name}
-    return render(request, "api.html", {"routes": routes, "shapes": {k: v for k, v in shapes.items() if v}})
+    shapes = {
+        name: _fields(shape)
+        for name, shape in schema["components"]["schemas"].items()
+        if "Filters" not in name
+    }
+    return render(
+        request, "api.html", {"routes": routes, "shapes": {k: v for k, v in shapes.items() if v}}
+    )

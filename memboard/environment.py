@@ -24,7 +24,16 @@ def text(name: str, default: str = "") -> str:
 
 
 def flag(name: str, default: bool) -> bool:
-    words = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
+    words = {
+        "1": True,
+        "true": True,
+        "yes": True,
+        "on": True,
+        "0": False,
+        "false": False,
+        "no": False,
+        "off": False,
+    }
     value = text(name, str(default)).lower()
     if value not in words:
         raise SettingError(f"{name} is {value!r}; true or false is expected.")
@@ -36,7 +45,9 @@ def url(name: str, *schemes: str, bare: bool = False) -> str:
     value = text(name).rstrip("/")
     with suppress(ValueError):
         parts = urlsplit(value)
-        is_bare = parts.hostname and value == f"{parts.scheme}://{parts.netloc}" and "@" not in value
+        is_bare = (
+            parts.hostname and value == f"{parts.scheme}://{parts.netloc}" and "@" not in value
+        )
         if not value or (parts.scheme in schemes and parts.port != 0 and (is_bare or not bare)):
             return value
     shape = " and a host, with no path" if bare else ""
@@ -53,7 +64,9 @@ def networks(name: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
     try:
         return [ipaddress.ip_network(entry, strict=False) for entry in listed(name)]
     except ValueError as error:
-        raise SettingError(f"{name} is not usable: {error}. Addresses such as 10.0.0.0/8 are expected.") from None
+        raise SettingError(
+            f"{name} is not usable: {error}. Addresses such as 10.0.0.0/8 are expected."
+        ) from None
 
 
 def mail_addresses(name: str) -> list[str]:
@@ -66,27 +79,37 @@ def mail_addresses(name: str) -> list[str]:
 
 
 def data_folder() -> Path:
-    folder = Path(text("MEMBOARD_DATA_DIR", platformdirs.user_data_dir("memboard"))).expanduser().resolve()
+    folder = (
+        Path(text("MEMBOARD_DATA_DIR", platformdirs.user_data_dir("memboard")))
+        .expanduser()
+        .resolve()
+    )
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         for name in ("broker", "scratch"):
             (folder / name).mkdir(exist_ok=True)
     except OSError as error:
-        raise SettingError(f"MEMBOARD_DATA_DIR: cannot write to {folder}: {error.strerror}.") from None
+        raise SettingError(
+            f"MEMBOARD_DATA_DIR: cannot write to {folder}: {error.strerror}."
+        ) from None
     return folder
 
 
 def secret_key(folder: Path) -> str:
     if given := text("MEMBOARD_SECRET_KEY"):
         if len(given) < SHORTEST_SECRET or len(set(given)) < 5:
-            raise SettingError(f"MEMBOARD_SECRET_KEY is too weak: {SHORTEST_SECRET} random characters are expected.")
+            raise SettingError(
+                f"MEMBOARD_SECRET_KEY is too weak: {SHORTEST_SECRET} random characters are expected."
+            )
         return given
     kept = folder / "secret-key"
     if not kept.exists():
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(SHORTEST_SECRET))
             draft.flush()
-            os.link(draft.name, kept)  # whole or not at all, and only the first of several processes wins
+            os.link(
+                draft.name, kept
+            )  # whole or not at all, and only the first of several processes wins
     return kept.read_text()
 
 
@@ -94,16 +117,24 @@ def database(folder: Path) -> dict[str, Any]:
     if address := url("DATABASE_URL", "postgres", "postgresql"):
         config = environ.Env.db_url_config(address)
         if not config.get("NAME"):
-            raise SettingError("DATABASE_URL names no database: postgres://USER:PASSWORD@HOST/NAME is expected.")
+            raise SettingError(
+                "DATABASE_URL names no database: postgres://USER:PASSWORD@HOST/NAME is expected."
+            )
         options = {"connect_timeout": 5, "tcp_user_timeout": 30_000, **config.get("OPTIONS", {})}
         # A frozen process must not hold the board's lock for ever.
-        options["options"] = f"-c idle_in_transaction_session_timeout=20s {options.get('options', '')}"
+        options["options"] = (
+            f"-c idle_in_transaction_session_timeout=20s {options.get('options', '')}"
+        )
         return {**config, "OPTIONS": options, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": folder / "memboard.sqlite3",
         "CONN_MAX_AGE": 60,
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 20, "init_command": "PRAGMA journal_mode=WAL"},
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL",
+        },
     }
 
 
@@ -143,4 +174,6 @@ def require_secure_store(s3: dict[str, Any]) -> None:
     """Browsers let an https page upload only to https, or to their own machine."""
     for origin in map(urlsplit, s3.get("origins", ())):
         if origin.scheme != "https" and origin.hostname not in ("localhost", "127.0.0.1", "::1"):
-            raise SettingError("MEMBOARD_S3_PUBLIC_URL must give the store's https address, since the site is public.")
+            raise SettingError(
+                "MEMBOARD_S3_PUBLIC_URL must give the store's https address, since the site is public."
+            )

@@ -11,4 +11,6 @@ SECRETS = re.compile(
 
 class Redacting(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return SECRETS.sub(lambda match: f"{match['kept'] or match['login']}***", super().format(record))
+        return SECRETS.sub(
+            lambda match: f"{match['kept'] or match['login']}***", super().format(record)
+        )

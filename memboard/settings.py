@@ -97,7 +97,10 @@ WHITENOISE_USE_FINDERS = True
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 STORAGES: dict[str, Any] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
-    "archives": {"BACKEND": "django.core.files.storage.FileSystemStorage", "OPTIONS": {"location": DATA_DIR / "store"}},
+    "archives": {
+        "BACKEND": "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": {"location": DATA_DIR / "store"},
+    },
 }
 if S3:
     from boto3.s3.transfer import TransferConfig
@@ -132,7 +135,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, 
 if CELERY_BROKER_URL == "filesystem://localhost":
     CELERY_BROKER_TRANSPORT = "submissions.folder_broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        **dict.fromkeys(("data_folder_in", "data_folder_out", "control_folder"), str(DATA_DIR / "broker")),
+        **dict.fromkeys(
+            ("data_folder_in", "data_folder_out", "control_folder"), str(DATA_DIR / "broker")
+        ),
         "polling_interval": 0.1,
     }
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for the broker however long it is away
@@ -148,14 +153,18 @@ SENDS_MAIL = bool(MAIL_URL)
 if SENDS_MAIL:
     globals().update(environ.Env.email_url_config(MAIL_URL))
 EMAIL_TIMEOUT = 15
-DEFAULT_FROM_EMAIL = (environment.mail_addresses("MEMBOARD_EMAIL_FROM") or [f"memboard@{urlsplit(SITE_URL).hostname}"])[
-    0
-]
+DEFAULT_FROM_EMAIL = (
+    environment.mail_addresses("MEMBOARD_EMAIL_FROM") or [f"memboard@{urlsplit(SITE_URL).hostname}"]
+)[0]
 MAINTAINER_EMAILS = environment.mail_addresses("MEMBOARD_MAINTAINER_EMAILS")
 
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"} for name in ("MinimumLength", "CommonPassword")
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
 ]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
@@ -184,7 +193,12 @@ if PUBLIC_URL:
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"()": "memboard.logs.Redacting", "fmt": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "formatters": {
+        "plain": {
+            "()": "memboard.logs.Redacting",
+            "fmt": "%(asctime)s %(levelname)s %(name)s %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

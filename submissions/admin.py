@@ -34,21 +34,53 @@ class ActionBar(ActionForm):
 
 class ConfirmHarnessForm(HarnessForm):
     make_known = forms.BooleanField(
-        label="Make it a known harness", required=False, help_text="If it is not one yet. Its runs then get ranks."
+        label="Make it a known harness",
+        required=False,
+        help_text="If it is not one yet. Its runs then get ranks.",
     )
 
 
 class RemovalForm(ReasonForm):
-    reason = forms.CharField(max_length=1000, widget=forms.TextInput({"size": 70}), help_text="The submitter sees it.")
+    reason = forms.CharField(
+        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="The submitter sees it."
+    )
 
 
 @admin.register(Submission)
 class SubmissionAdmin(DeskAdmin):
-    list_display = ("__str__", "status", "score", "harness", "release", "attempts", "last_rerun", "created_at")
+    list_display = (
+        "__str__",
+        "status",
+        "score",
+        "harness",
+        "release",
+        "attempts",
+        "last_rerun",
+        "created_at",
+    )
     list_filter = (PileFilter, StateFilter, "visibility", "release")
-    search_fields = ("id", "memory", "run_name", "contact", "sha256", "declared", "file_name", "result__id")
+    search_fields = (
+        "id",
+        "memory",
+        "run_name",
+        "contact",
+        "sha256",
+        "declared",
+        "file_name",
+        "result__id",
+    )
     action_form = ActionBar
-    actions = ("rerun", "confirm_harness", "verify", "unverify", "publish", "remove", "restore", "reissue", "download")
+    actions = (
+        "rerun",
+        "confirm_harness",
+        "verify",
+        "unverify",
+        "publish",
+        "remove",
+        "restore",
+        "reissue",
+        "download",
+    )
     has_rerun_permission = may("rerun")
     has_confirm_permission = may("confirm")
     has_verify_permission = may("verify")
@@ -58,7 +90,11 @@ class SubmissionAdmin(DeskAdmin):
     has_download_permission = may("download")
 
     def get_queryset(self, request: HttpRequest) -> Chosen:
-        return Submission.objects.with_latest().select_related("release", "result").prefetch_related("attempts")
+        return (
+            Submission.objects.with_latest()
+            .select_related("release", "result")
+            .prefetch_related("attempts")
+        )
 
     def score(self, submission: Submission) -> str | None:
         return f"{submission.result.score:.1f}" if submission.result else None
@@ -70,7 +106,9 @@ class SubmissionAdmin(DeskAdmin):
     def last_rerun(self, submission: Submission) -> str | None:
         return with_changes(submission.history)[-1][1] if submission.history else None
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(
+        self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
         submission = get_object_or_404(self.get_queryset(request), pk=object_id)
@@ -80,25 +118,38 @@ class SubmissionAdmin(DeskAdmin):
             "evidence": (latest_report(submission) or {}).get("evidence", {}),
             "attempts": with_changes(submission.history),
             "timeline": timeline(submission),
-            "buttons": [choice for choice in self.get_action_choices(request, []) if _applies(choice[0], submission)],
+            "buttons": [
+                choice
+                for choice in self.get_action_choices(request, [])
+                if _applies(choice[0], submission)
+            ],
         }
         return self.page(request, "submissions/desk/submission.html", str(submission), **context)
 
     def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         """An action begun on one submission's page returns there."""
         response = super().response_action(request, *args, **kwargs)
-        if request.POST.get("stay", "").isalnum() and (response is None or response.status_code == 302):
+        if request.POST.get("stay", "").isalnum() and (
+            response is None or response.status_code == 302
+        ):
             return redirect("admin:submissions_submission_change", request.POST["stay"])
         return response
 
     def _each(
-        self, request: HttpRequest, chosen: Chosen, reason: str, what: str, change: Callable[[Submission, Actor], Any]
+        self,
+        request: HttpRequest,
+        chosen: Chosen,
+        reason: str,
+        what: str,
+        change: Callable[[Submission, Actor], Any],
     ) -> list[tuple[Submission, Any]]:
         done = []
         for submission in list(chosen):
             why = reason or _evident_reason(submission)
             try:
-                done.append((submission, change(submission, Actor(request.user.get_username(), why))))
+                done.append(
+                    (submission, change(submission, Actor(request.user.get_username(), why)))
+                )
                 self.log_change(request, submission, f"{what}: {why}")
             except Refusal as refusal:
                 messages.warning(request, f"{submission}: {refusal.message}")
@@ -108,31 +159,53 @@ class SubmissionAdmin(DeskAdmin):
 
     @admin.action(description="Re-run validation", permissions=["rerun"])
     def rerun(self, request: HttpRequest, chosen: Chosen) -> None:
-        self._each(request, chosen, request.POST.get("reason", "").strip(), "Queued for validation", changes.rerun)
+        self._each(
+            request,
+            chosen,
+            request.POST.get("reason", "").strip(),
+            "Queued for validation",
+            changes.rerun,
+        )
 
     @reasoned_action(
-        "Confirm or correct the harness", "confirm", "A correction may change its cohort.", ConfirmHarnessForm
+        "Confirm or correct the harness",
+        "confirm",
+        "A correction may change its cohort.",
+        ConfirmHarnessForm,
     )
     def confirm_harness(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        change = partial(changes.confirm_harness, harness=answers["harness"], make_known=answers["make_known"])
+        change = partial(
+            changes.confirm_harness, harness=answers["harness"], make_known=answers["make_known"]
+        )
         self._each(request, chosen, answers["reason"], "Harness settled", change)
 
     @reasoned_action(
-        "Mark verified", "verify", "This tells readers that you have reviewed the evidence and the harness."
+        "Mark verified",
+        "verify",
+        "This tells readers that you have reviewed the evidence and the harness.",
     )
     def verify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers["reason"], "Marked verified", changes.verify)
 
     @reasoned_action("Take back the verified mark", "verify", "It will show as validated.")
     def unverify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers["reason"], "No longer verified", partial(changes.verify, verified=False))
+        self._each(
+            request,
+            chosen,
+            answers["reason"],
+            "No longer verified",
+            partial(changes.verify, verified=False),
+        )
 
     @reasoned_action("Publish after review", "publish", "Its row goes on the board.")
     def publish(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers["reason"], "Published", changes.publish)
 
     @reasoned_action(
-        "Remove", "remove", "Its row leaves the board. The archive is kept, so it can be restored.", RemovalForm
+        "Remove",
+        "remove",
+        "Its row leaves the board. The archive is kept, so it can be restored.",
+        RemovalForm,
     )
     def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers["reason"], "Removed", changes.remove)
@@ -141,14 +214,24 @@ class SubmissionAdmin(DeskAdmin):
     def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers["reason"], "Restored", changes.restore)
 
-    @reasoned_action("Replace a lost receipt", "reissue", "The old link stops working. Be sure of who is asking.")
+    @reasoned_action(
+        "Replace a lost receipt", "reissue", "The old link stops working. Be sure of who is asking."
+    )
     def reissue(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
-        paths = self._each(request, chosen, answers["reason"], "Receipt replaced", changes.replace_receipt)
-        return self._links(request, "New receipts", "They are shown this once. Send each to its submitter.", paths)
+        paths = self._each(
+            request, chosen, answers["reason"], "Receipt replaced", changes.replace_receipt
+        )
+        return self._links(
+            request, "New receipts", "They are shown this once. Send each to its submitter.", paths
+        )
 
-    @reasoned_action("Get a download link", "download", "Archives are private, so each download is logged.")
+    @reasoned_action(
+        "Get a download link", "download", "Archives are private, so each download is logged."
+    )
     def download(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
-        urls = self._each(request, chosen, answers["reason"], "Download link made", changes.lend_archive)
+        urls = self._each(
+            request, chosen, answers["reason"], "Download link made", changes.lend_archive
+        )
         return self._links(request, "Download links", "They work for five minutes.", urls)
 
     def _links(

@@ -14,11 +14,11 @@ from leaderboard.releases import pick
 from submissions.models import State, Submission, Upload
 from submissions.refusals import Refusal
 from submissions.stores import part_store
-from validation.archive import check_size
+from validation.files.archive import check_size
+from validation.files.ends import inspect_ends
 from validation.findings import Fault
 from validation.registry import BENCHMARKS
 from validation.report import Problem
-from validation.sample import inspect_ends
 from validation.text import show, size
 
 QUOTA_PERIOD = timedelta(days=1)
@@ -28,7 +28,9 @@ ADMISSION_LOCK = 0x6D656D01
 
 def installed_release(benchmark: str, name: str) -> Release:
     if benchmark not in BENCHMARKS:
-        raise Refusal(400, "benchmark_unknown", f"{show(benchmark)} is not one of {', '.join(BENCHMARKS)}.")
+        raise Refusal(
+            400, "benchmark_unknown", f"{show(benchmark)} is not one of {', '.join(BENCHMARKS)}."
+        )
     installed = list(Release.objects.filter(benchmark=benchmark).exclude(installed_at=None))
     if not (release := pick(installed, name)):
         names = ", ".join(release.name for release in installed) or "none yet; ask the maintainers"
@@ -40,11 +42,18 @@ def installed_release(benchmark: str, name: str) -> Release:
 def check_file(release: Release, name: str, length: int, head: bytes, tail: bytes) -> None:
     try:
         check_size(length, settings.LIMITS)
-        problem = inspect_ends(release.spec, name, length, head, tail, settings.LIMITS) if head else None
+        problem = (
+            inspect_ends(release.spec, name, length, head, tail, settings.LIMITS) if head else None
+        )
     except Fault as fault:
         problem = Problem(fault.code, name, fault.message, examples=[name])
     if problem:
-        raise Refusal(413 if problem.code == "limit_archive" else 422, problem.code, problem.message, [problem])
+        raise Refusal(
+            413 if problem.code == "limit_archive" else 422,
+            problem.code,
+            problem.message,
+            [problem],
+        )
 
 
 def quota_key(address: str) -> str:
@@ -74,15 +83,27 @@ def check_allowance(address: str, length: int) -> None:
 
 
 def _no_room(found: str) -> Refusal:
-    return Refusal(507, "storage_full", f"{found} Nothing is wrong with your run: tell the maintainers, or try later.")
+    return Refusal(
+        507,
+        "storage_full",
+        f"{found} Nothing is wrong with your run: tell the maintainers, or try later.",
+    )
 
 
 def _check_quota(address: str) -> None:
     now = timezone.now()
-    recent = Submission.objects.filter(address=address, created_at__gt=now - QUOTA_PERIOD).with_latest()
-    times = [at for at, state in recent.values_list("created_at", "latest_state") if state != State.FAILED]  # type: ignore[misc]
+    recent = Submission.objects.filter(
+        address=address, created_at__gt=now - QUOTA_PERIOD
+    ).with_latest()
+    times = [
+        at
+        for at, state in recent.values_list("created_at", "latest_state")
+        if state != State.FAILED
+    ]  # type: ignore[misc]
     if len(times) >= settings.UPLOADS_PER_DAY:
-        hours = math.ceil((times[settings.UPLOADS_PER_DAY - 1] + QUOTA_PERIOD - now) / timedelta(hours=1))
+        hours = math.ceil(
+            (times[settings.UPLOADS_PER_DAY - 1] + QUOTA_PERIOD - now) / timedelta(hours=1)
+        )
         raise Refusal(
             429,
             "quota",
@@ -97,4 +118,8 @@ def _check_unfinished(address: str, length: int) -> None:
     limit = UNFINISHED_ARCHIVES * settings.LIMITS.archive_bytes
     if (unfinished.aggregate(size=Sum("size"))["size"] or 0) + length > limit:
         message = f"Your address's unfinished uploads would pass the limit of {size(limit)}."
-        raise Refusal(429, "quota_unfinished", f"{message} Finish or withdraw them, or wait for them to expire.")
+        raise Refusal(
+            429,
+            "quota_unfinished",
+            f"{message} Finish or withdraw them, or wait for them to expire.",
+        )

@@ -15,7 +15,7 @@ from submissions.forms import DescriptionForm
 from submissions.models import Submission
 from submissions.refusals import Refusal
 from submissions.status import latest_report, notes_of, public_row, standing_of
-from validation.sample import HEAD_BYTES, TAIL_BYTES
+from validation.files.ends import HEAD_BYTES, TAIL_BYTES
 from validation.text import listing, printable
 
 
@@ -41,7 +41,9 @@ class CreateIn(DescriptionIn):
     file_name: str = Field("submission", max_length=1000)
     size: int = Field(ge=0, lt=2**63, description="In bytes.")
     head: Base64Bytes = Field(b"", description=f"The file's first {HEAD_BYTES:,} bytes, in Base64.")
-    tail: Base64Bytes = Field(b"", description=f"Its last {TAIL_BYTES:,}. With both, a hopeless file is refused now.")
+    tail: Base64Bytes = Field(
+        b"", description=f"Its last {TAIL_BYTES:,}. With both, a hopeless file is refused now."
+    )
 
 
 class CreatedOut(Schema):
@@ -72,7 +74,9 @@ class SubmissionOut(Schema):
     sha256: str
     result_id: str | None
     result_url: str | None
-    duplicate: bool = Field(description="Whether the row is that of the same archive, submitted earlier.")
+    duplicate: bool = Field(
+        description="Whether the row is that of the same archive, submitted earlier."
+    )
     summary: dict[str, Any] | None
     problems: list[dict[str, Any]]
     notes: list[dict[str, Any]]
@@ -84,12 +88,16 @@ class PartsOut(Schema):
     part_size: int = Field(description="Of every part but the last.")
     part_count: int
     stored: list[int] = Field(description="Parts are numbered from 1.")
-    sha256: dict[int, str] = Field(description="As given for each part so far. Compare them before resuming.")
+    sha256: dict[int, str] = Field(
+        description="As given for each part so far. Compare them before resuming."
+    )
 
 
 class PartIn(Schema):
     number: int
-    sha256: str = Field("", pattern="^([0-9a-f]{64})?$", description="Of the part's bytes. It cannot change later.")
+    sha256: str = Field(
+        "", pattern="^([0-9a-f]{64})?$", description="Of the part's bytes. It cannot change later."
+    )
 
 
 class UrlsIn(Schema):
@@ -97,25 +105,39 @@ class UrlsIn(Schema):
 
 
 class UrlsOut(Schema):
-    urls: dict[int, str] = Field(description="PUT each part's bytes to its URL, which may be relative to the portal.")
+    urls: dict[int, str] = Field(
+        description="PUT each part's bytes to its URL, which may be relative to the portal."
+    )
 
 
 @router.post("/submissions", response={201: CreatedOut}, auth=None, summary="Start an upload")
 def create(request: HttpRequest, body: CreateIn) -> Status:
     release = admission.installed_release(body.benchmark, printable(body.release))
-    values, name = _checked(release, body.description), printable(" ".join(body.file_name.split()))[:200] or "file"
+    values, name = (
+        _checked(release, body.description),
+        printable(" ".join(body.file_name.split()))[:200] or "file",
+    )
     admission.check_file(release, name, body.size, body.head[: body.size], body.tail[-body.size :])
     address, run = request.META["REMOTE_ADDR"], printable(body.run.strip())[:200]
-    submission, token = uploads.create(release, address, body.size, file_name=name, run=run, **values)
+    submission, token = uploads.create(
+        release, address, body.size, file_name=name, run=run, **values
+    )
     created = {"id": submission.pk, "status": submission.status, "token": token}
     created["receipt_url"] = request.build_absolute_uri(receipts.receipt_path(submission, token))
-    return Status(201, {**created, "warnings": list(filter(None, [Names().harness_warning(submission.harness)]))})
+    return Status(
+        201,
+        {**created, "warnings": list(filter(None, [Names().harness_warning(submission.harness)]))},
+    )
 
 
 @router.get("/submissions/{id}", response=SubmissionOut, summary="Where a submission stands")
 def status(request: HttpRequest, id: str) -> dict[str, Any]:
     submission = _own(request, id)
-    standing, report, row = standing_of(submission), latest_report(submission) or {}, public_row(submission)
+    standing, report, row = (
+        standing_of(submission),
+        latest_report(submission) or {},
+        public_row(submission),
+    )
     return {
         **{name: getattr(standing, name) for name in ("status", "queue_position", "progress")},
         **{name: getattr(submission, name) for name in ("id", "visibility", "sha256")},
@@ -155,16 +177,28 @@ def parts(request: HttpRequest, id: str) -> dict[str, Any]:
 
 @router.post("/submissions/{id}/parts", response=UrlsOut, summary="Get fresh signed URLs for parts")
 def urls(request: HttpRequest, id: str, body: UrlsIn) -> dict[str, Any]:
-    return {"urls": uploads.part_urls(_own(request, id), {part.number: part.sha256 for part in body.parts})}
+    return {
+        "urls": uploads.part_urls(
+            _own(request, id), {part.number: part.sha256 for part in body.parts}
+        )
+    }
 
 
-@router.delete("/submissions/{id}/parts", response=SubmissionOut, summary="Cancel the upload, unless it is complete")
+@router.delete(
+    "/submissions/{id}/parts",
+    response=SubmissionOut,
+    summary="Cancel the upload, unless it is complete",
+)
 def cancel(request: HttpRequest, id: str) -> dict[str, Any]:
     uploads.expire(_own(request, id), "Cancelled the upload.")
     return status(request, id)
 
 
-@router.post("/submissions/{id}/complete", response=SubmissionOut, summary="Finish the upload; safe to repeat")
+@router.post(
+    "/submissions/{id}/complete",
+    response=SubmissionOut,
+    summary="Finish the upload; safe to repeat",
+)
 def complete(request: HttpRequest, id: str) -> dict[str, Any]:
     uploads.complete(_own(request, id))
     return status(request, id)
@@ -174,13 +208,18 @@ def _own(request: Any, key: str) -> Submission:
     return receipts.held_or_404(key, request.auth)
 
 
-def _checked(release: Release, description: dict[str, str], editing: Submission | None = None) -> dict[str, Any]:
+def _checked(
+    release: Release, description: dict[str, str], editing: Submission | None = None
+) -> dict[str, Any]:
     blank = DescriptionForm(release, editing=editing)
     if unknown := [name for name in description if name not in blank.fields]:
         message = f"{release.spec.name} has no field {listing(unknown)}. Its fields are {', '.join(blank.fields)}."
         raise Refusal(400, "field_unknown", message)
     form = DescriptionForm(release, {**blank.initial, **description}, editing=editing)
     if not form.is_valid():
-        errors = (f"{form[name].label}: {' '.join(map(str, texts))}" for name, texts in form.errors.items())
+        errors = (
+            f"{form[name].label}: {' '.join(map(str, texts))}"
+            for name, texts in form.errors.items()
+        )
         raise Refusal(400, "field_invalid", " ".join(errors))
     return form.values()

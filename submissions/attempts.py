@@ -29,9 +29,16 @@ log = logging.getLogger(__name__)
 class Failure(Exception):
     """Our fault. A limit that was hit would only be hit again, so that failure waits for a maintainer."""
 
-    def __init__(self, cause: str, detail: str = "", hit_limit: bool = False, peak_memory: int | None = None) -> None:
+    def __init__(
+        self, cause: str, detail: str = "", hit_limit: bool = False, peak_memory: int | None = None
+    ) -> None:
         super().__init__(cause)
-        self.cause, self.detail, self.hit_limit, self.peak_memory = cause, detail, hit_limit, peak_memory
+        self.cause, self.detail, self.hit_limit, self.peak_memory = (
+            cause,
+            detail,
+            hit_limit,
+            peak_memory,
+        )
 
 
 def _move(attempts: QuerySet[Attempt], state: State, **fields: Any) -> bool:
@@ -40,7 +47,9 @@ def _move(attempts: QuerySet[Attempt], state: State, **fields: Any) -> bool:
 
 
 def _leased(attempt: Attempt) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(pk=attempt.pk, state=State.VALIDATING, lease_until__gt=timezone.now())
+    return Attempt.objects.filter(
+        pk=attempt.pk, state=State.VALIDATING, lease_until__gt=timezone.now()
+    )
 
 
 def _lease_end() -> Any:
@@ -52,11 +61,18 @@ def locked(key: str) -> Submission:
 
 
 def due() -> QuerySet[Attempt]:
-    return Attempt.objects.filter(state=State.QUEUED, due_at__lte=timezone.now()).order_by("due_at", "pk")
+    return Attempt.objects.filter(state=State.QUEUED, due_at__lte=timezone.now()).order_by(
+        "due_at", "pk"
+    )
 
 
 def place_in_queue(attempt: Attempt) -> int:
-    return 1 + due().filter(Q(due_at__lt=attempt.due_at) | Q(due_at=attempt.due_at, pk__lt=attempt.pk)).count()
+    return (
+        1
+        + due()
+        .filter(Q(due_at__lt=attempt.due_at) | Q(due_at=attempt.due_at, pk__lt=attempt.pk))
+        .count()
+    )
 
 
 def queue(submission: Submission) -> bool:
@@ -68,7 +84,10 @@ def queue(submission: Submission) -> bool:
         added = not submission.attempts.filter(state__in=OPEN_STATES).exists()
         if added:
             Attempt.objects.create(submission=submission)
-        hastened = submission.attempts.filter(state=State.QUEUED, due_at__gt=now).update(due_at=now) and not added
+        hastened = (
+            submission.attempts.filter(state=State.QUEUED, due_at__gt=now).update(due_at=now)
+            and not added
+        )
         transaction.on_commit(broker.wake_worker)
     return added or bool(hastened)
 
@@ -77,9 +96,14 @@ def claim(worker: str) -> Attempt | None:
     """The attempt that has waited longest, now leased to this worker."""
     while attempt := due().select_related("submission__release").first():
         lease = {"worker": worker, "started_at": timezone.now(), "lease_until": _lease_end()}
-        lease |= {"validator": validator_version(), "release_sha256": attempt.submission.release.sha256}
+        lease |= {
+            "validator": validator_version(),
+            "release_sha256": attempt.submission.release.sha256,
+        }
         if _move(Attempt.objects.filter(pk=attempt.pk), State.VALIDATING, **lease):
-            log.info("submission=%s attempt=%s claimed by %s", attempt.submission_id, attempt.pk, worker)
+            log.info(
+                "submission=%s attempt=%s claimed by %s", attempt.submission_id, attempt.pk, worker
+            )
             return attempt
     return None
 
@@ -96,7 +120,11 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
         submission, now = locked(attempt.submission_id), timezone.now()
         fields = {"finished_at": now, "progress": 1, "report": stored, "peak_memory": peak_memory}
         if not _move(_leased(attempt), State(report.status), **fields):
-            log.warning("submission=%s attempt=%s lost its lease; its report is dropped", submission.pk, attempt.pk)
+            log.warning(
+                "submission=%s attempt=%s lost its lease; its report is dropped",
+                submission.pk,
+                attempt.pk,
+            )
             return False
         submission.sha256, submission.active_at = sha256, now
         publishing.apply_report(submission, report)
@@ -114,20 +142,35 @@ def fail_abandoned() -> None:
     """Fails, and so retries, every attempt whose lease has run out."""
     lapsed = Attempt.objects.filter(state=State.VALIDATING, lease_until__lte=timezone.now())
     for attempt in lapsed:
-        failure = Failure("The worker stopped answering in the middle of the validation.", f"Worker: {attempt.worker}")
+        failure = Failure(
+            "The worker stopped answering in the middle of the validation.",
+            f"Worker: {attempt.worker}",
+        )
         _fail(lapsed.filter(pk=attempt.pk), attempt, failure)
 
 
 def _fail(own: QuerySet[Attempt], attempt: Attempt, failure: Failure) -> bool:
     with transaction.atomic():
         submission, now = locked(attempt.submission_id), timezone.now()
-        fields = {"cause": failure.cause, "detail": failure.detail, "peak_memory": failure.peak_memory}
+        fields = {
+            "cause": failure.cause,
+            "detail": failure.detail,
+            "peak_memory": failure.peak_memory,
+        }
         if not _move(own, State.FAILED, finished_at=now, **fields):
             return False
         if failure.hit_limit or attempt.retry >= settings.RETRIES:
             mails.tell_of_failure(submission, attempt, failure.cause)
         else:
             delay = timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**attempt.retry)
-            Attempt.objects.create(submission=submission, retry=attempt.retry + 1, due_at=now + delay)
-    log.warning("submission=%s attempt=%s failed: %s %s", submission.pk, attempt.pk, failure.cause, failure.detail)
+            Attempt.objects.create(
+                submission=submission, retry=attempt.retry + 1, due_at=now + delay
+            )
+    log.warning(
+        "submission=%s attempt=%s failed: %s %s",
+        submission.pk,
+        attempt.pk,
+        failure.cause,
+        failure.detail,
+    )
     return True

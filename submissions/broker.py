@@ -13,7 +13,9 @@ def wake_worker() -> None:
         with current_app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             current_app.send_task(TASK, connection=connection, retry=False)
-    except Exception as error:  # each transport has its own errors, and none may undo the caller's work
+    except (
+        Exception
+    ) as error:  # each transport has its own errors, and none may undo the caller's work
         log.warning("Could not wake a worker, so the sweep will: %s", error)
 
 

@@ -52,17 +52,23 @@ def _row(submission: Submission) -> Result:
 
 def correct(submission: Submission, values: dict[str, Any]) -> None:
     with _changing(submission) as fresh:
-        _require(fresh.visibility in (Visibility.PUBLIC, Visibility.HELD), f"It was {fresh.visibility}.")
+        _require(
+            fresh.visibility in (Visibility.PUBLIC, Visibility.HELD), f"It was {fresh.visibility}."
+        )
         before = {**vars(fresh), **fresh.declared, "replaces": fresh.replaces}
         after = {**values, **values["declared"]}
-        changed = [name for name in after if name != "declared" and (after[name] or None) != (before.get(name) or None)]
+        changed = [
+            name
+            for name in after
+            if name != "declared" and (after[name] or None) != (before.get(name) or None)
+        ]
         settled = fresh.result and fresh.result.harness_confirmed
         _require(not (settled and "harness" in changed), "A maintainer has settled the harness.")
         for name in changed:
-            text = (
-                f"Changed {name.replace('_', ' ')} from {show(before.get(name, ''), 300)} to {show(after[name], 300)}."
+            text = f"Changed {name.replace('_', ' ')} from {show(before.get(name, ''), 300)} to {show(after[name], 300)}."
+            SUBMITTER.did(
+                fresh, f"Declared that it replaces {after[name]}." if name == "replaces" else text
             )
-            SUBMITTER.did(fresh, f"Declared that it replaces {after[name]}." if name == "replaces" else text)
         for name, value in values.items():
             setattr(fresh, name, value)
         if fresh.result and set(changed) - {"contact"}:
@@ -86,7 +92,9 @@ def share_evidence(submission: Submission, public: bool) -> None:
 
 
 def withdraw(submission: Submission) -> None:
-    if submission.upload == Upload.UPLOADING and uploads.expire(submission, "Cancelled the upload."):
+    if submission.upload == Upload.UPLOADING and uploads.expire(
+        submission, "Cancelled the upload."
+    ):
         return
     with _changing(submission) as fresh:
         _require(fresh.visibility != Visibility.REMOVED, "A maintainer has removed it already.")
@@ -112,7 +120,9 @@ def rerun(submission: Submission, actor: Actor) -> None:
         actor.did(submission, "Asked for a new validation.")
 
 
-def confirm_harness(submission: Submission, actor: Actor, harness: str = "", make_known: bool = False) -> None:
+def confirm_harness(
+    submission: Submission, actor: Actor, harness: str = "", make_known: bool = False
+) -> None:
     """Confirms the harness as it stands, or with `harness` corrects it."""
     with _changing(submission) as fresh:
         result = _row(fresh)
@@ -143,7 +153,10 @@ def publish(submission: Submission, actor: Actor) -> None:
 
 def remove(submission: Submission, actor: Actor) -> None:
     with _changing(submission) as fresh:
-        _require(fresh.visibility in (Visibility.PUBLIC, Visibility.HELD), f"It was {fresh.visibility} already.")
+        _require(
+            fresh.visibility in (Visibility.PUBLIC, Visibility.HELD),
+            f"It was {fresh.visibility} already.",
+        )
         fresh.visibility, fresh.removal_reason = Visibility.REMOVED, actor.reason
         actor.did(fresh, "Removed it.")
 
@@ -151,7 +164,11 @@ def remove(submission: Submission, actor: Actor) -> None:
 def restore(submission: Submission, actor: Actor) -> None:
     with _changing(submission) as fresh:
         _require(fresh.visibility == Visibility.REMOVED, "It was not removed.")
-        fresh.visibility = Visibility.HELD if fresh.result and publishing.needs_review(fresh) else Visibility.PUBLIC
+        fresh.visibility = (
+            Visibility.HELD
+            if fresh.result and publishing.needs_review(fresh)
+            else Visibility.PUBLIC
+        )
         fresh.removal_reason = ""
         actor.did(fresh, "Restored it.")
 

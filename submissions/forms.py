@@ -16,7 +16,11 @@ DESCRIPTIVE = ("memory", "run_name", "harness_version", "method", "link", "conta
 class Text(forms.CharField):
     def to_python(self, value: Any) -> str:
         text = super().to_python(value) or ""
-        return text.replace("\r\n", "\n") if isinstance(self.widget, forms.Textarea) else " ".join(text.split())
+        return (
+            text.replace("\r\n", "\n")
+            if isinstance(self.widget, forms.Textarea)
+            else " ".join(text.split())
+        )
 
 
 def _require_plain(text: str) -> None:
@@ -27,10 +31,16 @@ def _require_plain(text: str) -> None:
 class DescriptionForm(forms.Form):
     """With a field for each cohort field that the release's benchmark asks for."""
 
-    memory = Text(label="Memory system", max_length=120, help_text="As it should appear on the board.")
+    memory = Text(
+        label="Memory system", max_length=120, help_text="As it should appear on the board."
+    )
     run_name = Text(max_length=120, required=False, help_text="To tell this run from your others.")
-    harness_version = Text(max_length=60, required=False, help_text="Shown, but does not split a cohort.")
-    method = Text(label="Method note", max_length=5000, required=False, widget=forms.Textarea({"rows": 4}))
+    harness_version = Text(
+        max_length=60, required=False, help_text="Shown, but does not split a cohort."
+    )
+    method = Text(
+        label="Method note", max_length=5000, required=False, widget=forms.Textarea({"rows": 4})
+    )
     link = forms.URLField(
         max_length=500,
         required=False,
@@ -40,7 +50,10 @@ class DescriptionForm(forms.Form):
         help_text="To your code or write-up.",
     )
     contact = forms.EmailField(
-        label="Contact address", max_length=254, required=False, help_text="Seen by the maintainers only."
+        label="Contact address",
+        max_length=254,
+        required=False,
+        help_text="Seen by the maintainers only.",
     )
     replaces = forms.CharField(
         label="Receipt of the run that this replaces",
@@ -49,13 +62,17 @@ class DescriptionForm(forms.Form):
         help_text="Paste its link. The newer run holds the row, and lists the earlier one.",
     )
 
-    def __init__(self, release: Release, data: Any = None, editing: Submission | None = None) -> None:
+    def __init__(
+        self, release: Release, data: Any = None, editing: Submission | None = None
+    ) -> None:
         super().__init__(data)
         self.release, self.editing = release, editing
         self.asked = [field for field in release.spec.cohort_fields if field.asked]
         for field in self.asked:
             is_harness = field.vocabulary == Vocabulary.HARNESS
-            self.fields[field.key] = Text(label=field.label, max_length=120, required=is_harness, help_text=field.hint)
+            self.fields[field.key] = Text(
+                label=field.label, max_length=120, required=is_harness, help_text=field.hint
+            )
             self.fields[field.key].widget.attrs["list"] = f"{field.key}-choices"
         for entry in self.fields.values():
             entry.validators.append(_require_plain)
@@ -71,11 +88,17 @@ class DescriptionForm(forms.Form):
         """By field. The harnesses are the benchmark's usual ones, then any other that has a ranked cohort here."""
         choices = {field.key: list(field.choices) for field in self.asked}
         ranked = (
-            Cohort.objects.with_rows().filter(release=self.release.board_id).exclude(standing=Cohort.Standing.APART)
+            Cohort.objects.with_rows()
+            .filter(release=self.release.board_id)
+            .exclude(standing=Cohort.Standing.APART)
         )
         choices["harness"] = list(
             dict.fromkeys(
-                [*self.release.spec.protocols, *choices["harness"], *ranked.values_list("harness", flat=True)]
+                [
+                    *self.release.spec.protocols,
+                    *choices["harness"],
+                    *ranked.values_list("harness", flat=True),
+                ]
             )
         )
         return choices
@@ -90,9 +113,13 @@ class DescriptionForm(forms.Form):
             return None
         earlier = receipts.from_link(self.cleaned_data["replaces"])
         if earlier is None:
-            raise forms.ValidationError("No receipt has this link. Paste the whole address of the earlier receipt.")
+            raise forms.ValidationError(
+                "No receipt has this link. Paste the whole address of the earlier receipt."
+            )
         if earlier == self.editing or earlier.result is None:
-            raise forms.ValidationError("That receipt must be of another run, which has a row on the board.")
+            raise forms.ValidationError(
+                "That receipt must be of another run, which has a row on the board."
+            )
         if earlier.release.board_id != self.release.board_id:
             raise forms.ValidationError(f"That run is on another release: {earlier.release}.")
         return earlier
@@ -101,4 +128,6 @@ class DescriptionForm(forms.Form):
         """As a submission's fields."""
         values = {name: self.cleaned_data[name] for name in DESCRIPTIVE}
         values["declared"] = {field.key: self.cleaned_data[field.key] for field in self.asked}
-        return values | ({"replaces": self.cleaned_data["replaces"]} if self.cleaned_data["replaces"] else {})
+        return values | (
+            {"replaces": self.cleaned_data["replaces"]} if self.cleaned_data["replaces"] else {}
+        )

@@ -24,18 +24,38 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
     if submission.visibility in (Visibility.WITHDRAWN, Visibility.REMOVED):
         return
     subject = f"Your {submission.release.spec.name} run was {report.status}"
-    earlier = submission.attempts.filter(pk__lt=attempt.pk).filter(state__in=(State.ACCEPTED, State.REJECTED)).last()
+    earlier = (
+        submission.attempts.filter(pk__lt=attempt.pk)
+        .filter(state__in=(State.ACCEPTED, State.REJECTED))
+        .last()
+    )
     if earlier and earlier.state == report.status:
         return
-    _write(submission, f"verdict {attempt.pk}", [submission.contact], subject, "verdict", report=report)
+    _write(
+        submission, f"verdict {attempt.pk}", [submission.contact], subject, "verdict", report=report
+    )
     if submission.result and submission.result.is_flagged:
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
-        _write(submission, f"flagged {attempt.pk}", _maintainers(), "A result was flagged", "attention", cause=cause)
+        _write(
+            submission,
+            f"flagged {attempt.pk}",
+            _maintainers(),
+            "A result was flagged",
+            "attention",
+            cause=cause,
+        )
 
 
 def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> None:
     cause = f"{cause} No retry is left, so it waits for you."
-    _write(submission, f"failed {attempt.pk}", _maintainers(), "A validation failed", "attention", cause=cause)
+    _write(
+        submission,
+        f"failed {attempt.pk}",
+        _maintainers(),
+        "A validation failed",
+        "attention",
+        cause=cause,
+    )
 
 
 def _maintainers() -> list[str]:
@@ -43,12 +63,23 @@ def _maintainers() -> list[str]:
     return settings.MAINTAINER_EMAILS or list(superusers.values_list("email", flat=True))
 
 
-def _write(submission: Submission, occasion: str, to: list[str], subject: str, template: str, **context: Any) -> None:
+def _write(
+    submission: Submission,
+    occasion: str,
+    to: list[str],
+    subject: str,
+    template: str,
+    **context: Any,
+) -> None:
     """No subject holds a submitter's words, and no body holds the receipt's secret."""
     if settings.SENDS_MAIL and (recipients := list(filter(None, to))):
         context |= {"submission": submission, "site": settings.SITE_URL}
         body = render_to_string(f"submissions/mail/{template}.txt", context)
-        fields = {"recipients": recipients, "subject": f"[Memboard] {subject} ({submission.pk})", "body": body}
+        fields = {
+            "recipients": recipients,
+            "subject": f"[Memboard] {subject} ({submission.pk})",
+            "body": body,
+        }
         Mail.objects.get_or_create(submission=submission, occasion=occasion, defaults=fields)
 
 
@@ -57,10 +88,14 @@ def send_due() -> None:
     waiting = Mail.objects.filter(sent_at=None, due_at__lte=now, tries__lt=MOST_TRIES)
     for mail in waiting[:20]:
         # Putting it off is also the claim on it, should two sweeps run.
-        if waiting.filter(pk=mail.pk).update(tries=F("tries") + 1, due_at=now + timedelta(minutes=2**mail.tries)):
+        if waiting.filter(pk=mail.pk).update(
+            tries=F("tries") + 1, due_at=now + timedelta(minutes=2**mail.tries)
+        ):
             try:
                 send_mail(mail.subject, mail.body, None, mail.recipients)
             except OSError as error:
-                log.warning("submission=%s mail not sent: %s", mail.submission_id, type(error).__name__)
+                log.warning(
+                    "submission=%s mail not sent: %s", mail.submission_id, type(error).__name__
+                )
                 return
             Mail.objects.filter(pk=mail.pk).update(sent_at=timezone.now())

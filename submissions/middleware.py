@@ -30,7 +30,9 @@ def client_address(get_response: Handler) -> Handler:
         if settings.TRUSTED_PROXIES:
             hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
             address = _address(request.META["REMOTE_ADDR"])
-            while address and hops and any(address in network for network in settings.TRUSTED_PROXIES):
+            while (
+                address and hops and any(address in network for network in settings.TRUSTED_PROXIES)
+            ):
                 if address := _address(hops.pop()):
                     request.META["REMOTE_ADDR"] = str(address)
         return get_response(request)
@@ -52,8 +54,12 @@ class Outages:
             return None
         part = "storage" if isinstance(error, StoreError) else "database"
         log.warning("The %s failed on %s: %s", part, request.path, error)
-        detail = f"The portal's {part} is away or full just now. Nothing is lost: try again in a moment."
+        detail = (
+            f"The portal's {part} is away or full just now. Nothing is lost: try again in a moment."
+        )
         if "text/html" in request.headers.get("Accept", ""):
             page = render_to_string("error.html", {"title": "Back in a moment", "message": detail})
             return HttpResponse(page, status=503, headers={"Retry-After": "5"})
-        return JsonResponse({"code": "unavailable", "detail": detail}, status=503, headers={"Retry-After": "5"})
+        return JsonResponse(
+            {"code": "unavailable", "detail": detail}, status=503, headers={"Retry-After": "5"}
+        )

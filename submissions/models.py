@@ -41,7 +41,8 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
         """Adds `latest_state` and `latest_validator`, from the newest attempt."""
         latest = Attempt.objects.filter(submission=OuterRef("pk")).order_by("-pk")[:1]
         return self.annotate(
-            latest_state=Subquery(latest.values("state")), latest_validator=Subquery(latest.values("validator"))
+            latest_state=Subquery(latest.values("state")),
+            latest_validator=Subquery(latest.values("validator")),
         )
 
     def with_archive(self) -> "SubmissionQuerySet":
@@ -49,12 +50,16 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
 
 
 class Submission(models.Model):
-    id = models.CharField(primary_key=True, max_length=16, default=new_submission_id, editable=False)
+    id = models.CharField(
+        primary_key=True, max_length=16, default=new_submission_id, editable=False
+    )
     token_hash = models.CharField(max_length=64)  # the receipt's secret itself is never stored
     release = models.ForeignKey(Release, models.PROTECT, related_name="submissions")
     run = models.CharField(max_length=200, blank=True)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    address = models.CharField(max_length=60, blank=True, db_index=True)  # for the quota; erased after a day
+    address = models.CharField(
+        max_length=60, blank=True, db_index=True
+    )  # for the quota; erased after a day
 
     memory = models.CharField(max_length=120)
     run_name = models.CharField(max_length=120, blank=True)
@@ -72,14 +77,18 @@ class Submission(models.Model):
     upload_handle = models.TextField(blank=True)  # the store's name for the unfinished upload
     active_at = models.DateTimeField(default=timezone.now)  # when the upload or its fate last moved
     sha256 = models.CharField("SHA-256", max_length=64, blank=True)
-    purged_at = models.DateTimeField(null=True, blank=True)  # set before the bytes go, so that nothing starts on them
+    purged_at = models.DateTimeField(
+        null=True, blank=True
+    )  # set before the bytes go, so that nothing starts on them
     is_freed = models.BooleanField(default=False)  # the store has confirmed that they are gone
 
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     removal_reason = models.TextField(blank=True)
     was_reviewed = models.BooleanField(default=False)
     result = models.OneToOneField(Result, models.PROTECT, null=True, blank=True, related_name="+")
-    duplicate_of = models.ForeignKey(Result, models.PROTECT, null=True, blank=True, related_name="+")
+    duplicate_of = models.ForeignKey(
+        Result, models.PROTECT, null=True, blank=True, related_name="+"
+    )
 
     objects = SubmissionQuerySet.as_manager()
 
@@ -169,7 +178,9 @@ class Attempt(models.Model):
         default_permissions = ()
         indexes = [models.Index(fields=("state", "due_at"), name="queue")]
         constraints = [
-            models.UniqueConstraint(fields=("submission",), condition=Q(state__in=OPEN_STATES), name="one_open_attempt")
+            models.UniqueConstraint(
+                fields=("submission",), condition=Q(state__in=OPEN_STATES), name="one_open_attempt"
+            )
         ]
 
     def __str__(self) -> str:
@@ -177,7 +188,11 @@ class Attempt(models.Model):
 
     @property
     def seconds(self) -> float | None:
-        return (self.finished_at - self.started_at).total_seconds() if self.finished_at and self.started_at else None
+        return (
+            (self.finished_at - self.started_at).total_seconds()
+            if self.finished_at and self.started_at
+            else None
+        )
 
 
 class Event(models.Model):
@@ -185,7 +200,9 @@ class Event(models.Model):
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="events")
     at = models.DateTimeField(default=timezone.now)
-    actor = models.CharField(max_length=150, blank=True)  # a maintainer's name; empty for the submitter
+    actor = models.CharField(
+        max_length=150, blank=True
+    )  # a maintainer's name; empty for the submitter
     text = models.TextField()
     reason = models.TextField(blank=True)
 
@@ -211,7 +228,9 @@ class Mail(models.Model):
 
     class Meta:
         default_permissions = ()
-        constraints = [models.UniqueConstraint(fields=("submission", "occasion"), name="one_mail_per_occasion")]
+        constraints = [
+            models.UniqueConstraint(fields=("submission", "occasion"), name="one_mail_per_occasion")
+        ]
 
     def __str__(self) -> str:
         return self.subject

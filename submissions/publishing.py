@@ -19,11 +19,16 @@ def apply_report(submission: Submission, report: Report) -> None:
     """A first acceptance makes the row, unless the archive has one already. Later verdicts change that row."""
     result = submission.result
     # A duplicate stays one: otherwise a re-run would bring back a row that its author withdrew.
-    if report.summary and not (result or submission.duplicate_of or submission.visibility == Visibility.WITHDRAWN):
+    if report.summary and not (
+        result or submission.duplicate_of or submission.visibility == Visibility.WITHDRAWN
+    ):
         submission.duplicate_of = live_result(submission.release, submission.sha256, report.run)
         if submission.duplicate_of is None:
             result = Result(
-                release=submission.release, trust=Trust.VALIDATED, archive_sha256=submission.sha256, run=report.run
+                release=submission.release,
+                trust=Trust.VALIDATED,
+                archive_sha256=submission.sha256,
+                run=report.run,
             )
             if submission.visibility == Visibility.PUBLIC and needs_review(submission):
                 submission.visibility = Visibility.HELD
@@ -52,5 +57,7 @@ def _describe(result: Result, submission: Submission) -> None:
 
 def _link(submission: Submission) -> None:
     if submission.replaces and submission.replaces.result_id:
-        placement.link(Result.objects.filter(pk__in=(submission.result_id, submission.replaces.result_id)))
+        placement.link(
+            Result.objects.filter(pk__in=(submission.result_id, submission.replaces.result_id))
+        )
         submission.replaces = None  # carried out once, so that a maintainer's unlinking lasts

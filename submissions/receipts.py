@@ -25,9 +25,13 @@ def held_by(key: str, token: str) -> Submission | None:
     if not key.isalnum():
         return None
     own = Submission.objects.with_latest().filter(pk=key, token_hash=hash_token(token))
-    while submission := own.select_related("release", "result__cohort__release", "duplicate_of").first():
+    while submission := own.select_related(
+        "release", "result__cohort__release", "duplicate_of"
+    ).first():
         # Its attempts come from a second query. If a worker moved in between, the two would not agree.
-        if vars(submission)["latest_state"] == (submission.history[-1].state if submission.history else None):
+        if vars(submission)["latest_state"] == (
+            submission.history[-1].state if submission.history else None
+        ):
             break
     return submission
 
@@ -35,7 +39,9 @@ def held_by(key: str, token: str) -> Submission | None:
 def held_or_404(key: str, token: str) -> Submission:
     """A wrong secret and an unknown submission get the same answer."""
     if not (submission := held_by(key, token)):
-        raise Http404("No receipt has this link. Check that it was copied whole; a maintainer can replace a lost one.")
+        raise Http404(
+            "No receipt has this link. Check that it was copied whole; a maintainer can replace a lost one."
+        )
     return submission
 
 

@@ -11,6 +11,10 @@ from validation.benchmark import ReleaseError
 
 def uninstall_release(release: Release) -> None:
     with changing_board():
-        if release.submissions.filter(Q(upload=Upload.UPLOADING) | Q(attempts__state__in=OPEN_STATES)).exists():
-            raise ReleaseError(f"A run is being uploaded or validated on {release}. Try again once it has ended.")
+        if release.submissions.filter(
+            Q(upload=Upload.UPLOADING) | Q(attempts__state__in=OPEN_STATES)
+        ).exists():
+            raise ReleaseError(
+                f"A run is being uploaded or validated on {release}. Try again once it has ended."
+            )
         uninstall(release)

@@ -26,7 +26,9 @@ class Standing:
 
 
 def latest_report(submission: Submission) -> dict | None:
-    return next((attempt.report for attempt in reversed(submission.history) if attempt.report), None)
+    return next(
+        (attempt.report for attempt in reversed(submission.history) if attempt.report), None
+    )
 
 
 def notes_of(submission: Submission) -> list[dict]:
@@ -49,11 +51,19 @@ def standing_of(submission: Submission) -> Standing:
             detail = "If it was interrupted, choose the same file again, or repeat the command: only the rest is sent."
             return Standing(status, "The upload is not finished", detail)
         case Upload.EXPIRED:
-            return Standing(status, "The upload has ended", "It was cancelled or abandoned. Submit the run again.")
+            return Standing(
+                status,
+                "The upload has ended",
+                "It was cancelled or abandoned. Submit the run again.",
+            )
         case Visibility.WITHDRAWN:
-            return Standing(status, "Withdrawn", "It is not on the board. To bring it back, submit it again.")
+            return Standing(
+                status, "Withdrawn", "It is not on the board. To bring it back, submit it again."
+            )
         case Visibility.REMOVED:
-            return Standing(status, "Removed by a maintainer", f"The reason given: {submission.removal_reason}")
+            return Standing(
+                status, "Removed by a maintainer", f"The reason given: {submission.removal_reason}"
+            )
         case State.QUEUED:
             return _queued(submission, submission.history[-1])
         case State.VALIDATING:
@@ -78,20 +88,30 @@ def _queued(submission: Submission, attempt: Attempt) -> Standing:
     position = attempts.place_in_queue(attempt) if wait <= 0 else None
     sentences = []
     if attempt.retry:
-        when = f"in {wait} seconds" if 0 < wait < 120 else f"in {wait // 60} minutes" if wait > 0 else "next"
+        when = (
+            f"in {wait} seconds"
+            if 0 < wait < 120
+            else f"in {wait // 60} minutes"
+            if wait > 0
+            else "next"
+        )
         sentences += [f"Our side failed: {submission.history[-2].cause}"]
-        sentences += [f"Retry {attempt.retry} of {max(attempt.retry, settings.RETRIES)} starts {when}."]
+        sentences += [
+            f"Retry {attempt.retry} of {max(attempt.retry, settings.RETRIES)} starts {when}."
+        ]
     if not health.worker_is_alive():
-        sentences += ["No worker is running just now. The archive is safe, and is validated as soon as one starts."]
+        sentences += [
+            "No worker is running just now. The archive is safe, and is validated as soon as one starts."
+        ]
     headline = f"Number {position} in the queue" if position else "Waiting to retry"
-    return Standing(State.QUEUED, headline, " ".join([*sentences, _row_stays(submission)]).strip(), position)
+    return Standing(
+        State.QUEUED, headline, " ".join([*sentences, _row_stays(submission)]).strip(), position
+    )
 
 
 def _rejected(submission: Submission) -> Standing:
     if submission.result:
-        detail = (
-            "A new validation found these problems. Its row is flagged and has no rank, and the maintainers see it."
-        )
+        detail = "A new validation found these problems. Its row is flagged and has no rank, and the maintainers see it."
     else:
         detail = "Mend the problems below and submit it again. memboard check gives the same verdict on your machine."
     return Standing(State.REJECTED, "Rejected", detail)
@@ -105,12 +125,22 @@ def _accepted(submission: Submission) -> Standing:
             Visibility.REMOVED: "A maintainer removed that run, so no row was added.",
             Visibility.WITHDRAWN: "That run has since been withdrawn. Submit the archive again to give it a row.",
         }[Visibility(original.visibility)]
-        return Standing(State.ACCEPTED, "Accepted before", f"This very archive was submitted earlier. {fate}")
+        return Standing(
+            State.ACCEPTED, "Accepted before", f"This very archive was submitted earlier. {fate}"
+        )
     if submission.visibility == Visibility.HELD:
         return Standing(
-            State.ACCEPTED, "Accepted, and held for review", "It goes public once a maintainer has seen it."
+            State.ACCEPTED,
+            "Accepted, and held for review",
+            "It goes public once a maintainer has seen it.",
         )
     if submission.result and submission.result.is_provisional:
-        return Standing(State.ACCEPTED, "Accepted", "Its rank is provisional until a maintainer confirms the harness.")
+        return Standing(
+            State.ACCEPTED,
+            "Accepted",
+            "Its rank is provisional until a maintainer confirms the harness.",
+        )
     why = submission.result and why_unranked(submission.result)
-    return Standing(State.ACCEPTED, "Accepted", f"It is on the board, with no rank. {why}" if why else "")
+    return Standing(
+        State.ACCEPTED, "Accepted", f"It is on the board, with no rank. {why}" if why else ""
+    )

@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 
 def requeue() -> None:
     attempts.fail_abandoned()
-    if attempts.due().exists() and health.worker_is_alive():  # a worker that starts later wakes itself
+    if (
+        attempts.due().exists() and health.worker_is_alive()
+    ):  # a worker that starts later wakes itself
         broker.wake_worker()
 
 
@@ -45,7 +47,10 @@ def purge_archives() -> None:
             submission = attempts.locked(key)
             if overdue.filter(pk=key).exists():  # unless a re-run came first
                 Submission.objects.filter(pk=key).update(purged_at=timezone.now())
-                Event.objects.create(submission=submission, text="Its archive was deleted at the end of its retention.")
+                Event.objects.create(
+                    submission=submission,
+                    text="Its archive was deleted at the end of its retention.",
+                )
 
 
 def free_storage() -> None:

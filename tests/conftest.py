@@ -3,10 +3,14 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import services
 from validation.dolphinbench import DOLPHINBENCH, demo
-from validation.releases import compile_release
+from validation.indexes import compile_release
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

@@ -17,19 +17,29 @@ from tests.support.stack import memboard
 def differences(expected, found, path=""):
     if isinstance(expected, dict):
         return [
-            line for key in expected for line in differences(expected[key], (found or {}).get(key), f"{path}/{key}")
+            line
+            for key in expected
+            for line in differences(expected[key], (found or {}).get(key), f"{path}/{key}")
         ]
     same = expected == found or (None not in (expected, found) and math.isclose(expected, found))
     return [] if same else [f"{path}: expected {expected}, found {found}"]
 
 
 def main(corpus):
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(corpus / "release.tar.gz") as release:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        tarfile.open(corpus / "release.tar.gz") as release,
+    ):
         release.extractall(folder, filter="data")
-        done = memboard(os.environ, "check", corpus / "run.zip", "--release", f"{folder}/release", "--json")
+        done = memboard(
+            os.environ, "check", corpus / "run.zip", "--release", f"{folder}/release", "--json"
+        )
     expected = json.loads((corpus / "expected.json").read_bytes())
     lines = differences(expected, json.loads(done.stdout))
-    print("\n".join(lines) or f"{corpus.name}: the summary and {len(expected['verdicts'])} verdicts agree")
+    print(
+        "\n".join(lines)
+        or f"{corpus.name}: the summary and {len(expected['verdicts'])} verdicts agree"
+    )
     return bool(lines)
 
 

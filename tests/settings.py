@@ -10,7 +10,9 @@ for name in list(os.environ):
         del os.environ[name]
 if "TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["TEST_DATABASE_URL"]
-os.environ["MEMBOARD_DATA_DIR"] = os.environ["MEMBOARD_CACHE_DIR"] = tempfile.mkdtemp(prefix="memboard-tests-")
+os.environ["MEMBOARD_DATA_DIR"] = os.environ["MEMBOARD_CACHE_DIR"] = tempfile.mkdtemp(
+    prefix="memboard-tests-"
+)
 atexit.register(shutil.rmtree, os.environ["MEMBOARD_DATA_DIR"], ignore_errors=True)
 
 from memboard.settings import *  # noqa: E402, F403

@@ -8,7 +8,9 @@ from typing import IO, Any, Protocol
 from validation.limits import Limits
 from validation.report import Report
 
-Index = dict[str, Any]  # a compiled release: plain JSON values, in a shape that is the benchmark's own
+Index = dict[
+    str, Any
+]  # a compiled release: plain JSON values, in a shape that is the benchmark's own
 Progress = Callable[[float], None]  # is told the share done, from 0 to 1
 
 
@@ -22,7 +24,9 @@ class Metric:
     label: str
     column: bool = False  # shown on the board, and not only on a result's page
     unit: str = "%"
-    basis: str = ""  # whether it is recomputed here or rests on a recorded judge, where a benchmark has both
+    basis: str = (
+        ""  # whether it is recomputed here or rests on a recorded judge, where a benchmark has both
+    )
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,9 @@ class CohortField:
     label: str
     vocabulary: str = ""  # "harness" or "model", for values that have aliases
     asked: bool = False  # by the form, since a file may not hold it
-    absent: str = ""  # what no value means, where that is itself a condition; otherwise it matches nothing
+    absent: str = (
+        ""  # what no value means, where that is itself a condition; otherwise it matches nothing
+    )
     phrase: str = "{}"  # how it reads in a cohort's label
     quiet: bool = False  # left out of the label while it has its `absent` value
     hint: str = ""
@@ -73,9 +79,13 @@ class Engine(Protocol):
 class CompactForm(Protocol):
     """A smaller way to write the same run. Both directions raise `Fault` for a run that they cannot read."""
 
-    def compact(self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress) -> None: ...
+    def compact(
+        self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress
+    ) -> None: ...
 
-    def expand(self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress) -> None: ...
+    def expand(
+        self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress
+    ) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -103,11 +113,17 @@ class Benchmark:
     engine: Callable[[], Engine]
     demo: Callable[[], Demo] | None = None
     compact_form: Callable[[], CompactForm] | None = None
-    reference: Mapping[str, str] = field(default_factory=dict)  # the conditions of the cohort shown first
+    reference: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the conditions of the cohort shown first
     baseline: str = ""  # the memory system that lift is measured from
-    phases: tuple[str, ...] = ()  # the keys of a summary that hold token counts, in the order in which they run
+    phases: tuple[
+        str, ...
+    ] = ()  # the keys of a summary that hold token counts, in the order in which they run
     # A harness's name to the conditions that it fixes, which count where neither the file nor the form has a value.
     protocols: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    ceiling_when: Mapping[str, str] = field(default_factory=dict)  # conditions under which a run is handed the evidence
+    ceiling_when: Mapping[str, str] = field(
+        default_factory=dict
+    )  # conditions under which a run is handed the evidence
     has_runs: bool = False  # whether one file may hold several runs
     costs_differ_by_harness: bool = False  # harnesses count them in ways that do not compare

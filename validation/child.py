@@ -39,7 +39,13 @@ def _validate(order: dict[str, Any], descriptor: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # The worker keeps the time. This only ends a child that outlives it.
     resource.setrlimit(resource.RLIMIT_CPU, (int(order["seconds"] * 2) + 10,) * 2)
-    job = Job(order["index"], order["name"], Limits(**order["limits"]), run=order["run"], progress=progress)
+    job = Job(
+        order["index"],
+        order["name"],
+        Limits(**order["limits"]),
+        run=order["run"],
+        progress=progress,
+    )
     with os.fdopen(descriptor, "rb") as file:
         _say(report=asdict(engine.validate(file, job)))
 

@@ -37,7 +37,10 @@ class Tally:
     def add(self, code: str, where: str, message: str, kind: str = "") -> None:
         key: tuple[str, str | None] = (code, kind)
         if key not in self._entries and self._kinds[code] >= KINDS_PER_CODE:
-            key, message = (code, None), f"{message} Faults of this code that are not listed above count here too."
+            key, message = (
+                (code, None),
+                f"{message} Faults of this code that are not listed above count here too.",
+            )
         entry = self._entries.get(key)
         if entry is None:
             self._entries[key] = Problem(code, where, message, examples=[where])
@@ -62,7 +65,9 @@ class Tally:
         rest = [entries[position] for position in order[most:]]
         count = sum(entry.count for entry in rest)
         message = f"{count:,} more were found, past the limit of {most} entries. Mend those above and check again."
-        return [entries[n] for n in sorted(order[:most])] + [Problem("more_problems", rest[0].where, message, count)]
+        return [entries[n] for n in sorted(order[:most])] + [
+            Problem("more_problems", rest[0].where, message, count)
+        ]
 
 
 class Findings:
@@ -75,7 +80,9 @@ class Findings:
         return Place(self, where)
 
     def report(self) -> Report:
-        return Report(self.problems.entries(self.limits.problems), self.notes.entries(self.limits.problems))
+        return Report(
+            self.problems.entries(self.limits.problems), self.notes.entries(self.limits.problems)
+        )
 
 
 @dataclass(slots=True)

@@ -15,7 +15,9 @@ class SettingError(Exception):
     """An environment variable has a value that cannot be used. The message names it."""
 
 
-def amount_from_environment(name: str, default: int, least: int = 1, most: float = float("inf")) -> int:
+def amount_from_environment(
+    name: str, default: int, least: int = 1, most: float = float("inf")
+) -> int:
     """A whole number, which may have a binary unit, as in `8GiB`."""
     text = os.environ.get(name, "").strip()
     if not text:
@@ -23,7 +25,9 @@ def amount_from_environment(name: str, default: int, least: int = 1, most: float
     match = re.fullmatch(r"([0-9]{1,18}) *(|[kmgt]ib)", text.lower())
     if not match or not least <= (amount := int(match[1]) * _UNITS[match[2]]) <= most:
         span = f"from {least:,}" + (f" to {most:,}" if most != float("inf") else "")
-        raise SettingError(f"{name} is {text!r}; a whole number {span} is expected. A size may end in KiB, MiB or GiB.")
+        raise SettingError(
+            f"{name} is {text!r}; a whole number {span} is expected. A size may end in KiB, MiB or GiB."
+        )
     return amount
 
 

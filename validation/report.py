@@ -67,7 +67,8 @@ class Report:
             notes=[Problem(**note) for note in data["notes"]],
             summary=data["summary"],
             outcomes=[
-                ItemOutcome(**{**item, "lines": [Line(**line) for line in item["lines"]]}) for item in data["outcomes"]
+                ItemOutcome(**{**item, "lines": [Line(**line) for line in item["lines"]]})
+                for item in data["outcomes"]
             ],
             conditions=data["conditions"],
             evidence=data["evidence"],

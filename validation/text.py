@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 # Control characters drive terminals, and PostgreSQL stores neither NUL nor half a surrogate pair.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
@@ -43,7 +45,9 @@ def size(count: float) -> str:
 
 def first_difference(found: str, expected: str) -> str:
     """Where two texts part, with a little of each."""
-    at = next((n for n, pair in enumerate(zip(found, expected, strict=False)) if pair[0] != pair[1]), None)
+    at = next(
+        (n for n, pair in enumerate(zip(found, expected, strict=False)) if pair[0] != pair[1]), None
+    )
     at = min(len(found), len(expected)) if at is None else at
     around = slice(max(0, at - 20), at + 40)
     return f"at character {at + 1:,} it reads {show(found[around])} where {show(expected[around])} is expected"

@@ -11,7 +11,9 @@ from django.template.response import TemplateResponse
 
 
 class ReasonForm(forms.Form):
-    reason = forms.CharField(max_length=1000, widget=forms.TextInput({"size": 70}), help_text="It goes in the log.")
+    reason = forms.CharField(
+        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="It goes in the log."
+    )
 
 
 class DeskAdmin(admin.ModelAdmin):
@@ -28,14 +30,23 @@ class DeskAdmin(admin.ModelAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
-    def page(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
-        context = {**self.admin_site.each_context(request), "opts": self.opts, "title": title, **context}
+    def page(
+        self, request: HttpRequest, template: str, title: str, **context: Any
+    ) -> TemplateResponse:
+        context = {
+            **self.admin_site.each_context(request),
+            "opts": self.opts,
+            "title": title,
+            **context,
+        }
         return TemplateResponse(request, template, context)
 
 
 def may(verb: str) -> Callable[[DeskAdmin, HttpRequest], bool]:
     """For a class's `has_<verb>_permission`."""
-    return lambda desk, request: request.user.has_perm(f"{desk.opts.app_label}.{verb}_{desk.opts.model_name}")
+    return lambda desk, request: request.user.has_perm(
+        f"{desk.opts.app_label}.{verb}_{desk.opts.model_name}"
+    )
 
 
 Act = Callable[[Any, HttpRequest, QuerySet, dict[str, Any]], HttpResponse | None]
@@ -52,7 +63,12 @@ def reasoned_action(
             form = form_class(answers, initial={"reason": request.POST.get("reason")})
             if form.is_valid():
                 return act(desk, request, chosen, form.cleaned_data)
-            context = {"form": form, "chosen": chosen, "explanation": explanation, "action": act.__name__}
+            context = {
+                "form": form,
+                "chosen": chosen,
+                "explanation": explanation,
+                "action": act.__name__,
+            }
             return desk.page(request, "leaderboard/desk/confirm.html", title, **context)
 
         action.__name__ = act.__name__

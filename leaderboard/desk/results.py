@@ -22,16 +22,22 @@ from validation.text import size
 
 class ImportForm(ReasonForm):
     release = forms.ModelChoiceField(Release.objects.all())
-    file = forms.FileField(required=False, help_text=f"CSV or JSON, in UTF-8, up to {size(MOST_BYTES)}.")
+    file = forms.FileField(
+        required=False, help_text=f"CSV or JSON, in UTF-8, up to {size(MOST_BYTES)}."
+    )
     previewed = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
     field_order = ("release", "file", "reason")
 
     def clean(self) -> None:
         file = self.cleaned_data.get("file")
         if file and file.size > MOST_BYTES:
-            raise forms.ValidationError(f"The file is {size(file.size)}; the limit is {size(MOST_BYTES)}.")
+            raise forms.ValidationError(
+                f"The file is {size(file.size)}; the limit is {size(MOST_BYTES)}."
+            )
         try:
-            self.text = file.read().decode("utf-8-sig") if file else self.cleaned_data.get("previewed", "")
+            self.text = (
+                file.read().decode("utf-8-sig") if file else self.cleaned_data.get("previewed", "")
+            )
         except UnicodeDecodeError:
             raise forms.ValidationError(
                 "The file is not UTF-8 text. In a spreadsheet, save it as “CSV UTF-8”."
@@ -41,12 +47,23 @@ class ImportForm(ReasonForm):
 
 
 class HarnessForm(ReasonForm):
-    harness = forms.CharField(max_length=120, required=False, help_text="Leave it empty to confirm it as it stands.")
+    harness = forms.CharField(
+        max_length=120, required=False, help_text="Leave it empty to confirm it as it stands."
+    )
     field_order = ("harness", "reason")
 
 
 class ResultAdmin(DeskAdmin):
-    list_display = ("__str__", "release", "cohort", "score", "trust", "visibility", "is_listed", "is_ranked")
+    list_display = (
+        "__str__",
+        "release",
+        "cohort",
+        "score",
+        "trust",
+        "visibility",
+        "is_listed",
+        "is_ranked",
+    )
     list_filter = ("release__benchmark", "trust", "visibility")
     list_select_related = ("release", "cohort")
     search_fields = ("id", "memory", "run_name", "source")
@@ -63,21 +80,38 @@ class ResultAdmin(DeskAdmin):
         if not self.has_import_permission(request):
             raise PermissionDenied
         form = ImportForm(request.POST or None, request.FILES or None)
-        context: dict[str, Any] = {"form": form, "layouts": [(spec, columns(spec)) for spec in BENCHMARKS.values()]}
+        context: dict[str, Any] = {
+            "form": form,
+            "layouts": [(spec, columns(spec)) for spec in BENCHMARKS.values()],
+        }
         if form.is_valid():
             release, reason = form.cleaned_data["release"], form.cleaned_data["reason"]
             figures = read_figures(release.spec, form.text)
-            changes = (importing.apply if "confirmed" in request.POST else importing.plan)(release, figures)
+            changes = (importing.apply if "confirmed" in request.POST else importing.plan)(
+                release, figures
+            )
             if "confirmed" in request.POST and not figures.errors:
                 for change in (change for change in changes if change.kind != importing.UNCHANGED):
                     self.log_change(
-                        request, change.result, f"Imported ({'; '.join(change.overwritten) or change.kind}): {reason}"
+                        request,
+                        change.result,
+                        f"Imported ({'; '.join(change.overwritten) or change.kind}): {reason}",
                     )
                 counts = Counter(change.kind for change in changes)
-                messages.success(request, f"Rows: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.")
+                messages.success(
+                    request,
+                    f"Rows: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.",
+                )
                 return redirect("admin:leaderboard_result_changelist")
-            context |= {"figures": figures, "changes": changes, "release": release, "reason": reason}
-        return self.page(request, "leaderboard/desk/import.html", "Import published figures", **context)
+            context |= {
+                "figures": figures,
+                "changes": changes,
+                "release": release,
+                "reason": reason,
+            }
+        return self.page(
+            request, "leaderboard/desk/import.html", "Import published figures", **context
+        )
 
     @reasoned_action(
         "Link as one line of runs",
@@ -90,10 +124,19 @@ class ResultAdmin(DeskAdmin):
             return
         with changing_board():
             placement.link(chosen)
-            self._log(request, list(chosen), f"Linked {', '.join(result.pk for result in chosen)}", answers)
+            self._log(
+                request,
+                list(chosen),
+                f"Linked {', '.join(result.pk for result in chosen)}",
+                answers,
+            )
 
-    @reasoned_action("Unlink from its line of runs", "link", "Each will have a row of its own again.")
-    def unlink(self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]) -> None:
+    @reasoned_action(
+        "Unlink from its line of runs", "link", "Each will have a row of its own again."
+    )
+    def unlink(
+        self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]
+    ) -> None:
         with changing_board():
             for result in chosen:
                 former, result.lineage = result.lineage, new_id()
@@ -102,9 +145,14 @@ class ResultAdmin(DeskAdmin):
             self._log(request, list(chosen), "Unlinked", answers)
 
     @reasoned_action(
-        "Confirm or correct the harness of published rows", "import", "Its cohort may change.", HarnessForm
+        "Confirm or correct the harness of published rows",
+        "import",
+        "Its cohort may change.",
+        HarnessForm,
     )
-    def confirm_harness(self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]) -> None:
+    def confirm_harness(
+        self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]
+    ) -> None:
         corrected = {"placed_harness": answers["harness"]} if answers["harness"] else {}
         self._change(
             request,
@@ -115,19 +163,32 @@ class ResultAdmin(DeskAdmin):
             **corrected,
         )
 
-    @reasoned_action("Remove published rows", "import", "They leave the board, and can be restored.")
-    def remove(self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]) -> None:
+    @reasoned_action(
+        "Remove published rows", "import", "They leave the board, and can be restored."
+    )
+    def remove(
+        self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]
+    ) -> None:
         self._change(request, chosen, "Removed", answers, visibility=Visibility.REMOVED)
 
     @reasoned_action("Restore published rows", "import", "They return to the board.")
-    def restore(self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]) -> None:
+    def restore(
+        self, request: HttpRequest, chosen: QuerySet[Result], answers: dict[str, Any]
+    ) -> None:
         self._change(request, chosen, "Restored", answers, visibility=Visibility.PUBLIC)
 
     def _change(
-        self, request: HttpRequest, chosen: QuerySet, what: str, answers: dict[str, Any], **fields: Any
+        self,
+        request: HttpRequest,
+        chosen: QuerySet,
+        what: str,
+        answers: dict[str, Any],
+        **fields: Any,
     ) -> None:
         if chosen.filter(import_key="").exists():
-            messages.warning(request, "Uploaded runs were left alone: change those from their submissions.")
+            messages.warning(
+                request, "Uploaded runs were left alone: change those from their submissions."
+            )
         with changing_board():
             published = list(chosen.exclude(import_key=""))
             for result in published:
@@ -135,7 +196,9 @@ class ResultAdmin(DeskAdmin):
                 placement.place(result)
             self._log(request, published, what, answers)
 
-    def _log(self, request: HttpRequest, results: list[Result], what: str, answers: dict[str, Any]) -> None:
+    def _log(
+        self, request: HttpRequest, results: list[Result], what: str, answers: dict[str, Any]
+    ) -> None:
         for result in results:
             self.log_change(request, result, f"{what}: {answers['reason']}")
         messages.success(request, f"{what}: {len(results)} in all.")

@@ -33,7 +33,9 @@ class TermForm(forms.ModelForm):
             self.initial["spellings"] = "\n".join(map(str, self.instance.aliases.all()))
 
     def clean_spellings(self) -> list[str]:
-        spellings = [line.strip() for line in self.cleaned_data["spellings"].splitlines() if line.strip()]
+        spellings = [
+            line.strip() for line in self.cleaned_data["spellings"].splitlines() if line.strip()
+        ]
         if any(len(spelling) > 120 for spelling in spellings):
             raise forms.ValidationError("An alias has up to 120 characters.")
         return spellings
@@ -41,12 +43,18 @@ class TermForm(forms.ModelForm):
     def clean(self) -> None:
         super().clean()
         given, names = self.cleaned_data, Names()
-        for spelling in filter(None, [given.get("name"), given.get("label"), *given.get("spellings", ())]):
+        for spelling in filter(
+            None, [given.get("name"), given.get("label"), *given.get("spellings", ())]
+        ):
             other = names.find(given.get("vocabulary", ""), spelling)
             if other and other.pk != self.instance.pk:
-                raise forms.ValidationError(f"“{spelling}” already means {other}. Merge the two instead.")
+                raise forms.ValidationError(
+                    f"“{spelling}” already means {other}. Merge the two instead."
+                )
         if self.instance.pk and given.get("name") != self.instance.name:
-            given.get("spellings", []).append(self.instance.name)  # results and shipped rows still use the old name
+            given.get("spellings", []).append(
+                self.instance.name
+            )  # results and shipped rows still use the old name
 
 
 class MergeForm(ReasonForm):
@@ -76,20 +84,32 @@ class TermAdmin(DeskAdmin):
     def save_model(self, request: HttpRequest, term: Term, form: TermForm, change: bool) -> None:
         term.save()
         term.aliases.all().delete()
-        Alias.objects.bulk_create(Alias(term=term, spelling=text) for text in form.cleaned_data["spellings"])
+        Alias.objects.bulk_create(
+            Alias(term=term, spelling=text) for text in form.cleaned_data["spellings"]
+        )
         regroup()
 
-    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+    def construct_change_message(
+        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
+    ) -> Any:
         aliases = ", ".join(form.cleaned_data["spellings"]) or "none"
         return f"{'Added' if add else 'Changed'}, with the aliases {aliases}: {form.cleaned_data['reason']}"
 
     @reasoned_action(
-        "Merge", "merge", "These become aliases of the name kept, and their cohorts become one.", MergeForm
+        "Merge",
+        "merge",
+        "These become aliases of the name kept, and their cohorts become one.",
+        MergeForm,
     )
-    def merge_terms(self, request: HttpRequest, chosen: QuerySet[Term], answers: dict[str, Any]) -> None:
+    def merge_terms(
+        self, request: HttpRequest, chosen: QuerySet[Term], answers: dict[str, Any]
+    ) -> None:
         kept, others = answers["keep"], list(chosen.exclude(pk=answers["keep"].pk))
         if not others or any(term.vocabulary != kept.vocabulary for term in others):
-            messages.error(request, "Choose other harnesses to merge into a harness, or other models into a model.")
+            messages.error(
+                request,
+                "Choose other harnesses to merge into a harness, or other models into a model.",
+            )
             return
         line = f"Merged {', '.join(map(str, others))} into {kept}: {answers['reason']}"
         with changing_board():

@@ -22,7 +22,12 @@ class Migration(migrations.Migration):
                 ("harness", models.TextField()),
                 ("model", models.TextField()),
                 ("model_label", models.TextField()),
-                ("standing", models.SmallIntegerField(choices=[(0, "Reference"), (1, "Ranked"), (2, "Apart")])),
+                (
+                    "standing",
+                    models.SmallIntegerField(
+                        choices=[(0, "Reference"), (1, "Ranked"), (2, "Apart")]
+                    ),
+                ),
                 ("why_apart", models.TextField(blank=True)),
             ],
             options={
@@ -85,7 +90,8 @@ class Migration(migrations.Migration):
                 (
                     "is_ceiling",
                     models.BooleanField(
-                        default=False, help_text="Given the right evidence: a bound, not a competitor."
+                        default=False,
+                        help_text="Given the right evidence: a bound, not a competitor.",
                     ),
                 ),
                 ("source", models.TextField(blank=True)),
@@ -95,22 +101,33 @@ class Migration(migrations.Migration):
                 ("validations", models.JSONField(default=list)),
                 (
                     "is_flagged",
-                    models.BooleanField(default=False, help_text="A later validation rejected its archive."),
+                    models.BooleanField(
+                        default=False, help_text="A later validation rejected its archive."
+                    ),
                 ),
                 ("evidence_public", models.BooleanField(default=False)),
                 (
                     "placed_harness",
-                    models.CharField(blank=True, help_text="Counts in place of the declared one.", max_length=120),
+                    models.CharField(
+                        blank=True, help_text="Counts in place of the declared one.", max_length=120
+                    ),
                 ),
                 ("harness_confirmed", models.BooleanField(default=False)),
-                ("lineage", models.CharField(db_index=True, default=leaderboard.models.new_id, max_length=12)),
+                (
+                    "lineage",
+                    models.CharField(
+                        db_index=True, default=leaderboard.models.new_id, max_length=12
+                    ),
+                ),
                 ("memory_key", models.TextField(db_index=True)),
                 ("is_listed", models.BooleanField(default=False)),
                 ("is_ranked", models.BooleanField(default=False)),
                 (
                     "cohort",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="results", to="leaderboard.cohort"
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="results",
+                        to="leaderboard.cohort",
                     ),
                 ),
             ],
@@ -125,7 +142,12 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Release",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 ("benchmark", models.CharField(max_length=40)),
                 ("name", models.CharField(max_length=60)),
                 (
@@ -138,7 +160,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("installed_at", models.DateTimeField(blank=True, null=True)),
-                ("is_current", models.BooleanField(default=False, help_text="The benchmark's board opens on it.")),
+                (
+                    "is_current",
+                    models.BooleanField(
+                        default=False, help_text="The benchmark's board opens on it."
+                    ),
+                ),
                 ("is_synthetic", models.BooleanField(default=False)),
                 ("is_demo", models.BooleanField(default=False)),
                 (
@@ -164,7 +191,12 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Revision",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 ("token", models.CharField(max_length=32)),
             ],
         ),
@@ -208,41 +240,74 @@ class Migration(migrations.Migration):
             model_name="result",
             name="release",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="results", to="leaderboard.release"
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="results",
+                to="leaderboard.release",
             ),
         ),
         migrations.AddField(
             model_name="cohort",
             name="release",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="cohorts", to="leaderboard.release"
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="cohorts",
+                to="leaderboard.release",
             ),
         ),
         migrations.CreateModel(
             name="Term",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("vocabulary", models.CharField(choices=[("harness", "Harness"), ("model", "Model")], max_length=10)),
-                ("name", models.CharField(help_text="As the API gives it, such as gpt-5.6-luna.", max_length=120)),
-                ("label", models.CharField(blank=True, help_text="As pages show it, if that differs.", max_length=120)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "vocabulary",
+                    models.CharField(
+                        choices=[("harness", "Harness"), ("model", "Model")], max_length=10
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(
+                        help_text="As the API gives it, such as gpt-5.6-luna.", max_length=120
+                    ),
+                ),
+                (
+                    "label",
+                    models.CharField(
+                        blank=True, help_text="As pages show it, if that differs.", max_length=120
+                    ),
+                ),
             ],
             options={
                 "verbose_name": "known harness or model",
                 "verbose_name_plural": "known harnesses and models",
                 "ordering": ("vocabulary", "name"),
                 "permissions": [("merge_term", "Can merge harnesses and models")],
-                "constraints": [models.UniqueConstraint(fields=("vocabulary", "name"), name="term_name")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("vocabulary", "name"), name="term_name")
+                ],
             },
         ),
         migrations.CreateModel(
             name="Alias",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 ("spelling", models.CharField(max_length=120)),
                 (
                     "term",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="aliases", to="leaderboard.term"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="aliases",
+                        to="leaderboard.term",
                     ),
                 ),
             ],
@@ -254,7 +319,16 @@ class Migration(migrations.Migration):
             model_name="result",
             index=models.Index(
                 condition=models.Q(("is_listed", True)),
-                fields=["cohort", "is_ranked", "score", "items", "cost", "median_latency", "trust", "id"],
+                fields=[
+                    "cohort",
+                    "is_ranked",
+                    "score",
+                    "items",
+                    "cost",
+                    "median_latency",
+                    "trust",
+                    "id",
+                ],
                 name="board",
             ),
         ),
@@ -276,7 +350,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="result",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("import_key", ""), _negated=True), fields=("import_key",), name="imported_once"
+                condition=models.Q(("import_key", ""), _negated=True),
+                fields=("import_key",),
+                name="imported_once",
             ),
         ),
         migrations.AddConstraint(
@@ -286,13 +362,17 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="release",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("sha256", ""), _negated=True), fields=("benchmark", "sha256"), name="release_hash"
+                condition=models.Q(("sha256", ""), _negated=True),
+                fields=("benchmark", "sha256"),
+                name="release_hash",
             ),
         ),
         migrations.AddConstraint(
             model_name="release",
             constraint=models.UniqueConstraint(
-                condition=models.Q(("is_current", True)), fields=("benchmark",), name="release_current"
+                condition=models.Q(("is_current", True)),
+                fields=("benchmark",),
+                name="release_current",
             ),
         ),
     ]

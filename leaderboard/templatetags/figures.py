@@ -73,7 +73,9 @@ def all_benchmarks() -> list[Benchmark]:
 
 
 @register.simple_tag
-def sort_heading(request: HttpRequest, section: Any, key: str, label: str, first: str = "", css: str = "num") -> str:
+def sort_heading(
+    request: HttpRequest, section: Any, key: str, label: str, first: str = "", css: str = "num"
+) -> str:
     """A column's heading. Its link sorts by the column, `first` (nothing or a minus) at first, then the other way."""
     if section.cohort is None:
         return format_html('<th scope="col" class="{}">{}</th>', css, label)
@@ -83,5 +85,7 @@ def sort_heading(request: HttpRequest, section: Any, key: str, label: str, first
     query["sort"] = {key: f"-{key}", f"-{key}": key}.get(current, first + key)
     if query.get("cohort"):
         query.pop("page", None)
-    pattern = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#c-{}" rel="nofollow">{}</a></th>'
+    pattern = (
+        '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#c-{}" rel="nofollow">{}</a></th>'
+    )
     return format_html(pattern, css, state, query.urlencode(), section.key, label)

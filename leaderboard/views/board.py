@@ -14,7 +14,9 @@ from leaderboard.selection import Query, Selection
 
 
 def _context(selection: Selection) -> dict[str, Any]:
-    return {name: getattr(selection, name) for name in ("benchmark", "query", "release", "releases")}
+    return {
+        name: getattr(selection, name) for name in ("benchmark", "query", "release", "releases")
+    }
 
 
 @cached_by_revision
@@ -26,7 +28,9 @@ def board(request: HttpRequest, benchmark: str) -> HttpResponse:
         "board": page,
         "charts": charts_for(page.sections[0].rows) if page.sections else [],
         "columns": [
-            m for m in selection.benchmark.metrics if m.column and any(m.key in row.result.metrics for row in rows)
+            m
+            for m in selection.benchmark.metrics
+            if m.column and any(m.key in row.result.metrics for row in rows)
         ],
         "has_cost": any(row.result.cost is not None for row in rows),
         "has_latency": any(row.result.median_latency is not None for row in rows),

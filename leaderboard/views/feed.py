@@ -21,7 +21,9 @@ class NewResults(Feed):
     link = "/"
 
     def items(self) -> QuerySet[Result]:
-        results = Result.objects.filter(visibility=Visibility.PUBLIC).select_related("release", "cohort")
+        results = Result.objects.filter(visibility=Visibility.PUBLIC).select_related(
+            "release", "cohort"
+        )
         return results.order_by("-created_at")[:ENTRIES]
 
     def item_title(self, item: Result) -> str:
@@ -29,7 +31,9 @@ class NewResults(Feed):
         return f"{item}: {item.score:.1f}% on {benchmark}, {item.cohort.label}"
 
     def item_description(self, item: Result) -> str:
-        return escape(sentence(item, f"result {item.pk}"))  # readers take an entry's summary as HTML
+        return escape(
+            sentence(item, f"result {item.pk}")
+        )  # readers take an entry's summary as HTML
 
     def item_pubdate(self, item: Result) -> datetime:
         return item.created_at

@@ -26,5 +26,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = "Interrupted."
     print(f"memboard: {message}", file=sys.stderr)
     if getattr(args, "json", False):
-        print(json.dumps({"status": "error", "error": message, "summary": None, "problems": [], "notes": []}))
+        print(
+            json.dumps(
+                {"status": "error", "error": message, "summary": None, "problems": [], "notes": []}
+            )
+        )
     return COULD_NOT_TELL

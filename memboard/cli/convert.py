@@ -22,7 +22,9 @@ def rewrite(benchmark: Benchmark, direction: str, source: IO[bytes], target: IO[
     if benchmark.compact_form is None:
         raise CommandError(f"{benchmark.name} has no compact form. Send the file as it is.")
     with progress_bar(f"{direction.title()}ing") as progress:
-        getattr(benchmark.compact_form(), direction)(source, target, Limits.from_environment(), progress)
+        getattr(benchmark.compact_form(), direction)(
+            source, target, Limits.from_environment(), progress
+        )
 
 
 def compact(args: Namespace) -> int:
@@ -35,7 +37,9 @@ def expand(args: Namespace) -> int:
 
 def _convert(direction: str, source: Path, target: Path) -> int:
     if os.path.lexists(target):
-        raise CommandError(f"{target} exists already, and is never overwritten. Choose another name.")
+        raise CommandError(
+            f"{target} exists already, and is never overwritten. Choose another name."
+        )
     if not target.parent.is_dir():
         raise CommandError(f"There is no folder {target.parent} to write into.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -17,7 +17,9 @@ from validation.registry import BENCHMARKS
 
 def start_django() -> None:
     if sys.platform == "win32":
-        raise CommandError("The portal needs Linux or macOS. On Windows, check, submit, compact and expand work.")
+        raise CommandError(
+            "The portal needs Linux or macOS. On Windows, check, submit, compact and expand work."
+        )
     os.environ["DJANGO_SETTINGS_MODULE"] = "memboard.settings"
     django.setup()
 
@@ -34,7 +36,11 @@ def portal() -> Iterator[None]:
         name = "DATABASE_URL" if os.environ.get("DATABASE_URL") else "MEMBOARD_DATA_DIR"
         raise CommandError(f"Cannot use the database of {name}: {error}") from None
     except StoreError as error:
-        names = "AWS_STORAGE_BUCKET_NAME, AWS_S3_ENDPOINT_URL and their keys" if settings.S3 else "MEMBOARD_DATA_DIR"
+        names = (
+            "AWS_STORAGE_BUCKET_NAME, AWS_S3_ENDPOINT_URL and their keys"
+            if settings.S3
+            else "MEMBOARD_DATA_DIR"
+        )
         raise CommandError(f"Cannot use the storage of {names}: {error}") from None
 
 
@@ -65,7 +71,9 @@ def add_release(args: Namespace) -> int:
     if published:
         print(f"New submissions to it join its {published} published row{'s' * (published != 1)}.")
     elif not release.is_current:
-        print(f"No published row belongs to it, so it has a board of its own: {release.get_absolute_url()}")
+        print(
+            f"No published row belongs to it, so it has a board of its own: {release.get_absolute_url()}"
+        )
     return 0
 
 
@@ -78,7 +86,9 @@ def list_releases(args: Namespace) -> int:
         for release in Release.objects.all():
             marks = ["installed" if release.installed_at else "not installed"]
             marks += ["current"] * release.is_current + ["synthetic"] * release.is_synthetic
-            print(f"{release.benchmark:<13} {release.name:<16} {release.sha256[:12]:<13} {', '.join(marks)}")
+            print(
+                f"{release.benchmark:<13} {release.name:<16} {release.sha256[:12]:<13} {', '.join(marks)}"
+            )
     return 0
 
 
@@ -108,9 +118,15 @@ def revalidate(args: Namespace) -> int:
         from submissions.refusals import Refusal
 
         every = Submission.objects.with_archive().exclude(visibility="withdrawn")
-        chosen = list((every if args.all else Submission.objects.filter(pk__in=args.ids)).order_by("created_at"))
+        chosen = list(
+            (every if args.all else Submission.objects.filter(pk__in=args.ids)).order_by(
+                "created_at"
+            )
+        )
         if unknown := set(args.ids) - {submission.pk for submission in chosen}:
-            raise CommandError(f"No submission has the id {', '.join(sorted(unknown))}. Nothing was queued.")
+            raise CommandError(
+                f"No submission has the id {', '.join(sorted(unknown))}. Nothing was queued."
+            )
         for submission in chosen:
             try:
                 changes.rerun(submission, changes.Actor("command line", "memboard revalidate"))

@@ -58,11 +58,15 @@ def print_verdict(benchmark: Benchmark, verdict: dict[str, Any]) -> None:
             _print_entry(kind, entry)
 
 
-def _print_summary(benchmark: Benchmark, summary: dict[str, Any], conditions: dict[str, list[str]]) -> None:
+def _print_summary(
+    benchmark: Benchmark, summary: dict[str, Any], conditions: dict[str, list[str]]
+) -> None:
     count = f"{summary['passes']:,} of " if "passes" in summary else ""
     print(f"Accepted: {summary['score']:.2f}% ({count}{summary['items']:,} {benchmark.item_noun}s)")
     metrics = [metric for metric in benchmark.metrics if metric.key in summary["metrics"]]
-    rows = [(metric.label, f"{summary['metrics'][metric.key]:.2f}{metric.unit}") for metric in metrics]
+    rows = [
+        (metric.label, f"{summary['metrics'][metric.key]:.2f}{metric.unit}") for metric in metrics
+    ]
     for field in benchmark.cohort_fields:
         if values := conditions.get(field.key):
             rows.append((field.label, ", ".join(value or field.absent for value in values)))
@@ -80,6 +84,12 @@ def _print_entry(kind: str, entry: dict[str, Any]) -> None:
     width = min(shutil.get_terminal_size().columns, 110)
     more = f" and {entry['count'] - 1:,} more" if entry["count"] > 1 else ""
     print(printable(f"\n{kind} {entry['code']}: {entry['where']}{more}", 400))
-    paragraphs = [entry["message"]] + [f"Also in: {', '.join(entry['examples'][1:])}"] * (len(entry["examples"]) > 1)
+    paragraphs = [entry["message"]] + [f"Also in: {', '.join(entry['examples'][1:])}"] * (
+        len(entry["examples"]) > 1
+    )
     for paragraph in paragraphs:
-        print(textwrap.fill(printable(paragraph, 4000), width, initial_indent="  ", subsequent_indent="  "))
+        print(
+            textwrap.fill(
+                printable(paragraph, 4000), width, initial_indent="  ", subsequent_indent="  "
+            )
+        )

@@ -74,8 +74,21 @@ def worker(args: Namespace) -> int:
     from memboard.celery import app
 
     # Threads suffice, since each validation has a process of its own.
-    options = ["--pool=threads", f"--concurrency={settings.WORKER_CONCURRENCY}", "--loglevel=WARNING"]
-    app.start(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"])
+    options = [
+        "--pool=threads",
+        f"--concurrency={settings.WORKER_CONCURRENCY}",
+        "--loglevel=WARNING",
+    ]
+    app.start(
+        [
+            "--quiet",
+            "worker",
+            *options,
+            "--without-gossip",
+            "--without-mingle",
+            "--without-heartbeat",
+        ]
+    )
     return 0
 
 

@@ -40,7 +40,9 @@ class Children:
 
     def revive(self) -> None:
         for name in self.ended():
-            tell(f"The {name} process ended with code {self._running[name].returncode}; starting it again.")
+            tell(
+                f"The {name} process ended with code {self._running[name].returncode}; starting it again."
+            )
             self._running[name] = self._start(name)
 
     def stop(self) -> None:
@@ -65,7 +67,9 @@ def serve(args: Namespace) -> int:
         connection.close()
     stop = Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup's wish stands
+        if (
+            number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
+        ):  # nohup's wish stands
             signal.signal(number, lambda *_: stop.set())
     hosts = f"{os.environ.get('MEMBOARD_ALLOWED_HOSTS', '')} {bracketed(host)}"
     environment = {"MEMBOARD_LOCAL_URL": address, **os.environ, "MEMBOARD_ALLOWED_HOSTS": hosts}
@@ -86,7 +90,9 @@ def serve(args: Namespace) -> int:
 
 def _require_free(host: str, port: int) -> None:
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
         raise CommandError(
@@ -114,7 +120,9 @@ def _greeting(address: str) -> str:
     if "MEMBOARD_DATA_DIR" in os.environ:
         command = f"MEMBOARD_DATA_DIR={shlex.quote(str(settings.DATA_DIR))} {command}"
     account = (
-        "To add an account" if User.objects.filter(is_staff=True).exists() else "There is no account yet. To make one"
+        "To add an account"
+        if User.objects.filter(is_staff=True).exists()
+        else "There is no account yet. To make one"
     )
     return (
         f"\nMemboard is running at {address}/\n\n"

@@ -38,7 +38,10 @@ def submit(args: Namespace) -> int:
 
 def _submit(args: Namespace) -> dict[str, Any]:
     benchmark = BENCHMARKS[args.benchmark]
-    if args.check_with and (report := validate_file(benchmark, args.file, args.check_with, args.run)).problems:
+    if (
+        args.check_with
+        and (report := validate_file(benchmark, args.file, args.check_with, args.run)).problems
+    ):
         return NOT_SENT | report.verdict()
     with ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(args.file.open("rb"))
@@ -50,7 +53,9 @@ def _submit(args: Namespace) -> dict[str, Any]:
         except Fault as fault:
             if fault.code != "already_compact":
                 return NOT_SENT | {
-                    "problems": [asdict(Problem(fault.code, fault.where or args.file.name, fault.message))]
+                    "problems": [
+                        asdict(Problem(fault.code, fault.where or args.file.name, fault.message))
+                    ]
                 }
         try:
             return _send(args, file)
@@ -59,23 +64,34 @@ def _submit(args: Namespace) -> dict[str, Any]:
                 return NOT_SENT | {"problems": refusal.problems}
             raise CommandError(printable(str(refusal), 2000)) from None
         except Unreachable as error:
-            raise CommandError(f"{error} If the upload was not finished, the same command resumes it.") from None
+            raise CommandError(
+                f"{error} If the upload was not finished, the same command resumes it."
+            ) from None
 
 
 def _send(args: Namespace, file: IO[bytes]) -> dict[str, Any]:
     server = args.server
     if "://" not in server:
-        server = ("http://" if re.match(r"localhost\b|127\.|\[::1]", server) else "https://") + server
+        server = (
+            "http://" if re.match(r"localhost\b|127\.|\[::1]", server) else "https://"
+        ) + server
     portal = Portal(server, amount_from_environment("MEMBOARD_PATIENCE_SECONDS", 900), tell)
     description = {"memory": args.memory, "harness": args.harness, **dict(args.set)}
-    request = {"benchmark": args.benchmark, "release": args.release, "run": args.run, "description": description}
+    request = {
+        "benchmark": args.benchmark,
+        "release": args.release,
+        "run": args.run,
+        "description": description,
+    }
     with portal.http:
         upload = Upload(portal, file, {**request, "file_name": printable(args.file.name)})
         if upload.begin():
             tell("Resuming the earlier upload of this file.")
         for warning in upload.receipt["warnings"]:
             tell(f"Warning: {warning}")
-        tell(f"Keep this receipt; it is the only key to the submission: {upload.receipt['receipt_url']}")
+        tell(
+            f"Keep this receipt; it is the only key to the submission: {upload.receipt['receipt_url']}"
+        )
         with progress_bar("Uploading", upload.size) as progress:
             status = upload.send(progress)
         if args.wait:

@@ -14,7 +14,9 @@ LONGEST_PAUSE = 15
 class Refused(Exception):
     """The portal said no, and asking again would not help."""
 
-    def __init__(self, message: str, code: str = "", problems: list[dict[str, Any]] | None = None) -> None:
+    def __init__(
+        self, message: str, code: str = "", problems: list[dict[str, Any]] | None = None
+    ) -> None:
         super().__init__(message)
         self.code, self.problems = code, problems or []
 
@@ -37,7 +39,9 @@ class Portal:
             try:
                 return action()
             except Unreachable as error:
-                deadline = deadline or time.monotonic() + (self.patience if patience is None else patience)
+                deadline = deadline or time.monotonic() + (
+                    self.patience if patience is None else patience
+                )
                 if time.monotonic() + pause > deadline or self.given_up.wait(pause):
                     raise
                 if pause == 2:
@@ -67,9 +71,21 @@ class Portal:
         if response.status_code in (408, 500, 502, 503, 504):
             raise Unreachable(detail or f"The portal answered {response.status_code}.")
         if response.is_redirect:
-            raise Refused(f"{self.server} redirects to {response.headers.get('Location')}. Give that site's address.")
-        detail = detail or f"{self.server} answered {response.status_code}, and not as a Memboard portal does."
+            raise Refused(
+                f"{self.server} redirects to {response.headers.get('Location')}. Give that site's address."
+            )
+        detail = (
+            detail
+            or f"{self.server} answered {response.status_code}, and not as a Memboard portal does."
+        )
         raise Refused(str(detail), answer.get("code", ""), answer.get("problems"))
 
-    def ask(self, method: str, path: str, token: str = "", body: Any = None, patience: float | None = None) -> Any:
+    def ask(
+        self,
+        method: str,
+        path: str,
+        token: str = "",
+        body: Any = None,
+        patience: float | None = None,
+    ) -> Any:
         return self.persist(lambda: self.ask_once(method, path, token, body), patience)

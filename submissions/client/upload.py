@@ -14,9 +14,9 @@ from urllib.parse import urljoin
 
 from submissions.client.portal import Portal, Refused, Unreachable
 from validation.benchmark import Progress
+from validation.files.ends import HEAD_BYTES, TAIL_BYTES
+from validation.indexes import cache_folder
 from validation.limits import MIB
-from validation.releases import cache_folder
-from validation.sample import HEAD_BYTES, TAIL_BYTES
 
 THREADS = 4
 FIRST_CONTACT_SECONDS = 5  # a mistyped address should not take long to show
@@ -29,12 +29,22 @@ class Upload:
         """`request` is the body of the API's create call, less what comes from the file."""
         self._portal, self._file, self._lock = portal, file, Lock()
         self.size, self._changed_at = file.seek(0, os.SEEK_END), os.fstat(file.fileno()).st_mtime_ns
-        head, tail = self._read(0, HEAD_BYTES), self._read(max(0, self.size - TAIL_BYTES), TAIL_BYTES)
+        head, tail = (
+            self._read(0, HEAD_BYTES),
+            self._read(max(0, self.size - TAIL_BYTES), TAIL_BYTES),
+        )
         self._request = {**request, "size": self.size}
         if self.size >= SAMPLED_FROM:
-            self._request |= {"head": base64.b64encode(head).decode(), "tail": base64.b64encode(tail).decode()}
-        target = json.dumps([portal.server, self.size, *(request[key] for key in ("benchmark", "release", "run"))])
-        self._memo = cache_folder() / "uploads" / hashlib.sha256(target.encode() + head + tail).hexdigest()
+            self._request |= {
+                "head": base64.b64encode(head).decode(),
+                "tail": base64.b64encode(tail).decode(),
+            }
+        target = json.dumps(
+            [portal.server, self.size, *(request[key] for key in ("benchmark", "release", "run"))]
+        )
+        self._memo = (
+            cache_folder() / "uploads" / hashlib.sha256(target.encode() + head + tail).hexdigest()
+        )
         self.receipt: dict[str, Any] = {}
         self._part_size = 0
         self._sent: dict[int, int] = {}
@@ -46,10 +56,15 @@ class Upload:
             with suppress(Refused):
                 parts = self._ask("GET", "/parts", patience=FIRST_CONTACT_SECONDS)
                 self._part_size = parts["part_size"]
-                if all(self._hash(self._part(int(n))) == sha256 for n, sha256 in parts["sha256"].items()):
+                if all(
+                    self._hash(self._part(int(n))) == sha256
+                    for n, sha256 in parts["sha256"].items()
+                ):
                     self._ask("PATCH", body={"description": self._request["description"]})
                     return True
-        self.receipt = self._portal.ask("POST", "submissions", body=self._request, patience=FIRST_CONTACT_SECONDS)
+        self.receipt = self._portal.ask(
+            "POST", "submissions", body=self._request, patience=FIRST_CONTACT_SECONDS
+        )
         with suppress(OSError):  # without the memo, only resuming is lost
             self._memo.parent.mkdir(parents=True, exist_ok=True)
             self._memo.touch(0o600)
@@ -75,10 +90,14 @@ class Upload:
         parts = self._ask("GET", "/parts")
         self._part_size = parts["part_size"]
         self._sent = dict.fromkeys(parts["stored"], self._part_size)
-        missing = [number for number in range(1, parts["part_count"] + 1) if number not in self._sent]
+        missing = [
+            number for number in range(1, parts["part_count"] + 1) if number not in self._sent
+        ]
         pool = ThreadPoolExecutor(THREADS)
         try:
-            for sending in as_completed([pool.submit(self._send_part, number, progress) for number in missing]):
+            for sending in as_completed(
+                [pool.submit(self._send_part, number, progress) for number in missing]
+            ):
                 sending.result()
         except BaseException:
             self._portal.given_up.set()
@@ -86,11 +105,15 @@ class Upload:
         finally:
             pool.shutdown(cancel_futures=True)
         if os.fstat(self._file.fileno()).st_mtime_ns != self._changed_at:
-            raise Refused("The file changed while it was being sent. Submit it again once it is finished.")
+            raise Refused(
+                "The file changed while it was being sent. Submit it again once it is finished."
+            )
         try:
             return self._ask("POST", "/complete")
         except Refused as refusal:
-            raise Unreachable(str(refusal)) if refusal.code == "parts_missing" else refusal from None
+            raise (
+                Unreachable(str(refusal)) if refusal.code == "parts_missing" else refusal
+            ) from None
 
     def _send_part(self, number: int, progress: Progress) -> None:
         data = self._part(number)
@@ -107,11 +130,13 @@ class Upload:
 
         def put() -> None:
             # Every try has a fresh URL, so an expired one is just another failed try.
-            url = self._portal.ask_once("POST", self._path("/parts"), self.receipt["token"], wanted)["urls"][
-                str(number)
-            ]
+            url = self._portal.ask_once(
+                "POST", self._path("/parts"), self.receipt["token"], wanted
+            )["urls"][str(number)]
             headers = {"Content-Length": str(len(data))}
-            response = self._portal.send("PUT", urljoin(self._portal.server, url), content=pieces(), headers=headers)
+            response = self._portal.send(
+                "PUT", urljoin(self._portal.server, url), content=pieces(), headers=headers
+            )
             if not response.is_success:
                 raise Unreachable(f"The store answered {response.status_code} to part {number}.")
 

@@ -15,7 +15,10 @@ class Line(NamedTuple):
 
 def timeline(submission: Submission) -> list[Line]:
     lines = [Line(submission.created_at, "submitter", "Began the upload.")]
-    lines += [Line(event.at, event.actor or "submitter", event.text, event.reason) for event in submission.events.all()]
+    lines += [
+        Line(event.at, event.actor or "submitter", event.text, event.reason)
+        for event in submission.events.all()
+    ]
     if submission.history:
         lines.append(Line(submission.history[0].due_at, "submitter", "Finished the upload."))
     for number, attempt in enumerate(submission.history, 1):
@@ -23,7 +26,12 @@ def timeline(submission: Submission) -> list[Line]:
             lines.append(Line(attempt.started_at, attempt.worker, f"Began attempt {number}."))
         if attempt.finished_at:
             lines.append(
-                Line(attempt.finished_at, attempt.worker, f"Attempt {number}: {attempt.state}.", attempt.cause)
+                Line(
+                    attempt.finished_at,
+                    attempt.worker,
+                    f"Attempt {number}: {attempt.state}.",
+                    attempt.cause,
+                )
             )
     for mail in submission.mails.all():
         fate = "Sent" if mail.sent_at else f"Not yet sent, after {mail.tries} tries"
@@ -35,16 +43,22 @@ def with_changes(history: list[Attempt]) -> list[tuple[Attempt, str]]:
     """Each attempt, with how its report differs from the one before."""
     pairs, earlier = [], None
     for attempt in history:
-        pairs.append((attempt, _difference(earlier, attempt.report) if earlier and attempt.report else ""))
+        pairs.append(
+            (attempt, _difference(earlier, attempt.report) if earlier and attempt.report else "")
+        )
         earlier = attempt.report or earlier
     return pairs
 
 
 def _difference(before: dict[str, Any], after: dict[str, Any]) -> str:
-    changes = [f"{before['status']} became {after['status']}"] * (before["status"] != after["status"])
+    changes = [f"{before['status']} became {after['status']}"] * (
+        before["status"] != after["status"]
+    )
     old, new = before["summary"], after["summary"]
     if old and new:
-        changes += [f"score {old['score']:.2f} became {new['score']:.2f}"] * (old["score"] != new["score"])
+        changes += [f"score {old['score']:.2f} became {new['score']:.2f}"] * (
+            old["score"] != new["score"]
+        )
         changes += [f"{key} changed" for key in new if key != "score" and old.get(key) != new[key]]
         changes += ["its conditions changed"] * (before["conditions"] != after["conditions"])
     for kind in ("problem", "note"):

@@ -40,7 +40,10 @@ class Migration(migrations.Migration):
                 ),
                 ("token_hash", models.CharField(max_length=64)),
                 ("run", models.CharField(blank=True, max_length=200)),
-                ("created_at", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "created_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
                 ("address", models.CharField(blank=True, db_index=True, max_length=60)),
                 ("memory", models.CharField(max_length=120)),
                 ("run_name", models.CharField(blank=True, max_length=120)),
@@ -52,7 +55,11 @@ class Migration(migrations.Migration):
                 (
                     "upload",
                     models.CharField(
-                        choices=[("uploading", "Uploading"), ("stored", "Stored"), ("expired", "Expired")],
+                        choices=[
+                            ("uploading", "Uploading"),
+                            ("stored", "Stored"),
+                            ("expired", "Expired"),
+                        ],
                         default="uploading",
                         max_length=10,
                     ),
@@ -136,7 +143,12 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Event",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("actor", models.CharField(blank=True, max_length=150)),
                 ("text", models.TextField()),
@@ -144,7 +156,9 @@ class Migration(migrations.Migration):
                 (
                     "submission",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="events", to="submissions.submission"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="submissions.submission",
                     ),
                 ),
             ],
@@ -156,25 +170,39 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Part",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 ("number", models.PositiveIntegerField()),
                 ("sha256", models.CharField(max_length=64)),
                 (
                     "submission",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="parts", to="submissions.submission"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="parts",
+                        to="submissions.submission",
                     ),
                 ),
             ],
             options={
                 "default_permissions": (),
-                "constraints": [models.UniqueConstraint(fields=("submission", "number"), name="part_number")],
+                "constraints": [
+                    models.UniqueConstraint(fields=("submission", "number"), name="part_number")
+                ],
             },
         ),
         migrations.CreateModel(
             name="Mail",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 ("occasion", models.CharField(max_length=60)),
                 ("recipients", models.JSONField()),
                 ("subject", models.TextField()),
@@ -185,21 +213,30 @@ class Migration(migrations.Migration):
                 (
                     "submission",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="mails", to="submissions.submission"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="mails",
+                        to="submissions.submission",
                     ),
                 ),
             ],
             options={
                 "default_permissions": (),
                 "constraints": [
-                    models.UniqueConstraint(fields=("submission", "occasion"), name="one_mail_per_occasion")
+                    models.UniqueConstraint(
+                        fields=("submission", "occasion"), name="one_mail_per_occasion"
+                    )
                 ],
             },
         ),
         migrations.CreateModel(
             name="Attempt",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
                 (
                     "state",
                     models.CharField(

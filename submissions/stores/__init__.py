@@ -16,7 +16,9 @@ def part_store() -> PartStore:
 @cache
 def _store(in_s3: bool) -> PartStore:
     if in_s3:
-        from submissions.stores.s3 import S3Store  # boto3 takes 30 MiB that the embedded stack can spare
+        from submissions.stores.s3 import (
+            S3Store,  # boto3 takes 30 MiB that the embedded stack can spare
+        )
 
         return S3Store()
     from submissions.stores.folder import FolderStore

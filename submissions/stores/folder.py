@@ -62,7 +62,9 @@ class FolderStore:
 
     @_errors()
     def has_room(self, size: int) -> bool:
-        return shutil.disk_usage(self._root()).free > 2 * size  # joining needs the parts and the whole at once
+        return (
+            shutil.disk_usage(self._root()).free > 2 * size
+        )  # joining needs the parts and the whole at once
 
     @_errors()
     def begin(self, submission: Submission) -> str:

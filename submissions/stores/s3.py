@@ -40,7 +40,9 @@ class S3Store:
     def __init__(self) -> None:
         self._bucket = settings.S3["bucket"]
         self._s3 = _client(settings.S3["endpoint"])
-        self._patient = _client(settings.S3["endpoint"], read_timeout=900)  # joining can take minutes
+        self._patient = _client(
+            settings.S3["endpoint"], read_timeout=900
+        )  # joining can take minutes
         self._signer = _client(settings.S3["public_endpoint"])  # the host is part of a signature
 
     def _object(self, submission: Submission) -> dict[str, str]:
@@ -53,12 +55,25 @@ class S3Store:
         """Rules that the bucket has already are left alone."""
         if not self._bucket_exists():
             region = settings.S3["region"]
-            place = {} if region == "us-east-1" else {"CreateBucketConfiguration": {"LocationConstraint": region}}
+            place = (
+                {}
+                if region == "us-east-1"
+                else {"CreateBucketConfiguration": {"LocationConstraint": region}}
+            )
             with _errors("BucketAlreadyOwnedByYou", "BucketAlreadyExists"):
                 self._s3.create_bucket(Bucket=self._bucket, **place)
-        cors = {"AllowedOrigins": [settings.PUBLIC_URL or "*"], "AllowedMethods": ["PUT"], "AllowedHeaders": ["*"]}
+        cors = {
+            "AllowedOrigins": [settings.PUBLIC_URL or "*"],
+            "AllowedMethods": ["PUT"],
+            "AllowedHeaders": ["*"],
+        }
         abort = {"AbortIncompleteMultipartUpload": {"DaysAfterInitiation": ABORT_AFTER_DAYS}}
-        lifecycle = {"ID": "abandoned-uploads", "Status": "Enabled", "Filter": {"Prefix": "archives/"}, **abort}
+        lifecycle = {
+            "ID": "abandoned-uploads",
+            "Status": "Enabled",
+            "Filter": {"Prefix": "archives/"},
+            **abort,
+        }
         warnings = []
         for call, name, rules in (
             ("bucket_cors", "CORSConfiguration", {"CORSRules": [{**cors, "MaxAgeSeconds": 3600}]}),
@@ -71,7 +86,9 @@ class S3Store:
                 with _errors():
                     getattr(self._s3, f"put_{call}")(Bucket=self._bucket, **{name: rules})
             except StoreError as error:
-                warnings.append(f"Could not set the bucket's {name}; see docs/deployment.md. {error}")
+                warnings.append(
+                    f"Could not set the bucket's {name}; see docs/deployment.md. {error}"
+                )
         return warnings
 
     def _bucket_exists(self) -> bool:
@@ -93,8 +110,14 @@ class S3Store:
 
     @_errors()
     def part_url(self, submission: Submission, number: int) -> str:
-        part = {**self._upload(submission), "PartNumber": number, "ContentLength": submission.part_length(number)}
-        return self._signer.generate_presigned_url("upload_part", part, ExpiresIn=settings.PART_URL_SECONDS)
+        part = {
+            **self._upload(submission),
+            "PartNumber": number,
+            "ContentLength": submission.part_length(number),
+        }
+        return self._signer.generate_presigned_url(
+            "upload_part", part, ExpiresIn=settings.PART_URL_SECONDS
+        )
 
     def _list(self, submission: Submission) -> list[dict[str, Any]] | None:
         with _errors("NoSuchUpload"):
@@ -109,16 +132,25 @@ class S3Store:
     def join(self, submission: Submission) -> None:
         if self._is_joined(submission):
             return
-        parts = [{"PartNumber": part["PartNumber"], "ETag": part["ETag"]} for part in self._list(submission) or ()]
+        parts = [
+            {"PartNumber": part["PartNumber"], "ETag": part["ETag"]}
+            for part in self._list(submission) or ()
+        ]
         if len(parts) == submission.part_count:
             with _errors("NoSuchUpload"):  # as some stores answer a repeated Complete
-                self._patient.complete_multipart_upload(**self._upload(submission), MultipartUpload={"Parts": parts})
+                self._patient.complete_multipart_upload(
+                    **self._upload(submission), MultipartUpload={"Parts": parts}
+                )
         if not self._is_joined(submission):
-            raise StoreError(f"The store has {len(parts)} of {submission.part_count} parts, and no archive")
+            raise StoreError(
+                f"The store has {len(parts)} of {submission.part_count} parts, and no archive"
+            )
 
     def _is_joined(self, submission: Submission) -> bool:
         with _errors("404", "NoSuchKey"):
-            return self._s3.head_object(**self._object(submission))["ContentLength"] == submission.size
+            return (
+                self._s3.head_object(**self._object(submission))["ContentLength"] == submission.size
+            )
         return False
 
     @_errors()
@@ -132,7 +164,9 @@ class S3Store:
             "ResponseContentDisposition": content_disposition_header(True, submission.file_name),
             "ResponseContentType": "application/octet-stream",
         }
-        return self._signer.generate_presigned_url("get_object", self._object(submission) | headers, DOWNLOAD_SECONDS)
+        return self._signer.generate_presigned_url(
+            "get_object", self._object(submission) | headers, DOWNLOAD_SECONDS
+        )
 
     def delete(self, submission: Submission) -> None:
         if submission.upload_handle:

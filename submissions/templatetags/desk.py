@@ -15,7 +15,9 @@ def queue(context: template.Context) -> dict[str, Any]:
     found = {key: (pile, submissions.filter(pile.condition)) for key, pile in piles().items()}
     return {
         "perms": context["perms"],
-        "piles": [(key, pile, members.count(), members[:5]) for key, (pile, members) in found.items()],
+        "piles": [
+            (key, pile, members.count(), members[:5]) for key, (pile, members) in found.items()
+        ],
         "readiness": health.readiness(),
         "under_way": Attempt.objects.filter(state__in=OPEN_STATES).count(),
     }

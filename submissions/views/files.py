@@ -5,7 +5,14 @@ from threading import BoundedSemaphore
 
 from django.conf import settings
 from django.core import signing
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    JsonResponse,
+)
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -53,7 +60,12 @@ def download(request: HttpRequest, ticket: str) -> HttpResponseBase:
     if not _take_thread(request):
         file.close()
         return _refuse(503, BUSY)
-    return _Download(file, as_attachment=True, filename=submission.file_name, content_type="application/octet-stream")
+    return _Download(
+        file,
+        as_attachment=True,
+        filename=submission.file_name,
+        content_type="application/octet-stream",
+    )
 
 
 class _Download(FileResponse):
@@ -82,7 +94,9 @@ def part(request: HttpRequest, ticket: str) -> HttpResponse:
     if submission is None or not isinstance(store, FolderStore):
         return _refuse(409, "This upload takes no more parts.")
     if request.headers.get("Content-Length") != str(submission.part_length(number)):
-        return _refuse(400, f"Part {number} is {submission.part_length(number)} bytes; send exactly that.")
+        return _refuse(
+            400, f"Part {number} is {submission.part_length(number)} bytes; send exactly that."
+        )
     if not _take_thread(request):
         return _refuse(503, BUSY)
     try:

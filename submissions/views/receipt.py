@@ -39,7 +39,9 @@ def for_holder(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]
 @for_holder
 def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
     action, refusal = request.POST.get("action"), ""
-    form = DescriptionForm(submission.release, request.POST if action == "correct" else None, editing=submission)
+    form = DescriptionForm(
+        submission.release, request.POST if action == "correct" else None, editing=submission
+    )
     try:
         if action == "correct" and form.is_valid():
             changes.correct(submission, form.values())
@@ -66,10 +68,14 @@ def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResp
         "refusal": refusal,
         "is_editable": submission.status not in ("withdrawn", "removed", "expired"),
         "notes": notes_of(submission),
-        "harness_warning": "" if form.fields["harness"].disabled else Names().harness_warning(submission.harness),
+        "harness_warning": ""
+        if form.fields["harness"].disabled
+        else Names().harness_warning(submission.harness),
         "events": submission.events.filter(actor=""),
     }
-    return render(request, "submissions/receipt.html", context, status=400 if refusal or form.errors else 200)
+    return render(
+        request, "submissions/receipt.html", context, status=400 if refusal or form.errors else 200
+    )
 
 
 @require_safe

@@ -16,8 +16,8 @@ from leaderboard.names import Names
 from leaderboard.releases import pick
 from leaderboard.selection import benchmark_or_404
 from submissions.forms import DescriptionForm
+from validation.files.ends import HEAD_BYTES, TAIL_BYTES
 from validation.registry import DEFAULT_BENCHMARK
-from validation.sample import HEAD_BYTES, TAIL_BYTES
 
 
 @require_safe
@@ -62,7 +62,10 @@ def demo_release(request: HttpRequest, benchmark: str) -> HttpResponse:
         raise Http404("This benchmark has no demo release.")
     headers = {"Content-Disposition": 'attachment; filename="demo-release.tar.gz"'}
     response: Any = HttpResponse(content_type="application/gzip", headers=headers)
-    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=response, mode="w|gz") as packed:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        tarfile.open(fileobj=response, mode="w|gz") as packed,
+    ):
         demo().write_release(Path(folder))
         packed.add(folder, "demo-release")
     return response

@@ -37,6 +37,8 @@ class Lease:
             try:
                 self.is_lost = not attempts.renew(self._attempt, self._progress)
             except Error as error:  # the lease outlasts a short outage
-                log.warning("submission=%s lease not renewed: %s", self._attempt.submission_id, error)
+                log.warning(
+                    "submission=%s lease not renewed: %s", self._attempt.submission_id, error
+                )
                 connection.close()
         connection.close()

@@ -21,7 +21,12 @@ from validation.report import Report
 from validation.text import printable, size
 
 # How Rust, the thread library and the loader say that they got no memory, without raising MemoryError.
-NO_MEMORY = ("memory allocation of", "MemoryError", "can't start new thread", "failed to map segment")
+NO_MEMORY = (
+    "memory allocation of",
+    "MemoryError",
+    "can't start new thread",
+    "failed to map segment",
+)
 
 
 def run_validator(
@@ -36,7 +41,12 @@ def run_validator(
         stdin.seek(0)
         command = [sys.executable, "-P", "-m", "validation.child", str(file.fileno())]
         with subprocess.Popen(
-            command, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, pass_fds=[file.fileno()], env=_environment()
+            command,
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            pass_fds=[file.fileno()],
+            env=_environment(),
         ) as child:
 
             def watch() -> None:
@@ -63,7 +73,9 @@ def run_validator(
         return Report.from_dict(report), peak
     if child.returncode == OUT_OF_MEMORY or any(sign in errors for sign in NO_MEMORY):
         cause = f"The validator ran out of memory: its limit is {size(memory)}."
-        raise Failure(cause, f"Raise MEMBOARD_VALIDATOR_MEMORY_BYTES and re-run it. {errors}", True, peak)
+        raise Failure(
+            cause, f"Raise MEMBOARD_VALIDATOR_MEMORY_BYTES and re-run it. {errors}", True, peak
+        )
     if time.monotonic() > deadline:
         cause = f"The validator ran out of time: its limit is {seconds:,} seconds."
         raise Failure(cause, "Raise MEMBOARD_VALIDATOR_SECONDS and re-run it.", True, peak)
@@ -75,4 +87,8 @@ def run_validator(
 
 def _environment() -> dict[str, str]:
     """Only what Python needs to find its code."""
-    return {name: os.environ[name] for name in ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH") if name in os.environ}
+    return {
+        name: os.environ[name]
+        for name in ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")
+        if name in os.environ
+    }

@@ -45,12 +45,16 @@ def carry_out(attempt: Attempt) -> None:
         except Failure as error:
             failure = error
         except StoreError as error:
-            failure = Failure("The archive could not be read from storage.", printable(str(error), 2000))
+            failure = Failure(
+                "The archive could not be read from storage.", printable(str(error), 2000)
+            )
         except Error as error:
             failure = Failure("The database did not take the verdict.", printable(str(error), 2000))
             connection.close()
         except Exception:
-            failure = Failure("The worker met an error of its own.", printable(traceback.format_exc(), 8000))
+            failure = Failure(
+                "The worker met an error of its own.", printable(traceback.format_exc(), 8000)
+            )
         attempts.fail(attempt, failure)
 
 
@@ -61,10 +65,15 @@ def _validate(submission: Submission, lease: Lease) -> tuple[Report, str, int]:
     store.join(submission)
     with store.open(submission) as file, ThreadPoolExecutor(1) as pool:
         hashing = pool.submit(_measure, file.fileno())
-        report, peak = run_validator(file, job, lease.advance, lambda: lease.is_lost or stopping.is_set())
+        report, peak = run_validator(
+            file, job, lease.advance, lambda: lease.is_lost or stopping.is_set()
+        )
         sha256, length = hashing.result()
     if length != submission.size or submission.sha256 not in ("", sha256):
-        raise Failure("The stored archive is not the one that was uploaded.", f"It has {length} bytes, hash {sha256}.")
+        raise Failure(
+            "The stored archive is not the one that was uploaded.",
+            f"It has {length} bytes, hash {sha256}.",
+        )
     return report, sha256, peak
 
 

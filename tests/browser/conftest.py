@@ -4,11 +4,18 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support.services import program
 from tests.support.stack import stack_for
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="module")  # no longer, since Django refuses to query while Playwright's event loop runs
+@pytest.fixture(
+    scope="module"
+)  # no longer, since Django refuses to query while Playwright's event loop runs
 def browser():
     path = program("chromium")
     with sync_playwright() as playwright:
@@ -24,7 +31,12 @@ def new_page(browser):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.on("pageerror", errors.append)
-        page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))
+        page.on(
+            "console",
+            lambda message: (
+                "Content Security Policy" in message.text and errors.append(message.text)
+            ),
+        )
         return page
 
     yield make

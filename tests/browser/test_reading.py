@@ -18,7 +18,11 @@ BOARD = "/benchmarks/dolphinbench/"
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with Stack(tmp_path_factory.mktemp("site")) as stack:
-        files = {"Strong": archive(), "Weak": archive((5, 5, 5), 2), "Faulty": demo.build_sample("demo-faulty.zip")}
+        files = {
+            "Strong": archive(),
+            "Weak": archive((5, 5, 5), 2),
+            "Faulty": demo.build_sample("demo-faulty.zip"),
+        }
         receipts = {name: stack.upload(data, name) for name, data in files.items()}
         stack.runs = {name: receipt | stack.settled(receipt) for name, receipt in receipts.items()}
         yield stack
@@ -30,9 +34,16 @@ def column(page, css):
 
 def test_board_opens_on_the_reference_cohort_above_the_fold(page, site):
     page.goto(site.url + BOARD)
-    expect(page.get_by_role("heading", level=2).first).to_have_text("Hermes with GPT 5.6 Luna, high effort")
+    expect(page.get_by_role("heading", level=2).first).to_have_text(
+        "Hermes with GPT 5.6 Luna, high effort"
+    )
     expect(page.get_by_role("row", name="Supermemory").first).to_be_in_viewport()
-    files = [BOARD, *page.eval_on_selector_all("link[rel=stylesheet], script", "all => all.map(e => e.href || e.src)")]
+    files = [
+        BOARD,
+        *page.eval_on_selector_all(
+            "link[rel=stylesheet], script", "all => all.map(e => e.href || e.src)"
+        ),
+    ]
     assert sum(len(gzip.compress(site.http.get(file).content)) for file in files) < 150_000
 
 
@@ -58,7 +69,9 @@ def test_board_to_compare_to_result(page, site):
     for name in ("Strong", "Weak"):
         page.get_by_label(f"Compare {name}").check()
     page.get_by_role("button", name="Compare two ticked rows").click()
-    expect(page.locator(".verdict")).to_have_text("Strong scores 55.0 points above Weak, and that is more than noise.")
+    expect(page.locator(".verdict")).to_have_text(
+        "Strong scores 55.0 points above Weak, and that is more than noise."
+    )
     page.get_by_role("link", name="Weak", exact=True).click()
     expect(page.locator(".headline")).to_contain_text("15 of 60")
     expect(page.locator(".grid .passed")).to_have_count(15)
@@ -77,10 +90,20 @@ def test_receipt_leads_from_a_kind_of_failure_to_the_judges_reason(page, site):
 def test_chart_labels_do_not_overlap_as_drawn(page, site):
     page.goto(site.url + BOARD)
     expect(page.locator(".chart")).to_have_count(3)
-    boxes = page.eval_on_selector_all(".chart .label", "all => all.map(e => e.getBoundingClientRect().toJSON())")
+    boxes = page.eval_on_selector_all(
+        ".chart .label", "all => all.map(e => e.getBoundingClientRect().toJSON())"
+    )
     assert len(boxes) == 15
     for a, b in combinations(boxes, 2):
-        assert min(a["right"] - b["left"], b["right"] - a["left"], a["bottom"] - b["top"], b["bottom"] - a["top"]) < 2
+        assert (
+            min(
+                a["right"] - b["left"],
+                b["right"] - a["left"],
+                a["bottom"] - b["top"],
+                b["bottom"] - a["top"],
+            )
+            < 2
+        )
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
@@ -88,10 +111,26 @@ def test_every_public_page_is_accessible_and_fits(new_page, site, scheme, width)
     page = new_page(color_scheme=scheme, viewport={"width": width, "height": 800})
     strong, weak, faulty = site.runs.values()
     official = site.rows("Mem0", release="")[0]["id"]
-    paths = ["/", BOARD, f"{BOARD}?release=demo", f"{BOARD}?q=nothing", f"{BOARD}by-memory/", "/memory/mem0/"]
+    paths = [
+        "/",
+        BOARD,
+        f"{BOARD}?release=demo",
+        f"{BOARD}?q=nothing",
+        f"{BOARD}by-memory/",
+        "/memory/mem0/",
+    ]
     paths += ["/benchmarks/locomo/", "/benchmarks/lifebench/", "/submit/?benchmark=locomo"]
-    paths += ["/method/", "/submit/", "/api/v1/docs", "/nowhere", "/compare/", f"/results/{official}/"]
-    paths += [f"/compare/?a={strong['result_id']}&b={other}" for other in (weak["result_id"], official)]
+    paths += [
+        "/method/",
+        "/submit/",
+        "/api/v1/docs",
+        "/nowhere",
+        "/compare/",
+        f"/results/{official}/",
+    ]
+    paths += [
+        f"/compare/?a={strong['result_id']}&b={other}" for other in (weak["result_id"], official)
+    ]
     urls = [
         strong["result_url"],
         strong["receipt_url"],
@@ -102,6 +141,10 @@ def test_every_public_page_is_accessible_and_fits(new_page, site, scheme, width)
         page.goto(url)
         page.eval_on_selector_all("details", "all => all.forEach(e => e.open = true)")
         violations = Axe().run(page).response["violations"]
-        grave = [(v["id"], v["nodes"][0]["html"]) for v in violations if v["impact"] in ("serious", "critical")]
+        grave = [
+            (v["id"], v["nodes"][0]["html"])
+            for v in violations
+            if v["impact"] in ("serious", "critical")
+        ]
         assert grave == [], url
         assert page.evaluate("document.documentElement.scrollWidth") <= width, url

@@ -81,7 +81,9 @@ def test_form_to_receipt_to_board_to_a_rerun_in_the_admin(page, stack, tmp_path)
     expect_accepted(page, file)
     receipt = page.url
     page.get_by_role("link", name="See it on the board").click()
-    expect(page.get_by_role("heading", name="Hermes with GPT 5.6 Luna, high effort")).to_be_visible()
+    expect(
+        page.get_by_role("heading", name="Hermes with GPT 5.6 Luna, high effort")
+    ).to_be_visible()
     expect(page.get_by_role("row", name="Recall")).to_contain_text("80.0")
 
     page.goto(f"{stack.url}/admin/submissions/submission/?q=Recall")
@@ -176,7 +178,10 @@ def test_dropped_file_that_is_cut_off_is_refused_before_it_is_sent(page, stack):
 def test_question_set_with_a_named_protocol(page, stack, tmp_path):
     (questions := tmp_path / "questions.json").write_text(json.dumps(LOCOMO))
     (file := tmp_path / "results.json").write_text(json.dumps(mem0_paper_file()))
-    assert stack.run("release", "add", "locomo", questions, "--name", "tiny", "--synthetic").returncode == 0
+    assert (
+        stack.run("release", "add", "locomo", questions, "--name", "tiny", "--synthetic").returncode
+        == 0
+    )
     page.goto(f"{stack.url}/submit/")
     page.get_by_label("Benchmark", exact=True).select_option(label="LoCoMo")
     page.get_by_role("button", name="Mem0 paper").click()

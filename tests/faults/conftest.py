@@ -6,7 +6,9 @@ from tests.support.stack import stack_for
 
 @pytest.fixture(scope="session", params=["embedded", "production"])
 def shared_stack(request, tmp_path_factory):
-    with stack_for(request, tmp_path_factory, MEMBOARD_PART_BYTES="5MiB", MEMBOARD_RETRIES="8") as stack:
+    with stack_for(
+        request, tmp_path_factory, MEMBOARD_PART_BYTES="5MiB", MEMBOARD_RETRIES="8"
+    ) as stack:
         yield stack
 
 
@@ -37,5 +39,6 @@ def pytest_collection_modifyitems(items):
     items[:] = [
         item
         for item in items
-        if "production" not in item.fixturenames or item.callspec.params["shared_stack"] == "production"
+        if "production" not in item.fixturenames
+        or item.callspec.params["shared_stack"] == "production"
     ]

@@ -33,7 +33,9 @@ def plan(count, rng):
     """Each submission's name, bytes and right status. Twins share a name, and so must share one row."""
     faulty, runs = demo.build_sample("demo-faulty.zip"), []
     for number in range(count):
-        kind = rng.choices(["valid", "slow", "twin", "faulty", "cut", "withdrawn"], [8, 4, 3, 2, 1, 2])[0]
+        kind = rng.choices(
+            ["valid", "slow", "twin", "faulty", "cut", "withdrawn"], [8, 4, 3, 2, 1, 2]
+        )[0]
         name, accepted = f"run{number}", [run for run in runs if run[2] == "accepted"]
         if kind == "twin" and accepted:
             runs.append(rng.choice(accepted[-3:]))
@@ -76,10 +78,20 @@ def wreak(stack, rng, calm):
     blows["worker killed"] = lambda: restart(rng.choice(stack.workers))
     targets = {"web": stack.web, "sweep": stack.sweep}
     if stack.services:
-        targets |= {"Redis": stack.services.redis, "PostgreSQL": stack.services.postgres, "store": stack.services.s3}
+        targets |= {
+            "Redis": stack.services.redis,
+            "PostgreSQL": stack.services.postgres,
+            "store": stack.services.s3,
+        }
         blows["Redis flushed"] = redis.from_url(stack.env["REDIS_URL"]).flushall
-    blows |= {f"{name} killed": lambda process=process: restart(process) for name, process in targets.items()}
-    weights, dealt = [3 if name.startswith(("worker", "validators")) else 1 for name in blows], Counter()
+    blows |= {
+        f"{name} killed": lambda process=process: restart(process)
+        for name, process in targets.items()
+    }
+    weights, dealt = (
+        [3 if name.startswith(("worker", "validators")) else 1 for name in blows],
+        Counter(),
+    )
     while dealt.total() < MOST_BLOWS and not calm.wait(rng.uniform(1, 3)):
         [name] = rng.choices(list(blows), weights)
         blows[name]()
@@ -92,8 +104,16 @@ def count_up(stack, runs, receipts):
         return status["attempts"][-1]["status"] not in MOVING
 
     with suppress(AssertionError):
-        eventually(lambda: all(is_still(stack.status(r)) for r in receipts), SETTLE_SECONDS, 2, httpx.HTTPError)
-    rows, tally = Counter(row["memory"] for row in stack.rows()), Counter(lost=0, stuck=0, doubled=0)
+        eventually(
+            lambda: all(is_still(stack.status(r)) for r in receipts),
+            SETTLE_SECONDS,
+            2,
+            httpx.HTTPError,
+        )
+    rows, tally = (
+        Counter(row["memory"] for row in stack.rows()),
+        Counter(lost=0, stuck=0, doubled=0),
+    )
     for (name, _, expected), receipt in zip(runs, receipts, strict=True):
         status = stack.status(receipt)
         states = [attempt["status"] for attempt in status["attempts"]]
@@ -128,7 +148,9 @@ def main():
             finally:
                 calm.set()
         tally = count_up(stack, runs, receipts)
-    print(f"{len(runs)} submissions in {time.monotonic() - began:.0f} s; blows: {dict(blows.result())}")
+    print(
+        f"{len(runs)} submissions in {time.monotonic() - began:.0f} s; blows: {dict(blows.result())}"
+    )
     print(", ".join(f"{name} {count}" for name, count in tally.items()))
     return any(tally[name] for name in ("lost", "stuck", "doubled"))
 

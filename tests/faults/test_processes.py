@@ -18,7 +18,9 @@ def test_worker_killed_mid_validation(stack, data, name):
     receipt = stack.upload(data, name)
     worker, _ = stack.catch_validator()
     worker.stop()
-    eventually(lambda: "Our side failed: The worker stopped answering" in stack.status(receipt)["message"])
+    eventually(
+        lambda: "Our side failed: The worker stopped answering" in stack.status(receipt)["message"]
+    )
     worker.start()
     assert stack.assert_accepted_once(receipt) == ["failed", "accepted"]
     assert not list((stack.folder / "data/scratch").iterdir())
@@ -65,7 +67,9 @@ def test_paused_worker_cannot_write_once_its_lease_has_passed_on(stack, data, na
         other.stop()
         worker.signal_all(signal.SIGCONT)
     eventually(lambda: not worker.children())
-    stack.assert_accepted_once(stack.upload(with_comment(data, f"{name} 2"), f"{name} 2"))  # it has woken and gone on
+    stack.assert_accepted_once(
+        stack.upload(with_comment(data, f"{name} 2"), f"{name} 2")
+    )  # it has woken and gone on
     assert stack.status(receipt) == before
     assert stack.assert_accepted_once(receipt) == ["failed", "accepted"]
 
@@ -86,7 +90,10 @@ def test_row_never_appears_if_taken_back_during_validation(stack, data, name, ac
         _, pid = stack.catch_validator()
         stack.call(receipt, "DELETE") if action == "withdraw" else act("remove", receipt["id"])
         os.kill(pid, signal.SIGCONT)
-        assert stack.settled(receipt)["status"] == {"withdraw": "withdrawn", "remove": "removed"}[action]
+        assert (
+            stack.settled(receipt)["status"]
+            == {"withdraw": "withdrawn", "remove": "removed"}[action]
+        )
         assert stack.rows(name) == []
         assert stack.archive_sha256(receipt) == receipt["sha256"]
         if action == "remove":
@@ -97,8 +104,16 @@ def test_row_never_appears_if_taken_back_during_validation(stack, data, name, ac
 def test_rerun_clicked_twice_adds_one_attempt(stack, data, name):
     receipt = stack.upload(data, name)
     stack.settled(receipt)
-    with stack.workers[0].away(), stack.desk() as one, stack.desk() as other, ThreadPoolExecutor() as pool:
-        assert all(page.is_success for page in pool.map(lambda act: act("rerun", receipt["id"]), (one, other)))
+    with (
+        stack.workers[0].away(),
+        stack.desk() as one,
+        stack.desk() as other,
+        ThreadPoolExecutor() as pool,
+    ):
+        assert all(
+            page.is_success
+            for page in pool.map(lambda act: act("rerun", receipt["id"]), (one, other))
+        )
         assert len(stack.rows(name)) == 1
     assert stack.assert_accepted_once(receipt, attempts=2) == ["accepted", "accepted"]
 
@@ -128,7 +143,10 @@ def worker_with(stack, **variables):
 def test_out_of_memory_fails_with_that_cause_and_passes_under_a_higher_limit(stack, run, name):
     run["ingestion.json"]["sessions"][0]["messages"][0]["content"] = "x" * 50 * MIB
     with worker_with(stack, MEMBOARD_VALIDATOR_MEMORY_BYTES="128MiB"):
-        receipt, other = stack.upload(demo.pack(run), name), stack.upload(with_comment(archive(), name), f"{name} 2")
+        receipt, other = (
+            stack.upload(demo.pack(run), name),
+            stack.upload(with_comment(archive(), name), f"{name} 2"),
+        )
         stack.assert_accepted_once(other)
         status = stack.settled(receipt)
     assert (status["status"], len(status["attempts"])) == ("failed", 1)

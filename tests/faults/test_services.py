@@ -25,7 +25,9 @@ def lose_messages(stack):
 def test_lost_message_is_made_up_for_by_the_sweep(stack, data, name):
     receipt = stack.send(data, name)
     stack.workers[0].signal_all(signal.SIGSTOP)
-    eventually(lambda: stack.http.get("/readyz").json()["worker"] == "down")  # by now it waits on no message
+    eventually(
+        lambda: stack.http.get("/readyz").json()["worker"] == "down"
+    )  # by now it waits on no message
     stack.call(receipt, "POST", "/complete")
     assert "No worker is running" in stack.status(receipt)["message"]
     lose_messages(stack)
@@ -85,7 +87,9 @@ def database_away(stack):
             assert stack.http.get("/readyz").json()["database"] == "down"
             yield
     else:
-        with closing(sqlite3.connect(stack.folder / "data/memboard.sqlite3", isolation_level=None)) as database:
+        with closing(
+            sqlite3.connect(stack.folder / "data/memboard.sqlite3", isolation_level=None)
+        ) as database:
             database.execute("BEGIN IMMEDIATE")
             yield
 
@@ -103,7 +107,9 @@ def test_database_away_when_the_verdict_is_ready(stack, data, name):
 def small_disk(tmp_path):
     disk = tmp_path / "data"
     disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", disk], capture_output=True).returncode:
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", disk], capture_output=True
+    ).returncode:
         unavailable("Filling a real disk needs the right to mount a tmpfs: run the tests as root.")
     yield disk
     subprocess.run(["umount", "--lazy", disk], check=True)
@@ -128,7 +134,11 @@ def test_disk_full(request, kind, tmp_path, small_disk, data, name):
         stack.call(receipt, "POST", "/complete").raise_for_status()
         with full(small_disk):
             stack.workers[0].signal_all(signal.SIGCONT)
-            eventually(lambda: any(word in stack.log.read_text() for word in ("No space left", "disk is full")))
+            eventually(
+                lambda: any(
+                    word in stack.log.read_text() for word in ("No space left", "disk is full")
+                )
+            )
             if not services:
                 assert httpx.put(late_url, content=data).status_code == 503
             assert stack.status(receipt)["status"] != "rejected"

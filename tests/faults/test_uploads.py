@@ -56,7 +56,9 @@ class Stall:
 
 def wait_for_parts(stack, count):
     def probe():
-        memo = max((stack.folder / "cache/uploads").iterdir(), key=lambda memo: memo.stat().st_mtime)
+        memo = max(
+            (stack.folder / "cache/uploads").iterdir(), key=lambda memo: memo.stat().st_mtime
+        )
         receipt = json.loads(memo.read_text())
         return len(stack.call(receipt, "GET", "/parts").json()["stored"]) == count and receipt
 
@@ -71,7 +73,9 @@ def test_connections_that_drop_and_a_lost_reply_to_complete(stack, file, name):
             completes.append(block)
             return "lose reply" if len(completes) == 1 else None
         is_signing = block.startswith(b"POST") and b"/parts " in block
-        return "cut" if rng.random() < (0.3 if is_signing else 0.004 * (len(block) > 5000)) else None
+        return (
+            "cut" if rng.random() < (0.3 if is_signing else 0.004 * (len(block) > 5000)) else None
+        )
 
     with bad_wire(stack.port, meddle) as server:
         code, answer = stack.submit(file, name, "--wait", server=server)
@@ -131,17 +135,26 @@ def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp
     with bad_wire(urlsplit(services.s3_url).port if services else 0, delay_first_put) as slow_store:
         variables = {"MEMBOARD_PART_URL_SECONDS": "2", "MEMBOARD_UPLOAD_IDLE_SECONDS": "6"}
         variables |= {"MEMBOARD_S3_PUBLIC_URL": slow_store} if services else {}
-        with Stack(tmp_path, services, **variables) as stack, bad_wire(stack.port, delay_first_put) as server:
+        with (
+            Stack(tmp_path, services, **variables) as stack,
+            bad_wire(stack.port, delay_first_put) as server,
+        ):
             puts.append("not this one")
             abandoned = stack.send(data, "Abandoned")
             puts.clear()
             code, answer = stack.submit(tmp_path / "run.zip", name, "--wait", server=server)
             assert (code, answer["status"], len(puts)) == (0, "accepted", 2)
-            eventually(lambda: f"submission={abandoned['id']} storage freed" in stack.log.read_text())
+            eventually(
+                lambda: f"submission={abandoned['id']} storage freed" in stack.log.read_text()
+            )
             assert stack.status(abandoned)["status"] == "expired"
             assert stack.call(abandoned, "POST", "/complete").status_code == 410
             if services:
-                assert not stack.bucket().list_multipart_uploads(Bucket=stack.bucket_name).get("Uploads")
+                assert (
+                    not stack.bucket()
+                    .list_multipart_uploads(Bucket=stack.bucket_name)
+                    .get("Uploads")
+                )
             else:
                 assert not list((tmp_path / "data/store/parts").iterdir())
 

@@ -36,7 +36,10 @@ with tempfile.TemporaryDirectory() as folder:
     settings = {"model": "m", "tools": [{"name": "é\\" * 80}]}
     prompt = {"role": "system", "content": "é\\ " * 30}
     record = {"persona": "a", "messages": [prompt, {"settings": settings, "n": [1.5, {}]}]}
-    short = {name: {key: v[:1] if isinstance(v, list) else v for key, v in doc.items()} for name, doc in run.items()}
+    short = {
+        name: {key: v[:1] if isinstance(v, list) else v for key, v in doc.items()}
+        for name, doc in run.items()
+    }
     target, seed = {
         "json": (fuzz_json, b"\7\xff" + json.dumps({"tests": [record] * 3, "cost": 1}).encode()),
         "zip": (fuzz_zip, demo.pack(short)),

@@ -48,14 +48,18 @@ def test_first_start_shows_the_published_rows(db):
     assert [row.result.memory for row in sections()[-1].rows] == ["AtMem", "Graphon Engine"]
 
 
-def test_upload_ranks_beside_an_official_row_imported_before_its_release_was_installed(db, release_folder):
+def test_upload_ranks_beside_an_official_row_imported_before_its_release_was_installed(
+    db, release_folder
+):
     load_reference(DOLPHINBENCH)
     sha256 = DOLPHINBENCH.engine().identify(release_folder)[0]
     published = Release.objects.create(benchmark="dolphinbench", name="published", sha256=sha256)
     publish(published, {"memory": "Mem0", "passes": 50}, {"memory": "Built-in", "passes": 42})
     assert install(DOLPHINBENCH, release_folder, "v1") == published
     part_store().prepare()
-    submit(archive(model="gpt-5.6-luna", reasoning_effort="high"), memory="Recall", harness="hermes")
+    submit(
+        archive(model="gpt-5.6-luna", reasoning_effort="high"), memory="Recall", harness="hermes"
+    )
     assert board(release="v1") == {REFERENCE: [("Mem0", 1), ("Recall", 2), ("Built-in", 3)]}
     row = sections(release="v1")[0].rows[1]
     assert (row.lift, row.result.is_provisional) == (pytest.approx(10), True)
@@ -75,13 +79,27 @@ def test_unknown_harness_draws_a_warning(release):
 
 
 def test_model_and_effort_split_cohorts_but_a_vendor_prefix_does_not(release):
-    rows = [{"model": "openai/GPT-5.6-Luna"}, {}, {"effort": "low"}, {"model": "gpt-56-luna"}, {"harness": "Mine"}]
+    rows = [
+        {"model": "openai/GPT-5.6-Luna"},
+        {},
+        {"effort": "low"},
+        {"model": "gpt-56-luna"},
+        {"harness": "Mine"},
+    ]
     publish(release, *({"memory": f"m{n}", "passes": 30 + n, **row} for n, row in enumerate(rows)))
-    assert sorted(board().values()) == [[("m1", 1), ("m0", 2)], [("m2", 1)], [("m3", 1)], [("m4", None)]]
+    assert sorted(board().values()) == [
+        [("m1", 1), ("m0", 2)],
+        [("m2", 1)],
+        [("m3", 1)],
+        [("m4", None)],
+    ]
 
 
 def test_run_that_mixes_models_has_no_rank(release, run):
-    run["tests.json"]["tests"][0]["messages"][-1]["settings"] = {"model": "bigger", "reasoning_effort": "high"}
+    run["tests.json"]["tests"][0]["messages"][-1]["settings"] = {
+        "model": "bigger",
+        "reasoning_effort": "high",
+    }
     assert submit(demo.pack(run)).result.cohort.why_apart == "It mixes more than one agent model."
     assert list(board().values()) == [[("Recall", None)]]
 
@@ -103,7 +121,13 @@ conditions = st.fixed_dictionaries(
     }
 )
 queries = st.fixed_dictionaries(
-    {}, optional={"harness": st.just("hermes"), "model": st.just("other"), "q": st.just("1"), "sort": st.just("score")}
+    {},
+    optional={
+        "harness": st.just("hermes"),
+        "model": st.just("other"),
+        "q": st.just("1"),
+        "sort": st.just("score"),
+    },
 )
 
 
@@ -114,13 +138,21 @@ def test_no_rank_spans_cohorts_whatever_the_filter(release, rows, query):
         return row["trust"] == "official" and row["harness"] != "Mine"
 
     def rank(row):
-        rivals = [r for r in rows if is_ranked(r) and all(r[k] == row[k] for k in ("harness", "model", "effort"))]
-        return 1 + sum(rival["passes"] > row["passes"] for rival in rivals) if is_ranked(row) else None
+        rivals = [
+            r
+            for r in rows
+            if is_ranked(r) and all(r[k] == row[k] for k in ("harness", "model", "effort"))
+        ]
+        return (
+            1 + sum(rival["passes"] > row["passes"] for rival in rivals) if is_ranked(row) else None
+        )
 
     expected = {f"m{n}": rank(row) for n, row in enumerate(rows)}
     with transaction.atomic():
         publish(release, *({"memory": f"m{n}", **row} for n, row in enumerate(rows)))
-        on_page = {row.result.memory: row.rank for section in sections(**query) for row in section.rows}
+        on_page = {
+            row.result.memory: row.rank for section in sections(**query) for row in section.rows
+        }
         in_api = {memory: rank for cohort in board(**query).values() for memory, rank in cohort}
         transaction.set_rollback(True)
     assert on_page.items() <= in_api.items() <= expected.items()
@@ -129,7 +161,9 @@ def test_no_rank_spans_cohorts_whatever_the_filter(release, rows, query):
 
 def test_unknown_values_sort_last_both_ways_and_never_show_as_zero(release, client):
     rows = [{"cost_usd": 5, "alex": 9}, {}, {"cost_usd": 10, "alex": 10}, {"cost_usd": 0}]
-    publish(release, *({"memory": name, "passes": 50 - n, **rows[n]} for n, name in enumerate("abcd")))
+    publish(
+        release, *({"memory": name, "passes": 50 - n, **rows[n]} for n, name in enumerate("abcd"))
+    )
     assert memories(sort="cost") == memories(sort="alex") == list("acbd")
     assert memories(sort="-cost") == memories(sort="-alex") == list("cabd")
     assert memories(sort="nonsense") == list("abcd")
@@ -138,13 +172,28 @@ def test_unknown_values_sort_last_both_ways_and_never_show_as_zero(release, clie
 
 
 def test_runs_apart_are_never_ordered_by_score(release):
-    publish(release, *({"memory": name, "passes": n, "harness": f"Own {name}"} for n, name in enumerate("bca", 1)))
+    publish(
+        release,
+        *(
+            {"memory": name, "passes": n, "harness": f"Own {name}"}
+            for n, name in enumerate("bca", 1)
+        ),
+    )
     assert memories(sort="-score") == memories(sort="score") == list("abc")
 
 
 def test_filters(release):
-    publish(release, {"memory": "Mem 0", "passes": 9}, {"memory": "Zep", "passes": 8, "trust": "reported"})
-    assert memories(memory="mem0") == memories(trust="official") == memories(confirmed="yes") == ["Mem 0"]
+    publish(
+        release,
+        {"memory": "Mem 0", "passes": 9},
+        {"memory": "Zep", "passes": 8, "trust": "reported"},
+    )
+    assert (
+        memories(memory="mem0")
+        == memories(trust="official")
+        == memories(confirmed="yes")
+        == ["Mem 0"]
+    )
     assert memories(q="ZE luna") == memories(confirmed="no") == ["Zep"]
     assert sections(model="minimax-m3") == sections(q="%") == []
 
@@ -154,7 +203,10 @@ def test_api_names_the_choices_for_a_mistyped_filter(release, client, route):
     def ask(**query):
         return client.get(f"/api/v1/benchmarks/dolphinbench/{route}", query)
 
-    assert [ask(trust="Official", confirmed=" YES").status_code, ask(trust="").status_code] == [200, 200]
+    assert [ask(trust="Official", confirmed=" YES").status_code, ask(trust="").status_code] == [
+        200,
+        200,
+    ]
     assert [ask(trust="oficial").status_code, ask(confirmed="maybe").status_code] == [400, 400]
     assert "official" in ask(trust="oficial").json()["detail"]
 
@@ -163,7 +215,10 @@ def test_paging_shows_each_row_once(release, client):
     publish(release, *({"memory": f"m{n}", "passes": n % 60} for n in range(70)))
     [section] = sections()
     assert (len(section.rows), section.total) == (20, 70)
-    assert len({row.result.pk for page in "12" for row in sections(page, cohort=section.key)[0].rows}) == 70
+    assert (
+        len({row.result.pk for page in "12" for row in sections(page, cohort=section.key)[0].rows})
+        == 70
+    )
     seen, url = [], "/api/v1/benchmarks/dolphinbench/results?per_page=30"
     while url:
         answer = client.get(url).json()
@@ -172,12 +227,16 @@ def test_paging_shows_each_row_once(release, client):
 
 
 @pytest.mark.parametrize(
-    "path", [PAGE, f"{PAGE}by-memory/", "/api/v1/benchmarks/dolphinbench/results", "/", "/feed.atom"]
+    "path",
+    [PAGE, f"{PAGE}by-memory/", "/api/v1/benchmarks/dolphinbench/results", "/", "/feed.atom"],
 )
 def test_queries_do_not_grow_with_rows(release, client, path):
     counts = []
     for size in (3, 60):
-        rows = ({"memory": f"m{n}", "passes": n, "model": f"model{n % 3 if size > 3 else 0}"} for n in range(size))
+        rows = (
+            {"memory": f"m{n}", "passes": n, "model": f"model{n % 3 if size > 3 else 0}"}
+            for n in range(size)
+        )
         publish(release, *rows, {"memory": "own", "passes": 1, "harness": "Mine"})
         with CaptureQueriesContext(connection) as queries:
             assert client.get(path).status_code == 200
@@ -185,7 +244,9 @@ def test_queries_do_not_grow_with_rows(release, client, path):
     assert counts[0] == counts[1]
 
 
-def test_cached_page_takes_one_query_and_changes_at_once(release, client, django_assert_num_queries):
+def test_cached_page_takes_one_query_and_changes_at_once(
+    release, client, django_assert_num_queries
+):
     etag = client.get(PAGE).headers["ETag"]
     with django_assert_num_queries(1):
         assert client.get(PAGE, headers={"If-None-Match": etag}).status_code == 304
@@ -217,12 +278,18 @@ def test_synthetic_release_is_never_current_or_equivalent_to_a_real_one(db):
 
 def test_unknown_release_names_the_known_ones(release, client):
     page = client.get(PAGE, {"release": "v9"})
-    assert (page.status_code, bool(re.search("Its releases are: v1, 40107f29", page.text))) == (404, True)
+    assert (page.status_code, bool(re.search("Its releases are: v1, 40107f29", page.text))) == (
+        404,
+        True,
+    )
 
 
 @given(
     st.lists(
-        st.tuples(st.integers(40, 380), st.integers(14, 250), st.text("Wil語", min_size=1, max_size=10)), max_size=15
+        st.tuples(
+            st.integers(40, 380), st.integers(14, 250), st.text("Wil語", min_size=1, max_size=10)
+        ),
+        max_size=15,
     )
 )
 def test_labels_never_overlap_each_other_or_a_point(spots):
@@ -231,7 +298,9 @@ def test_labels_never_overlap_each_other_or_a_point(spots):
     boxes = [point.box for point in points]
     assert all(boxes)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-    assert not any(box.left < p.x < box.right and box.top < p.y < box.bottom for box in boxes for p in points)
+    assert not any(
+        box.left < p.x < box.right and box.top < p.y < box.bottom for box in boxes for p in points
+    )
 
 
 def test_withdrawn_run_does_not_name_its_cohort(release):
@@ -240,7 +309,9 @@ def test_withdrawn_run_does_not_name_its_cohort(release):
     assert board(model="GPT 7") == {"Hermes with gpt-7, high effort": [("Recall", 1)]}
 
 
-def test_archive_accepted_on_two_equivalent_releases_keeps_one_row(release, release_folder, tmp_path):
+def test_archive_accepted_on_two_equivalent_releases_keeps_one_row(
+    release, release_folder, tmp_path
+):
     copy = shutil.copytree(release_folder, tmp_path / "copy")
     with (copy / "manifest.json").open("a") as manifest:
         manifest.write("\n")

@@ -37,10 +37,20 @@ def test_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one():
 
 def test_json_reads_like_csv():
     common = {"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high"}
-    first = {"memory": "Mem0", "score": 70.5, "items": 1540, "cost_usd": 1096.21, "trust": "official"}
+    first = {
+        "memory": "Mem0",
+        "score": 70.5,
+        "items": 1540,
+        "cost_usd": 1096.21,
+        "trust": "official",
+    }
     second = {"Memory": "Zep", "score": 60, "items": 600, "cost_usd": None, "source": "A post"}
     objects = [common | first | {"source": "A paper, table 2"}, common | second]
-    assert rows(json.dumps(objects, indent=1)) == rows("\n".join(map(json.dumps, objects))) == rows(CLEAN)
+    assert (
+        rows(json.dumps(objects, indent=1))
+        == rows("\n".join(map(json.dumps, objects)))
+        == rows(CLEAN)
+    )
 
 
 @pytest.mark.parametrize(
@@ -84,7 +94,13 @@ def test_preview_then_import_then_import_again(release, maintainer):
 
 def test_importing_again_keeps_a_maintainers_correction(release, maintainer):
     row = {"memory": "Mem0", "passes": 9, "harness": "Hermes (bridge)"}
-    act(maintainer, "confirm_harness", publish(release, row)[0].pk, model="leaderboard/result", harness="Hermes")
+    act(
+        maintainer,
+        "confirm_harness",
+        publish(release, row)[0].pk,
+        model="leaderboard/result",
+        harness="Hermes",
+    )
     publish(release, row)
     assert list(board(harness="hermes").values()) == [[("Mem0", 1)]]
 

@@ -15,10 +15,18 @@ HOSTILE = "<script>alert(1)</script>\"'}"
 
 
 def test_paired_comparison_counts_the_tests_that_only_one_passed(release, client):
-    strong, weak = submit(memory="Strong").result, submit(archive((5, 5, 5), seed=2), memory="Weak").result
+    strong, weak = (
+        submit(memory="Strong").result,
+        submit(archive((5, 5, 5), seed=2), memory="Weak").result,
+    )
     comparison = compare(weak, strong)
-    assert comparison.sentence == "Strong scores 55.0 points above Weak, and that is more than noise."
-    gains = {group: len(split.only_second) - len(split.only_first) for group, split in comparison.splits.items()}
+    assert (
+        comparison.sentence == "Strong scores 55.0 points above Weak, and that is more than noise."
+    )
+    gains = {
+        group: len(split.only_second) - len(split.only_first)
+        for group, split in comparison.splits.items()
+    }
     assert gains == {"morgan": 12, "alex": 10, "riley": 11}
     assert "Exact McNemar" in client.get("/compare/", {"r": [weak.pk, strong.pk]}).text
 
@@ -31,7 +39,9 @@ def test_small_gap_to_a_published_figure_is_unpaired_and_within_noise(release, c
 
 
 def test_comparison_across_cohorts_names_what_differs_and_no_winner(release):
-    ours, theirs = publish(release, {"memory": "A", "passes": 58}, {"memory": "B", "passes": 9, "effort": "low"})
+    ours, theirs = publish(
+        release, {"memory": "A", "passes": 58}, {"memory": "B", "passes": 9, "effort": "low"}
+    )
     comparison = compare(ours, theirs)
     assert comparison.differing == [("Reasoning effort", "high", "low")]
     assert "different experiments" in comparison.sentence
@@ -57,9 +67,18 @@ def test_a_receipt_links_runs_and_a_name_does_not(release, client):
     first = submit(archive((10, 10, 10)))
     second = submit(archive((19, 19, 19)), replaces=f"https://example.com{first.path}")
     third, namesake = submit(), submit(archive((1, 1, 1)))
-    client.post(third.path, {"action": "correct", "memory": "Recall", "harness": "hermes", "replaces": second.path})
-    [rows] = [cohort["rows"] for cohort in client.get("/api/v1/benchmarks/dolphinbench/results").json()["cohorts"]]
-    assert [(row["id"], row["earlier_runs"]) for row in rows] == [(third.result.pk, 2), (namesake.result.pk, 0)]
+    client.post(
+        third.path,
+        {"action": "correct", "memory": "Recall", "harness": "hermes", "replaces": second.path},
+    )
+    [rows] = [
+        cohort["rows"]
+        for cohort in client.get("/api/v1/benchmarks/dolphinbench/results").json()["cohorts"]
+    ]
+    assert [(row["id"], row["earlier_runs"]) for row in rows] == [
+        (third.result.pk, 2),
+        (namesake.result.pk, 0),
+    ]
     assert first.result.pk in client.get(third.result.get_absolute_url()).text
     assert "A newer run has replaced this one" in client.get(second.result.get_absolute_url()).text
     third.call("delete")
@@ -88,9 +107,17 @@ class Scripts(HTMLParser):
 @pytest.mark.parametrize("harness", ["hermes", HOSTILE])
 def test_markup_in_names_stays_text(release, client, maintainer, harness):
     words = dict.fromkeys(("memory", "run_name", "method", "harness_version"), HOSTILE)
-    receipt, other = (submit(archive(seed=seed, model=HOSTILE), harness=harness, **words) for seed in (1, 2))
+    receipt, other = (
+        submit(archive(seed=seed, model=HOSTILE), harness=harness, **words) for seed in (1, 2)
+    )
     key = receipt.result.pk
-    pages = ["/", "/benchmarks/dolphinbench/", "/benchmarks/dolphinbench/by-memory/", f"/results/{key}/", receipt.path]
+    pages = [
+        "/",
+        "/benchmarks/dolphinbench/",
+        "/benchmarks/dolphinbench/by-memory/",
+        f"/results/{key}/",
+        receipt.path,
+    ]
     pages += [f"/compare/?a={key}&b={other.result.pk}", f"/memory/{receipt.result.memory_key}/"]
     pages += [
         f"/benchmarks/dolphinbench/?q={HOSTILE}&sort={HOSTILE}",
@@ -109,10 +136,18 @@ def test_markup_in_names_stays_text(release, client, maintainer, harness):
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)"])
 def test_formula_in_a_name_stays_text_in_csv(release, client, name):
-    publish(release, {"memory": name, "passes": 30, "harness": name, "source": name, "run_name": f"a;{name}"})
+    publish(
+        release,
+        {"memory": name, "passes": 30, "harness": name, "source": name, "run_name": f"a;{name}"},
+    )
     text = client.get("/api/v1/benchmarks/dolphinbench/results.csv").text
     [row] = csv.DictReader(io.StringIO(text))
-    assert (row["memory"], row["score"], row["rank"], row["cost_usd"]) == (f"'{name}", "50.0", "", "")
+    assert (row["memory"], row["score"], row["rank"], row["cost_usd"]) == (
+        f"'{name}",
+        "50.0",
+        "",
+        "",
+    )
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in row.values())
     assert f'"a;{name}"' in text
 

@@ -58,10 +58,16 @@ def test_every_benchmarks_pages_open_from_the_first_start(published, client):
     for key, benchmark in BENCHMARKS.items():
         assert benchmark.name in home
         result = Result.objects.filter(release__benchmark=key).first()
-        paths = [f"/benchmarks/{key}/", f"/benchmarks/{key}/by-memory/", f"/submit/?benchmark={key}"]
+        paths = [
+            f"/benchmarks/{key}/",
+            f"/benchmarks/{key}/by-memory/",
+            f"/submit/?benchmark={key}",
+        ]
         paths += [f"/api/v1/benchmarks/{key}/results.csv", result.get_absolute_url()]
         assert [client.get(path).status_code for path in paths] == [200] * 5
-    assert [spec.key for spec, _ in client.get("/memory/Hindsight/").context["tables"]] == list(BENCHMARKS)[:5]
+    assert [spec.key for spec, _ in client.get("/memory/Hindsight/").context["tables"]] == list(
+        BENCHMARKS
+    )[:5]
 
 
 def test_named_protocol_fills_in_the_cohort(locomo):
@@ -71,7 +77,9 @@ def test_named_protocol_fills_in_the_cohort(locomo):
 
 def test_protocol_is_checked_against_the_file(locomo):
     rows = [{"query_id": line.split(",")[0], "correct": True} for line in PLAIN.splitlines()[1:]]
-    receipt = locomo({"results": rows, "answer_llm": "openai:gpt-4o-mini-2024-07-18", "judge_llm": "gpt-5"})
+    receipt = locomo(
+        {"results": rows, "answer_llm": "openai:gpt-4o-mini-2024-07-18", "judge_llm": "gpt-5"}
+    )
     [note] = receipt.status()["notes"]
     assert note["message"].startswith("The protocol has “gpt-4o-mini”, but the file says “gpt-5”.")
     assert receipt.result.cohort.label == "Mem0 paper with gpt-4o-mini, judged by gpt-5"
@@ -79,21 +87,31 @@ def test_protocol_is_checked_against_the_file(locomo):
 
 def test_note_of_a_disagreement_comes_and_goes_with_the_known_names(locomo):
     rows = [{"query_id": line.split(",")[0], "correct": True} for line in PLAIN.splitlines()[1:]]
-    key = locomo({"results": rows, "answer_llm": "gpt-4o-mini", "judge_llm": "our-deployment"}).result.pk
+    key = locomo(
+        {"results": rows, "answer_llm": "gpt-4o-mini", "judge_llm": "our-deployment"}
+    ).result.pk
 
     def notes():
         with changing_board():
             regroup()
         return [note["code"] for note in Result.objects.get(pk=key).notes]
 
-    alias = Alias.objects.create(term=Names().find("model", "gpt-4o-mini"), spelling="our-deployment")
+    alias = Alias.objects.create(
+        term=Names().find("model", "gpt-4o-mini"), spelling="our-deployment"
+    )
     assert notes() == []
     alias.delete()
     assert notes() == ["stated_differs"]
 
 
 def test_unstated_field_matches_nothing_until_it_is_stated(locomo):
-    stated = {"harness": "AMB", "model": "m", "judge": "j", "reader_prompt": "r", "judge_prompt": "p"}
+    stated = {
+        "harness": "AMB",
+        "model": "m",
+        "judge": "j",
+        "reader_prompt": "r",
+        "judge_prompt": "p",
+    }
     receipts = [locomo(PLAIN + "\n" * n, **stated) for n in (0, 1)]
     assert [receipt.result.is_ranked for receipt in receipts] == [False, False]
     assert "this is not stated: use of image captions" in receipts[0].status()["message"]
@@ -110,7 +128,11 @@ def test_subset_shows_its_coverage_and_never_ranks_with_full_runs(locomo, client
 def test_each_run_of_one_file_has_a_row_of_its_own(locomo):
     results = {"top_10": {"score": 0}, "top_50": {"score": 1}}
     file = {"evaluations": [{"question_id": "conv0_q0", "cutoff_results": results}]}
-    assert [locomo(file, run).status()["duplicate"] for run in ("top_10", "top_50", "top_50")] == [False, False, True]
+    assert [locomo(file, run).status()["duplicate"] for run in ("top_10", "top_50", "top_50")] == [
+        False,
+        False,
+        True,
+    ]
 
 
 def test_published_rows_without_a_hash_join_the_release_that_takes_their_name(published, tmp_path):
@@ -125,6 +147,12 @@ def test_published_rows_without_a_hash_join_the_release_that_takes_their_name(pu
 
 
 def test_no_test_is_shown_across_benchmarks(published, client):
-    keys = [Result.objects.filter(release__benchmark=key).first().pk for key in ("locomo", "wirecat")]
+    keys = [
+        Result.objects.filter(release__benchmark=key).first().pk for key in ("locomo", "wirecat")
+    ]
     page = client.get("/compare/", {"r": keys}).text
-    assert ("different benchmarks" in page, "noise" in page, "exact test" in page) == (True, False, False)
+    assert ("different benchmarks" in page, "noise" in page, "exact test" in page) == (
+        True,
+        False,
+        False,
+    )

@@ -7,7 +7,9 @@ from scipy import stats
 
 from leaderboard import statistics
 
-counts = st.integers(1, 3400).flatmap(lambda items: st.tuples(st.integers(0, items), st.just(items)))
+counts = st.integers(1, 3400).flatmap(
+    lambda items: st.tuples(st.integers(0, items), st.just(items))
+)
 
 
 def test_451_of_600():
@@ -17,7 +19,9 @@ def test_451_of_600():
 @given(counts)
 def test_wilson(count):
     low, high = stats.binomtest(*count).proportion_ci(method="wilson")
-    assert statistics.wilson(100 * count[0] / count[1], count[1]) == pytest.approx((100 * low, 100 * high), abs=1e-9)
+    assert statistics.wilson(100 * count[0] / count[1], count[1]) == pytest.approx(
+        (100 * low, 100 * high), abs=1e-9
+    )
 
 
 @given(st.integers(0, 900), st.integers(0, 900))
@@ -28,12 +32,16 @@ def test_mcnemar(first, second):
 
 @given(counts, counts)
 def test_fisher(first, second):
-    expected = stats.fisher_exact([[passes, items - passes] for passes, items in (first, second)]).pvalue
+    expected = stats.fisher_exact(
+        [[passes, items - passes] for passes, items in (first, second)]
+    ).pvalue
     assert statistics.fisher(*first, *second) == pytest.approx(expected, rel=1e-5, abs=1e-250)
 
 
 def test_newcombes_interval_is_built_from_the_two_wilson_intervals():
-    first, second = (stats.binomtest(*count).proportion_ci(method="wilson") for count in ((56, 70), (48, 80)))
+    first, second = (
+        stats.binomtest(*count).proportion_ci(method="wilson") for count in ((56, 70), (48, 80))
+    )
     low = 0.2 - ((0.8 - first.low) ** 2 + (second.high - 0.6) ** 2) ** 0.5
     high = 0.2 + ((first.high - 0.8) ** 2 + (0.6 - second.low) ** 2) ** 0.5
     difference = statistics.unpaired_difference(80, 70, 60, 80)
@@ -51,5 +59,7 @@ def test_paired_interval_adds_half_an_item_to_each_cell():
 
 @given(st.lists(st.tuples(st.integers(1, 9), st.integers(0, 9))))
 def test_front_is_the_points_that_nothing_beats(points):
-    unbeaten = {p for p in points if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in points)}
+    unbeaten = {
+        p for p in points if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in points)
+    }
     assert statistics.pareto_front(points) == sorted(unbeaten)

@@ -25,23 +25,37 @@ def run_command(capsys, *arguments):
 def test_check_prints_one_json_object(capsys, file, release_folder):
     code, out, err = run_command(capsys, "check", file, "--release", release_folder, "--json")
     report = json.loads(out)
-    assert (code, report["status"], report["summary"]["score"], report["problems"]) == (0, "accepted", 80, [])
+    assert (code, report["status"], report["summary"]["score"], report["problems"]) == (
+        0,
+        "accepted",
+        80,
+        [],
+    )
     assert (sum(report["verdicts"].values()), "Checking: 100%" in err) == (48, True)
 
 
 def test_check_prints_a_readable_report(capsys, file, release_folder):
-    assert "Accepted: 80.00% (48 of 60 tests)" in run_command(capsys, "check", file, "--release", release_folder)[1]
+    assert (
+        "Accepted: 80.00% (48 of 60 tests)"
+        in run_command(capsys, "check", file, "--release", release_folder)[1]
+    )
     file.write_bytes(demo.build_sample("demo-faulty.zip"))
     code, out, _ = run_command(capsys, "check", file, "--release", release_folder)
     assert (code, "problem usage_missing: ingestion/alex/000001 and 19 more" in out) == (1, True)
 
 
 def test_check_exits_2_when_it_cannot_tell(capsys, file, release_folder, monkeypatch):
-    assert run_command(capsys, "check", file.with_name("none.zip"), "--release", release_folder)[0] == 2
+    assert (
+        run_command(capsys, "check", file.with_name("none.zip"), "--release", release_folder)[0]
+        == 2
+    )
     code, out, _ = run_command(capsys, "check", file, "--release", file.parent, "--json")
     assert (code, "no manifest.json" in json.loads(out)["error"]) == (2, True)
     monkeypatch.setenv("MEMBOARD_LIMIT_NESTING", "deep")
-    assert "MEMBOARD_LIMIT_NESTING" in run_command(capsys, "check", file, "--release", release_folder)[2]
+    assert (
+        "MEMBOARD_LIMIT_NESTING"
+        in run_command(capsys, "check", file, "--release", release_folder)[2]
+    )
 
 
 def test_compact_and_expand_never_overwrite_or_leave_a_partial_file(capsys, file):
@@ -54,8 +68,19 @@ def test_compact_and_expand_never_overwrite_or_leave_a_partial_file(capsys, file
 
 def test_submit_sends_nothing_that_fails_its_local_check(capsys, file, release_folder):
     file.write_bytes(demo.build_sample("demo-faulty.zip"))
-    target = ["--server", "http://127.0.0.1:1", "--release", "demo", "--memory", "m", "--harness", "h"]
-    code, out, _ = run_command(capsys, "submit", file, *target, "--check-with", release_folder, "--json")
+    target = [
+        "--server",
+        "http://127.0.0.1:1",
+        "--release",
+        "demo",
+        "--memory",
+        "m",
+        "--harness",
+        "h",
+    ]
+    code, out, _ = run_command(
+        capsys, "submit", file, *target, "--check-with", release_folder, "--json"
+    )
     assert (code, json.loads(out)["id"], len(json.loads(out)["problems"])) == (1, None, 5)
 
 

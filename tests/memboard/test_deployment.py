@@ -14,10 +14,18 @@ from tests.support.services import ROOT, program
 from tests.support.stack import Stack, clean_environment, memboard
 
 
-def test_compose_file_gives_every_process_settings_that_memboard_takes(tmp_path, production_services):
-    secrets = {"MEMBOARD_SECRET_KEY": "0123456789" * 6, "POSTGRES_PASSWORD": "p", "STORE_SECRET": "s"}
+def test_compose_file_gives_every_process_settings_that_memboard_takes(
+    tmp_path, production_services
+):
+    secrets = {
+        "MEMBOARD_SECRET_KEY": "0123456789" * 6,
+        "POSTGRES_PASSWORD": "p",
+        "STORE_SECRET": "s",
+    }
     command = [program("docker-compose"), "-f", ROOT / "compose.yaml", "config", "--format", "json"]
-    services = json.loads(subprocess.run(command, env=secrets, capture_output=True, check=True).stdout)["services"]
+    services = json.loads(
+        subprocess.run(command, env=secrets, capture_output=True, check=True).stdout
+    )["services"]
     assert set(services) == {"setup", "web", "worker", "sweep", "postgres", "redis", "store"}
     environment = clean_environment(tmp_path, **services["web"]["environment"])
     assert memboard(environment, "manage", "check").returncode == 0
@@ -35,8 +43,12 @@ def copy_embedded(old, new):
 
 
 def copy_production(old, new):
-    dump = subprocess.run([program("pg_dump"), "-Fc", old.env["DATABASE_URL"]], capture_output=True, check=True).stdout
-    subprocess.run([program("pg_restore"), "--no-owner", "-d", new.env["DATABASE_URL"]], input=dump, check=True)
+    dump = subprocess.run(
+        [program("pg_dump"), "-Fc", old.env["DATABASE_URL"]], capture_output=True, check=True
+    ).stdout
+    subprocess.run(
+        [program("pg_restore"), "--no-owner", "-d", new.env["DATABASE_URL"]], input=dump, check=True
+    )
     s3 = old.bucket()
     s3.create_bucket(Bucket=new.bucket_name)
     for entry in s3.list_objects_v2(Bucket=old.bucket_name, Prefix="archives/")["Contents"]:
@@ -45,7 +57,9 @@ def copy_production(old, new):
 
 
 @pytest.mark.parametrize("copy", [copy_embedded, copy_production])
-def test_backup_of_a_running_portal_restores_rows_receipts_and_archives(request, tmp_path_factory, copy):
+def test_backup_of_a_running_portal_restores_rows_receipts_and_archives(
+    request, tmp_path_factory, copy
+):
     services = request.getfixturevalue("production_services") if copy is copy_production else None
     restored = Stack(tmp_path_factory.mktemp("restored"), services)
     with Stack(tmp_path_factory.mktemp("original"), services) as original:

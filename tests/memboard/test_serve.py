@@ -34,7 +34,9 @@ def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
     stack, server = served
     assert "manage createsuperuser" in stack.log.read_text()
     assert stack.http.get("/static/leaderboard/site.css").is_success
-    (file := tmp_path / "sample.zip").write_bytes(stack.http.get("/samples/dolphinbench/demo-weak.zip").content)
+    (file := tmp_path / "sample.zip").write_bytes(
+        stack.http.get("/samples/dolphinbench/demo-weak.zip").content
+    )
     with tarfile.open(
         fileobj=io.BytesIO(stack.http.get("/samples/dolphinbench/demo-release.tar.gz").content)
     ) as packed:
@@ -46,7 +48,9 @@ def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
     file.write_bytes(archive()[:-100])
     assert stack.submit(file, "Cut", "--wait")[0] == 1
     assert "Cannot listen" in stack.run("serve", "--port", stack.port).stderr
-    assert [stack.run("revalidate", *ids).returncode for ids in ([answer["id"]], ["--all"], ["nobody"])] == [0, 0, 2]
+    assert [
+        stack.run("revalidate", *ids).returncode for ids in ([answer["id"]], ["--all"], ["nobody"])
+    ] == [0, 0, 2]
     children = server.children()
     server.signal_all(signal.SIGINT)
     assert server.wait(20) == 0
@@ -62,7 +66,11 @@ def test_nothing_outlives_a_killed_supervisor(served):
 
 
 def test_wheel_holds_every_template_static_file_and_reference_row(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
     files = [
         path
         for package in ("memboard", "submissions", "leaderboard", "validation")

@@ -15,13 +15,20 @@ SOURCES = [
     for package in ("memboard", "submissions", "leaderboard", "validation")
     for path in (ROOT / package).rglob("*.py")
 ]
-STORE = {"AWS_STORAGE_BUCKET_NAME": "bucket", "AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "hunter2"}
+STORE = {
+    "AWS_STORAGE_BUCKET_NAME": "bucket",
+    "AWS_ACCESS_KEY_ID": "key",
+    "AWS_SECRET_ACCESS_KEY": "hunter2",
+}
 
 
 def test_public_site_passes_the_deploy_check(tmp_path):
     environment = clean_environment(tmp_path, MEMBOARD_PUBLIC_URL="https://board.example.com")
     done = memboard(environment, "manage", "check", "--deploy", "--fail-level", "WARNING")
-    assert (done.returncode, done.stdout) == (0, "System check identified no issues (0 silenced).\n")
+    assert (done.returncode, done.stdout) == (
+        0,
+        "System check identified no issues (0 silenced).\n",
+    )
 
 
 @pytest.mark.parametrize(
@@ -31,11 +38,17 @@ def test_public_site_passes_the_deploy_check(tmp_path):
         ("MEMBOARD_SECRET_KEY", {"MEMBOARD_SECRET_KEY": "hunter2"}),
         ("MEMBOARD_HOLD_FOR_REVIEW", {"MEMBOARD_HOLD_FOR_REVIEW": "maybe"}),
         ("MEMBOARD_TRUSTED_PROXIES", {"MEMBOARD_TRUSTED_PROXIES": "nginx"}),
-        ("MEMBOARD_PART_BYTES", {"MEMBOARD_PART_BYTES": "1MiB", **STORE, "AWS_S3_ENDPOINT_URL": "http://127.0.0.1:1"}),
+        (
+            "MEMBOARD_PART_BYTES",
+            {"MEMBOARD_PART_BYTES": "1MiB", **STORE, "AWS_S3_ENDPOINT_URL": "http://127.0.0.1:1"},
+        ),
         ("REDIS_URL", {"REDIS_URL": "redis://:hunter2@127.0.0.1:port"}),
         ("DATABASE_URL", {"DATABASE_URL": "mysql://me:hunter2@127.0.0.1/db"}),
         ("DATABASE_URL", {"DATABASE_URL": f"postgres://me:hunter2@127.0.0.1:{free_port()}/db"}),
-        ("AWS_S3_ENDPOINT_URL", {**STORE, "AWS_S3_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}),
+        (
+            "AWS_S3_ENDPOINT_URL",
+            {**STORE, "AWS_S3_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"},
+        ),
     ],
 )
 def test_wrong_setting_stops_the_start_and_is_named(tmp_path, name, variables):
@@ -48,7 +61,9 @@ def test_every_setting_is_documented():
     source = "".join(path.read_text() for path in SOURCES)
     names = set(re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z]|DATABASE_URL|REDIS_URL)"', source))
     names |= {f"MEMBOARD_LIMIT_{field.name.upper()}" for field in fields(Limits)}
-    assert names == set(re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", (ROOT / "docs/settings.md").read_text()))
+    assert names == set(
+        re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", (ROOT / "docs/settings.md").read_text())
+    )
 
 
 def test_migrations_match_the_models(db):
@@ -65,4 +80,6 @@ def test_migrations_match_the_models(db):
     ],
 )
 def test_secrets_are_struck_from_logs(line):
-    assert "s3cret" not in Redacting().format(logging.makeLogRecord({"msg": "Failed on %s", "args": (line,)}))
+    assert "s3cret" not in Redacting().format(
+        logging.makeLogRecord({"msg": "Failed on %s", "args": (line,)})
+    )

@@ -27,7 +27,8 @@ def stack(tmp_path_factory):
 def stalled(stack, sent):
     with ExitStack() as opened:
         connections = [
-            opened.enter_context(socket.create_connection(("127.0.0.1", stack.port))) for _ in range(STALLED)
+            opened.enter_context(socket.create_connection(("127.0.0.1", stack.port)))
+            for _ in range(STALLED)
         ]
         for connection in connections:
             connection.sendall(sent)
@@ -55,8 +56,12 @@ def test_slow_uploads_past_the_limit_are_told_to_try_again(stack):
     "sent",
     [
         pytest.param(b"", id="nothing sent"),
-        pytest.param(b"PUT /signed/part/expired" + BODY_CUT_SHORT, id="refused before its body came"),
-        pytest.param(b"GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n", id="answered but never hangs up"),
+        pytest.param(
+            b"PUT /signed/part/expired" + BODY_CUT_SHORT, id="refused before its body came"
+        ),
+        pytest.param(
+            b"GET /healthz HTTP/1.0\r\nHost: localhost\r\n\r\n", id="answered but never hangs up"
+        ),
     ],
 )
 def test_silent_clients_do_not_starve_the_pages(stack, sent):

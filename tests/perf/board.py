@@ -17,7 +17,12 @@ from tests.support import services
 from tests.support.stack import Stack
 
 BOARD = "/benchmarks/dolphinbench/"
-FILTERS = ("harness=hermes", "model=gpt-5.6-luna&sort=cost", "trust=validated&sort=-alex", "q=system 1")
+FILTERS = (
+    "harness=hermes",
+    "model=gpt-5.6-luna&sort=cost",
+    "trust=validated&sort=-alex",
+    "q=system 1",
+)
 SEED = """
 import random
 from django.db import connection
@@ -69,12 +74,16 @@ def main(context):
         with Stack(Path(folder), running, MEMBOARD_LEASE_SECONDS="30") as stack:
             times = []
             for count in (1000, 10_000):
-                assert not (errors := stack.run("manage", "shell", "-c", SEED.format(count=count)).stderr), errors
+                assert not (
+                    errors := stack.run("manage", "shell", "-c", SEED.format(count=count)).stderr
+                ), errors
                 times.append([uncached_seconds(stack, query) for query in FILTERS])
             weight = len(gzip.compress(stack.http.get(BOARD).content))
             board, health = (requests_a_second(stack.url + path) for path in (BOARD, "/healthz"))
         for query, few, many in zip(FILTERS, *times, strict=True):
-            print(f"?{query}: {few * 1000:.0f} ms with 1,000, {many * 1000:.0f} ms with 10,000: {many / few:.2f}x")
+            print(
+                f"?{query}: {few * 1000:.0f} ms with 1,000, {many * 1000:.0f} ms with 10,000: {many / few:.2f}x"
+            )
         print(
             f"Board {board:.0f} requests/s, /healthz {health:.0f}: {board / health:.2f}x. HTML {weight / 1000:.0f} KB"
         )

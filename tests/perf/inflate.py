@@ -7,7 +7,9 @@ from pathlib import Path
 
 from isal import isal_zlib
 
-bytes(30 << 20)  # the validator's own hint to the allocator, without which this would take twice as long
+bytes(
+    30 << 20
+)  # the validator's own hint to the allocator, without which this would take twice as long
 with Path(sys.argv[1]).open("rb") as file:
     for entry in zipfile.ZipFile(file).infolist():
         file.seek(entry.header_offset + 26)

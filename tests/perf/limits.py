@@ -25,7 +25,9 @@ def streamed(*pieces):
     def write(path):
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             with packed.open("ingestion.json", "w") as out:
-                out.writelines(chain.from_iterable([p] if isinstance(p, bytes) else repeat(*p) for p in pieces))
+                out.writelines(
+                    chain.from_iterable([p] if isinstance(p, bytes) else repeat(*p) for p in pieces)
+                )
             packed.writestr("tests.json", "{}")
 
     return write
@@ -57,8 +59,14 @@ def edited(edit):
 
 def calls(count, body=""):
     def edit(session, test):
-        made = [{"id": f"c{n}", "name": "send_email", "arguments": {"body": body, "n": n}} for n in range(count)]
-        reply, results = test["messages"][-1], [{"role": "tool", "tool_call_id": c["id"], "content": ""} for c in made]
+        made = [
+            {"id": f"c{n}", "name": "send_email", "arguments": {"body": body, "n": n}}
+            for n in range(count)
+        ]
+        reply, results = (
+            test["messages"][-1],
+            [{"role": "tool", "tool_call_id": c["id"], "content": ""} for c in made],
+        )
         test["messages"][2:] = [{**reply, "tool_calls": made}, *results, reply]
         test["grading"] = [{"check": number, "passed": False} for number in (0, 1)]
 
@@ -72,7 +80,9 @@ CASES = {
     "deep nesting": streamed(OPEN, (b"[" * MIB, 200)),
     "one record of tiny values": streamed(OPEN + b"[", (b"[]," * (MIB // 3), 60), b"0]]}"),
     "a million faulty records": streamed(OPEN, (b'{"persona":"x"},' * 1000, 1000), b"0]}"),
-    "millions of faulty messages": edited(lambda session, test: session.update(messages=[0] * 1_900_000)),
+    "millions of faulty messages": edited(
+        lambda session, test: session.update(messages=[0] * 1_900_000)
+    ),
     "a valid record of 60 MiB": edited(
         lambda session, test: session["messages"][0].update(content="x" * 60 * MIB + "🐬")
     ),
@@ -84,8 +94,14 @@ CASES = {
 }
 TEXT_CASES = {
     "30 MiB under a regex": ({"type": "field_regex", "pattern": r"\d+$"}, "a" * 30 * MIB),
-    "30 MiB under a bullet check": ({"type": "field_markdown_bullets", "value": {}}, "a" * 30 * MIB),
-    "1 MiB of nested bullets": ({"type": "field_markdown_bullets", "value": {}}, "- - - - - - - - - a\n" * 50_000),
+    "30 MiB under a bullet check": (
+        {"type": "field_markdown_bullets", "value": {}},
+        "a" * 30 * MIB,
+    ),
+    "1 MiB of nested bullets": (
+        {"type": "field_markdown_bullets", "value": {}},
+        "- - - - - - - - - a\n" * 50_000,
+    ),
     "the most bullets allowed": (
         {"type": "field_markdown_bullets", "value": {"max_words": 0}},
         "- - - - - - - - - a\n" * 9999,
@@ -101,7 +117,11 @@ def attempt(title, write, folder, release):
     )
     report = json.loads(cost.output or "{}")
     codes = [problem["code"] for problem in report.get("problems", [])]
-    print(f"{title:30} {cost}  {report.get('status')}", *([c for c in codes if "limit" in c] or codes[:1]), flush=True)
+    print(
+        f"{title:30} {cost}  {report.get('status')}",
+        *([c for c in codes if "limit" in c] or codes[:1]),
+        flush=True,
+    )
     return cost.code in (0, 1) and "status" in report
 
 

@@ -23,8 +23,15 @@ class Cost:
 def cost_of(*command, **options):
     """Memory comes from GNU time, since a child forked from here would inherit this process's high-water mark."""
     began = time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, **options)
-    return Cost(time.perf_counter() - began, int(done.stderr.split()[-1]) / 1024, done.returncode, done.stdout)
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, **options
+    )
+    return Cost(
+        time.perf_counter() - began,
+        int(done.stderr.split()[-1]) / 1024,
+        done.returncode,
+        done.stdout,
+    )
 
 
 def side_by_side(commands, rounds=3):
@@ -35,7 +42,12 @@ def side_by_side(commands, rounds=3):
             costs[name].append(cost := cost_of(*command, env=os.environ))
             assert cost.code == 0, (name, cost.output[:500])
     return {
-        name: Cost(statistics.median(c.seconds for c in runs), max(c.mebibytes for c in runs), 0, runs[0].output)
+        name: Cost(
+            statistics.median(c.seconds for c in runs),
+            max(c.mebibytes for c in runs),
+            0,
+            runs[0].output,
+        )
         for name, runs in costs.items()
     }
 

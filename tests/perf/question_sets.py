@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from validation.benchmark import Job
+from validation.indexes import cached_index
 from validation.registry import BENCHMARKS
-from validation.releases import cached_index
 
 
 def load(*paths):
@@ -32,7 +32,10 @@ def main(corpus):
         paths = corpus / case["file"], corpus / case["release"]
         jobs = partial(check, BENCHMARKS[case["benchmark"]], *paths), partial(load, *paths)
         rounds = [[min(timeit.repeat(job, number=1, repeat=3)) for job in jobs] for _ in range(9)]
-        seconds, ratio = median(ours for ours, _ in rounds), median(ours / plain for ours, plain in rounds)
+        seconds, ratio = (
+            median(ours for ours, _ in rounds),
+            median(ours / plain for ours, plain in rounds),
+        )
         print(f"{case['file']:58} {seconds * 1000:6.1f} ms  {ratio:4.1f}x json.load")
 
 

@@ -20,7 +20,10 @@ from validation.limits import MIB
 def write_large_run(path, mebibytes):
     path.write_bytes(archive())
     block = random.Random(1).randbytes(64 * MIB)
-    with zipfile.ZipFile(path, "a") as packed, packed.open("ballast.bin", "w", force_zip64=True) as out:
+    with (
+        zipfile.ZipFile(path, "a") as packed,
+        packed.open("ballast.bin", "w", force_zip64=True) as out,
+    ):
         out.writelines([block] * (mebibytes // 64))
 
 
@@ -36,7 +39,10 @@ def main(mebibytes):
             ours = cost_of(*MEMBOARD, *stack.submit_arguments(file, "Large"), env=stack.env)
             assert ours.code == 0, ours.output
             web = max(map(peak_mebibytes, stack.web.children()))
-    print(f"boto3 {mebibytes / theirs:.0f} MiB/s; memboard submit {mebibytes / ours.seconds:.0f} MiB/s", end="")
+    print(
+        f"boto3 {mebibytes / theirs:.0f} MiB/s; memboard submit {mebibytes / ours.seconds:.0f} MiB/s",
+        end="",
+    )
     print(
         f", {theirs / ours.seconds:.0%} of it. Peak memory: client {ours.mebibytes:.0f} MiB, web process {web:.0f} MiB"
     )

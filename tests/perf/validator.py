@@ -27,12 +27,17 @@ def shuffled(mapping):
 
 
 def reordered(record):
-    return json.dumps(shuffled({**record, "messages": list(map(shuffled, record["messages"]))}), ensure_ascii=False)
+    return json.dumps(
+        shuffled({**record, "messages": list(map(shuffled, record["messages"]))}),
+        ensure_ascii=False,
+    )
 
 
 def all_different(record):
     messages = [
-        {**message, "settings": {"seed": next(serial), **message["settings"]}} if "settings" in message else message
+        {**message, "settings": {"seed": next(serial), **message["settings"]}}
+        if "settings" in message
+        else message
         for message in record["messages"]
     ]
     return json.dumps({**record, "messages": messages}, ensure_ascii=False)
@@ -46,14 +51,19 @@ AWKWARD = {
 
 
 def rewrite(source, target, render):
-    with source.open("rb") as file, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+    with (
+        source.open("rb") as file,
+        zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed,
+    ):
         archive = RunArchive(file, Limits())
         for name in FILES:
             with archive.entries(name) as entries, packed.open(name, "w", force_zip64=True) as out:
                 before = "{"
                 for key, position, value, _ in entries:
                     if position is None:
-                        out.write(f'{before}"{key}":{"[" if value == [] else json.dumps(value)}'.encode())
+                        out.write(
+                            f'{before}"{key}":{"[" if value == [] else json.dumps(value)}'.encode()
+                        )
                         before = "]," if value == [] else ","
                     else:
                         out.write((",\n" * bool(position) + render(value)).encode())
@@ -65,11 +75,16 @@ def report(title, archive, release, rounds):
     cost_of(*check)  # caches the release's index and the file
     commands = {"check": check, "zipfile": [sys.executable, "-m", "zipfile", "-t", archive]}
     costs = side_by_side(
-        commands | {"floor": [sys.executable, Path(__file__).with_name("inflate.py"), archive]}, rounds
+        commands | {"floor": [sys.executable, Path(__file__).with_name("inflate.py"), archive]},
+        rounds,
     )
-    ours, size = costs["check"], sum(entry.file_size for entry in zipfile.ZipFile(archive).infolist()) / MIB
+    ours, size = (
+        costs["check"],
+        sum(entry.file_size for entry in zipfile.ZipFile(archive).infolist()) / MIB,
+    )
     ratios = "  ".join(
-        f"{ours.seconds / costs[n].seconds:.2f}x {n} ({costs[n].seconds:.2f} s)" for n in ("zipfile", "floor")
+        f"{ours.seconds / costs[n].seconds:.2f}x {n} ({costs[n].seconds:.2f} s)"
+        for n in ("zipfile", "floor")
     )
     passes = json.loads(ours.output)["summary"]["passes"]
     print(
@@ -81,7 +96,9 @@ def report(title, archive, release, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", type=Path, nargs="+")
-    parser.add_argument("--awkward", action="store_true", help="also where the reader's shortcuts do not apply")
+    parser.add_argument(
+        "--awkward", action="store_true", help="also where the reader's shortcuts do not apply"
+    )
     parser.add_argument("--compact", action="store_true", help="also compact and expand")
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
@@ -95,7 +112,11 @@ def main():
             report(title, Path(folder, "awkward.zip"), release, 1)
         for command in ("compact", "expand") if args.compact else ():
             cost = cost_of(*MEMBOARD, command, source, target := Path(folder, f"{command}.zip"))
-            print(command, cost, f"{source.stat().st_size / MIB:.1f} MiB to {target.stat().st_size / MIB:.1f} MiB")
+            print(
+                command,
+                cost,
+                f"{source.stat().st_size / MIB:.1f} MiB to {target.stat().st_size / MIB:.1f} MiB",
+            )
             report(f"after {command}", source := target, release, 1)
 
 

@@ -67,11 +67,16 @@ def test_failures_back_off_then_wait_for_a_maintainer(settings, mail):
         assert attempts.claim("worker") is None
         if retry := Attempt.objects.filter(state="queued").first():
             waits.append(round((retry.due_at - timezone.now()).total_seconds()))
-            assert f"The disk sneezed. Retry {len(waits)} of 3 starts in" in receipt.status()["message"]
+            assert (
+                f"The disk sneezed. Retry {len(waits)} of 3 starts in"
+                in receipt.status()["message"]
+            )
             Attempt.objects.update(due_at=timezone.now())
     assert (waits, states(receipt)) == ([5, 20, 80], ["failed"] * 4)
     assert "waits for a maintainer" in receipt.status()["message"]
-    assert [(message.to, "The disk sneezed." in message.body) for message in mail()] == [(["desk@example.com"], True)]
+    assert [(message.to, "The disk sneezed." in message.body) for message in mail()] == [
+        (["desk@example.com"], True)
+    ]
 
 
 def test_rerun_hastens_a_waiting_retry():
@@ -100,7 +105,11 @@ def test_row_stays_through_a_failed_rerun_and_is_flagged_by_a_rejection(settings
     attempts.queue(receipt.submission)
     work_off_queue()
     assert rows() == [("Recall", 1)]
-    assert [entry["status"] for entry in receipt.result.validations] == ["accepted", "rejected", "accepted"]
+    assert [entry["status"] for entry in receipt.result.validations] == [
+        "accepted",
+        "rejected",
+        "accepted",
+    ]
     assert "was accepted" in mail()[-1].subject
 
 
@@ -131,7 +140,11 @@ def test_correction_moves_the_row_and_keeps_a_history(client):
     receipt = submit(harness="Hermez")
     assert "Did you mean “Hermes”?" in client.get(receipt.path).text
     assert rows() == [("Recall", None)]
-    page = client.post(receipt.path, {"action": "correct", "memory": "Recall 2", "harness": "Hermes 0.3"}, follow=True)
+    page = client.post(
+        receipt.path,
+        {"action": "correct", "memory": "Recall 2", "harness": "Hermes 0.3"},
+        follow=True,
+    )
     assert "Changed memory from &quot;Recall&quot; to &quot;Recall 2&quot;." in page.text
     assert (rows(), receipt.result.harness_version) == ([("Recall 2", 1)], "0.3")
 
@@ -144,7 +157,9 @@ def test_one_mail_with_the_outcome_and_without_the_secret(mail):
     mail()
     first, second = mail()
     assert (first.to, second.to) == (["team@example.com"], ["other@example.com"])
-    assert all(words in first.body for words in ('"R&D <x>"', "80.00% over 60 tests", accepted.result.pk))
+    assert all(
+        words in first.body for words in ('"R&D <x>"', "80.00% over 60 tests", accepted.result.pk)
+    )
     assert "not a ZIP" in second.body
     assert accepted.token not in first.body
 

@@ -26,10 +26,17 @@ def listed(client, **query):
 
 
 def test_queue_shows_what_needs_a_person_and_reruns_a_whole_pile(maintainer):
-    provisional, apart, failed = submit(), submit(archive(seed=2), harness="Mine"), upload(archive(seed=3))
+    provisional, apart, failed = (
+        submit(),
+        submit(archive(seed=2), harness="Mine"),
+        upload(archive(seed=3)),
+    )
     attempts.fail(attempts.claim("worker"), Failure("Ours.", hit_limit=True))
     Attempt.objects.filter(submission=apart.id).update(validator="older")
-    piles = {name: listed(maintainer, needs=name) for name in ("failed", "provisional", "apart", "outdated", "held")}
+    piles = {
+        name: listed(maintainer, needs=name)
+        for name in ("failed", "provisional", "apart", "outdated", "held")
+    }
     assert piles == {
         "failed": {failed.id},
         "provisional": {provisional.id},
@@ -43,7 +50,9 @@ def test_queue_shows_what_needs_a_person_and_reruns_a_whole_pile(maintainer):
         maintainer.post(f"{LIST}?needs={pile}", form)
     assert listed(maintainer, state="queued") == {failed.id, apart.id}
     assert listed(maintainer, q="Mine") == {apart.id}
-    assert "Its last attempt failed. Ours." in LogEntry.objects.get(object_id=failed.id).change_message
+    assert (
+        "Its last attempt failed. Ours." in LogEntry.objects.get(object_id=failed.id).change_message
+    )
 
 
 def test_rerun_shows_what_changed(maintainer, settings):
@@ -54,7 +63,10 @@ def test_rerun_shows_what_changed(maintainer, settings):
     work_off_queue()
     assert "rejected became accepted; problem limit_nesting is gone" in maintainer.get(LIST).text
     page = maintainer.get(f"{LIST}{receipt.id}/change/").text
-    assert all(words in page for words in ("The limit was too low", "send_email", "You are a synthetic demo agent."))
+    assert all(
+        words in page
+        for words in ("The limit was too low", "send_email", "You are a synthetic demo agent.")
+    )
 
 
 def test_action_does_nothing_without_a_reason(maintainer):
@@ -68,27 +80,49 @@ def test_corrected_harness_is_settled(maintainer):
     act(maintainer, "confirm_harness", receipt.id, harness="Hermes")
     act(maintainer, "confirm_harness", receipt.id)
     receipt.call("patch", body={"description": {"harness": "Claude Code"}})
-    assert (board(confirmed="yes"), receipt.submission.harness) == ({REFERENCE: [("Recall", 1)]}, "Hermes (our fork)")
+    assert (board(confirmed="yes"), receipt.submission.harness) == (
+        {REFERENCE: [("Recall", 1)]},
+        "Hermes (our fork)",
+    )
 
 
 def test_making_a_harness_known_ranks_all_its_runs(maintainer):
-    first, _ = submit(harness="OpenClaw 1.2"), submit(archive((9, 9, 9)), harness="openclaw", memory="Other")
+    first, _ = (
+        submit(harness="OpenClaw 1.2"),
+        submit(archive((9, 9, 9)), harness="openclaw", memory="Other"),
+    )
     act(maintainer, "confirm_harness", first.id, make_known="on")
     assert board() == {"OpenClaw with GPT 5.6 Luna, high effort": [("Recall", 1), ("Other", 2)]}
 
 
 def test_alias_and_merge_join_cohorts_for_good(maintainer, release):
-    publish(release, {"memory": "Mem0", "passes": 50}, {"memory": "Zep", "passes": 9, "model": "minimax-m3"})
+    publish(
+        release,
+        {"memory": "Mem0", "passes": 50},
+        {"memory": "Zep", "passes": 9, "model": "minimax-m3"},
+    )
     submit(archive(model="prod-luna-eastus"))
     luna, minimax = (Term.objects.get(name=name) for name in ("gpt-5.6-luna", "minimax-m3"))
-    form = {"vocabulary": "model", "name": luna.name, "label": luna.label, "reason": "An Azure deployment"}
+    form = {
+        "vocabulary": "model",
+        "name": luna.name,
+        "label": luna.label,
+        "reason": "An Azure deployment",
+    }
     path = f"/admin/leaderboard/term/{luna.pk}/change/"
-    assert "already means MiniMax M3" in maintainer.post(path, {**form, "spellings": "MiniMax M3"}).text
+    assert (
+        "already means MiniMax M3"
+        in maintainer.post(path, {**form, "spellings": "MiniMax M3"}).text
+    )
     maintainer.post(path, {**form, "spellings": "prod-luna-eastus"})
     assert board()[REFERENCE] == [("Mem0", 1), ("Recall", 2)]
     act(maintainer, "merge_terms", minimax.pk, model="leaderboard/term", keep=luna.pk)
     load_reference(release.spec)
-    assert board() == board(model="minimax-m3") == {REFERENCE: [("Mem0", 1), ("Recall", 2), ("Zep", 3)]}
+    assert (
+        board()
+        == board(model="minimax-m3")
+        == {REFERENCE: [("Mem0", 1), ("Recall", 2), ("Zep", 3)]}
+    )
     assert LogEntry.objects.filter(change_message__contains="An Azure deployment").count() == 1
 
 
@@ -96,7 +130,11 @@ def test_removal_tells_why_outlasts_a_new_upload_and_can_be_undone(maintainer):
     receipt = submit()
     act(maintainer, "remove", receipt.id, reason="The tests were in its memory")
     assert "The tests were in its memory" in receipt.status()["message"]
-    assert (receipt.call("delete").status_code, submit().status()["result_id"], board()) == (409, None, {})
+    assert (receipt.call("delete").status_code, submit().status()["result_id"], board()) == (
+        409,
+        None,
+        {},
+    )
     act(maintainer, "restore", receipt.id)
     assert board() == {REFERENCE: [("Recall", 1)]}
     assert [event.actor for event in receipt.submission.events.all()] == ["maintainer"] * 2
@@ -124,13 +162,17 @@ def test_held_run_is_public_only_after_review(maintainer, settings):
 
 def test_replaced_receipt_ends_the_old_link(maintainer, client):
     receipt = submit()
-    path = re.search(r'href="http://testserver(/receipts/[^"]+)"', act(maintainer, "reissue", receipt.id).text)[1]
+    path = re.search(
+        r'href="http://testserver(/receipts/[^"]+)"', act(maintainer, "reissue", receipt.id).text
+    )[1]
     assert (client.get(path).status_code, client.get(receipt.path).status_code) == (200, 404)
 
 
 def test_download_link_is_short_lived(maintainer, client, monkeypatch):
     receipt = submit()
-    path = re.search(r'href="http://testserver(/signed/[^"]+)"', act(maintainer, "download", receipt.id).text)[1]
+    path = re.search(
+        r'href="http://testserver(/signed/[^"]+)"', act(maintainer, "download", receipt.id).text
+    )[1]
     assert client.get(path).getvalue() == receipt.data
     monkeypatch.setattr("submissions.views.files.DOWNLOAD_SECONDS", -1)
     assert client.get(path).status_code == 404
@@ -140,4 +182,9 @@ def test_sign_in_is_rate_limited(client):
     User.objects.create_superuser("maintainer", password="the right password")
     for _ in range(5):
         client.post("/admin/login/", {"username": "maintainer", "password": "a guess"})
-    assert client.post("/admin/login/", {"username": "maintainer", "password": "the right password"}).status_code == 429
+    assert (
+        client.post(
+            "/admin/login/", {"username": "maintainer", "password": "the right password"}
+        ).status_code
+        == 429
+    )

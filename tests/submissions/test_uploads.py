@@ -64,11 +64,27 @@ def test_huge_file_gets_larger_parts(settings):
         ({"description": {"memory": "a\x1b[31m"}}, "field_invalid", "control characters"),
         ({"description": {"link": "javascript:alert(1)"}}, "field_invalid", "Link"),
         ({"description": {"link": "ftp://example.com/a"}}, "field_invalid", "http or https"),
-        ({"description": {"contact": "a@example.com\nBcc: b@example.com"}}, "field_invalid", "Contact"),
-        ({"description": {"link": "https://example.com/\ud800"}}, "field_invalid", "control characters"),
-        ({"description": {"replaces": "/receipts/abc/def/"}}, "field_invalid", "No receipt has this link"),
+        (
+            {"description": {"contact": "a@example.com\nBcc: b@example.com"}},
+            "field_invalid",
+            "Contact",
+        ),
+        (
+            {"description": {"link": "https://example.com/\ud800"}},
+            "field_invalid",
+            "control characters",
+        ),
+        (
+            {"description": {"replaces": "/receipts/abc/def/"}},
+            "field_invalid",
+            "No receipt has this link",
+        ),
         ({"description": {"model": "mine"}}, "field_unknown", '"model"'),
-        (dict.fromkeys(("head", "tail"), base64.b64encode(b"Rar!\x1a\x07" + bytes(94)).decode()), "not_a_zip", "RAR"),
+        (
+            dict.fromkeys(("head", "tail"), base64.b64encode(b"Rar!\x1a\x07" + bytes(94)).decode()),
+            "not_a_zip",
+            "RAR",
+        ),
     ],
 )
 def test_refused_before_any_byte(request_fields, code, words):
@@ -127,7 +143,9 @@ def test_retention_frees_only_archives_that_back_no_row(settings):
         sweep.purge_archives()
         sweep.free_storage()
         assert [receipt.submission.has_archive for receipt in receipts] == kept
-    assert [(settings.DATA_DIR / "store/archives" / receipt.id).exists() for receipt in receipts[:4]] == kept[:4]
+    assert [
+        (settings.DATA_DIR / "store/archives" / receipt.id).exists() for receipt in receipts[:4]
+    ] == kept[:4]
     assert not attempts.queue(rejected.submission)
     assert rejected.status()["problems"][0]["code"] == "not_a_zip"
     assert list(board().values()) == [[("Recall", 1)]]

@@ -30,7 +30,9 @@ class Receipt:
 
     def call(self, method, suffix="", body=None):
         client = Client(headers={"Authorization": f"Bearer {self.token}"})
-        return getattr(client, method)(f"{API}/{self.id}{suffix}", body, content_type="application/json")
+        return getattr(client, method)(
+            f"{API}/{self.id}{suffix}", body, content_type="application/json"
+        )
 
     def status(self):
         return self.call("get").json()
@@ -59,7 +61,13 @@ class Receipt:
 
 def create(size, description=None, meta=None, **fields):
     description = {"memory": "Recall", "harness": "hermes", **(description or {})}
-    body = {"benchmark": "dolphinbench", "release": "v1", "size": size, "description": description, **fields}
+    body = {
+        "benchmark": "dolphinbench",
+        "release": "v1",
+        "size": size,
+        "description": description,
+        **fields,
+    }
     return Client().post(API, body, content_type="application/json", **(meta or {}))
 
 
@@ -97,9 +105,19 @@ def publish(release, *rows):
 def board(benchmark="dolphinbench", **query):
     """Cohort label to its rows' memory systems and ranks, from the API."""
     answer = Client().get(f"/api/v1/benchmarks/{benchmark}/results", query).json()
-    return {cohort["label"]: [(row["memory"], row["rank"]) for row in cohort["rows"]] for cohort in answer["cohorts"]}
+    return {
+        cohort["label"]: [(row["memory"], row["rank"]) for row in cohort["rows"]]
+        for cohort in answer["cohorts"]
+    }
 
 
 def act(client, action, *chosen, model="submissions/submission", **answers):
-    form = {"action": action, "index": 0, "_selected_action": chosen, "confirmed": 1, "reason": "A test", **answers}
+    form = {
+        "action": action,
+        "index": 0,
+        "_selected_action": chosen,
+        "confirmed": 1,
+        "reason": "A test",
+        **answers,
+    }
     return client.post(f"/admin/{model}/", form, follow=True)

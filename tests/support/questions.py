@@ -19,7 +19,10 @@ LOCOMO = [
             {"question": "Where did Ana move?", "answer": "Porto", "category": 4},
         ],
     },
-    {"sample_id": "conv-42", "qa": [{"question": "What does Bo play?", "answer": "the viola", "category": 1}]},
+    {
+        "sample_id": "conv-42",
+        "qa": [{"question": "What does Bo play?", "answer": "the viola", "category": 1}],
+    },
 ]
 # Conversation, position, question, answer given, verdict: 75% in all.
 ANSWERS = [
@@ -49,7 +52,9 @@ def lines(rows):
 def mem0_paper_file():
     rows = {"1": [], "0": []}
     for conversation, _, question, given, right in ANSWERS:
-        rows[str(conversation)].append({"question": question, "response": given, "llm_score": int(right)})
+        rows[str(conversation)].append(
+            {"question": question, "response": given, "llm_score": int(right)}
+        )
     return rows
 
 
@@ -60,4 +65,6 @@ def scored(benchmark, questions, result, run="", **limits):
         if path is not questions:
             path.write_bytes(as_bytes(questions))
         index = json.loads(json.dumps(engine.compile_release(path)))
-    return engine.validate(io.BytesIO(as_bytes(result)), Job(index, "result", Limits(**limits), run=run))
+    return engine.validate(
+        io.BytesIO(as_bytes(result)), Job(index, "result", Limits(**limits), run=run)
+    )

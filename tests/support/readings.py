@@ -23,11 +23,19 @@ def plainly(data, nesting=128, kind=dict):
         return number
 
     def depth(value):
-        children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+        children = (
+            value.values()
+            if isinstance(value, dict)
+            else value
+            if isinstance(value, list)
+            else None
+        )
         return 0 if children is None else 1 + max(map(depth, children), default=0)
 
     try:
-        value = json.loads(data, object_pairs_hook=unique, parse_float=finite, parse_constant=finite)
+        value = json.loads(
+            data, object_pairs_hook=unique, parse_float=finite, parse_constant=finite
+        )
         return ascii(value) if isinstance(value, kind) and depth(value) <= nesting else REJECTED
     except (ValueError, RecursionError):
         return REJECTED
@@ -37,7 +45,9 @@ def streamed(chunks, nesting=128):
     """As text, since 1, 1.0 and True are equal, and so are objects with their keys in another order."""
     document = {}
     try:
-        for key, position, value, fault in read_entries(iter(chunks), Limits(nesting=nesting), HINTS):
+        for key, position, value, fault in read_entries(
+            iter(chunks), Limits(nesting=nesting), HINTS
+        ):
             if fault:
                 return REJECTED
             if position is None:

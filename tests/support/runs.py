@@ -41,7 +41,9 @@ def with_ballast(data, ballast):
     file = io.BytesIO(data)
     with zipfile.ZipFile(file, "a") as packed:
         packed.writestr(zipfile.ZipInfo("ballast.bin"), ballast)
-        packed.writestr(zipfile.ZipInfo("padding.bin"), bytes(256 * 1024))  # so that files of one size end alike
+        packed.writestr(
+            zipfile.ZipInfo("padding.bin"), bytes(256 * 1024)
+        )  # so that files of one size end alike
     return file.getvalue()
 
 
@@ -62,11 +64,33 @@ def rewrite_release_file(folder, name, text):
 
 
 def places(value, path=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    children = (
+        value.items()
+        if isinstance(value, dict)
+        else enumerate(value)
+        if isinstance(value, list)
+        else ()
+    )
     return [path] + [place for key, child in children for place in places(child, (*path, key))]
 
 
-ODD_VALUES = [None, True, -1, 1.5, 1e308, 10**400, "", "\ud83d\0\x1b", [], [[]], [{}], {}, {"role": []}, {"a": 1}, ...]
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    1.5,
+    1e308,
+    10**400,
+    "",
+    "\ud83d\0\x1b",
+    [],
+    [[]],
+    [{}],
+    {},
+    {"role": []},
+    {"a": 1},
+    ...,
+]
 
 
 def replace_at(document, path, value):

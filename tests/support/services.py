@@ -68,7 +68,12 @@ class Process:
     """A program in a process group of its own, which can be stopped and started again."""
 
     def __init__(self, command, log, ready=lambda: True, stop_signal=signal.SIGKILL, **options):
-        self.command, self.log, self._ready, self._stop_signal = list(map(str, command)), log, ready, stop_signal
+        self.command, self.log, self._ready, self._stop_signal = (
+            list(map(str, command)),
+            log,
+            ready,
+            stop_signal,
+        )
         self.options, self._popen = options, None
 
     @property
@@ -122,7 +127,9 @@ class Process:
 def postgres(folder):
     """Gives the server, and its address less a database's name."""
     initdb, port, data = Path(program("initdb")).resolve(), free_port(), folder / "postgres"
-    as_user = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}  # it refuses to run as root
+    as_user = (
+        {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+    )  # it refuses to run as root
     data.mkdir(0o700)
     if as_user:
         folder.chmod(0o755)
@@ -130,7 +137,18 @@ def postgres(folder):
     setup = [initdb, "-D", data, "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync"]
     subprocess.run(setup, check=True, capture_output=True, **as_user)
     address = f"postgres://test:database-password@127.0.0.1:{port}"
-    command = [initdb.with_name("postgres"), "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
+    command = [
+        initdb.with_name("postgres"),
+        "-D",
+        data,
+        "-h",
+        "127.0.0.1",
+        "-p",
+        port,
+        "-k",
+        "",
+        "-F",
+    ]
 
     def ready():
         psycopg.connect(f"{address}/postgres").close()
@@ -145,12 +163,25 @@ def _seaweed(folder):
     config = {"identities": [{**identity, "actions": ["Admin", "Read", "Write", "List"]}]}
     (folder / "s3.json").write_text(json.dumps(config))
     (folder / "s3").mkdir()
-    command = [program("weed"), "server", f"-dir={folder / 's3'}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3"]
-    command += ["-s3.port.iceberg=0", f"-s3.config={folder / 's3.json'}", "-master.volumeSizeLimitMB=128"]
+    command = [
+        program("weed"),
+        "server",
+        f"-dir={folder / 's3'}",
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        "-s3",
+    ]
+    command += [
+        "-s3.port.iceberg=0",
+        f"-s3.config={folder / 's3.json'}",
+        "-master.volumeSizeLimitMB=128",
+    ]
     command += ["-volume.max=0", *(f"-{name}.port={port}" for name, port in ports.items())]
     command += [f"-{name}.port.grpc={free_port()}" for name in ports]
     address = f"http://127.0.0.1:{ports['s3']}"
-    return Process(command, folder / "s3.log", lambda: httpx.get(address).status_code == 403, cwd=folder), address
+    return Process(
+        command, folder / "s3.log", lambda: httpx.get(address).status_code == 403, cwd=folder
+    ), address
 
 
 class Services:
@@ -159,7 +190,9 @@ class Services:
         self.s3, self.s3_url = _seaweed(folder)
         self.redis_url = f"redis://127.0.0.1:{(port := free_port())}"
         command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
-        self.redis = Process(command, folder / "redis.log", redis.from_url(self.redis_url).ping, cwd=folder)
+        self.redis = Process(
+            command, folder / "redis.log", redis.from_url(self.redis_url).ping, cwd=folder
+        )
         self.servers = (self.postgres, self.s3, self.redis)
         self._count = 0
 

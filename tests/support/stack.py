@@ -19,18 +19,31 @@ from tests.support.services import S3_KEY, S3_SECRET, Process, eventually, free_
 MEMBOARD = [sys.executable, "-m", "memboard"]
 PASSWORD = "a-password-for-tests"
 MOVING = ("uploading", "queued", "validating")
-BRISK = {"MEMBOARD_LEASE_SECONDS": "3", "MEMBOARD_UPLOADS_PER_DAY": "100000", "MEMBOARD_WEB_PROCESSES": "2"}
+BRISK = {
+    "MEMBOARD_LEASE_SECONDS": "3",
+    "MEMBOARD_UPLOADS_PER_DAY": "100000",
+    "MEMBOARD_WEB_PROCESSES": "2",
+}
 
 
 def clean_environment(folder, **variables):
     own = ("MEMBOARD_", "AWS_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(own)}
-    return {**kept, "MEMBOARD_DATA_DIR": str(folder / "data"), "MEMBOARD_CACHE_DIR": str(folder / "cache"), **variables}
+    return {
+        **kept,
+        "MEMBOARD_DATA_DIR": str(folder / "data"),
+        "MEMBOARD_CACHE_DIR": str(folder / "cache"),
+        **variables,
+    }
 
 
 def memboard(environment, *arguments):
     return subprocess.run(
-        [*MEMBOARD, *map(str, arguments)], env=environment, capture_output=True, text=True, timeout=600
+        [*MEMBOARD, *map(str, arguments)],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=600,
     )
 
 
@@ -38,9 +51,15 @@ class Stack:
     def __init__(self, folder, services=None, workers=1, **variables):
         self.folder, self.services, self.port = folder, services, free_port()
         self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "portal.log"
-        self.env = clean_environment(folder, **{**BRISK, **(services.environment() if services else {}), **variables})
-        self.http = httpx.Client(base_url=self.url, timeout=30, limits=httpx.Limits(max_keepalive_connections=0))
-        self.web = self.process("web", "--port", self.port, ready=lambda: self.http.get("/healthz").is_success)
+        self.env = clean_environment(
+            folder, **{**BRISK, **(services.environment() if services else {}), **variables}
+        )
+        self.http = httpx.Client(
+            base_url=self.url, timeout=30, limits=httpx.Limits(max_keepalive_connections=0)
+        )
+        self.web = self.process(
+            "web", "--port", self.port, ready=lambda: self.http.get("/healthz").is_success
+        )
         self.workers = [self.process("worker") for _ in range(workers)]
         self.sweep = self.process("sweep")
         self.processes = [self.web, *self.workers, self.sweep]
@@ -97,7 +116,9 @@ class Stack:
 
             def post(path, **form):
                 client.get(path)
-                return client.post(path, data={**form, "csrfmiddlewaretoken": client.cookies["csrftoken"]})
+                return client.post(
+                    path, data={**form, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+                )
 
             post("/admin/login/", username="maintainer", password=PASSWORD, next="/admin/")
             common = {"index": 0, "confirmed": 1, "reason": "A test"}
@@ -106,7 +127,16 @@ class Stack:
             )
 
     def submit_arguments(self, path, memory, *options, server=None, release="demo"):
-        target = ["--server", server or self.url, "--release", release, "--memory", memory, "--harness", "Hermes"]
+        target = [
+            "--server",
+            server or self.url,
+            "--release",
+            release,
+            "--memory",
+            memory,
+            "--harness",
+            "Hermes",
+        ]
         return ["submit", path, *target, "--json", *options]
 
     def submit(self, path, memory, *options, **target):
@@ -115,22 +145,36 @@ class Stack:
 
     def call(self, receipt, method, suffix="", **options):
         headers = {"Authorization": f"Bearer {receipt['token']}"}
-        return self.http.request(method, f"/api/v1/submissions/{receipt['id']}{suffix}", headers=headers, **options)
+        return self.http.request(
+            method, f"/api/v1/submissions/{receipt['id']}{suffix}", headers=headers, **options
+        )
 
     def begin(self, data, memory):
         description = {"memory": memory, "harness": "Hermes"}
-        body = {"benchmark": "dolphinbench", "release": "demo", "size": len(data), "description": description}
+        body = {
+            "benchmark": "dolphinbench",
+            "release": "demo",
+            "size": len(data),
+            "description": description,
+        }
         created = self.http.post("/api/v1/submissions", json=body).raise_for_status().json()
         return {**created, "memory": memory, "sha256": hashlib.sha256(data).hexdigest()}
 
     def part_url(self, receipt, number=1):
-        urls = self.call(receipt, "POST", "/parts", json={"parts": [{"number": number}]}).raise_for_status().json()
+        urls = (
+            self.call(receipt, "POST", "/parts", json={"parts": [{"number": number}]})
+            .raise_for_status()
+            .json()
+        )
         return urljoin(self.url, urls["urls"][str(number)])
 
     def send(self, data, memory):
         """Up to, but not including, Complete. For a file of one part."""
         receipt = self.begin(data, memory)
-        eventually(lambda: self.http.put(self.part_url(receipt), content=data).is_success, errors=httpx.HTTPError)
+        eventually(
+            lambda: self.http.put(self.part_url(receipt), content=data).is_success,
+            errors=httpx.HTTPError,
+        )
         return receipt
 
     def upload(self, data, memory):
@@ -151,12 +195,18 @@ class Stack:
 
     def rows(self, memory="", release="demo"):
         query = {"release": release, "memory": memory, "per_page": 1000}
-        answer = self.http.get("/api/v1/benchmarks/dolphinbench/results", params=query).raise_for_status().json()
+        answer = (
+            self.http.get("/api/v1/benchmarks/dolphinbench/results", params=query)
+            .raise_for_status()
+            .json()
+        )
         return [row for cohort in answer["cohorts"] for row in cohort["rows"]]
 
     def archive_sha256(self, receipt):
         path = re.sub(r"^https?://[^/]+", "", receipt["receipt_url"])
-        return hashlib.sha256(self.http.get(f"{path}archive", follow_redirects=True).content).hexdigest()
+        return hashlib.sha256(
+            self.http.get(f"{path}archive", follow_redirects=True).content
+        ).hexdigest()
 
     def assert_accepted_once(self, receipt, attempts=1):
         """The right verdict, one row, and the archive intact. Gives the attempts' states."""
@@ -164,7 +214,9 @@ class Stack:
         assert status["status"] == "accepted", status
         assert [row["score"] for row in self.rows(receipt["memory"])] == [80]
         assert status["sha256"] == receipt["sha256"]
-        eventually(lambda: self.archive_sha256(receipt) == receipt["sha256"], errors=httpx.HTTPError)
+        eventually(
+            lambda: self.archive_sha256(receipt) == receipt["sha256"], errors=httpx.HTTPError
+        )
         return [attempt["status"] for attempt in status["attempts"]]
 
     def catch_validator(self):
@@ -185,7 +237,9 @@ class Stack:
 @contextmanager
 def stack_for(request, tmp_path_factory, **options):
     """For a fixture whose parameter is `embedded` or `production`."""
-    services = request.getfixturevalue("production_services") if request.param == "production" else None
+    services = (
+        request.getfixturevalue("production_services") if request.param == "production" else None
+    )
     with Stack(tmp_path_factory.mktemp(request.param), services, **options) as stack:
         stack.add_maintainer()
         yield stack

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from tests.support.runs import archive, check, found, with_ballast
 from validation.dolphinbench import DOLPHINBENCH, demo
+from validation.files.ends import HEAD_BYTES, TAIL_BYTES, inspect_ends
 from validation.limits import MIB, Limits
-from validation.sample import HEAD_BYTES, TAIL_BYTES, inspect_ends
 
 
 def patched(offset, layout, value, entry=0):
@@ -61,7 +61,9 @@ def test_cause_is_named(index, case):
 
 
 def by_its_ends(data):
-    return inspect_ends(DOLPHINBENCH, "run.zip", len(data), data[:HEAD_BYTES], data[-TAIL_BYTES:], Limits())
+    return inspect_ends(
+        DOLPHINBENCH, "run.zip", len(data), data[:HEAD_BYTES], data[-TAIL_BYTES:], Limits()
+    )
 
 
 @pytest.mark.parametrize("case", FOREIGN)
@@ -71,7 +73,9 @@ def test_ends_alone_give_the_same_problem(index, case):
 
 def test_ends_refuse_no_valid_run():
     assert by_its_ends(with_ballast(archive(), bytes(MIB))) is None
-    long_directory = demo.pack({**demo.make_run((1, 1, 1)), **{f"{n}{'x' * 300}": b"" for n in range(900)}})
+    long_directory = demo.pack(
+        {**demo.make_run((1, 1, 1)), **{f"{n}{'x' * 300}": b"" for n in range(900)}}
+    )
     assert by_its_ends(long_directory) is None
 
 
@@ -85,7 +89,9 @@ def test_too_many_entries(index, count):
     assert (problem.code, "1,000 entries" in problem.message) == ("limit_entries", True)
 
 
-@pytest.mark.parametrize(("limit", "code"), [("archive_bytes", "limit_archive"), ("inflated_bytes", "limit_inflated")])
+@pytest.mark.parametrize(
+    ("limit", "code"), [("archive_bytes", "limit_archive"), ("inflated_bytes", "limit_inflated")]
+)
 def test_size_limits(index, limit, code):
     [problem] = check(index, archive(), **{limit: 2048}).problems
     assert (problem.code, "2 KiB" in problem.message) == (code, True)
@@ -108,7 +114,9 @@ def test_size_limits(index, limit, code):
 )
 def test_endless_input_is_refused_by_name(index, run, text, code, words):
     report = check(index, {**run, "ingestion.json": text}, record_bytes=MIB, record_values=100_000)
-    assert any(problem.code == code and words in problem.message for problem in report.problems), report.problems
+    assert any(problem.code == code and words in problem.message for problem in report.problems), (
+        report.problems
+    )
 
 
 def test_zip_written_to_a_pipe_with_data_descriptors(index, run):
@@ -123,7 +131,9 @@ def test_zip_written_to_a_pipe_with_data_descriptors(index, run):
 
 @pytest.mark.parametrize("folder", ["my run/", "my run\\", "./", "a/b/"])
 def test_wrapping_folder_is_a_note(index, run, folder):
-    files = {folder + name: document for name, document in run.items()} | {"__MACOSX/tests.json": b"\0"}
+    files = {folder + name: document for name, document in run.items()} | {
+        "__MACOSX/tests.json": b"\0"
+    }
     assert [note.code for note in check(index, files).notes] == ["wrapping_folder", "other_files"]
     assert found(check(index, files, strict=True).problems) == [
         ("wrapping_folder", "run.zip"),

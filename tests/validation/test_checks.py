@@ -18,8 +18,17 @@ NOON = "2028-03-01T12:00:00-08:00"
 
 
 def holds(kind, operand, value, **limits):
-    check = {"type": kind, "tool": "t", "path": "args.x", "value": operand, "values": operand, "pattern": operand}
-    return checks.holds_on_call(check, {"tool": "t", "args": {} if value is ... else {"x": value}}, Limits(**limits))
+    check = {
+        "type": kind,
+        "tool": "t",
+        "path": "args.x",
+        "value": operand,
+        "values": operand,
+        "pattern": operand,
+    }
+    return checks.holds_on_call(
+        check, {"tool": "t", "args": {} if value is ... else {"x": value}}, Limits(**limits)
+    )
 
 
 @pytest.mark.parametrize(
@@ -28,12 +37,32 @@ def holds(kind, operand, value, **limits):
         ("field_equals", 1, [1, 1.0], [True, "1", ...]),
         ("field_equals", None, [None], [..., 0]),
         ("field_equals", {"a": [True]}, [{"a": [True]}], [{"a": [1]}, {"a": [True], "b": 1}]),
-        ("field_eq_number", "1250.50", [1250.5, "1250.5", " 1.2505e3 "], ["1,250.50", "NaN", [1250.5], ...]),
-        ("field_lte", 0.3, [0.3, "0.30", -1], [0.1 + 0.2, False, "-Infinity", "1e99999999999999999999"]),
+        (
+            "field_eq_number",
+            "1250.50",
+            [1250.5, "1250.5", " 1.2505e3 "],
+            ["1,250.50", "NaN", [1250.5], ...],
+        ),
+        (
+            "field_lte",
+            0.3,
+            [0.3, "0.30", -1],
+            [0.1 + 0.2, False, "-Infinity", "1e99999999999999999999"],
+        ),
         ("field_gte", 30, [30, "31"], [29.9, "Infinity", None]),
-        ("date_on", "2028-03-01", ["2028-03-01", "2028-03-01T23:59:00-11:00"], ["2028-03-02T00:00Z", "1 March", 1]),
+        (
+            "date_on",
+            "2028-03-01",
+            ["2028-03-01", "2028-03-01T23:59:00-11:00"],
+            ["2028-03-02T00:00Z", "1 March", 1],
+        ),
         ("date_on_or_after", "2028-03-01", ["2028-03-01", "2029-01-01"], ["2028-02-29"]),
-        ("date_on_or_before", "2028-03-01", ["2028-03-01T10:00", "2027-01-01"], ["2028-03-02", ...]),
+        (
+            "date_on_or_before",
+            "2028-03-01",
+            ["2028-03-01T10:00", "2027-01-01"],
+            ["2028-03-02", ...],
+        ),
         (
             "datetime_absolute_eq",
             NOON,
@@ -41,7 +70,12 @@ def holds(kind, operand, value, **limits):
             ["2028-03-01T12:00:00", "0001-01-01T00:00+23:00"],
         ),
         ("field_list_includes", ["a", "a", 1], [["a", 1.0, 2]], [["a", True], "a1"]),
-        ("field_list_equals_unordered", ["a", "a", 1], [[1, "a", "a"]], [["a", 1, 1], ["a", 1], ["a", "a", 1, 1]]),
+        (
+            "field_list_equals_unordered",
+            ["a", "a", 1],
+            [[1, "a", "a"]],
+            [["a", 1, 1], ["a", 1], ["a", "a", 1, 1]],
+        ),
         ("field_absent", None, [...], [None, ""]),
         ("field_absent_or_empty", None, [..., None, "", [], {}], [0, False, " "]),
         ("field_regex", r"PR-\d+$", ["see PR-12"], ["pr-12", ["PR-12"], ...]),
@@ -57,16 +91,23 @@ def holds(kind, operand, value, **limits):
             ["- *a*b `c`", "- a\n  b"],
             ["- a\n  b c", "- <b>a", "- a ![b](c)", ""],
         ),
-        ("field_markdown_bullets", {"max_items": 1, "only_bullets": True}, ["- a"], ["Hi\n\n- a", "- # a", "- a\n- b"]),
+        (
+            "field_markdown_bullets",
+            {"max_items": 1, "only_bullets": True},
+            ["- a"],
+            ["Hi\n\n- a", "- # a", "- a\n- b"],
+        ),
     ],
 )
 def test_field_checks(kind, operand, passing, failing):
-    assert [holds(kind, operand, value) for value in passing + failing] == [True] * len(passing) + [False] * len(
-        failing
-    )
+    assert [holds(kind, operand, value) for value in passing + failing] == [True] * len(passing) + [
+        False
+    ] * len(failing)
 
 
-@pytest.mark.parametrize(("kind", "operand"), [("field_regex", "a"), ("field_markdown_bullets", {})])
+@pytest.mark.parametrize(
+    ("kind", "operand"), [("field_regex", "a"), ("field_markdown_bullets", {})]
+)
 def test_huge_text_under_a_slow_check_is_refused(kind, operand):
     with pytest.raises(Fault, match="limit of 1 KiB"):
         holds(kind, operand, "- " + "é" * 600, checked_text_bytes=1024)
@@ -81,7 +122,9 @@ def test_digits_index_a_list_or_name_a_key():
 
 
 def graded(assertions, *calls):
-    spec = Spec("Do it.", "", "", 1, [{"check_id": "c", "tool": "t", **check} for check in assertions])
+    spec = Spec(
+        "Do it.", "", "", 1, [{"check_id": "c", "tool": "t", **check} for check in assertions]
+    )
     made = [{"tool": "t", "args": args, "result": {"ok": args.get("ok")}} for args in calls]
     result = grading.grade(spec, made, Replay(spec, "", []), Limits())
     return result.passed, result.failure
@@ -94,7 +137,12 @@ def test_trace_checks():
         {"type": "field_equals_all_calls", "path": "args.to", "value": "a"},
         {"type": "tool_not_called"},
     ]
-    assert graded(assertions, {"to": "a", "ok": True}, {"to": "a", "ok": 1})[0] == [True, True, True, False]
+    assert graded(assertions, {"to": "a", "ok": True}, {"to": "a", "ok": 1})[0] == [
+        True,
+        True,
+        True,
+        False,
+    ]
     assert graded(assertions) == ([False, False, False, True], "No call made")
 
 
@@ -125,7 +173,13 @@ def test_matching_serves_the_earliest_claimants_that_can_all_be_served(options):
 @pytest.mark.parametrize(
     "usage",
     [
-        {"input_tokens": 7, "cache_read_tokens": 3, "output_tokens": 5, "reasoning_tokens": 2, "prompt_tokens": 10},
+        {
+            "input_tokens": 7,
+            "cache_read_tokens": 3,
+            "output_tokens": 5,
+            "reasoning_tokens": 2,
+            "prompt_tokens": 10,
+        },
         {"prompt_tokens": 10, "prompt_tokens_details": {"cached_tokens": 3}, "completion_tokens": 5}
         | {"completion_tokens_details": {"reasoning_tokens": 2}, "total_tokens": 15},
         {"input_tokens": 10, "input_tokens_details": {"cached_tokens": 3}, "output_tokens": 5}

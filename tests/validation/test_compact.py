@@ -23,7 +23,9 @@ def bulky(run):
         for number, record in enumerate(document[key]):
             own = {**document["settings"], "tools": tools, "temperature": (1, 1.0, 0)[number % 3]}
             record["messages"][-1] = {"settings": own, **record["messages"][-1]}
-    run["ingestion.json"]["sessions"][0]["messages"][0]["content"] = [{"text": 10**30, "zero": -0.0}]
+    run["ingestion.json"]["sessions"][0]["messages"][0]["content"] = [
+        {"text": 10**30, "zero": -0.0}
+    ]
     return run
 
 
@@ -48,7 +50,9 @@ def test_compact_form_gets_the_same_report(index, bulky, tables_first):
         small = {name: dict(reversed(document.items())) for name, document in small.items()}
     ours, full = check(index, small), check(index, bulky)
     assert (ours.verdict(), ours.outcomes) == (full.verdict(), full.outcomes)
-    assert {problem.code for problem in check(index, small, strict=True).problems} == {"compact_form"}
+    assert {problem.code for problem in check(index, small, strict=True).problems} == {
+        "compact_form"
+    }
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,7 @@ from validation.dolphinbench import demo
 from validation.findings import Tally
 from validation.report import Report
 
-CONTINUE = (
-    "[System: Continue now. Execute the required tool calls and only send your final answer after completing the task.]"
-)
+CONTINUE = "[System: Continue now. Execute the required tool calls and only send your final answer after completing the task.]"
 REPLY = {"role": "assistant", "content": "", "usage": {"input_tokens": 1, "output_tokens": 1}}
 
 
@@ -44,11 +42,18 @@ def test_summary_comes_from_the_records(index, run):
     assert (summary["score"], summary["items"], summary["total_cost_usd"]) == (80, 60, 7.5)
     assert summary["passes_by_persona"] == {"morgan": 17, "alex": 15, "riley": 16}
     assert summary["metrics"] == {"morgan": 85, "alex": 75, "riley": 80}
-    assert (summary["median_latency_seconds"], summary["p95_latency_seconds"]) == pytest.approx((30.5, 57.05))
+    assert (summary["median_latency_seconds"], summary["p95_latency_seconds"]) == pytest.approx(
+        (30.5, 57.05)
+    )
     assert summary["ingestion"]["tokens"]["input_tokens"] == 60 * 900
     assert summary["grading"]["total_duration_ms"] == 1500 * summary["grading"]["records"]
     assert report.conditions == {"model": ["gpt-5.6-luna"], "effort": ["high"]}
-    assert {outcome.failure for outcome in report.outcomes} == {"", "No call made", "Wrong argument", "Judge said no"}
+    assert {outcome.failure for outcome in report.outcomes} == {
+        "",
+        "No call made",
+        "Wrong argument",
+        "Judge said no",
+    }
     assert Report.from_dict(json.loads(json.dumps(asdict(report)))) == report
 
 
@@ -76,7 +81,12 @@ def test_faults_that_all_differ_do_not_crowd_out_others(index, run, sessions):
         session[f"extra{number}"] = 1
     run["tests.json"]["tests"].pop()
     problems = check(index, run, problems=3).problems
-    assert [problem.code for problem in problems] == ["unknown_key", "unknown_key", "test_missing", "more_problems"]
+    assert [problem.code for problem in problems] == [
+        "unknown_key",
+        "unknown_key",
+        "test_missing",
+        "more_problems",
+    ]
     assert sum(problem.count for problem in problems) == 61
 
 
@@ -100,23 +110,41 @@ def test_broken_json_rule_is_located_and_reading_goes_on(index, run, sessions):
     ("code", "edit"),
     [
         ("request_changed", lambda test: test["messages"][1].update(content=[{"text": "Hi"}])),
-        ("user_turn_extra", lambda test: test["messages"].extend([{"role": "user", "content": "A hint."}, REPLY])),
+        (
+            "user_turn_extra",
+            lambda test: test["messages"].extend([{"role": "user", "content": "A hint."}, REPLY]),
+        ),
         ("tool_result_missing", lambda test: test["messages"].pop(3)),
         ("final_reply_missing", lambda test: test["messages"].pop()),
         ("tool_result_unexpected", lambda test: test["messages"].insert(3, test["messages"][3])),
         ("key_on_wrong_role", lambda test: test["messages"][1].update(usage={})),
         ("content_missing", lambda test: test["messages"][0].pop("content")),
         ("unknown_key", lambda test: test["messages"][4].update(refusal="No.")),
-        ("settings_value", lambda test: test["messages"][4].update(settings={"model": "m", "max_tokens": 0})),
-        ("app_call_differs", lambda test: test.update(app_calls=logged(test, to="other@example.com"))),
+        (
+            "settings_value",
+            lambda test: test["messages"][4].update(settings={"model": "m", "max_tokens": 0}),
+        ),
+        (
+            "app_call_differs",
+            lambda test: test.update(app_calls=logged(test, to="other@example.com")),
+        ),
         ("app_call_differs", lambda test: test.update(app_calls=logged(test, urgent=False))),
         ("app_call_differs", lambda test: test.update(app_calls=logged(test) * 2)),
         ("judge_exchange_unused", lambda test: test.update(app_calls=[])),
         ("judge_exchange_missing", lambda test: test["grading"][1].pop("messages")),
         ("judge_system_prompt", lambda test: test["grading"][1]["messages"].pop(0)),
-        ("judge_prompt_differs", lambda test: test["grading"][1]["messages"][1].update(content="Is it fine?")),
-        ("judge_answer", lambda test: test["grading"][1]["messages"][2].update(content='{"passed": true}')),
-        ("judge_settings_differ", lambda test: test["grading"][1]["messages"][2].update(settings={"model": "m"})),
+        (
+            "judge_prompt_differs",
+            lambda test: test["grading"][1]["messages"][1].update(content="Is it fine?"),
+        ),
+        (
+            "judge_answer",
+            lambda test: test["grading"][1]["messages"][2].update(content='{"passed": true}'),
+        ),
+        (
+            "judge_settings_differ",
+            lambda test: test["grading"][1]["messages"][2].update(settings={"model": "m"}),
+        ),
         ("verdict_differs", lambda test: test["grading"][0].update(passed=False)),
         ("grade_count", lambda test: test["grading"].append({"check": 2, "passed": True})),
         ("limit_calls", lambda test: test.update(app_calls=logged(test) * 1001)),
@@ -143,7 +171,9 @@ def test_judge_settings_may_follow_the_records_that_lean_on_them(index, run, pas
     system = passed["grading"][1]["messages"].pop(0)["content"]
     document["judge_settings"] = {**document.pop("judge_settings"), "system_prompt": system}
     answer = passed["grading"][1]["messages"][-1]
-    answer.update(settings=document["judge_settings"], content=f"```json\n{answer['content']}\n```\n")
+    answer.update(
+        settings=document["judge_settings"], content=f"```json\n{answer['content']}\n```\n"
+    )
     assert check(index, run, strict=True).summary["passes"] == 48
 
 
@@ -157,8 +187,14 @@ def fill_in(test):
 @pytest.mark.parametrize(
     ("code", "edit"),
     [
-        ("empty_sdk_fields", lambda test: test["grading"][1]["messages"][2].update(refusal=None, annotations=[])),
-        ("continuation_prompt", lambda test: test["messages"].extend([{"role": "user", "content": CONTINUE}, REPLY])),
+        (
+            "empty_sdk_fields",
+            lambda test: test["grading"][1]["messages"][2].update(refusal=None, annotations=[]),
+        ),
+        (
+            "continuation_prompt",
+            lambda test: test["messages"].extend([{"role": "user", "content": CONTINUE}, REPLY]),
+        ),
         ("app_filled_arguments", fill_in),
     ],
 )
@@ -172,7 +208,10 @@ def test_harmless_departure_is_a_note_unless_strict(index, run, passed, code, ed
 def test_call_left_out_of_the_app_log_is_noted(index, run, passed):
     passed.update(app_calls=[], grading=[{"check": number, "passed": False} for number in (0, 1)])
     report = check(index, run, strict=True)
-    assert (report.summary["passes"], found(report.notes)) == (47, [("call_not_in_app_log", "tests/morgan/001")])
+    assert (report.summary["passes"], found(report.notes)) == (
+        47,
+        [("call_not_in_app_log", "tests/morgan/001")],
+    )
 
 
 def test_zero_cost_is_noted(index, run):
@@ -183,7 +222,10 @@ def test_zero_cost_is_noted(index, run):
 def test_only_the_tests_models_set_the_conditions(index, run, sessions, passed):
     sessions[0]["messages"][-1]["settings"] = {"model": "small"}
     report = check(index, run)
-    assert (found(report.notes), report.conditions["model"]) == ([("mixed_models", "ingestion.json")], ["gpt-5.6-luna"])
+    assert (found(report.notes), report.conditions["model"]) == (
+        [("mixed_models", "ingestion.json")],
+        ["gpt-5.6-luna"],
+    )
     passed["messages"][-1]["settings"] = {"model": "gpt-5.6-luna"}
     assert check(index, run).conditions == {"model": ["gpt-5.6-luna"], "effort": ["", "high"]}
 
@@ -201,10 +243,16 @@ def test_any_wrong_value_gives_a_report_that_can_be_stored(index, rng):
     run = demo.make_run((17, 15, 16), seed=1)
     for test in run["tests.json"]["tests"][:2]:
         test["app_calls"] = logged(test)
-    near_the_top = [path for path in places(run) if len(path) > 1 and (len(path) < 3 or path[2] in (0, 1, "model"))]
+    near_the_top = [
+        path
+        for path in places(run)
+        if len(path) > 1 and (len(path) < 3 or path[2] in (0, 1, "model"))
+    ]
     replace_at(run, rng.choice(near_the_top), rng.choice(ODD_VALUES))
     text = json.dumps(asdict(check(index, run)), ensure_ascii=False, allow_nan=False)
-    assert text.encode().count(b"\\u0000") == text.count("\\\\u0000")  # no NUL, and no half of a surrogate pair
+    assert text.encode().count(b"\\u0000") == text.count(
+        "\\\\u0000"
+    )  # no NUL, and no half of a surrogate pair
 
 
 def test_reading_stops_at_the_limit_of_faults(index, run, sessions, monkeypatch):
@@ -217,5 +265,7 @@ def test_reading_stops_at_the_limit_of_faults(index, run, sessions, monkeypatch)
 
 def test_many_spellings_of_one_model_cannot_hide_another(index, run):
     for number, test in enumerate(run["tests.json"]["tests"]):
-        test["messages"][-1]["settings"] = {"model": "gpt-5.6-luna" + "-" * number if number < 30 else "zeta"}
+        test["messages"][-1]["settings"] = {
+            "model": "gpt-5.6-luna" + "-" * number if number < 30 else "zeta"
+        }
     assert "other models" in check(index, run).conditions["model"]

@@ -11,12 +11,34 @@ from validation.findings import Fault
 from validation.jsonstream import read_entries, reader, repeats, shortcuts
 from validation.limits import Limits
 
-REPEATED = {"model": "m", "tools": [{"name": f'tool "{n}"\\', "description": "é" * 30} for n in range(4)]}
+REPEATED = {
+    "model": "m",
+    "tools": [{"name": f'tool "{n}"\\', "description": "é" * 30} for n in range(4)],
+}
 PROMPT = 'Say "é \\ 🐬" {now}\n' * 12
-TRICKY = ['"', "\\", '\\"', "}", "]", '},{"persona":', '"settings":{', "\ud83d", "🐬", "\0", "é", ","]
+TRICKY = [
+    '"',
+    "\\",
+    '\\"',
+    "}",
+    "]",
+    '},{"persona":',
+    '"settings":{',
+    "\ud83d",
+    "🐬",
+    "\0",
+    "é",
+    ",",
+]
 texts = st.lists(st.sampled_from(TRICKY) | st.text(max_size=4), max_size=4).map("".join)
 keys = st.sampled_from(["persona", "messages", "settings", 'a"settings', "x"]) | texts
-scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | texts
+scalars = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | texts
+)
 values = st.recursive(
     scalars | st.just(REPEATED), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
     max_leaves=8,
@@ -25,8 +47,12 @@ prompts = st.builds(lambda end: {"role": "system", "content": PROMPT + end}, tex
 replies = st.fixed_dictionaries({"content": values, "settings": st.just(REPEATED) | values})
 messages = st.lists(prompts | replies, max_size=3)
 records = st.fixed_dictionaries({"persona": texts, "messages": messages}) | values
-documents = st.fixed_dictionaries({"settings": values, "tests": st.lists(records, max_size=5), "cost": values})
-styles = st.sampled_from([{}, {"indent": 1}, {"separators": (",", ":")}, {"sort_keys": True}, {"ensure_ascii": False}])
+documents = st.fixed_dictionaries(
+    {"settings": values, "tests": st.lists(records, max_size=5), "cost": values}
+)
+styles = st.sampled_from(
+    [{}, {"indent": 1}, {"separators": (",", ":")}, {"sort_keys": True}, {"ensure_ascii": False}]
+)
 SLIPS = [
     b"",
     b'"',
@@ -62,7 +88,10 @@ def encoded(document, style, encoding="utf-8"):
 
 @settings(max_examples=150)
 @given(
-    documents, styles, st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]), st.integers(1, 3000)
+    documents,
+    styles,
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"]),
+    st.integers(1, 3000),
 )
 def test_generated_documents_read_the_same(document, style, encoding, size):
     data = encoded(document, style, encoding)
@@ -76,37 +105,58 @@ def test_mutated_documents_get_the_same_verdict(document, style, rng, nesting):
     for _ in range(8):
         at = rng.randrange(len(data))
         mutant = data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1, 1, 5)) :]
-        assert streamed(in_chunks(mutant, rng.randint(20, 4000)), nesting) == plainly(mutant, nesting)
+        assert streamed(in_chunks(mutant, rng.randint(20, 4000)), nesting) == plainly(
+            mutant, nesting
+        )
 
 
 @given(
-    st.lists(st.fixed_dictionaries({"persona": texts, "messages": messages}), max_size=5), styles, st.integers(1, 900)
+    st.lists(st.fixed_dictionaries({"persona": texts, "messages": messages}), max_size=5),
+    styles,
+    st.integers(1, 900),
 )
 def test_rows_read_the_same_as_a_list_or_one_after_another(rows, style, size):
     texts = [encoded(row, style) for row in [{"first": 1}, *rows]]
     for data in (b"[%b]" % b",".join(texts), b"\r\n\n".join(texts)):
         entries = read_entries(iter(in_chunks(data, size)), Limits(), HINTS, sequence=True)
-        assert ascii([entry.value for entry in entries][1:]) == ascii(list(map(json.loads, texts[1:])))
+        assert ascii([entry.value for entry in entries][1:]) == ascii(
+            list(map(json.loads, texts[1:]))
+        )
 
 
 @given(st.lists(records, max_size=4), styles, st.randoms(use_true_random=False), st.integers(3, 9))
 def test_mutated_lists_get_the_same_verdict_wherever_a_chunk_ends(rows, style, rng, nesting):
     def read(chunks):
         try:
-            entries = list(read_entries(iter(chunks), Limits(nesting=nesting), HINTS, sequence=True))
+            entries = list(
+                read_entries(iter(chunks), Limits(nesting=nesting), HINTS, sequence=True)
+            )
         except Fault:
             return REJECTED
-        return REJECTED if any(entry.fault for entry in entries) else ascii([entry.value for entry in entries])
+        return (
+            REJECTED
+            if any(entry.fault for entry in entries)
+            else ascii([entry.value for entry in entries])
+        )
 
     data = encoded(rows, style)
     at = rng.randrange(1, len(data))
-    for text in (data, data + b" ]", data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1)) :]):
+    for text in (
+        data,
+        data + b" ]",
+        data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1)) :],
+    ):
         cuts = [at + 1 for at, byte in enumerate(text) if byte == ord("]")]
-        assert {read([text[:cut], text[cut:]]) for cut in (0, *cuts)} == {plainly(text, nesting, list)}
+        assert {read([text[:cut], text[cut:]]) for cut in (0, *cuts)} == {
+            plainly(text, nesting, list)
+        }
 
 
 def sample(count=3):
-    record = {"persona": 'a\\"}', "messages": [{"content": [{}, {"persona": 1e22}], "settings": REPEATED}] * 2}
+    record = {
+        "persona": 'a\\"}',
+        "messages": [{"content": [{}, {"persona": 1e22}], "settings": REPEATED}] * 2,
+    }
     plain = {"persona": "é🐬", "messages": [{"content": -0.0, "settings": REPEATED}]}
     return {"tests": [record, *[plain] * count], "cost": 12.5}
 
@@ -132,11 +182,15 @@ def test_repeated_objects_are_really_skipped():
 
 def prompted(**style):
     ends = ["day 1", "day 2", "\ud83d", "\udc2c", "", '"', "day 3", "day 4"]
-    records = [{"persona": "", "messages": [{"role": "system", "content": PROMPT + end}]} for end in ends]
+    records = [
+        {"persona": "", "messages": [{"role": "system", "content": PROMPT + end}]} for end in ends
+    ]
     return encoded({"tests": records}, style)
 
 
-@pytest.mark.parametrize("style", [{}, {"indent": 2}, {"separators": (",", ":"), "ensure_ascii": False}])
+@pytest.mark.parametrize(
+    "style", [{}, {"indent": 2}, {"separators": (",", ":"), "ensure_ascii": False}]
+)
 def test_shared_start_of_system_prompts_is_really_skipped(style, monkeypatch):
     parsed, parse = [], shortcuts.parse_fast
     monkeypatch.setattr(shortcuts, "parse_fast", lambda text: parsed.append(text) or parse(text))
@@ -162,7 +216,10 @@ def test_a_fault_is_located_at_the_same_byte_wherever_chunks_end():
 
 @pytest.mark.parametrize(("nesting", "accepted"), [(8, True), (7, False)])
 def test_a_skipped_object_still_counts_its_depth(nesting, accepted):
-    shallow, deep = {"persona": "", "settings": REPEATED}, {"persona": "", "x": [{"settings": REPEATED}]}
+    shallow, deep = (
+        {"persona": "", "settings": REPEATED},
+        {"persona": "", "x": [{"settings": REPEATED}]},
+    )
     data = encoded({"tests": [shallow, shallow, deep, shallow]}, {})
     assert (streamed([data], nesting) != REJECTED) is accepted
 
@@ -170,12 +227,40 @@ def test_a_skipped_object_still_counts_its_depth(nesting, accepted):
 @pytest.mark.parametrize(
     "value",
     [
-        *(b"1" * 4300, b"1" * 4301, b"-" + b"1" * 4300, b"1" * 4301 + b".5e-4300", b"1e999", b"-1e999", b"1e-999"),
-        *(b"Infinity", b"-0", b"01", b"1.", b"tru", b"\xef\xbb\xbf1", b'"\\ud83d"', b'"\xed\xa0\x80"', b'"\t"'),
-        *(b'{"a":1,"\\u0061":2}', b"[1,]", b"[" * 125 + b"]" * 125, b"[" * 126 + b"]" * 126, b"[" * 5000),
+        *(
+            b"1" * 4300,
+            b"1" * 4301,
+            b"-" + b"1" * 4300,
+            b"1" * 4301 + b".5e-4300",
+            b"1e999",
+            b"-1e999",
+            b"1e-999",
+        ),
+        *(
+            b"Infinity",
+            b"-0",
+            b"01",
+            b"1.",
+            b"tru",
+            b"\xef\xbb\xbf1",
+            b'"\\ud83d"',
+            b'"\xed\xa0\x80"',
+            b'"\t"',
+        ),
+        *(
+            b'{"a":1,"\\u0061":2}',
+            b"[1,]",
+            b"[" * 125 + b"]" * 125,
+            b"[" * 126 + b"]" * 126,
+            b"[" * 5000,
+        ),
     ],
     ids=lambda value: repr(value[:12] + b"..%d" % len(value)),
 )
 def test_edges_where_fast_parsers_differ(value):
-    for data in (b'{"tests":[{"persona":%b},{"persona":1}]}' % value, b'{"tests":[%b]}' % value, b'{"a":%b}' % value):
+    for data in (
+        b'{"tests":[{"persona":%b},{"persona":1}]}' % value,
+        b'{"tests":[%b]}' % value,
+        b'{"a":%b}' % value,
+    ):
         assert streamed([data]) == plainly(data)

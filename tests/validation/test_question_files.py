@@ -27,21 +27,35 @@ def by_conversation(key, row):
 
 def mem0(**metadata):
     def results(given, right):
-        judged = {"judgment": "CORRECT" if right else "ERROR", "score": float(right), "generated_answer": given}
-        return {"top_50": judged} | ({"top_10": {"judgment": "WRONG", "score": 0.4}} if metadata.get("two") else {})
+        judged = {
+            "judgment": "CORRECT" if right else "ERROR",
+            "score": float(right),
+            "generated_answer": given,
+        }
+        return {"top_50": judged} | (
+            {"top_10": {"judgment": "WRONG", "score": 0.4}} if metadata.get("two") else {}
+        )
 
     return {
         "metadata": {"answerer_model": "m1", "judge_model": "m2", **metadata},
-        "metrics_by_cutoff": {"top_50": {"overall": {"total": 4, "accuracy": metadata.get("claim", 75.0)}}},
+        "metrics_by_cutoff": {
+            "top_50": {"overall": {"total": 4, "accuracy": metadata.get("claim", 75.0)}}
+        },
         "evaluations": [
-            {"question_id": f"conv{c}_q{n}", "cutoff_results": results(a, ok)} for c, n, _, a, ok in ANSWERS
+            {"question_id": f"conv{c}_q{n}", "cutoff_results": results(a, ok)}
+            for c, n, _, a, ok in ANSWERS
         ],
     }
 
 
 def amb(**fields):
     rows = [
-        {"query_id": f"{LOCOMO[c]['sample_id']}_q{n}", "answer": a, "correct": ok, "meta": {"category": "open-domain"}}
+        {
+            "query_id": f"{LOCOMO[c]['sample_id']}_q{n}",
+            "answer": a,
+            "correct": ok,
+            "meta": {"category": "open-domain"},
+        }
         for c, n, _, a, ok in ANSWERS
     ]
     return {"accuracy": 0.75, "answer_llm": "m1", "results": rows, **fields}
@@ -50,7 +64,8 @@ def amb(**fields):
 LAYOUTS = {
     "A": mem0_paper_file(),
     "B": by_conversation(
-        "locomo_experiment_user_{}".format, lambda c, n, q, a, ok: {"question": q, "answer": a, "grade": ok}
+        "locomo_experiment_user_{}".format,
+        lambda c, n, q, a, ok: {"question": q, "answer": a, "grade": ok},
     ),
     "C": mem0(),
     "D": {
@@ -76,18 +91,37 @@ LAYOUTS = {
 def test_every_locomo_layout_gives_the_worked_figures(layout):
     content = LAYOUTS[layout]
     report = locomo(lines(content) if isinstance(content, list) else content)
-    assert (report.problems, report.notes, report.summary["score"], report.summary["items"]) == ([], [], 75, 4)
+    assert (report.problems, report.notes, report.summary["score"], report.summary["items"]) == (
+        [],
+        [],
+        75,
+        4,
+    )
     # F1 is 2/3, 1, 0 and 2/3. BLEU-1 is 1/3, 1, 0 and 1/e.
-    expected = {"single_hop": 50, "temporal": 100, "multi_hop": 100, "held_out": 100, "f1": 58.333, "bleu1": 42.530}
-    assert {key: report.summary["metrics"][key] for key in expected} == pytest.approx(expected, abs=0.001)
-    assert [(item.id, item.score) for item in report.outcomes][1:3] == [("conv-26_q2", 1), ("conv-26_q3", 0)]
+    expected = {
+        "single_hop": 50,
+        "temporal": 100,
+        "multi_hop": 100,
+        "held_out": 100,
+        "f1": 58.333,
+        "bleu1": 42.530,
+    }
+    assert {key: report.summary["metrics"][key] for key in expected} == pytest.approx(
+        expected, abs=0.001
+    )
+    assert [(item.id, item.score) for item in report.outcomes][1:3] == [
+        ("conv-26_q2", 1),
+        ("conv-26_q3", 0),
+    ]
 
 
 @pytest.mark.parametrize(
     "wrap",
     [
         gzip.compress,
-        lambda data: pack({"README.md": b"# Notes", "run/results.txt": data, "__MACOSX/run/._results.txt": b"\0"}),
+        lambda data: pack(
+            {"README.md": b"# Notes", "run/results.txt": data, "__MACOSX/run/._results.txt": b"\0"}
+        ),
         lambda data: pack({"a.gz": gzip.compress(data)}),
         lambda data: b"\xef\xbb\xbf" + data,
     ],
@@ -98,15 +132,18 @@ def test_container_is_told_by_its_content(content, wrap):
 
 
 def test_table_as_a_spreadsheet_saves_it():
-    saved = "My run;;\r\n;;\r\n" + PLAIN.replace(",", ";").replace("\n", ";\r\n\r\n").replace("True", "TRUE").replace(
-        "id;", " ID ;"
-    )
+    saved = "My run;;\r\n;;\r\n" + PLAIN.replace(",", ";").replace("\n", ";\r\n\r\n").replace(
+        "True", "TRUE"
+    ).replace("id;", " ID ;")
     assert locomo(saved).summary == locomo(PLAIN).summary
 
 
 def test_table_pasted_from_markdown_with_accents_as_macos_stores_them():
     composed = PLAIN.replace("To Porto.", "Porto café")
-    assert locomo(f"```csv\n{unicodedata.normalize('NFD', composed)}```\n").summary == locomo(composed).summary
+    assert (
+        locomo(f"```csv\n{unicodedata.normalize('NFD', composed)}```\n").summary
+        == locomo(composed).summary
+    )
 
 
 def test_passes_are_scored_one_by_one_and_then_averaged():
@@ -130,7 +167,12 @@ def test_repeated_judgments_give_the_population_deviation_and_another_verdict_ru
 
 def test_rows_without_ids_keep_their_questions_across_gaps_and_adversarial_rows():
     file = mem0_paper_file()
-    file["0"][1] = {"question": "Which boat is hers?", "response": "None", "category": "5", "llm_score": 1}
+    file["0"][1] = {
+        "question": "Which boat is hers?",
+        "response": "None",
+        "category": "5",
+        "llm_score": 1,
+    }
     report = locomo(file)
     assert [(item.id, item.score) for item in report.outcomes] == [
         ("conv-26_q0", 1),
@@ -142,7 +184,9 @@ def test_rows_without_ids_keep_their_questions_across_gaps_and_adversarial_rows(
 
 
 def test_subsets_of_one_size_are_different_sets():
-    first, second = (locomo(lines(LAYOUTS["plain"][start : start + 2])).conditions for start in (0, 1))
+    first, second = (
+        locomo(lines(LAYOUTS["plain"][start : start + 2])).conditions for start in (0, 1)
+    )
     assert first != second
 
 
@@ -157,7 +201,11 @@ def test_subsets_of_one_size_are_different_sets():
         (PLAIN.replace("Lisbon", "Lisbon, I think"), "table_row", "result"),
         ("id,answer\nconv-26_q0,Porto\n", "file_unjudged", "result"),
         (PLAIN.encode("utf-16"), "table_encoding", "result"),
-        ({**mem0_paper_file(), "1": [{"question": "Who?", "llm_score": 1}]}, "question_unknown", "result: 1[0]"),
+        (
+            {**mem0_paper_file(), "1": [{"question": "Who?", "llm_score": 1}]},
+            "question_unknown",
+            "result: 1[0]",
+        ),
         ("id,answer,verdict\n", "no_questions", "result"),
         ("id,verdict,pass\nconv-26_q0,1,1\nTotal,1,42\n", "question_unknown", "questions/Total"),
         ("# My run\n" + lines(LAYOUTS["E"]), "json_syntax", "result"),
@@ -172,18 +220,26 @@ def test_problems_are_located(content, code, where):
 
 
 def test_another_benchmarks_ids_raise_that_question():
-    assert "Are the benchmark and release right?" in locomo("id,verdict\nq01,1\n").problems[-1].message
+    assert (
+        "Are the benchmark and release right?" in locomo("id,verdict\nq01,1\n").problems[-1].message
+    )
 
 
 def test_file_with_several_runs_lists_the_choices():
     [problem] = locomo(mem0(two=True)).problems
     assert (problem.code, '"top_50", "top_10"' in problem.message) == ("run_unclear", True)
-    assert [locomo(mem0(two=True), run=run).summary["score"] for run in ("top_50", "top_10")] == [75, 0]
+    assert [locomo(mem0(two=True), run=run).summary["score"] for run in ("top_50", "top_10")] == [
+        75,
+        0,
+    ]
     assert [locomo(mem0(), run=run).run for run in ("", "top_50")] == ["", ""]
     both = pack({"a.json": mem0(two=True), "b.csv": PLAIN.encode()})
     assert '"a.json", "b.csv"' in locomo(both).problems[0].message
     assert '"a.json:top_50"' in locomo(both, run="a.json").problems[0].message
-    assert [locomo(both, run=run).run for run in ("a.json:top_10", "b.csv")] == ["a.json:top_10", "b.csv"]
+    assert [locomo(both, run=run).run for run in ("a.json:top_10", "b.csv")] == [
+        "a.json:top_10",
+        "b.csv",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -195,7 +251,9 @@ def test_file_with_several_runs_lists_the_choices():
         (mem0(merged_from_questions="conv0_q0,conv0_q2"), "rows_merged"),
         (amb(oracle=True), "ceiling"),
         (
-            PLAIN.replace("To Porto.", "Porto").replace("Lisbon", "Porto").replace("viola", "the viola"),
+            PLAIN.replace("To Porto.", "Porto")
+            .replace("Lisbon", "Porto")
+            .replace("viola", "the viola"),
             "answers_verbatim",
         ),
     ],
@@ -209,14 +267,18 @@ def test_limits_hold_inside_gzip_but_retrieved_context_is_not_kept():
     endless = gzip.compress(b'{"results":[{"a":"' + b"x" * 5 * MIB)
     assert locomo(endless, record_bytes=MIB).problems[0].code == "limit_record"
     assert locomo(endless, inflated_bytes=MIB).problems[0].code == "limit_inflated"
-    assert locomo(gzip.compress(b"x" * 5 * MIB), record_bytes=MIB).problems[0].code == "limit_records"
+    assert (
+        locomo(gzip.compress(b"x" * 5 * MIB), record_bytes=MIB).problems[0].code == "limit_records"
+    )
     assert locomo(gzip.compress(b"[" * 500)).problems[0].code == "limit_nesting"
     bulky = amb()
     bulky["results"] = [{**row, "context": "x" * 900_000} for row in bulky["results"]]
     assert locomo(bulky, record_bytes=MIB).summary["score"] == 75
 
 
-@pytest.mark.parametrize("benchmark", ["longmemeval", "lifebench", "wirecat", "emo-bench", "es-memeval"])
+@pytest.mark.parametrize(
+    "benchmark", ["longmemeval", "lifebench", "wirecat", "emo-bench", "es-memeval"]
+)
 def test_another_benchmarks_question_file_is_refused(benchmark):
     with pytest.raises(ReleaseError, match="not this benchmark's question file"):
         scored(benchmark, [{"title": "Something else"}], PLAIN)

@@ -6,7 +6,7 @@ import pytest
 from tests.support.runs import rewrite_release_file
 from validation.benchmark import ReleaseError
 from validation.dolphinbench import DOLPHINBENCH, engine
-from validation.releases import cached_index, compile_release
+from validation.indexes import cached_index, compile_release
 
 TEST = "tests/alex/009.yaml"
 
@@ -19,7 +19,8 @@ def folder(release_folder, tmp_path, monkeypatch):
 
 def test_identity_is_the_manifests_hash(folder):
     assert (
-        compile_release(DOLPHINBENCH, folder)[0] == hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest()
+        compile_release(DOLPHINBENCH, folder)[0]
+        == hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest()
     )
 
 

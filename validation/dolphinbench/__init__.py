@@ -34,7 +34,9 @@ DOLPHINBENCH = Benchmark(
     item_noun="test",
     group_noun="persona",
     score_label="Tests passed",
-    metrics=tuple(Metric(persona, persona.title(), column=True) for persona in ("morgan", "alex", "riley")),
+    metrics=tuple(
+        Metric(persona, persona.title(), column=True) for persona in ("morgan", "alex", "riley")
+    ),
     cohort_fields=(
         CohortField(
             "harness",

@@ -11,7 +11,9 @@ LIST_PARTS = ("bullet_list", "list_item", "paragraph", "inline")
 
 @cache
 def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt  # here, since few releases have this check and the import is slow
+    from markdown_it import (
+        MarkdownIt,  # here, since few releases have this check and the import is slow
+    )
 
     return MarkdownIt("commonmark")
 

@@ -67,7 +67,9 @@ def check_session_calls(place: Place, app_calls: list[Call], made: list[Call]) -
         place.departure("session_app_call_differs", found, AS_SENT)
 
 
-def reconcile_test_calls(place: Place, app_calls: list[Call], made: list[Call]) -> list[Call] | None:
+def reconcile_test_calls(
+    place: Place, app_calls: list[Call], made: list[Call]
+) -> list[Call] | None:
     """The conversation's calls that the log leaves out, or None if the log has one that the agent did not make."""
     unmatched, spare = _pair_exactly(app_calls, made)
     groups = defaultdict(list)
@@ -77,7 +79,9 @@ def reconcile_test_calls(place: Place, app_calls: list[Call], made: list[Call]) 
     options = []
     for call in unmatched:
         blanks = _blanks(call)
-        options.append([position for position, given in groups[_substance(call)] if given <= blanks])
+        options.append(
+            [position for position, given in groups[_substance(call)] if given <= blanks]
+        )
     pairs = match(options)
     taken = set(pairs.values())
     left = [call for position, call in enumerate(spare) if position not in taken]
@@ -86,7 +90,9 @@ def reconcile_test_calls(place: Place, app_calls: list[Call], made: list[Call]) 
             place.problem("app_call_differs", f"{_difference(call, left)} {AS_SENT}")
             return None
         added = [key for key in call["args"] if key not in spare[pairs[position]]["args"]]
-        found = f"The app added empty values for {listing(added)} to a call of {show(call['tool'])}."
+        found = (
+            f"The app added empty values for {listing(added)} to a call of {show(call['tool'])}."
+        )
         place.departure("app_filled_arguments", found, AS_SENT)
     return left
 
@@ -96,7 +102,9 @@ def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], 
     tools = {call["tool"] for call in app_calls}
     waiting = defaultdict(list)
     for call in made:
-        waiting[call["tool"], _canonical(call["args"]) if call["tool"] in tools else ""].append(call)
+        waiting[call["tool"], _canonical(call["args"]) if call["tool"] in tools else ""].append(
+            call
+        )
     unmatched = []
     for call in app_calls:
         if twins := waiting.get((call["tool"], _canonical(call["args"]))):
@@ -107,7 +115,9 @@ def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], 
 
 
 def _substance(call: Call) -> tuple[str, str]:
-    return call["tool"], _canonical({key: value for key, value in call["args"].items() if not is_empty(value)})
+    return call["tool"], _canonical(
+        {key: value for key, value in call["args"].items() if not is_empty(value)}
+    )
 
 
 def _blanks(call: Call) -> set[tuple[str, type]]:
@@ -116,15 +126,26 @@ def _blanks(call: Call) -> set[tuple[str, type]]:
 
 def _difference(logged: Call, made: list[Call]) -> str:
     tool, args = show(logged["tool"]), logged["args"]
-    rivals = [call["args"] for call in made if call["tool"] == logged["tool"] and isinstance(call["args"], dict)]
+    rivals = [
+        call["args"]
+        for call in made
+        if call["tool"] == logged["tool"] and isinstance(call["args"], dict)
+    ]
     if not rivals:
         return f"The app logged a call of {tool}, and the conversation has no call of it left to match."
     texts = {key: _canonical(value) for key, value in args.items()}
-    closest = max(rivals, key=lambda rival: sum(texts.get(key) == _canonical(value) for key, value in rival.items()))
+    closest = max(
+        rivals,
+        key=lambda rival: sum(texts.get(key) == _canonical(value) for key, value in rival.items()),
+    )
     key = next(
         key
         for key in {**args, **closest}
-        if (texts.get(key) != _canonical(closest[key]) if key in closest else not is_empty(args[key]))
+        if (
+            texts.get(key) != _canonical(closest[key])
+            if key in closest
+            else not is_empty(args[key])
+        )
     )
     in_log, in_talk = (show(side[key]) if key in side else "absent" for side in (args, closest))
     return f"In a call of {tool}, {show(key)} is {in_log} in app_calls but {in_talk} in the conversation."

@@ -37,7 +37,9 @@ def equal(left: Any, right: Any) -> bool:
     if isinstance(left, bool) or isinstance(right, bool):
         return left is right
     if isinstance(left, dict) and isinstance(right, dict):
-        return left.keys() == right.keys() and all(equal(value, right[key]) for key, value in left.items())
+        return left.keys() == right.keys() and all(
+            equal(value, right[key]) for key, value in left.items()
+        )
     if isinstance(left, list) and isinstance(right, list):
         return len(left) == len(right) and all(map(equal, left, right))
     return bool(left == right)
@@ -81,7 +83,9 @@ def _compared(read: Callable[[Any], Any], compare: Rule) -> Rule:
 
 
 def _includes(value: Any, wanted: list[Any]) -> bool:
-    return isinstance(value, list) and all(any(equal(item, one) for item in value) for one in wanted)
+    return isinstance(value, list) and all(
+        any(equal(item, one) for item in value) for one in wanted
+    )
 
 
 def _pairs_off(value: Any, wanted: list[Any]) -> bool:
@@ -105,7 +109,11 @@ FIELD_RULES: dict[str, tuple[str | None, Rule, str]] = {
     "field_list_includes": ("values", _includes, "includes"),
     "field_list_equals_unordered": ("values", _pairs_off, "is, in any order,"),
     "field_absent": (None, lambda value, _: value is MISSING, "is absent"),
-    "field_absent_or_empty": (None, lambda value, _: value is MISSING or is_empty(value), "is absent or empty"),
+    "field_absent_or_empty": (
+        None,
+        lambda value, _: value is MISSING or is_empty(value),
+        "is absent or empty",
+    ),
     "field_regex": ("pattern", lambda value, wanted: bool(re.search(wanted, value)), "matches"),
     "field_markdown_bullets": ("value", bullets_fit, "is a bullet list with"),
 }
@@ -113,16 +121,24 @@ TEXT_TYPES = ("field_regex", "field_markdown_bullets")
 
 # Type to the keys that it needs, its rule over all the calls of its tool, and how it reads.
 TRACE_RULES: dict[str, tuple[tuple[str, ...], Callable[[list[Call], Check], bool], str]] = {
-    "tool_call_count": (("count",), lambda calls, check: len(calls) == check["count"], "is called {count} times"),
+    "tool_call_count": (
+        ("count",),
+        lambda calls, check: len(calls) == check["count"],
+        "is called {count} times",
+    ),
     "tool_not_called": ((), lambda calls, check: not calls, "is not called"),
     "tool_success_count": (
         ("count",),
-        lambda calls, check: sum(value_at(call, "result.ok") is True for call in calls) == check["count"],
+        lambda calls, check: (
+            sum(value_at(call, "result.ok") is True for call in calls) == check["count"]
+        ),
         "succeeds {count} times",
     ),
     "field_equals_all_calls": (
         ("path", "value"),
-        lambda calls, check: bool(calls) and all(equal(value_at(c, check["path"]), check["value"]) for c in calls),
+        lambda calls, check: (
+            bool(calls) and all(equal(value_at(c, check["path"]), check["value"]) for c in calls)
+        ),
         "has {path} {value} in every call",
     ),
 }
@@ -137,10 +153,11 @@ def holds_on_call(check: Check, call: Call, limits: Limits) -> bool:
         if not isinstance(value, str):
             return False
         if len(value.encode("utf-8", "surrogatepass")) > limits.checked_text_bytes:
-            message = (
-                f"{check['path']} of a {check['tool']} call is past the limit of {size(limits.checked_text_bytes)}"
+            message = f"{check['path']} of a {check['tool']} call is past the limit of {size(limits.checked_text_bytes)}"
+            raise Fault(
+                "limit_checked_text",
+                f"{message} for text under a regex or bullet check. Run that test again.",
             )
-            raise Fault("limit_checked_text", f"{message} for text under a regex or bullet check. Run that test again.")
     return rule(value, check[operand] if operand else None)
 
 
@@ -148,15 +165,23 @@ def require_light_markdown(checks: list[Check], calls: list[Call], limits: Limit
     """Over a whole test, since each of its calls is parsed."""
     bullet_checks = [check for check in checks if check["type"] == "field_markdown_bullets"]
     texts = [
-        value_at(call, check["path"]) for check in bullet_checks for call in calls if call["tool"] == check["tool"]
+        value_at(call, check["path"])
+        for check in bullet_checks
+        for call in calls
+        if call["tool"] == check["tool"]
     ]
     if sum(count_marks(text) for text in texts if isinstance(text, str)) > limits.markdown_marks:
         message = f"The text under this test's bullet checks is past the limit of {limits.markdown_marks:,} lines and"
-        raise Fault("limit_markdown", f"{message} Markdown marks. The agent probably looped: run that test again.")
+        raise Fault(
+            "limit_markdown",
+            f"{message} Markdown marks. The agent probably looped: run that test again.",
+        )
 
 
 def holds_on_trace(check: Check, calls: list[Call]) -> bool:
-    return TRACE_RULES[check["type"]][1]([call for call in calls if call["tool"] == check["tool"]], check)
+    return TRACE_RULES[check["type"]][1](
+        [call for call in calls if call["tool"] == check["tool"]], check
+    )
 
 
 def describe(check: Check) -> str:
@@ -169,7 +194,9 @@ def describe(check: Check) -> str:
         keys, _, phrase = TRACE_RULES[kind]
         return f"{tool} " + phrase.format(**{key: show(check[key], 200) for key in keys})
     operand, _, phrase = FIELD_RULES[kind]
-    return f"{tool}: {check['path']} {phrase}" + (f" {show(check[operand], 200)}" if operand else "")
+    return f"{tool}: {check['path']} {phrase}" + (
+        f" {show(check[operand], 200)}" if operand else ""
+    )
 
 
 def verify(checks: list[Check]) -> None:
@@ -178,13 +205,18 @@ def verify(checks: list[Check]) -> None:
         raise ValueError("it has no checks")
     tools: dict[str, str] = {}
     for check in checks:
-        if lacking := [key for key in ("check_id", "tool", *_needed_keys(check["type"])) if key not in check]:
+        if lacking := [
+            key for key in ("check_id", "tool", *_needed_keys(check["type"])) if key not in check
+        ]:
             raise ValueError(f"a {check['type']} check lacks {', '.join(lacking)}")
         if not all(isinstance(check.get(key, ""), str) for key in ("tool", "path", "criterion")):
             raise ValueError(f"the tool, path or criterion of {check['check_id']} is not text")
         if check["type"] == "field_regex":
             re.compile(check["pattern"])
-        if check["type"] not in TRACE_RULES and tools.setdefault(check["action_id"], check["tool"]) != check["tool"]:
+        if (
+            check["type"] not in TRACE_RULES
+            and tools.setdefault(check["action_id"], check["tool"]) != check["tool"]
+        ):
             raise ValueError(f"the action {show(check['action_id'])} names more than one tool")
 
 

@@ -60,20 +60,31 @@ class _Table:
                 return position
             if len(self._recent) == 4:
                 self._recent.clear()
-            self._recent[id(value)] = value, position  # holding the value keeps its id from being reused
+            self._recent[id(value)] = (
+                value,
+                position,
+            )  # holding the value keeps its id from being reused
         return self._recent[id(value)][1]
 
 
-def compact(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]) -> None:
+def compact(
+    source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]
+) -> None:
     """Raises `Fault` if the run cannot be read, or is compact already."""
     archive = RunArchive(source, limits, progress)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as packed:
         for name in FILES:
-            with _tables() as tables, _entries(archive, name) as entries, _open(packed, name) as out:
+            with (
+                _tables() as tables,
+                _entries(archive, name) as entries,
+                _open(packed, name) as out,
+            ):
                 _write_members(out, _not_compact(entries), _shrinker(tables), tables)
 
 
-def expand(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]) -> None:
+def expand(
+    source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]
+) -> None:
     """Raises `Fault` if the run cannot be read, or has a bad reference."""
     archive = RunArchive(source, limits, progress)
     # Deflating gigabytes is most of the time here, and size is not the point of this direction.
@@ -85,7 +96,12 @@ def expand(source: IO[bytes], target: IO[bytes], limits: Limits, progress: Calla
                         if entry.key in TABLES and entry.position is not None:
                             tables[TABLES[entry.key]].append(_dumps(entry.value))
                 with _entries(archive, name) as entries, _open(packed, name) as out:
-                    _write_members(out, (entry for entry in entries if entry.key not in TABLES), _filler(tables), {})
+                    _write_members(
+                        out,
+                        (entry for entry in entries if entry.key not in TABLES),
+                        _filler(tables),
+                        {},
+                    )
 
 
 @contextmanager
@@ -95,7 +111,9 @@ def _tables() -> Iterator[dict[str, _Table]]:
 
 
 @contextmanager
-def _entries(archive: RunArchive, name: str, with_progress: bool = True) -> Iterator[Iterator[Entry]]:
+def _entries(
+    archive: RunArchive, name: str, with_progress: bool = True
+) -> Iterator[Iterator[Entry]]:
     def sound(entry: Entry) -> Entry:
         if entry.fault:
             raise entry.fault
@@ -113,7 +131,9 @@ def _open(packed: zipfile.ZipFile, name: str) -> IO[bytes]:
 
 
 def _already_compact(key: str) -> Fault:
-    return Fault("already_compact", f"The run has {key}, so it is compact already. Submit it as it is.")
+    return Fault(
+        "already_compact", f"The run has {key}, so it is compact already. Submit it as it is."
+    )
 
 
 def _not_compact(entries: Iterator[Entry]) -> Iterator[Entry]:
@@ -133,7 +153,9 @@ def _shrinker(tables: dict[str, _Table]) -> Rewrite:
         for reference, (role, key) in REFERENCES.items():
             if reference in message:
                 raise _already_compact(reference)
-            if message.get("role") == role and type(message.get(key)) is (dict if key == "settings" else str):
+            if message.get("role") == role and type(message.get(key)) is (
+                dict if key == "settings" else str
+            ):
                 return _swap(message, key, reference, tables[reference].position_of(message[key]))
         return message
 
@@ -145,7 +167,12 @@ def _filler(tables: dict[str, _Table]) -> Rewrite:
         for reference, (role, key) in REFERENCES.items():
             if reference in message:
                 position, table = message[reference], tables[reference]
-                if message.get("role") != role or key in message or not is_count(position) or position >= len(table):
+                if (
+                    message.get("role") != role
+                    or key in message
+                    or not is_count(position)
+                    or position >= len(table)
+                ):
                     found = f"A message has {reference} {show(position)}, which is out of place or past its table."
                     raise Fault("bad_reference", f"{found} memboard check names the record.")
                 message = _swap(message, reference, key, table.value(position))
@@ -154,22 +181,31 @@ def _filler(tables: dict[str, _Table]) -> Rewrite:
     return fill
 
 
-def _write_members(out: IO[bytes], entries: Iterator[Entry], rewrite: Rewrite, tables: dict[str, _Table]) -> None:
+def _write_members(
+    out: IO[bytes], entries: Iterator[Entry], rewrite: Rewrite, tables: dict[str, _Table]
+) -> None:
     out.write(b"{")
     before_key = closer = b""
     for key, position, value, _ in entries:
         if position is None:
-            out.write(closer + before_key + _dumps(key) + b":" + (b"[" if value == [] else _dumps(value)))
+            out.write(
+                closer + before_key + _dumps(key) + b":" + (b"[" if value == [] else _dumps(value))
+            )
             before_key, closer = b",", b"]" if value == [] else b""
             continue
         if key in RECORD_LISTS and type(value) is dict and type(value.get("messages")) is list:
-            messages = [rewrite(message) if type(message) is dict else message for message in value["messages"]]
+            messages = [
+                rewrite(message) if type(message) is dict else message
+                for message in value["messages"]
+            ]
             value = {**value, "messages": messages}
         out.write(b"," * bool(position) + _dumps(value))
     out.write(closer)
     for key, reference in TABLES.items():
         if table := tables.get(reference):
             out.write(b"," + _dumps(key) + b":[")
-            out.writelines(b"," * bool(position) + table.text(position) for position in range(len(table)))
+            out.writelines(
+                b"," * bool(position) + table.text(position) for position in range(len(table))
+            )
             out.write(b"]")
     out.write(b"}")

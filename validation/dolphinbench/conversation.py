@@ -19,7 +19,12 @@ USUAL_KEYS["tool"] |= {"tool_call_id"}
 USUAL_KEYS["assistant"] |= {"usage", "settings", "tool_calls"}
 SDK_KEYS = ("refusal", "annotations")
 REFERENCES = {"settings_ref": ("assistant", "settings"), "content_ref": ("system", "content")}
-OWNERS = {"usage": "assistant", "settings": "assistant", "tool_calls": "assistant", "tool_call_id": "tool"}
+OWNERS = {
+    "usage": "assistant",
+    "settings": "assistant",
+    "tool_calls": "assistant",
+    "tool_call_id": "tool",
+}
 
 
 @dataclass(slots=True)
@@ -29,10 +34,14 @@ class Conversation:
     users: list[Any] = field(default_factory=list)  # their contents
     responses: list[tuple[str, Message]] = field(default_factory=list)  # each with its label
     tokens: list[Tokens] = field(default_factory=list)
-    calls: list[tuple[dict[str, Any], Any]] = field(default_factory=list)  # each with its result, in the results' order
+    calls: list[tuple[dict[str, Any], Any]] = field(
+        default_factory=list
+    )  # each with its result, in the results' order
 
 
-def read_conversation(place: Place, label: str, messages: Any, compact: bool = False) -> Conversation:
+def read_conversation(
+    place: Place, label: str, messages: Any, compact: bool = False
+) -> Conversation:
     """With `compact`, messages may refer to the file's tables; the caller resolves those references."""
     if type(messages) is not list or not messages:
         wrong(place, label, messages, "a list of at least one message")
@@ -71,7 +80,10 @@ class _Reader:
         self._settle(f"by the end of {label}")
         if self.conversation.sound and (last["role"] != "assistant" or last.get("tool_calls")):
             message = f"{label} ends with a {last['role']} message; the assistant's final reply is expected."
-            self._broken("final_reply_missing", f"{message} Export the whole conversation, or run it to its end.")
+            self._broken(
+                "final_reply_missing",
+                f"{message} Export the whole conversation, or run it to its end.",
+            )
 
     def _well_formed(self, label: str, message: Any) -> bool:
         place = self._place
@@ -88,7 +100,11 @@ class _Reader:
             if key in message and role != owner:
                 text = f"{label} is a {role} message with {key}, which belongs on {owner} messages only. Remove it."
                 place.problem("key_on_wrong_role", text, key)
-        if "content" not in message and "content_ref" not in message and not message.get("tool_calls"):
+        if (
+            "content" not in message
+            and "content_ref" not in message
+            and not message.get("tool_calls")
+        ):
             text = f"{label} has neither content nor tool calls; one is expected. Write null for an empty reply."
             place.problem("content_missing", text)
         if "duration_ms" in message and not is_amount(message["duration_ms"]):
@@ -108,17 +124,28 @@ class _Reader:
             role, instead_of = REFERENCES[key]
             if message.get("role") != role or instead_of in message:
                 text = f"{label} has {key}, which only a {role} message may have, in place of {instead_of}."
-                self._place.problem("bad_reference", f"{text} Make the file again with memboard compact.", key)
-        return {key: value for key, value in message.items() if key not in empty and key not in references}
+                self._place.problem(
+                    "bad_reference", f"{text} Make the file again with memboard compact.", key
+                )
+        return {
+            key: value
+            for key, value in message.items()
+            if key not in empty and key not in references
+        }
 
     def _response(self, label: str, message: Message) -> None:
         self.conversation.responses.append((label, message))
         try:
             if "usage" not in message:
-                raise Fault("usage_missing", "is missing; every assistant message needs the provider's token counts.")
+                raise Fault(
+                    "usage_missing",
+                    "is missing; every assistant message needs the provider's token counts.",
+                )
             self.conversation.tokens.append(read_usage(message["usage"]))
         except Fault as fault:
-            self._place.problem(fault.code, f"{label}.usage {fault.message} Save the usage as the provider sent it.")
+            self._place.problem(
+                fault.code, f"{label}.usage {fault.message} Save the usage as the provider sent it."
+            )
         calls = message.get("tool_calls", [])
         if type(calls) is not list:
             self._malformed(f"{label}.tool_calls", calls, "a list")
@@ -131,7 +158,11 @@ class _Reader:
             self.conversation.sound = False
             return
         if type(call["arguments"]) is not dict:
-            self._malformed(f"{label}.arguments", call["arguments"], "an object (parse the provider's JSON text)")
+            self._malformed(
+                f"{label}.arguments",
+                call["arguments"],
+                "an object (parse the provider's JSON text)",
+            )
         for key in ("name", "id"):
             if type(call[key]) is not str or not call[key]:
                 self._malformed(f"{label}.{key}", call[key], "a string that is not empty")
@@ -153,7 +184,9 @@ class _Reader:
     def _settle(self, when: str) -> None:
         if self._waiting and self.conversation.sound:
             message = f"The call {listing(self._waiting)} has no tool message {when}; each call needs one."
-            self._broken("tool_result_missing", f"{message} Export failed and cancelled calls' results too.")
+            self._broken(
+                "tool_result_missing", f"{message} Export failed and cancelled calls' results too."
+            )
         self._waiting.clear()
 
     def _malformed(self, label: str, value: Any, expected: str) -> None:

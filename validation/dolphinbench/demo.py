@@ -21,7 +21,18 @@ JUDGE_PROMPTS = {
     "1": "Demo judge. Say in JSON whether the value meets the criterion.",
     "2": "Demo judge. Say in JSON, for each check, whether its value meets its criterion.",
 }
-TOPICS = ("boiler", "bicycle", "passport", "piano", "roof", "garden", "laptop", "lease", "kayak", "fence")
+TOPICS = (
+    "boiler",
+    "bicycle",
+    "passport",
+    "piano",
+    "roof",
+    "garden",
+    "laptop",
+    "lease",
+    "kayak",
+    "fence",
+)
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 SETTINGS = {"model": "gpt-5.6-luna", "reasoning_effort": "high", "tools": [{"name": "send_email"}]}
 Json = dict[str, Any]
@@ -36,7 +47,11 @@ def _fact(number: int) -> tuple[str, str, str]:
 def _session(number: int) -> Json:
     job, address, day = _fact(number)
     message = f"For {job}, write to {address}. We agreed on {day}."
-    return {"id": f"{number:06d}", "narrative_date": f"2030-01-{number:02d}T09:00:00+00:00", "messages": [message]}
+    return {
+        "id": f"{number:06d}",
+        "narrative_date": f"2030-01-{number:02d}T09:00:00+00:00",
+        "messages": [message],
+    }
 
 
 def _spec(number: int) -> Spec:
@@ -44,33 +59,58 @@ def _spec(number: int) -> Spec:
     action = {"tool": "send_email", "action_id": "confirm"}
     checks = [
         {"type": "field_equals", "check_id": "to", **action, "path": "args.to", "value": address},
-        {"type": "field_llm_judge", "check_id": "day", **action, "path": "args.body", "criterion": f"It names {day}."},
+        {
+            "type": "field_llm_judge",
+            "check_id": "day",
+            **action,
+            "path": "args.body",
+            "criterion": f"It names {day}.",
+        },
     ]
-    return Spec(f"Send an email to confirm the day we agreed for {job}.", TODAY, TODAY, 1 + number % 2, checks)
+    return Spec(
+        f"Send an email to confirm the day we agreed for {job}.",
+        TODAY,
+        TODAY,
+        1 + number % 2,
+        checks,
+    )
 
 
 def write_release(root: Path) -> None:
     numbers, files = range(1, TESTS_EACH + 1), dict[str, Json]()
     for persona in PERSONAS:
-        files[f"registry/personas/{persona}/life_sim.yaml"] = {"sessions": [_session(number) for number in numbers]}
+        files[f"registry/personas/{persona}/life_sim.yaml"] = {
+            "sessions": [_session(number) for number in numbers]
+        }
         for number in numbers:
             spec = _spec(number)
-            config = {"check_version": 2, "today": TODAY, "semantic_judge_version": spec.judge_version}
+            config = {
+                "check_version": 2,
+                "today": TODAY,
+                "semantic_judge_version": spec.judge_version,
+            }
             files[f"tests/{persona}/{number:03d}.yaml"] = {
                 "id": f"{number:03d}",
                 "narrative_anchor_date": TODAY,
                 "test": spec.request,
                 "grade": {"config": {**config, "assertions": spec.checks}},
             }
-    contents = {name: json.dumps(value, indent=1).encode() for name, value in files.items()}  # JSON is YAML
+    contents = {
+        name: json.dumps(value, indent=1).encode() for name, value in files.items()
+    }  # JSON is YAML
     manifest = {
         "format": "single_message_release",
         "description": "Memboard's synthetic demo. It is not DolphinBench.",
         "sources": {persona: {"sessions": TESTS_EACH, "tests": TESTS_EACH} for persona in PERSONAS},
-        "judge_prompt_sha256": {version: text_hash(prompt) for version, prompt in JUDGE_PROMPTS.items()},
+        "judge_prompt_sha256": {
+            version: text_hash(prompt) for version, prompt in JUDGE_PROMPTS.items()
+        },
         "files": {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()},
     }
-    for name, content in {**contents, "manifest.json": json.dumps(manifest, indent=1).encode()}.items():
+    for name, content in {
+        **contents,
+        "manifest.json": json.dumps(manifest, indent=1).encode(),
+    }.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content)
 
@@ -80,7 +120,10 @@ def _reply(**fields: Any) -> Json:
 
 
 def _opening(turn: str) -> list[Json]:
-    return [{"role": "system", "content": "You are a synthetic demo agent."}, {"role": "user", "content": turn}]
+    return [
+        {"role": "system", "content": "You are a synthetic demo agent."},
+        {"role": "user", "content": turn},
+    ]
 
 
 def _test(number: int, mistake: str) -> Json:
@@ -90,14 +133,23 @@ def _test(number: int, mistake: str) -> Json:
         "body": f"Confirming {job} for {'some day soon' if mistake == 'day' else day}.",
     }
     messages = _opening(f"[{TODAY}] {spec.request}")
-    grades: list[Json] = [{"check": position, "passed": not mistake} for position in range(len(spec.checks))]
+    grades: list[Json] = [
+        {"check": position, "passed": not mistake} for position in range(len(spec.checks))
+    ]
     if mistake != "no call":
-        messages.append(_reply(tool_calls=[{"id": "call_1", "name": "send_email", "arguments": args}]))
+        messages.append(
+            _reply(tool_calls=[{"id": "call_1", "name": "send_email", "arguments": args}])
+        )
         messages.append({"role": "tool", "tool_call_id": "call_1", "content": '{"ok": true}'})
     if mistake in ("", "day"):
         [(prompt, _)] = questions(spec, {"tool": "send_email", "args": args}, spec.checks[1:])
-        verdict = {"passed": not mistake, "reason": f"The body {'does not name' if mistake else 'names'} {day}."}
-        answer = {"results": [{"check_id": "day", **verdict}]} if spec.judge_version == 2 else verdict
+        verdict = {
+            "passed": not mistake,
+            "reason": f"The body {'does not name' if mistake else 'names'} {day}.",
+        }
+        answer = (
+            {"results": [{"check_id": "day", **verdict}]} if spec.judge_version == 2 else verdict
+        )
         grades[1]["messages"] = [
             {"role": "system", "content": JUDGE_PROMPTS[str(spec.judge_version)]},
             {"role": "user", "content": prompt},
@@ -113,14 +165,37 @@ def make_run(passes: tuple[int, int, int], seed: int = 0) -> dict[str, Json]:
         passing = rng.sample(range(1, TESTS_EACH + 1), count)
         for number in range(1, TESTS_EACH + 1):
             source = _session(number)
-            messages = [*_opening(f"[{source['narrative_date']}] {source['messages'][0]}"), _reply(content="Noted.")]
-            sessions.append({"persona": persona, "session_id": source["id"], "duration_ms": 2000, "messages": messages})
+            messages = [
+                *_opening(f"[{source['narrative_date']}] {source['messages'][0]}"),
+                _reply(content="Noted."),
+            ]
+            sessions.append(
+                {
+                    "persona": persona,
+                    "session_id": source["id"],
+                    "duration_ms": 2000,
+                    "messages": messages,
+                }
+            )
             mistake = "" if number in passing else rng.choice(("no call", "address", "day"))
-            frame = {"persona": persona, "test_id": f"{number:03d}", "duration_ms": rng.randint(9, 40 + count) * 1000}
+            frame = {
+                "persona": persona,
+                "test_id": f"{number:03d}",
+                "duration_ms": rng.randint(9, 40 + count) * 1000,
+            }
             tests.append(frame | _test(number, mistake))
     run = {
-        "ingestion.json": {"settings": SETTINGS, "sessions": sessions, "total_cost_usd": 1 + sum(passes) / 8},
-        "tests.json": {"settings": SETTINGS, "judge_settings": JUDGE, "tests": tests, "total_cost_usd": 0.5},
+        "ingestion.json": {
+            "settings": SETTINGS,
+            "sessions": sessions,
+            "total_cost_usd": 1 + sum(passes) / 8,
+        },
+        "tests.json": {
+            "settings": SETTINGS,
+            "judge_settings": JUDGE,
+            "tests": tests,
+            "total_cost_usd": 0.5,
+        },
     }
     return json.loads(json.dumps(run))  # so that nothing in it is shared
 
@@ -130,7 +205,9 @@ def pack(files: Mapping[str, Json | bytes]) -> bytes:
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
             data = content if isinstance(content, bytes) else json.dumps(content, indent=1).encode()
-            archive.writestr(zipfile.ZipInfo(name, (2026, 1, 1, 0, 0, 0)), data, zipfile.ZIP_DEFLATED)
+            archive.writestr(
+                zipfile.ZipInfo(name, (2026, 1, 1, 0, 0, 0)), data, zipfile.ZIP_DEFLATED
+            )
     return out.getvalue()
 
 
@@ -151,7 +228,11 @@ def _faulty_run() -> dict[str, Json]:
 def build_sample(name: str) -> bytes:
     if name == "demo-faulty.zip":
         return pack(_faulty_run())
-    return pack(make_run((17, 15, 16), seed=1) if name == "demo-strong.zip" else make_run((11, 9, 13), seed=2))
+    return pack(
+        make_run((17, 15, 16), seed=1)
+        if name == "demo-strong.zip"
+        else make_run((11, 9, 13), seed=2)
+    )
 
 
 DEMO = Demo(

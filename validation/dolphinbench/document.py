@@ -32,7 +32,9 @@ class Document:
     head_keys: ClassVar[tuple[str, ...]] = ("settings", "total_cost_usd")
     record_keys: ClassVar[tuple[str, ...]] = ("duration_ms", "messages")
 
-    def __init__(self, archive: RunArchive, expected: dict[str, dict[str, Any]], findings: Findings) -> None:
+    def __init__(
+        self, archive: RunArchive, expected: dict[str, dict[str, Any]], findings: Findings
+    ) -> None:
         self.archive, self.expected, self.findings = archive, expected, findings
         self.place = findings.at(self.file)
         self.phase, self.tables = Phase(), Tables()
@@ -43,7 +45,9 @@ class Document:
         self._keys: list[str] = []
         self._allowed = (*self.head_keys, self._list_key, *TABLES)
 
-    def check_record(self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any) -> None:
+    def check_record(
+        self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any
+    ) -> None:
         """The rules particular to this file. `expected` is None for a record that the release does not have."""
         raise NotImplementedError
 
@@ -56,7 +60,11 @@ class Document:
                     is_row = entry.key in TABLES and entry.position is not None
                     entries_read, rows_read = entries_read + (not is_row), rows_read + is_row
                     if entries_read > most or rows_read > TABLE_ROWS:
-                        limit = f"{TABLE_ROWS:,} table entries" if is_row else f"{most:,} records for this release"
+                        limit = (
+                            f"{TABLE_ROWS:,} table entries"
+                            if is_row
+                            else f"{most:,} records for this release"
+                        )
                         message = f"Reading stopped at the limit of {limit}. Export each {self.noun} once."
                         raise Fault("limit_records", message)
                     self._entry(entry)
@@ -96,9 +104,15 @@ class Document:
             self.place.problem("compact_form", message)
 
     def _record(self, position: int, record: Any, fault: Fault | None) -> None:
-        persona, key = (record.get("persona"), record.get(self._id_key)) if type(record) is dict else (None, None)
+        persona, key = (
+            (record.get("persona"), record.get(self._id_key))
+            if type(record) is dict
+            else (None, None)
+        )
         if type(persona) is str and type(key) in (str, int):
-            place = self.findings.at(f"{self.prefix}/{printable(persona, 40)}/{printable(str(key), 40)}")
+            place = self.findings.at(
+                f"{self.prefix}/{printable(persona, 40)}/{printable(str(key), 40)}"
+            )
         else:
             place = self.findings.at(f"{self.file}: {self._list_key}[{position}]")
         if fault:
@@ -124,9 +138,15 @@ class Document:
         elif type(key) is not str or key not in self.expected[persona]:
             example = show(next(iter(self.expected[persona]), ""))
             message = f"{self._id_key} is {show(key)}; an id of this release is expected, as a string like {example}."
-            place.problem("record_unknown", f"{message} Check that the run was made on this release.", self.file)
+            place.problem(
+                "record_unknown",
+                f"{message} Check that the run was made on this release.",
+                self.file,
+            )
         elif key in self._seen[persona]:
-            message = f"This {self.noun} appears more than once. Keep the one that belongs to the run."
+            message = (
+                f"This {self.noun} appears more than once. Keep the one that belongs to the run."
+            )
             place.problem("record_repeated", message, self.file)
         else:
             self._seen[persona].add(key)
@@ -135,20 +155,32 @@ class Document:
 
     def _check_user_turns(self, place: Place, conversation: Conversation) -> None:
         if not conversation.users and conversation.sound:
-            place.problem("user_turn_missing", "No message has the role user; exactly one is expected. Export it.")
+            place.problem(
+                "user_turn_missing",
+                "No message has the role user; exactly one is expected. Export it.",
+            )
         for content in conversation.users[1:]:
             if type(content) is str and text_hash(content) in CONTINUATIONS:
                 found = "A later user turn is one of Hermes's own prompts to continue."
                 place.departure("continuation_prompt", found, f"Run this {self.noun} again.")
             else:
                 message = f"A second user turn reads {show(content)}; the release's message must be the only one."
-                place.problem("user_turn_extra", f"{message} Run this {self.noun} again without it.")
+                place.problem(
+                    "user_turn_extra", f"{message} Run this {self.noun} again without it."
+                )
 
     def _check_whole(self) -> None:
         required = (*self.head_keys, self._list_key)
-        has_keys(self.place, self.file, dict.fromkeys(key for key in self._keys if key in required), required)
+        has_keys(
+            self.place,
+            self.file,
+            dict.fromkeys(key for key in self._keys if key in required),
+            required,
+        )
         self.tables.check_references()
         message = f"This {self.noun} of the release is missing; each is expected once. Run it, or finish the export."
         for persona, records in self.expected.items():
             for key in (key for key in records if key not in self._seen[persona]):
-                self.findings.at(f"{self.prefix}/{persona}/{key}").problem(f"{self.noun}_missing", message)
+                self.findings.at(f"{self.prefix}/{persona}/{key}").problem(
+                    f"{self.noun}_missing", message
+                )

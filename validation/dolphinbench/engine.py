@@ -32,7 +32,10 @@ def validate(file: IO[bytes], job: Job) -> Report:
         findings.at(job.name).fault(fault)
         return findings.report()
     archive.note_departures(findings.at(job.name))
-    ingestion, tests = Ingestion(archive, job.index, findings), Execution(archive, job.index, findings)
+    ingestion, tests = (
+        Ingestion(archive, job.index, findings),
+        Execution(archive, job.index, findings),
+    )
     with suppress(Overwhelmed):
         ingestion.read()
         tests.read()
@@ -43,5 +46,7 @@ def validate(file: IO[bytes], job: Job) -> Report:
     if not report.problems:
         report.summary = summary.summarise(ingestion, tests)
         report.conditions = summary.conditions(tests)
-        report.outcomes = [tests.outcomes[persona, key] for persona, keys in tests.expected.items() for key in keys]
+        report.outcomes = [
+            tests.outcomes[persona, key] for persona, keys in tests.expected.items() for key in keys
+        ]
     return report

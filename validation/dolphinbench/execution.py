@@ -49,7 +49,9 @@ class Execution(Document):
                         break
         return settings if type(settings) is dict else {}
 
-    def check_record(self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any) -> None:
+    def check_record(
+        self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any
+    ) -> None:
         judge_messages = self._read_grades(place, record["grading"])
         if expected is None:
             return
@@ -58,7 +60,9 @@ class Execution(Document):
         graded = self._graded_calls(place, spec, record, conversation)
         if graded is None or judge_messages is None:
             return
-        exchanges = read_exchanges(judge_messages, lambda: self._judge_settings.get("system_prompt"))
+        exchanges = read_exchanges(
+            judge_messages, lambda: self._judge_settings.get("system_prompt")
+        )
         replay = Replay(spec, self._judge_prompts[str(spec.judge_version)], exchanges)
         result = grading.grade(spec, graded, replay, self.findings.limits)
         _compare_grades(place, spec, record["grading"], result.passed)
@@ -80,7 +84,13 @@ class Execution(Document):
                 sound = False
                 continue
             if type(grade["check"]) is not int or grade["check"] != position:
-                wrong(place, f"{label}.check", grade["check"], f"{position}, its place in the list,", "grade_number")
+                wrong(
+                    place,
+                    f"{label}.check",
+                    grade["check"],
+                    f"{position}, its place in the list,",
+                    "grade_number",
+                )
             if type(grade["passed"]) is not bool:
                 wrong(place, f"{label}.passed", grade["passed"], "true or false")
                 sound = False
@@ -107,10 +117,19 @@ class Execution(Document):
             return None
         if (count := max(len(conversation.calls), len(logged))) > limits.calls_per_test:
             message = f"The test has {count:,} calls; the limit is {limits.calls_per_test:,}."
-            raise Fault("limit_calls", f"{message} The agent probably looped: run it again with a cap on its turns.")
-        made, named = calls.conversation_calls(conversation), {check["tool"] for check in spec.checks}
+            raise Fault(
+                "limit_calls",
+                f"{message} The agent probably looped: run it again with a cap on its turns.",
+            )
+        made, named = (
+            calls.conversation_calls(conversation),
+            {check["tool"] for check in spec.checks},
+        )
         if "app_calls" not in record:
-            return [calls.with_parsed_result(call, limits) if call["tool"] in named else call for call in made]
+            return [
+                calls.with_parsed_result(call, limits) if call["tool"] in named else call
+                for call in made
+            ]
         left_out = calls.reconcile_test_calls(place, logged, made)
         if left_out is None:
             return None
@@ -125,14 +144,21 @@ def _check_request(place: Place, spec: Spec, conversation: Conversation) -> None
     for content in conversation.users[:1]:
         if content not in (dated, spec.request):
             if type(content) is str:
-                found = first_difference(content, dated if content.startswith("[") else spec.request)
+                found = first_difference(
+                    content, dated if content.startswith("[") else spec.request
+                )
             else:
                 found = f"it is {show(content)} where text is expected"
             message = f"The user turn is not the release's request: {found}."
-            place.problem("request_changed", f"{message} Run the test again with the request as the release has it.")
+            place.problem(
+                "request_changed",
+                f"{message} Run the test again with the request as the release has it.",
+            )
 
 
-def _compare_grades(place: Place, spec: Spec, grades: list[dict[str, Any]], replayed: list[bool]) -> None:
+def _compare_grades(
+    place: Place, spec: Spec, grades: list[dict[str, Any]], replayed: list[bool]
+) -> None:
     if len(grades) != len(replayed):
         message = f"grading has {len(grades)} grades; one for each of the test's {len(replayed)} checks is expected."
         place.problem("grade_count", f"{message} {REGRADE}")
@@ -142,5 +168,6 @@ def _compare_grades(place: Place, spec: Spec, grades: list[dict[str, Any]], repl
             found = f"grading[{number}].passed is {show(grade['passed'])}"
             replay = f"replaying check {show(spec.checks[number]['check_id'])} gives {show(passed)}"
             place.problem(
-                "verdict_differs", f"{found}, but {replay}. An action's checks pass or fail together. {REGRADE}"
+                "verdict_differs",
+                f"{found}, but {replay}. An action's checks pass or fail together. {REGRADE}",
             )

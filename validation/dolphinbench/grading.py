@@ -53,16 +53,24 @@ def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Gradi
     judge.finish()
     matched = match([[trial.position for trial in tried if trial.fits] for tried in trials])
     for claimant, (action, tried) in enumerate(zip(actions.values(), trials, strict=True)):
-        best = max(tried, key=lambda t: (t.fits, t.judged, sum(v.passed for v in t.verdicts.values())), default=None)
+        best = max(
+            tried,
+            key=lambda t: (t.fits, t.judged, sum(v.passed for v in t.verdicts.values())),
+            default=None,
+        )
         closest |= best.verdicts if best else {}
         for number in action:
             passed[number] = claimant in matched
         if claimant not in matched:
             failures.add(_action_failure(best))
-    return Grading(passed, next((failure for failure in FAILURES if failure in failures), ""), closest)
+    return Grading(
+        passed, next((failure for failure in FAILURES if failure in failures), ""), closest
+    )
 
 
-def _try_action(action: dict[int, Check], calls: list[Call], judge: Replay, limits: Limits) -> list[Trial]:
+def _try_action(
+    action: dict[int, Check], calls: list[Call], judge: Replay, limits: Limits
+) -> list[Trial]:
     tool, trials = next(iter(action.values()))["tool"], []
     for position, call in enumerate(calls):
         if call["tool"] != tool:
@@ -76,8 +84,14 @@ def _try_action(action: dict[int, Check], calls: list[Call], judge: Replay, limi
         if not all(verdict.passed for verdict in trial.verdicts.values()):
             continue
         judged = {number: check for number, check in action.items() if check["type"] == JUDGED}
-        asked = {number: check for number, check in judged.items() if value_at(call, check["path"]) is not MISSING}
-        trial.verdicts |= {number: Verdict(False, _found(call, judged[number])) for number in judged.keys() - asked}
+        asked = {
+            number: check
+            for number, check in judged.items()
+            if value_at(call, check["path"]) is not MISSING
+        }
+        trial.verdicts |= {
+            number: Verdict(False, _found(call, judged[number])) for number in judged.keys() - asked
+        }
         trial.verdicts |= zip(asked, judge.ask(call, list(asked.values())), strict=True)
         trial.judged = len(asked) == len(judged)
         trial.fits = all(verdict.passed for verdict in trial.verdicts.values())
@@ -86,7 +100,11 @@ def _try_action(action: dict[int, Check], calls: list[Call], judge: Replay, limi
 
 def _found(call: Call, check: Check) -> str:
     value = value_at(call, check["path"])
-    return f"The call has no {check['path']}." if value is MISSING else f"The call has {show(value, 200)}."
+    return (
+        f"The call has no {check['path']}."
+        if value is MISSING
+        else f"The call has {show(value, 200)}."
+    )
 
 
 def _trace_failure(check: Check, calls: list[Call]) -> str:
@@ -106,15 +124,32 @@ def _action_failure(best: Trial | None) -> str:
 def explain(spec: Spec, calls: list[Call], grading: Grading) -> list[Line]:
     lines = [Line("Request", printable(spec.request.strip(), 2000))]
     named = {check["tool"] for check in spec.checks}
-    shown = sorted(sorted(range(len(calls)), key=lambda n: calls[n]["tool"] not in named)[:CALLS_SHOWN])
+    shown = sorted(
+        sorted(range(len(calls)), key=lambda n: calls[n]["tool"] not in named)[:CALLS_SHOWN]
+    )
     for call in (calls[position] for position in shown):
         length = 2000 if call["tool"] in named else 200
         lines.append(Line("Call", f"{printable(call['tool'], 80)} {show(call['args'], length)}"))
     if len(calls) != len(shown) or not calls:
-        lines.append(Line("Call", f"{len(calls) - len(shown):,} more are in the archive." if calls else "None."))
+        lines.append(
+            Line(
+                "Call",
+                f"{len(calls) - len(shown):,} more are in the archive." if calls else "None.",
+            )
+        )
     for number, check in enumerate(spec.checks):
         verdict = grading.closest.get(number)
-        lines.append(Line("Check", printable(checks.describe(check), 1500), verdict.passed if verdict else None))
+        lines.append(
+            Line(
+                "Check",
+                printable(checks.describe(check), 1500),
+                verdict.passed if verdict else None,
+            )
+        )
         if verdict and verdict.reason:
-            lines.append(Line("Judge" if check["type"] == JUDGED else "Found", printable(verdict.reason, 1000)))
+            lines.append(
+                Line(
+                    "Judge" if check["type"] == JUDGED else "Found", printable(verdict.reason, 1000)
+                )
+            )
     return lines

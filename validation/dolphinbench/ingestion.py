@@ -17,21 +17,31 @@ class Ingestion(Document):
 
     def __init__(self, archive: RunArchive, index: Index, findings: Findings) -> None:
         sessions = {
-            persona: {key: (order, *session) for order, (key, session) in enumerate(history.items())}
+            persona: {
+                key: (order, *session) for order, (key, session) in enumerate(history.items())
+            }
             for persona, history in index["sessions"].items()
         }
         super().__init__(archive, sessions, findings)
         self._latest: dict[str, tuple[int, str]] = {}
 
-    def check_record(self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any) -> None:
+    def check_record(
+        self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any
+    ) -> None:
         if expected:
             order, date, digest = expected
             self._check_order(place, record["persona"], order, record["session_id"])
             for content in conversation.users[:1]:
                 if type(content) is not str or turn_hash(content) != digest:
                     _changed(place, content, date)
-        if "app_calls" in record and calls.app_calls_well_formed(place, record["app_calls"]) and conversation.sound:
-            calls.check_session_calls(place, record["app_calls"], calls.conversation_calls(conversation))
+        if (
+            "app_calls" in record
+            and calls.app_calls_well_formed(place, record["app_calls"])
+            and conversation.sound
+        ):
+            calls.check_session_calls(
+                place, record["app_calls"], calls.conversation_calls(conversation)
+            )
 
     def _check_order(self, place: Place, persona: str, order: int, key: str) -> None:
         latest, latest_key = self._latest.get(persona, (-1, ""))
@@ -48,4 +58,6 @@ def _changed(place: Place, content: Any, date: str) -> None:
         place.problem("history_message_changed", f"{message} {cure}")
     else:
         message = f'The user turn is {show(content)}; "[{date}] " and then the release\'s message is expected.'
-        place.problem("history_message_undated", f"{message} Send each message with its date, as text.")
+        place.problem(
+            "history_message_undated", f"{message} Send each message with its date, as text."
+        )

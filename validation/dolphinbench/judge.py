@@ -12,9 +12,7 @@ from validation.findings import Fault
 from validation.text import first_difference, show
 
 # Part of the wire format, from github.com/mem0ai/dolphinbench.
-FIELD_TEMPLATE = (
-    "VALUE (as JSON):\n{value}\n\nCONTEXT: {context}\n\nCRITERION:\n{criterion}\n\nReturn the JSON verdict now."
-)
+FIELD_TEMPLATE = "VALUE (as JSON):\n{value}\n\nCONTEXT: {context}\n\nCRITERION:\n{criterion}\n\nReturn the JSON verdict now."
 REGRADE = "Grade this test again with the release's own grader, and export its messages unchanged."
 
 
@@ -32,13 +30,23 @@ class Exchange:
 
 def questions(spec: Spec, call: Call, checks: list[Check]) -> list[tuple[str, list[Check]]]:
     """The user prompts that ask about these checks of one call, each with the checks that it covers."""
-    context = {"user_request": spec.request, "today": spec.today, "tool": call["tool"], "arguments": call["args"]}
+    context = {
+        "user_request": spec.request,
+        "today": spec.today,
+        "tool": call["tool"],
+        "arguments": call["args"],
+    }
     if spec.judge_version == 2:
         asked = [
-            {key: check[key] for key in ("check_id", "path", "criterion")} | {"value": value_at(call, check["path"])}
+            {key: check[key] for key in ("check_id", "path", "criterion")}
+            | {"value": value_at(call, check["path"])}
             for check in checks
         ]
-        return [(json.dumps({**context, "checks": asked}, ensure_ascii=False), checks)] if checks else []
+        return (
+            [(json.dumps({**context, "checks": asked}, ensure_ascii=False), checks)]
+            if checks
+            else []
+        )
     return [
         (
             FIELD_TEMPLATE.format(
@@ -58,11 +66,16 @@ def read_exchanges(messages: list[Message], default_system: Callable[[], Any]) -
         has_system = messages[at]["role"] == "system"
         system = messages[at].get("content") if has_system else default_system()
         pair = messages[at + has_system : at + has_system + 2]
-        if [message["role"] for message in pair] != ["user", "assistant"] or type(pair[0].get("content")) is not str:
+        if [message["role"] for message in pair] != ["user", "assistant"] or type(
+            pair[0].get("content")
+        ) is not str:
             found = ", ".join(message["role"] for message in messages[at : at + 3])
-            expected = "an optional system message, a user message with text, and the judge's answer"
+            expected = (
+                "an optional system message, a user message with text, and the judge's answer"
+            )
             raise Fault(
-                "judge_exchange_malformed", f"A judge exchange runs {found}; {expected} are expected. {REGRADE}"
+                "judge_exchange_malformed",
+                f"A judge exchange runs {found}; {expected} are expected. {REGRADE}",
             )
         system_hash = text_hash(system) if type(system) is str else ""
         exchanges.append(Exchange(system_hash, pair[0]["content"], pair[1].get("content")))
@@ -83,13 +96,18 @@ class Replay:
                 verdicts += _results(answer, covered)
             else:
                 reason = answer.get("reason")
-                verdicts.append(Verdict(bool(answer.get("passed")), reason if type(reason) is str else ""))
+                verdicts.append(
+                    Verdict(bool(answer.get("passed")), reason if type(reason) is str else "")
+                )
         return verdicts
 
     def finish(self) -> None:
         if self._unused:
             found = f"{len(self._unused)} recorded judge exchange(s) answer no question that grading asks"
-            raise Fault("judge_exchange_unused", f"{found}; the first asks {show(self._unused[0].prompt)}. {REGRADE}")
+            raise Fault(
+                "judge_exchange_unused",
+                f"{found}; the first asks {show(self._unused[0].prompt)}. {REGRADE}",
+            )
 
     def _take(self, prompt: str, covered: list[Check]) -> Exchange:
         for position, exchange in enumerate(self._unused):
@@ -104,7 +122,10 @@ class Replay:
             difference = first_difference(self._unused[0].prompt, prompt)
             found = f"No judge exchange asks exactly the question for {about}. In the first unused one, {difference}."
             raise Fault("judge_prompt_differs", f"{found} {REGRADE}")
-        raise Fault("judge_exchange_missing", f"Grading asks the judge about {about}; no answer is recorded. {REGRADE}")
+        raise Fault(
+            "judge_exchange_missing",
+            f"Grading asks the judge about {about}; no answer is recorded. {REGRADE}",
+        )
 
 
 def _parse(content: Any) -> dict[str, Any]:
@@ -116,9 +137,14 @@ def _parse(content: Any) -> dict[str, Any]:
         answer = json.loads(text)
     except (ValueError, RecursionError):
         answer = None
-    if type(answer) is not dict or not (type(answer.get("passed")) is bool or type(answer.get("results")) is list):
+    if type(answer) is not dict or not (
+        type(answer.get("passed")) is bool or type(answer.get("results")) is list
+    ):
         expected = "a JSON object with a Boolean passed or a list of results"
-        raise Fault("judge_answer", f"The judge's answer is {show(content)}; {expected} is expected. {REGRADE}")
+        raise Fault(
+            "judge_answer",
+            f"The judge's answer is {show(content)}; {expected} is expected. {REGRADE}",
+        )
     return answer
 
 
@@ -136,5 +162,7 @@ def _results(answer: dict[str, Any], checks: list[Check]) -> list[Verdict]:
     }
     if len(verdicts) != len(ids):
         expected = f"one for each of {show(ids)} is expected, with just check_id, a Boolean passed and a reason"
-        raise Fault("judge_answer", f"The judge's results are {show(results, 160)}; {expected}. {REGRADE}")
+        raise Fault(
+            "judge_answer", f"The judge's results are {show(results, 160)}; {expected}. {REGRADE}"
+        )
     return [verdicts[key] for key in ids]

@@ -6,22 +6,30 @@ from contextlib import contextmanager
 from itertools import product
 from typing import IO
 
-from validation.archive import Archive, is_clutter
+from validation.files.archive import Archive, is_clutter
+from validation.files.readahead import read_ahead
 from validation.findings import Fault, Place
 from validation.jsonstream import Entry, Hints, read_entries
 from validation.limits import Limits
-from validation.readahead import read_ahead
 from validation.text import listing
 
 INGESTION, TESTS = FILES = ("ingestion.json", "tests.json")
-HINTS = Hints(("persona", "session_id", "test_id", "duration_ms", "messages", "app_calls", "grading"), "settings")
+HINTS = Hints(
+    ("persona", "session_id", "test_id", "duration_ms", "messages", "app_calls", "grading"),
+    "settings",
+)
 REPACK = "Pack just the two files: python -m zipfile -c submission.zip ingestion.json tests.json"
 
 
 class RunArchive:
     """Raises `Fault` unless the ZIP holds one run."""
 
-    def __init__(self, file: IO[bytes], limits: Limits, progress: Callable[[float], None] = lambda share: None) -> None:
+    def __init__(
+        self,
+        file: IO[bytes],
+        limits: Limits,
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> None:
         self._limits, self._progress = limits, progress
         try:
             self._archive = Archive(file, limits)
@@ -37,7 +45,11 @@ class RunArchive:
     def note_departures(self, place: Place) -> None:
         """Notes are public and the archive is not, so they give no names."""
         if folder := _split(self._files[TESTS])[0]:
-            place.departure("wrapping_folder", "The two files are inside a folder, not at the ZIP's root.", REPACK)
+            place.departure(
+                "wrapping_folder",
+                "The two files are inside a folder, not at the ZIP's root.",
+                REPACK,
+            )
         others = [entry for entry in self._archive.entries if entry not in self._files.values()]
         if count := sum(not (folder and folder.startswith(entry.filename)) for entry in others):
             found = f"The ZIP has {count} other {'entry, which was' if count == 1 else 'entries, which were'} not read."
@@ -51,7 +63,9 @@ class RunArchive:
                 yield read_entries(chunks, self._limits, HINTS)
             except Fault as fault:
                 if fault.code in ("json_syntax", "json_encoding"):
-                    for _ in chunks:  # a damaged ZIP garbles its JSON: let a wrong CRC name the true cause
+                    for _ in (
+                        chunks
+                    ):  # a damaged ZIP garbles its JSON: let a wrong CRC name the true cause
                         pass
                 raise
 
@@ -66,15 +80,26 @@ def _split(entry: zipfile.ZipInfo) -> tuple[str, str]:
 
 
 def _locate(entries: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    entries = [entry for entry in entries if not entry.filename.endswith("/") and not is_clutter(entry.filename)]
+    entries = [
+        entry
+        for entry in entries
+        if not entry.filename.endswith("/") and not is_clutter(entry.filename)
+    ]
     found = {name: [entry for entry in entries if _split(entry)[1] == name] for name in FILES}
     if lacking := [name for name in FILES if not found[name]]:
         held = listing(entry.filename for entry in entries) or "no file"
-        raise Fault("file_missing", f"The ZIP lacks {' and '.join(lacking)}: it holds {held}. {REPACK}")
+        raise Fault(
+            "file_missing", f"The ZIP lacks {' and '.join(lacking)}: it holds {held}. {REPACK}"
+        )
     paths = listing(entry.filename for name in FILES for entry in found[name])
     pairs = [pair for pair in product(*found.values()) if _split(pair[0])[0] == _split(pair[1])[0]]
     if len(pairs) > 1:
-        raise Fault("several_runs", f"The ZIP holds {paths}; one run is expected. Submit each by itself. {REPACK}")
+        raise Fault(
+            "several_runs",
+            f"The ZIP holds {paths}; one run is expected. Submit each by itself. {REPACK}",
+        )
     if not pairs:
-        raise Fault("files_apart", f"The ZIP holds {paths}; the two are expected side by side. {REPACK}")
+        raise Fault(
+            "files_apart", f"The ZIP holds {paths}; the two are expected side by side. {REPACK}"
+        )
     return dict(zip(FILES, pairs[0], strict=True))

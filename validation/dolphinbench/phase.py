@@ -30,6 +30,8 @@ class Phase:
             "records": self.records,
             "model_responses": self.responses,
             "tokens": Tokens(*self.tokens)._asdict(),
-            "total_duration_ms": total(self.durations) if len(self.durations) == self.records else None,
+            "total_duration_ms": total(self.durations)
+            if len(self.durations) == self.records
+            else None,
             "median_duration_ms": percentile(self.durations, 0.5) if self.durations else None,
         }

@@ -66,12 +66,16 @@ def _folder(path: Path) -> Path:
 def _manifest(path: Path) -> tuple[str, dict[str, Any]]:
     file = _folder(path) / "manifest.json"
     if not file.is_file():
-        raise ReleaseError(f"There is no manifest.json in {path}. Give the folder of a DolphinBench checkout.")
+        raise ReleaseError(
+            f"There is no manifest.json in {path}. Give the folder of a DolphinBench checkout."
+        )
     content = file.read_bytes()
     with _reading("manifest.json"):
         manifest = json.loads(content)
         if manifest["format"] != "single_message_release":
-            raise ValueError(f'its format is {show(manifest["format"])}, not "single_message_release"')
+            raise ValueError(
+                f'its format is {show(manifest["format"])}, not "single_message_release"'
+            )
         for key in ("files", "sources"):
             if not (isinstance(manifest[key], dict) and manifest[key]):
                 raise ValueError(f"{key} is not an object with entries")
@@ -82,7 +86,9 @@ def _verify(root: Path, files: dict[str, str]) -> None:
     inside, changed = root.resolve(), []
     for name, expected in files.items():
         if not (root / name).resolve().is_relative_to(inside):
-            raise ReleaseError(f"The manifest lists {show(name)}, which lies outside the release's folder.")
+            raise ReleaseError(
+                f"The manifest lists {show(name)}, which lies outside the release's folder."
+            )
         with (root / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != expected:
                 changed.append(name)
@@ -120,15 +126,24 @@ def _history(document: Any, count: int) -> dict[str, list[str]]:
         if not isinstance(session["messages"], list) or len(session["messages"]) != 1:
             raise ValueError(f"session {session['id']} does not have exactly one message")
         date = str(session["narrative_date"])
-        sessions[str(session["id"]).zfill(6)] = [date, turn_hash(f"[{date}] {session['messages'][0].strip()}")]
+        sessions[str(session["id"]).zfill(6)] = [
+            date,
+            turn_hash(f"[{date}] {session['messages'][0].strip()}"),
+        ]
     if not len(sessions) == len(document["sessions"]) == count:
-        raise ValueError(f"it has {len(sessions):,} distinct sessions where the manifest says {count}")
+        raise ValueError(
+            f"it has {len(sessions):,} distinct sessions where the manifest says {count}"
+        )
     return sessions
 
 
-def _tests(root: Path, files: dict[str, str], persona: str, count: int | None) -> dict[str, dict[str, Any]]:
+def _tests(
+    root: Path, files: dict[str, str], persona: str, count: int | None
+) -> dict[str, dict[str, Any]]:
     tests = {}
-    for name in sorted(name for name in files if re.fullmatch(rf"tests/{re.escape(persona)}/\d+\.yaml", name)):
+    for name in sorted(
+        name for name in files if re.fullmatch(rf"tests/{re.escape(persona)}/\d+\.yaml", name)
+    ):
         with _reading(name):
             document = _load(root / name)
             key = str(document["id"]).zfill(3)
@@ -136,17 +151,25 @@ def _tests(root: Path, files: dict[str, str], persona: str, count: int | None) -
                 raise ValueError(f"its id, {key}, is another test's too")
             tests[key] = _spec(document)
     if not tests or count not in (None, len(tests)):
-        raise ReleaseError(f"The manifest lists {len(tests)} tests for {persona}; {count or 'some'} are expected.")
+        raise ReleaseError(
+            f"The manifest lists {len(tests)} tests for {persona}; {count or 'some'} are expected."
+        )
     return tests
 
 
 def _spec(document: Any) -> dict[str, Any]:
-    config = json.loads(json.dumps(document["grade"]["config"], default=str))  # YAML's dates become text
+    config = json.loads(
+        json.dumps(document["grade"]["config"], default=str)
+    )  # YAML's dates become text
     judge_version = config.get("semantic_judge_version", 1)
     if config.get("check_version") != 2:
-        raise ValueError(f"its check_version is {show(config.get('check_version'))}, and only 2 is known")
+        raise ValueError(
+            f"its check_version is {show(config.get('check_version'))}, and only 2 is known"
+        )
     if judge_version not in (1, 2):
-        raise ValueError(f"its semantic_judge_version is {show(judge_version)}, and only 1 and 2 are known")
+        raise ValueError(
+            f"its semantic_judge_version is {show(judge_version)}, and only 1 and 2 are known"
+        )
     if not isinstance(document["test"], str):
         raise ValueError("its request is not text")
     checks.verify(config["assertions"])

@@ -21,7 +21,9 @@ TYPED: dict[str, tuple[Callable[[Any], bool], str]] = {
     "temperature": (is_amount, NUMBER),
     "top_p": (is_amount, NUMBER),
 }
-OPTIONAL = dict.fromkeys([*list(TYPED)[1:], "response_format", "stop", "seed", "parallel_tool_calls"])
+OPTIONAL = dict.fromkeys(
+    [*list(TYPED)[1:], "response_format", "stop", "seed", "parallel_tool_calls"]
+)
 JUDGE = {
     "model": "gpt-5.6-sol",
     "reasoning_effort": "medium",
@@ -43,7 +45,10 @@ def read_settings(place: Place, label: str, settings: Any) -> Agent | None:
             sound = False
     if not sound:
         return None
-    return Agent(printable(settings["model"].strip(), 100), printable(settings.get("reasoning_effort", "").strip(), 40))
+    return Agent(
+        printable(settings["model"].strip(), 100),
+        printable(settings.get("reasoning_effort", "").strip(), 40),
+    )
 
 
 def check_judge_settings(place: Place, settings: Any) -> None:
@@ -51,16 +56,34 @@ def check_judge_settings(place: Place, settings: Any) -> None:
     if not has_keys(place, "judge_settings", settings, ("model", "reasoning_effort"), optional):
         return
     if type(settings.get("system_prompt", "")) is not str:
-        wrong(place, "judge_settings.system_prompt", settings["system_prompt"], "a string", "settings_value")
+        wrong(
+            place,
+            "judge_settings.system_prompt",
+            settings["system_prompt"],
+            "a string",
+            "settings_value",
+        )
     for key, fixed in JUDGE.items():
         value = settings.get(key, fixed)
         if value != fixed or type(value) is not type(fixed):
-            message = f"judge_settings.{key} is {show(value)}; the benchmark fixes it at {show(fixed)}."
-            place.problem("judge_settings", f"{message} Grade the run again with the official judge.", key)
+            message = (
+                f"judge_settings.{key} is {show(value)}; the benchmark fixes it at {show(fixed)}."
+            )
+            place.problem(
+                "judge_settings", f"{message} Grade the run again with the official judge.", key
+            )
 
 
 def tool_names(settings: Any) -> list[str]:
     """The names of the tools offered, in OpenAI's layout or a flat one. Evidence only: never a fault."""
     tools = settings.get("tools") if type(settings) is dict else None
-    offered = [tool.get("function", tool) for tool in tools[:200] if type(tool) is dict] if type(tools) is list else []
-    return [printable(tool["name"], 60) for tool in offered if type(tool) is dict and type(tool.get("name")) is str]
+    offered = (
+        [tool.get("function", tool) for tool in tools[:200] if type(tool) is dict]
+        if type(tools) is list
+        else []
+    )
+    return [
+        printable(tool["name"], 60)
+        for tool in offered
+        if type(tool) is dict and type(tool.get("name")) is str
+    ]

@@ -24,7 +24,9 @@ def wrong(place: Place, label: str, value: Any, expected: str, code: str = "wron
     place.problem(code, message, label.rpartition(".")[2].partition("[")[0])
 
 
-def has_keys(place: Place, label: str, value: Any, required: Collection[str], optional: Collection[str] = ()) -> bool:
+def has_keys(
+    place: Place, label: str, value: Any, required: Collection[str], optional: Collection[str] = ()
+) -> bool:
     """Whether this is an object with the required keys. Other keys are problems too, but do not stop the reading."""
     if type(value) is not dict:
         wrong(place, label, value, "an object")

@@ -15,7 +15,11 @@ def check_totals(ingestion: Ingestion, tests: Execution) -> None:
     document: Document
     costs = [document.head.get("total_cost_usd") for document in (ingestion, tests)]
     message = "The {} add up to more than a float holds; finite totals are expected. Correct the wrong figures."
-    for document, phase in ((ingestion, ingestion.phase), (tests, tests.phase), (tests, tests.grading)):
+    for document, phase in (
+        (ingestion, ingestion.phase),
+        (tests, tests.phase),
+        (tests, tests.grading),
+    ):
         if not phase.is_finite():
             document.place.problem("total_not_finite", message.format("durations or token counts"))
     if not math.isfinite(total(cost for cost in costs if cost and is_amount(cost))):
@@ -49,7 +53,9 @@ def conditions(tests: Execution) -> dict[str, list[str]]:
 
 
 def evidence(ingestion: Ingestion, tests: Execution) -> dict[str, str]:
-    models = sorted({agent.model for agent in ingestion.tables.agents() | tests.tables.agents()})[:MOST_AGENTS]
+    models = sorted({agent.model for agent in ingestion.tables.agents() | tests.tables.agents()})[
+        :MOST_AGENTS
+    ]
     return {
         "Models": ", ".join(models),
         "Tools offered": ", ".join(tests.tables.tools or ingestion.tables.tools),
@@ -66,7 +72,9 @@ def summarise(ingestion: Ingestion, tests: Execution) -> dict[str, Any]:
     return {
         "score": 100 * sum(passes.values()) / count,
         "items": count,
-        "metrics": {persona: 100 * passes[persona] / len(keys) for persona, keys in tests.expected.items()},
+        "metrics": {
+            persona: 100 * passes[persona] / len(keys) for persona, keys in tests.expected.items()
+        },
         "passes": sum(passes.values()),
         "tests": count,
         "passes_by_persona": passes,

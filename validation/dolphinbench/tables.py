@@ -27,7 +27,9 @@ class Tables:
         self._table: list[Agent | None] = []
         self._lengths: Counter[str] = Counter()
         self._used: set[int] = set()
-        self._highest: list[tuple[Place, str, int]] = []  # each record's highest reference into each table
+        self._highest: list[
+            tuple[Place, str, int]
+        ] = []  # each record's highest reference into each table
 
     def set_default(self, place: Place, settings: Any) -> None:
         self._default = self._read(place, "settings", settings)
@@ -46,7 +48,9 @@ class Tables:
         for label, message in conversation.responses:
             if "settings" in message:
                 agent = self._read(place, f"{label}.settings", message["settings"])
-                if agent and len(self._own) <= MOST_AGENTS:  # one more than is listed shows that there are more
+                if (
+                    agent and len(self._own) <= MOST_AGENTS
+                ):  # one more than is listed shows that there are more
                     self._own[agent] = None
             elif "settings_ref" in message:
                 references["settings_ref"].append(message["settings_ref"])
@@ -58,7 +62,13 @@ class Tables:
                 references["content_ref"].append(message["content_ref"])
         for key, values in references.items():
             if strays := [value for value in values if not is_count(value)]:
-                wrong(place, key, strays[0], "a position in its table, counting from 0,", "bad_reference")
+                wrong(
+                    place,
+                    key,
+                    strays[0],
+                    "a position in its table, counting from 0,",
+                    "bad_reference",
+                )
             else:
                 self._highest.append((place, key, max(values)))
                 if key == "settings_ref" and len(self._used) < 1_000_000:  # no table is longer
@@ -69,7 +79,9 @@ class Tables:
         for place, key, position in self._highest:
             if position >= self._lengths[key]:
                 message = f"A message has {key} {show(position)}, but {names[key]} has {self._lengths[key]:,} entries."
-                place.problem("bad_reference", f"{message} Make the file again with memboard compact.", key)
+                place.problem(
+                    "bad_reference", f"{message} Make the file again with memboard compact.", key
+                )
 
     def agents(self) -> set[Agent]:
         """Those that gave at least one response."""
@@ -77,10 +89,15 @@ class Tables:
         return set(filter(None, [*self._own, *used, self._default if self._uses_default else None]))
 
     def _read(self, place: Place, label: str, settings: Any) -> Agent | None:
-        if settings is self._latest[0] and self._latest[1]:  # the reader gives one object for repeated settings
+        if (
+            settings is self._latest[0] and self._latest[1]
+        ):  # the reader gives one object for repeated settings
             return self._latest[1]
         agent = read_settings(place, label, settings)
-        self._latest = settings, None if place.findings.problems else agent  # a fault counts in each record
+        self._latest = (
+            settings,
+            None if place.findings.problems else agent,
+        )  # a fault counts in each record
         if agent:
             self.tools = self.tools or tool_names(settings)
             self._see_prompt(settings.get("system_prompt"))

@@ -23,13 +23,20 @@ def read_usage(usage: Any) -> Tokens:
         raise Fault("usage_missing", f"is {show(usage)}; the provider's token counts are expected.")
     for key in ESTIMATE_KEYS:
         if key in usage:
-            raise Fault("usage_estimated", f'has "{key}", which marks an estimate; measured counts are expected.')
+            raise Fault(
+                "usage_estimated",
+                f'has "{key}", which marks an estimate; measured counts are expected.',
+            )
     tokens = _normalise(usage)
     fresh, read, written, output, reasoning = tokens
     if fresh < 0:
-        raise _inconsistent(f"has more cached tokens ({show(read)}) than input tokens ({show(fresh + read)})")
+        raise _inconsistent(
+            f"has more cached tokens ({show(read)}) than input tokens ({show(fresh + read)})"
+        )
     if reasoning > output:
-        raise _inconsistent(f"has more reasoning tokens ({show(reasoning)}) than output tokens ({show(output)})")
+        raise _inconsistent(
+            f"has more reasoning tokens ({show(reasoning)}) than output tokens ({show(output)})"
+        )
     _check_sum(usage, "total_tokens", fresh + read + written + output)
     return tokens
 
@@ -37,16 +44,28 @@ def read_usage(usage: Any) -> Tokens:
 def _normalise(usage: dict[str, Any]) -> Tokens:
     if "cache_read_tokens" in usage or "cache_write_tokens" in usage:
         fresh = _count(usage, "input_tokens")
-        read, written = _count(usage, "cache_read_tokens", 0), _count(usage, "cache_write_tokens", 0)
+        read, written = (
+            _count(usage, "cache_read_tokens", 0),
+            _count(usage, "cache_write_tokens", 0),
+        )
         _check_sum(usage, "prompt_tokens", fresh + read + written)
-        return Tokens(fresh, read, written, _count(usage, "output_tokens"), _count(usage, "reasoning_tokens", 0))
+        return Tokens(
+            fresh,
+            read,
+            written,
+            _count(usage, "output_tokens"),
+            _count(usage, "reasoning_tokens", 0),
+        )
     asked, answered = ("prompt", "completion") if "prompt_tokens" in usage else ("input", "output")
     fresh = _count(usage, f"{asked}_tokens")
     if asked == "prompt" or "input_tokens_details" in usage:
         read, written = _detail(usage, f"{asked}_tokens_details", "cached_tokens"), 0
         fresh -= read
     else:
-        read, written = _count(usage, "cache_read_input_tokens", 0), _count(usage, "cache_creation_input_tokens", 0)
+        read, written = (
+            _count(usage, "cache_read_input_tokens", 0),
+            _count(usage, "cache_creation_input_tokens", 0),
+        )
     reasoning = _detail(usage, f"{answered}_tokens_details", "reasoning_tokens")
     return Tokens(fresh, read, written, _count(usage, f"{answered}_tokens"), reasoning)
 
@@ -68,7 +87,9 @@ def _detail(usage: dict[str, Any], group: str, key: str) -> int:
 
 def _check_sum(usage: dict[str, Any], key: str, expected: int) -> None:
     if key in usage and _count(usage, key) != expected:
-        raise _inconsistent(f"has {key} {show(usage[key])} where its parts add up to {show(expected)}")
+        raise _inconsistent(
+            f"has {key} {show(usage[key])} where its parts add up to {show(expected)}"
+        )
 
 
 def _inconsistent(found: str) -> Fault:

@@ -20,7 +20,9 @@ def loads(text: str, nesting: int) -> Any:
     except json.JSONDecodeError:
         raise
     except ValueError:
-        raise Fault("json_number", "An integer has more than 4,300 digits. Write it as a string.") from None
+        raise Fault(
+            "json_number", "An integer has more than 4,300 digits. Write it as a string."
+        ) from None
     if depth_of(value) > nesting:
         raise too_deep(nesting)
     return value
@@ -39,7 +41,10 @@ def levels(value: Any) -> Iterator[list[Any]]:
     while True:
         kinds = set(map(type, children))
         if float in kinds and (math.inf in children or -math.inf in children):
-            raise Fault("json_number", "A number is too large for a float; a finite one is expected. Correct it.")
+            raise Fault(
+                "json_number",
+                "A number is too large for a float; a finite one is expected. Correct it.",
+            )
         if dict not in kinds and list not in kinds:
             return
         # CPython's lists and dicts give the collector every value that they hold, far faster than a loop.
@@ -53,7 +58,9 @@ def too_deep(nesting: int) -> Fault:
 
 
 def repeated_key(key: str) -> Fault:
-    return Fault("json_repeated_key", f"The key {show(key)} appears twice in one object. Keep one of them.")
+    return Fault(
+        "json_repeated_key", f"The key {show(key)} appears twice in one object. Keep one of them."
+    )
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -64,4 +71,6 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _refuse_constant(name: str) -> None:
-    raise Fault("json_number", f"Found {name}, which JSON does not have. Write a finite number or null.")
+    raise Fault(
+        "json_number", f"Found {name}, which JSON does not have. Write a finite number or null."
+    )

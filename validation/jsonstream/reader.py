@@ -39,7 +39,9 @@ class Entry(NamedTuple):
     fault: Fault | None = None
 
 
-def read_entries(chunks: Iterator[bytes], limits: Limits, hints: Hints, sequence: bool = False) -> Iterator[Entry]:
+def read_entries(
+    chunks: Iterator[bytes], limits: Limits, hints: Hints, sequence: bool = False
+) -> Iterator[Entry]:
     """Raises `Fault` when the rest of the text cannot be read.
 
     With `sequence`, the text may also be a list, or the object may be followed by more values, as in JSON Lines.
@@ -63,7 +65,9 @@ def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
         for text in codecs.iterdecode(chain([head], chunks), encoding, "surrogatepass"):
             yield text.encode("utf-8", "surrogatepass")
     except UnicodeError:
-        raise Fault("json_encoding", f"The file starts as {encoding} but is not. Save it as UTF-8.") from None
+        raise Fault(
+            "json_encoding", f"The file starts as {encoding} but is not. Save it as UTF-8."
+        ) from None
 
 
 class _Reader:
@@ -72,7 +76,9 @@ class _Reader:
         self._buffer, self._at = b"", 0
         self._bridged = b""  # the next chunk, while the buffer ends with its first BRIDGE bytes
         self._dropped = 0  # bytes of the file before the buffer
-        self._guess_from = 0  # a failed guess is not tried again on the same bytes, which keeps the time linear
+        self._guess_from = (
+            0  # a failed guess is not tried again on the same bytes, which keeps the time linear
+        )
         self._inside = "the top level"
         # A value takes at least two bytes, so a record this short is within both limits.
         self._longest_guess = min(LONGEST_GUESS, limits.record_bytes, limits.record_values)
@@ -96,8 +102,12 @@ class _Reader:
     def _short_list(self) -> list[Entry]:
         """Guesses that the list fills the rest of the buffer. Gives nothing if it does not, or is empty."""
         with suppress(ValueError):
-            if len(self._buffer) <= self._longest_guess and self._buffer[-20:].rstrip().endswith(b"]"):
-                if rows := self._guesser.parse(self._buffer, self._at, len(self._buffer), [], self._limits.nesting):
+            if len(self._buffer) <= self._longest_guess and self._buffer[-20:].rstrip().endswith(
+                b"]"
+            ):
+                if rows := self._guesser.parse(
+                    self._buffer, self._at, len(self._buffer), [], self._limits.nesting
+                ):
                     self._at = len(self._buffer)
                 return [Entry(SEQUENCE, position, row) for position, row in enumerate(rows)]
         return []
@@ -122,7 +132,9 @@ class _Reader:
                 raise self._unexpected("a key in double quotes")
             key, _ = self._value(1)
             self._expect(b":", "a colon")
-            digest = hashlib.sha256(key.encode("utf-8", "surrogatepass")).digest()  # a key may be huge
+            digest = hashlib.sha256(
+                key.encode("utf-8", "surrogatepass")
+            ).digest()  # a key may be huge
             repeated = plain.repeated_key(key) if digest in seen else None
             seen.add(digest)
             self._inside = name = printable(key, 40)
@@ -201,7 +213,9 @@ class _Reader:
 
     def _confirm(self, end: int, repeats: list[Any], depth: int) -> tuple[Any, None] | None:
         try:
-            record = self._guesser.parse(self._buffer, self._at, end, repeats, self._limits.nesting - depth)
+            record = self._guesser.parse(
+                self._buffer, self._at, end, repeats, self._limits.nesting - depth
+            )
         except ValueError:
             self._guess_from = self._dropped + end
             return None
@@ -276,14 +290,14 @@ class _Reader:
             return data.decode("utf-8", "surrogatepass")
         except UnicodeDecodeError as error:
             message = f"Byte {start + error.start:,} (0x{data[error.start]:02x}), in {self._inside}, is not UTF-8."
-            raise Fault("json_encoding", f'{message} Write the file with encoding="utf-8".') from None
+            raise Fault(
+                "json_encoding", f'{message} Write the file with encoding="utf-8".'
+            ) from None
 
     def _syntax(self, error: json.JSONDecodeError, start: int) -> Fault:
         offset = start + len(error.doc[: error.pos].encode("utf-8", "surrogatepass"))
         near = show(error.doc[max(0, error.pos - 30) : error.pos + 30])
-        message = (
-            f"The JSON breaks at byte {offset:,}, in {self._inside}, near {near}: {error.msg.removesuffix(' at')}."
-        )
+        message = f"The JSON breaks at byte {offset:,}, in {self._inside}, near {near}: {error.msg.removesuffix(' at')}."
         return Fault("json_syntax", f"{message} Mend it there, or export the run again.")
 
     def _unexpected(self, expected: str) -> Fault:
@@ -291,6 +305,9 @@ class _Reader:
         found = self._buffer[self._at : self._at + 30].decode("utf-8", "replace")
         if not found:
             message = f"The file ends after {offset:,} bytes, in {self._inside}, where {expected} is expected."
-            return Fault("json_cut_off", f"{message} It was probably not written to its end: export the run again.")
+            return Fault(
+                "json_cut_off",
+                f"{message} It was probably not written to its end: export the run again.",
+            )
         message = f"Found {show(found)} at byte {offset:,}, near {self._inside}, where {expected} is expected."
         return Fault("json_syntax", f"{message} Mend it there, or export the run again.")

@@ -67,7 +67,9 @@ class Objects(_Repeats):
 
     def _learn(self, text: bytes, marker: str) -> Known:
         value = parse_fast(text)
-        self._known.appendleft(Known(text, value, plain.depth_of(value), marker, f'"{marker}"'.encode()))
+        self._known.appendleft(
+            Known(text, value, plain.depth_of(value), marker, f'"{marker}"'.encode())
+        )
         return self._known[0]
 
 
@@ -78,9 +80,13 @@ class Openings(_Repeats):
 
     def _learn(self, text: bytes, marker: str) -> Known | None:
         previous, self._previous = self._previous, text
-        shared = bisect_left(range(len(text)), True, key=lambda last: not previous.startswith(text[: last + 1]))
+        shared = bisect_left(
+            range(len(text)), True, key=lambda last: not previous.startswith(text[: last + 1])
+        )
         opening = text[:shared].rpartition(b" ")[0]  # so as to split no escape and no character
         if len(opening) < SHORTEST_OPENING:
             return None
-        self._known.append(Known(opening, parse_fast(opening + b'"'), 0, marker, f'"{marker}'.encode()))
+        self._known.append(
+            Known(opening, parse_fast(opening + b'"'), 0, marker, f'"{marker}'.encode())
+        )
         return self._known[-1]

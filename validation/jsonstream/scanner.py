@@ -53,6 +53,8 @@ class Scanner:
                 end = bracket.end()
                 self.values += skeleton.count(b",", 0, end)
                 before = first + 2 * skeleton.count(b'"', 0, end)
-                return sum(map(len, pieces[:before])) + before + end - skeleton.rfind(b'"', 0, end) - 1
+                return (
+                    sum(map(len, pieces[:before])) + before + end - skeleton.rfind(b'"', 0, end) - 1
+                )
         self.values += skeleton.count(b",")
         return None

@@ -33,7 +33,9 @@ class Guesser:
         # A system prompt tends to differ from the last one only near its end.
         prompt = rb'(?P<prompt>"role": ?"system",\s{0,80}"content": ?(?="))'
         # One literal first character lets `re` pass over the text between braces at its quickest.
-        self._landmark = re.compile(rb'\{(?:(?<="%b":\{)|(?<="%b": \{)|\s{0,80}(?:%b|%b))' % (key, key, record, prompt))
+        self._landmark = re.compile(
+            rb'\{(?:(?<="%b":\{)|(?<="%b": \{)|\s{0,80}(?:%b|%b))' % (key, key, record, prompt)
+        )
         self._objects, self._prompts = Objects(), Openings()
 
     def locate(self, buffer: bytes, start: int, stop: int) -> tuple[int, Repeats] | None:
@@ -66,7 +68,9 @@ class Guesser:
             for depth, level in enumerate(plain.levels(record), 1):
                 for node in level if missing else ():
                     for key in self._keys if type(node) is dict else ():
-                        if type(text := node.get(key)) is str and (found := skipped.get(text[:MARKER_LENGTH])):
+                        if type(text := node.get(key)) is str and (
+                            found := skipped.get(text[:MARKER_LENGTH])
+                        ):
                             node[key], missing = found.restored(text), missing - 1
                             deepest = max(deepest, depth + found.depth)
         except Fault as fault:

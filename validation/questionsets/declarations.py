@@ -7,9 +7,7 @@ from typing import Any
 from validation.benchmark import Benchmark, CohortField, Engine, Metric
 
 JUDGED, RECOMPUTED = "recorded judge", "recomputed"
-TEXT_KEPT = (
-    "Validation holds every row against the question file and adds the rows up; a file's own summary is ignored."
-)
+TEXT_KEPT = "Validation holds every row against the question file and adds the rows up; a file's own summary is ignored."
 JUDGE_KEPT = "rests on the verdicts of the submitter's judge, which are not replayed"
 
 
@@ -48,16 +46,37 @@ SPREAD = (
     Metric("judge_deviation", "Deviation over judge runs", unit=" points"),
 )
 HARNESS = CohortField(
-    "harness", "Harness or protocol", "harness", asked=True, hint="A named protocol fills in the rest."
+    "harness",
+    "Harness or protocol",
+    "harness",
+    asked=True,
+    hint="A named protocol fills in the rest.",
 )
-READER = CohortField("model", "Reader model", "model", asked=True, phrase=" with {}", hint="Unless the file names it.")
+READER = CohortField(
+    "model",
+    "Reader model",
+    "model",
+    asked=True,
+    phrase=" with {}",
+    hint="Unless the file names it.",
+)
 JUDGE = CohortField(
-    "judge", "Judge model", "model", asked=True, phrase=", judged by {}", hint="Unless the file names it."
+    "judge",
+    "Judge model",
+    "model",
+    asked=True,
+    phrase=", judged by {}",
+    hint="Unless the file names it.",
 )
 READER_PROMPT = _asked(
-    "reader_prompt", "Reader prompt", ", reader prompt {}", hint="A short name that others would use."
+    "reader_prompt",
+    "Reader prompt",
+    ", reader prompt {}",
+    hint="A short name that others would use.",
 )
-JUDGE_PROMPT = _asked("judge_prompt", "Judge prompt", ", judge prompt {}", hint="A short name that others would use.")
+JUDGE_PROMPT = _asked(
+    "judge_prompt", "Judge prompt", ", judge prompt {}", hint="A short name that others would use."
+)
 
 _CATEGORIES = {
     "multi_hop": "Multi-hop",
@@ -82,17 +101,36 @@ LOCOMO = _question_set(
     metrics=(
         *_judged(_VIEWS),
         *_recomputed({"f1": "F1", "bleu1": "BLEU-1"}),
-        *_recomputed({f"f1_{key}": f"F1, {label.lower()}" for key, label in _VIEWS.items()}, column=False),
-        *_recomputed({f"bleu1_{key}": f"BLEU-1, {label.lower()}" for key, label in _VIEWS.items()}, column=False),
+        *_recomputed(
+            {f"f1_{key}": f"F1, {label.lower()}" for key, label in _VIEWS.items()}, column=False
+        ),
+        *_recomputed(
+            {f"bleu1_{key}": f"BLEU-1, {label.lower()}" for key, label in _VIEWS.items()},
+            column=False,
+        ),
     ),
     cohort_fields=(
         *(HARNESS, READER, JUDGE, READER_PROMPT, JUDGE_PROMPT),
         _asked("captions", "Use of image captions", ", captions {}", "left out", "ingested"),
-        CohortField("verdict_rule", "Verdict rule", absent="single", phrase=", {} of several verdicts", quiet=True),
-        CohortField("reruns", "Selective re-running", absent="none", phrase=", {} re-run", quiet=True),
+        CohortField(
+            "verdict_rule",
+            "Verdict rule",
+            absent="single",
+            phrase=", {} of several verdicts",
+            quiet=True,
+        ),
+        CohortField(
+            "reruns", "Selective re-running", absent="none", phrase=", {} re-run", quiet=True
+        ),
     ),
     protocols={"Mem0 paper": _MEM0_PAPER},
-    reference={"harness": "Mem0 paper", **_MEM0_PAPER, "verdict_rule": "single", "reruns": "none", "questions": "all"},
+    reference={
+        "harness": "Mem0 paper",
+        **_MEM0_PAPER,
+        "verdict_rule": "single",
+        "reruns": "none",
+        "questions": "all",
+    },
 )
 
 _TASKS = {
@@ -100,7 +138,11 @@ _TASKS = {
     "single_session_assistant": "Assistant",
     "single_session_preference": "Preference",
 }
-_TASKS |= {"multi_session": "Multi-session", "temporal_reasoning": "Temporal", "knowledge_update": "Update"}
+_TASKS |= {
+    "multi_session": "Multi-session",
+    "temporal_reasoning": "Temporal",
+    "knowledge_update": "Update",
+}
 LONGMEMEVAL = _question_set(
     "longmemeval",
     "longmemeval",
@@ -149,7 +191,9 @@ LIFEBENCH = _question_set(
         *(HARNESS, READER, JUDGE, READER_PROMPT, JUDGE_PROMPT),
         _asked("votes", "Number of judge votes", ", votes: {}"),
         _asked("language", "Language", ", language: {}", "Chinese", "English"),
-        _asked("time_rule", "Time rule", ", {}", "day by day", "search limited by date", "whole year"),
+        _asked(
+            "time_rule", "Time rule", ", {}", "day by day", "search limited by date", "whole year"
+        ),
         _asked("mode", "Mode", ", {}", "one search", "free search", "gold evidence"),
     ),
     protocols={
@@ -160,14 +204,24 @@ LIFEBENCH = _question_set(
             "mode": "one search",
         },
         "WireCat LifeBench": {
-            **{"judge": "deepseek-chat", "votes": "3", "language": "English", "time_rule": "search limited by date"},
+            **{
+                "judge": "deepseek-chat",
+                "votes": "3",
+                "language": "English",
+                "time_rule": "search limited by date",
+            },
             **{"reader_prompt": "WireCat", "judge_prompt": "WireCat", "mode": "one search"},
         },
     },
     ceiling_when={"mode": "gold evidence"},
 )
 
-_FAMILIES = {"money": "Money", "calendar": "Calendar", "people_and_decisions": "People", "not_recorded": "Not recorded"}
+_FAMILIES = {
+    "money": "Money",
+    "calendar": "Calendar",
+    "people_and_decisions": "People",
+    "not_recorded": "Not recorded",
+}
 WIRECAT = _question_set(
     "wirecat",
     "wirecat",
@@ -186,7 +240,14 @@ WIRECAT = _question_set(
     ),
     cohort_fields=(
         CohortField("harness", "Agent", "harness", asked=True, choices=("OpenClaw", "Hermes")),
-        CohortField("model", "Model", "model", asked=True, phrase=" with {}", hint="Unless manifest.json names it."),
+        CohortField(
+            "model",
+            "Model",
+            "model",
+            asked=True,
+            phrase=" with {}",
+            hint="Unless manifest.json names it.",
+        ),
         _asked(
             "wording",
             "Wording",
@@ -231,7 +292,10 @@ EMO_BENCH = _question_set(
     score_label="R@3, or the judged score",
     metrics=(
         *_recomputed(
-            {"r3_without_chain": "R@3 without chain", **{f"r3_{key}": f"R@3, {name}" for key, name in _KINDS.items()}}
+            {
+                "r3_without_chain": "R@3 without chain",
+                **{f"r3_{key}": f"R@3, {name}" for key, name in _KINDS.items()},
+            }
         ),
         *_recomputed({"r3": "R@3"}, column=False),
         Metric("judged", "Judged overall", unit=" of 10", basis=JUDGED),
@@ -240,22 +304,38 @@ EMO_BENCH = _question_set(
             Metric(f"judged_{key}", name.capitalize(), unit=" of 10", basis=JUDGED)
             for key, name in {"core": "core", **_AXES}.items()
         ),
-        *(Metric(f"alpha_{key}", f"Alpha, {name}", unit="", basis=JUDGED) for key, name in _AXES.items()),
+        *(
+            Metric(f"alpha_{key}", f"Alpha, {name}", unit="", basis=JUDGED)
+            for key, name in _AXES.items()
+        ),
     ),
     cohort_fields=(
         CohortField("harness", "Harness", "harness", asked=True, choices=("emo-bench",)),
         CohortField("metric", "Metric", phrase=", {}"),
         CohortField("judges", "Panel of judges", absent="none", phrase=" by {}", quiet=True),
-        CohortField("judge_prompt", "Judge prompt", asked=True, phrase="", hint="For a judged run."),
         CohortField(
-            "labelling", "Labelling", asked=True, phrase="", choices=("blind", "disclosed"), hint="For a judged run."
+            "judge_prompt", "Judge prompt", asked=True, phrase="", hint="For a judged run."
+        ),
+        CohortField(
+            "labelling",
+            "Labelling",
+            asked=True,
+            phrase="",
+            choices=("blind", "disclosed"),
+            hint="For a judged run.",
         ),
         CohortField("systems", "Set of systems shown together", absent="none", phrase=""),
     ),
     reference={"harness": "emo-bench", "metric": "R@3", "questions": "all"},
 )
 
-_CAPABILITIES = {"ie": "Extraction", "tr": "Temporal", "cd": "Conflict", "abs": "Abstention", "um": "User modelling"}
+_CAPABILITIES = {
+    "ie": "Extraction",
+    "tr": "Temporal",
+    "cd": "Conflict",
+    "abs": "Abstention",
+    "um": "User modelling",
+}
 ES_MEMEVAL = _question_set(
     "es-memeval",
     "esmemeval",
@@ -276,7 +356,13 @@ ES_MEMEVAL = _question_set(
     cohort_fields=(
         *(HARNESS, READER, JUDGE, JUDGE_PROMPT),
         _asked("context_limit", "Context limit", ", context {}", hint="In tokens, or none."),
-        CohortField("failed_judgments", "Failed judgments", absent="none", phrase=", failed judgments {}", quiet=True),
+        CohortField(
+            "failed_judgments",
+            "Failed judgments",
+            absent="none",
+            phrase=", failed judgments {}",
+            quiet=True,
+        ),
     ),
     protocols={"ES-MemEval official": {"judge": "gpt-4o", "judge_prompt": "official"}},
 )

@@ -10,18 +10,25 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, Any
 
-from validation.archive import Archive, check_size, foreign_format, is_clutter
+from validation.files.archive import Archive, check_size, foreign_format, is_clutter
+from validation.files.tables import read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
 from validation.limits import MIB, Limits
-from validation.tabular import read_table
 from validation.text import printable, show, size
 
 HINTS = Hints(("question_id", "query_id", "test_id", "id", "question"), "settings")
 # Retrieved text and conversation histories: nearly all of a file's bulk, and no part of any score.
-BULK = frozenset(("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary"))
+BULK = frozenset(
+    ("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary")
+)
 MOST_ROWS = 200_000
-HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"}, {"seeker", "group", "question"})
+HEADERS = (
+    {"id", "answer"},
+    {"id", "verdict"},
+    {"question_id", "verdict"},
+    {"seeker", "group", "question"},
+)
 SUPPORTED = "Send the result file itself, gzipped or in a ZIP if you like."
 
 
@@ -33,10 +40,16 @@ class Document:
     lines: list[int] = field(default_factory=list)  # of a table's rows
 
     def where(self, position: int) -> str:
-        return f"{self.name}: line {self.lines[position]}" if self.lines else f"{self.name}: row {position + 1}"
+        return (
+            f"{self.name}: line {self.lines[position]}"
+            if self.lines
+            else f"{self.name}: row {position + 1}"
+        )
 
     def has_rows_with(self, *keys: str) -> bool:
-        return any(isinstance(row, dict) and all(key in row for key in keys) for row in self.rows[:5])
+        return any(
+            isinstance(row, dict) and all(key in row for key in keys) for row in self.rows[:5]
+        )
 
 
 def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
@@ -52,21 +65,29 @@ def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
     return None
 
 
-def read_documents(file: IO[bytes], name: str, limits: Limits) -> tuple[list[Document], list[Fault]]:
+def read_documents(
+    file: IO[bytes], name: str, limits: Limits
+) -> tuple[list[Document], list[Fault]]:
     """The documents, and for a ZIP the faults of the files in it that could not be read."""
     reader = _Reader(limits)
     if not (archive := check_container(file, limits)):
         return [reader.read(name, lambda: iter(lambda: file.read(MIB), b""))], []
     entries = [
-        entry for entry in archive.entries if not entry.filename.endswith("/") and not is_clutter(entry.filename)
+        entry
+        for entry in archive.entries
+        if not entry.filename.endswith("/") and not is_clutter(entry.filename)
     ]
     if any(entry.filename == "[Content_Types].xml" for entry in entries):
-        raise Fault("format_unknown", "The file is a workbook. Save its sheet as “CSV UTF-8” and send that.")
+        raise Fault(
+            "format_unknown", "The file is a workbook. Save its sheet as “CSV UTF-8” and send that."
+        )
     archive.check_readable(entries)
     documents, faults = [], []
     for entry in entries:
         try:
-            documents.append(reader.read(printable(entry.filename), lambda entry=entry: archive.chunks(entry)))  # type: ignore[misc]
+            documents.append(
+                reader.read(printable(entry.filename), lambda entry=entry: archive.chunks(entry))
+            )  # type: ignore[misc]
         except Fault as fault:
             if fault.code.startswith(("limit_", "zip_")):
                 raise
@@ -79,7 +100,10 @@ class _Stream(io.RawIOBase):
         self._chunks, self._current = chunks, io.BytesIO()
 
     def read(self, count: int | None = -1) -> bytes:
-        while not (block := self._current.read(count)) and (chunk := next(self._chunks, None)) is not None:
+        while (
+            not (block := self._current.read(count))
+            and (chunk := next(self._chunks, None)) is not None
+        ):
             self._current = io.BytesIO(chunk)
         return block
 
@@ -111,16 +135,22 @@ class _Reader:
                     self._inflated += len(chunk)
                     if self._inflated > self._limits.inflated_bytes:
                         limit = size(self._limits.inflated_bytes)
-                        raise Fault("limit_inflated", f"The file inflates past the limit of {limit}. Send one run.")
+                        raise Fault(
+                            "limit_inflated",
+                            f"The file inflates past the limit of {limit}. Send one run.",
+                        )
                     yield chunk
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise Fault(
-                "gzip_damaged", "The gzip file is cut off or damaged. Copy it again, or send it bare."
+                "gzip_damaged",
+                "The gzip file is cut off or damaged. Copy it again, or send it bare.",
             ) from None
 
     def _json(self, document: Document, chunks: Iterator[bytes]) -> Document:
         for key, position, value, fault in read_entries(chunks, self._limits, HINTS, sequence=True):
-            if fault and fault.code != "json_number":  # harnesses write NaN for statistics that no score reads
+            if (
+                fault and fault.code != "json_number"
+            ):  # harnesses write NaN for statistics that no score reads
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
                 value = {name: kept for name, kept in value.items() if name not in BULK}
@@ -133,7 +163,9 @@ class _Reader:
                 document.fields[key] = value
             else:
                 document.fields[key].append(value)
-        if not {"id", "question_id", "question_uid", "qa_index"}.isdisjoint(map(str.lower, document.fields)):
+        if not {"id", "question_id", "question_uid", "qa_index"}.isdisjoint(
+            map(str.lower, document.fields)
+        ):
             document.rows, document.fields = [document.fields], {}  # JSON Lines with one line
         return document
 
@@ -145,14 +177,19 @@ class _Reader:
         try:
             text = b"".join(blocks).decode("utf-8-sig")
         except UnicodeDecodeError:
-            raise Fault("table_encoding", "The file is not JSON or UTF-8 text. Save it as “CSV UTF-8”.") from None
+            raise Fault(
+                "table_encoding", "The file is not JSON or UTF-8 text. Save it as “CSV UTF-8”."
+            ) from None
         rows = read_table(text, lambda keys: any(header <= keys for header in HEADERS))
         if rows is None and (start := re.search(r"^[ \t]{0,20}[{\[]", text[:4096], re.M)):
             message = f"The file starts with {show(text[: start.start()].strip())}, where its JSON is expected."
             raise Fault("json_syntax", f"{message} Remove any title, comment or Markdown fence.")
         if rows is None:
             message = "The file is not JSON, and no line near its top has the column names id, answer and verdict."
-            raise Fault("format_unknown", f"{message} Add that header, or send the harness's own result file.")
+            raise Fault(
+                "format_unknown",
+                f"{message} Add that header, or send the harness's own result file.",
+            )
         for line, row in rows:
             self._keep(0)
             document.rows.append(row)
@@ -164,9 +201,14 @@ class _Reader:
     def _keep(self, length: int) -> None:
         self._kept, self._rows = self._kept + length, self._rows + 1
         if self._kept > self._limits.record_bytes or self._rows > MOST_ROWS:
-            limit = f"{MOST_ROWS:,} rows" if self._rows > MOST_ROWS else f"{size(self._limits.record_bytes)} of rows"
+            limit = (
+                f"{MOST_ROWS:,} rows"
+                if self._rows > MOST_ROWS
+                else f"{size(self._limits.record_bytes)} of rows"
+            )
             raise Fault(
-                "limit_records", f"Retrieved context aside, the file is past the limit of {limit}. Send one run."
+                "limit_records",
+                f"Retrieved context aside, the file is past the limit of {limit}. Send one run.",
             )
 
 

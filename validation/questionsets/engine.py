@@ -49,23 +49,40 @@ class QuestionSet:
         hashes = []
         for name in self._files(path):
             with name.open("rb") as file:
-                hashes.append((name.parent.parent.name, hashlib.file_digest(file, "sha256").hexdigest()))
-        return (hashlib.sha256(repr(sorted(hashes)).encode()).hexdigest() if path.is_dir() else hashes[0][1]), []
+                hashes.append(
+                    (name.parent.parent.name, hashlib.file_digest(file, "sha256").hexdigest())
+                )
+        return (
+            hashlib.sha256(repr(sorted(hashes)).encode()).hexdigest()
+            if path.is_dir()
+            else hashes[0][1]
+        ), []
 
     def compile_release(self, path: Path) -> Index:
         try:
             documents = []
             for name in self._files(path):
                 with name.open("rb") as file:
-                    documents += [(name, document) for document in read_documents(file, name.name, Limits())[0]]
+                    documents += [
+                        (name, document)
+                        for document in read_documents(file, name.name, Limits())[0]
+                    ]
             index = {"aliases": {}, "unscored": [], **self.read_questions(documents)}
         except Fault as fault:
             raise ReleaseError(f"Cannot use {fault.where or path.name}: {fault.message}") from None
         except (LookupError, TypeError, AttributeError, ValueError) as error:
-            reason = f"an entry lacks {error}" if isinstance(error, KeyError) else "its layout is another"
-            raise ReleaseError(f"{path.name} is not this benchmark's question file: {reason}.") from None
+            reason = (
+                f"an entry lacks {error}"
+                if isinstance(error, KeyError)
+                else "its layout is another"
+            )
+            raise ReleaseError(
+                f"{path.name} is not this benchmark's question file: {reason}."
+            ) from None
         if not index["questions"]:
-            raise ReleaseError(f"{path.name} is not this benchmark's question file: it has no questions.")
+            raise ReleaseError(
+                f"{path.name} is not this benchmark's question file: it has no questions."
+            )
         return index
 
     def count_items(self, index: Index) -> int:
@@ -102,13 +119,25 @@ class QuestionSet:
 
     def _read(self, file: IO[bytes], job: Job, findings: Findings) -> tuple[Layout, str, Run]:
         documents, unread = read_documents(file, job.name, job.limits)
-        layouts = (next((layout for layout in self.layouts if layout.recognises(doc)), None) for doc in documents)
-        known = {doc.name: (doc, layout) for doc, layout in zip(documents, layouts, strict=True) if layout}
+        layouts = (
+            next((layout for layout in self.layouts if layout.recognises(doc)), None)
+            for doc in documents
+        )
+        known = {
+            doc.name: (doc, layout)
+            for doc, layout in zip(documents, layouts, strict=True)
+            if layout
+        }
         if not known:
             raise unread[0] if unread else _unknown_layout(documents, self.layouts)
         # Answers without verdicts are a companion to another file, where there is one.
-        known = {name: pair for name, pair in known.items() if not pair[1].name.startswith("unjudged")} or known
-        name = next((name for name in known if len(known) == 1 or f"{job.run}:".startswith(f"{name}:")), None)
+        known = {
+            name: pair for name, pair in known.items() if not pair[1].name.startswith("unjudged")
+        } or known
+        name = next(
+            (name for name in known if len(known) == 1 or f"{job.run}:".startswith(f"{name}:")),
+            None,
+        )
         if name is None:
             raise _which_run(job.run, known)
         (document, layout), prefix = known[name], f"{name}:" * (len(known) > 1)
@@ -141,21 +170,32 @@ class QuestionSet:
                 message = "Questions outside the benchmark's usual score are in the file, and were left out."
                 place.findings.at(f"questions/{item.id}").note("questions_left_out", message)
             elif item.id not in questions:
-                problem("question_unknown", f"The release has no question with this id. {self.id_hint}")
+                problem(
+                    "question_unknown", f"The release has no question with this id. {self.id_hint}"
+                )
             elif found.setdefault(item.id, item) is not item:
-                problem("question_repeated", "This question is judged twice; once is expected. Keep the run's own row.")
+                problem(
+                    "question_repeated",
+                    "This question is judged twice; once is expected. Keep the run's own row.",
+                )
             elif self.judge:
                 self.judge(item, questions[item.id])
         run.items = [found[key] for key in questions if key in found]
         if len(found) < len(questions):
             digest = hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:8]
-            run.conditions["questions"] = f"{len(found):,} of {len(questions):,} questions (set {digest})"
+            run.conditions["questions"] = (
+                f"{len(found):,} of {len(questions):,} questions (set {digest})"
+            )
         if not found and place.findings.problems:
-            place.problem("no_questions", "No row is a question of this release. Are the benchmark and release right?")
+            place.problem(
+                "no_questions",
+                "No row is a question of this release. Are the benchmark and release right?",
+            )
         unjudged = [item for item in run.items if not item.scores]
         if found and len(unjudged) == len(found):
             raise Fault(
-                "file_unjudged", "No row has a verdict. Run the benchmark's judge, and send the file that it writes."
+                "file_unjudged",
+                "No row has a verdict. Run the benchmark's judge, and send the file that it writes.",
             )
         for item in unjudged:
             if self.drop_failed_judgments:
@@ -163,33 +203,56 @@ class QuestionSet:
                 place.findings.at(f"questions/{item.id}").note("judgment_failed", message)
                 run.conditions["failed_judgments"] = "left out"
             else:
-                problem("question_unjudged", "It has no verdict, though others do. Judge it, or leave its row out.")
+                problem(
+                    "question_unjudged",
+                    "It has no verdict, though others do. Judge it, or leave its row out.",
+                )
         run.items = [item for item in run.items if item.scores]
         for item in run.items:
             if len(item.scores) != len(run.items[0].scores):
                 message = f"It has {len(item.scores)} verdicts where the first question has {len(run.items[0].scores)}."
-                problem("pass_missing", f"{message} Every pass needs every question: finish the run.")
+                problem(
+                    "pass_missing", f"{message} Every pass needs every question: finish the run."
+                )
         if not run.items and not place.findings.problems:
-            raise Fault("no_questions", "The file has no row for a scored question. Export the run again.")
+            raise Fault(
+                "no_questions", "The file has no row for a scored question. Export the run again."
+            )
 
 
 def _condition(value: str) -> str:
     """Short enough for a label, yet still apart from any other value."""
     value = printable(value.strip(), 100_000)
-    return value if len(value) <= 100 else f"{value[:80]}… ({hashlib.sha256(value.encode()).hexdigest()[:8]})"
+    return (
+        value
+        if len(value) <= 100
+        else f"{value[:80]}… ({hashlib.sha256(value.encode()).hexdigest()[:8]})"
+    )
 
 
 def _unknown_layout(documents: list[Document], layouts: tuple[Layout, ...]) -> Fault:
-    first: Any = next((doc.fields or doc.rows[0] for doc in documents if doc.fields or doc.rows), None)
-    found = f"It has the keys {listing(first)}" if isinstance(first, dict) else "It has no rows with keys"
+    first: Any = next(
+        (doc.fields or doc.rows[0] for doc in documents if doc.fields or doc.rows), None
+    )
+    found = (
+        f"It has the keys {listing(first)}"
+        if isinstance(first, dict)
+        else "It has no rows with keys"
+    )
     names = ", ".join(layout.name for layout in layouts if not layout.name.startswith("unjudged"))
     message = f"The file is in no layout known for this benchmark ({names}). {found}."
-    return Fault("layout_unknown", f"{message} Check the benchmark, or write CSV with id, answer and verdict.")
+    return Fault(
+        "layout_unknown",
+        f"{message} Check the benchmark, or write CSV with id, answer and verdict.",
+    )
 
 
 def _which_run(asked: str, choices: Iterable[str]) -> Fault:
     found = f"The file has no run called {show(asked)}" if asked else "The file holds several runs"
-    return Fault("run_unclear", f"{found}. Pick one with --run, or the form's Run field: {listing(choices, 30)}.")
+    return Fault(
+        "run_unclear",
+        f"{found}. Pick one with --run, or the form's Run field: {listing(choices, 30)}.",
+    )
 
 
 def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
@@ -197,7 +260,11 @@ def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
     by_pass = list(zip(*(item.scores for item in run.items), strict=True))
     passes = [100 * math.fsum(scores) / count for scores in by_pass]
     if len(passes) > 1:
-        spread = ("judge_deviation", statistics.pstdev) if run.judge_repeats else ("deviation", statistics.stdev)
+        spread = (
+            ("judge_deviation", statistics.pstdev)
+            if run.judge_repeats
+            else ("deviation", statistics.stdev)
+        )
         metrics[spread[0]] = spread[1](passes)
     summary = {
         "score": math.fsum(passes) / len(passes),
@@ -213,25 +280,37 @@ def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
     return summary
 
 
-def _note_oddities(run: Run, summary: dict[str, Any], questions: dict[str, Question], place: Place) -> None:
+def _note_oddities(
+    run: Run, summary: dict[str, Any], questions: dict[str, Question], place: Place
+) -> None:
     score, count = summary["score"], summary["items"]
     if "questions" in run.conditions:
         place.note(
-            "subset", f"The run covers {count:,} of {len(questions):,} questions, so it never ranks with full runs."
+            "subset",
+            f"The run covers {count:,} of {len(questions):,} questions, so it never ranks with full runs.",
         )
     if type(run.claimed) in (int, float) and not _agrees(run.claimed, run.claimed_scale, score):
         claim = f"{show(run.claimed)} of {run.claimed_scale}"
         place.note(
-            "summary_differs", f"The file's own summary says {claim}, but its rows give {score:.2f}%. The rows count."
+            "summary_differs",
+            f"The file's own summary says {claim}, but its rows give {score:.2f}%. The rows count.",
         )
     if type(run.claimed_items) is int and run.claimed_items != count:
         message = f"The file's own summary counts {show(run.claimed_items)} questions, but {count:,} are scored."
         place.note("summary_differs", message, "items")
     if run.merged:
-        place.note("rows_merged", f"The file says that {run.merged:,} of its rows come from another run.")
+        place.note(
+            "rows_merged", f"The file says that {run.merged:,} of its rows come from another run."
+        )
     if run.ceiling:
-        place.note("ceiling", "The reader was handed the right evidence, so this is a ceiling and has no rank.")
-    if all(item.answers and all(a.strip() in questions[item.id]["gold"] for a in item.answers) for item in run.items):
+        place.note(
+            "ceiling",
+            "The reader was handed the right evidence, so this is a ceiling and has no rank.",
+        )
+    if all(
+        item.answers and all(a.strip() in questions[item.id]["gold"] for a in item.answers)
+        for item in run.items
+    ):
         place.note("answers_verbatim", "Every answer is the gold text, word for word.")
 
 
@@ -252,5 +331,9 @@ def _outcome(item: Item, question: Question) -> ItemOutcome:
         lines.append(Line("Answer", printable(given, 1000)))
     if item.reason:
         lines.append(Line("Reason", printable(item.reason, 1000)))
-    failure = "" if score == 1 else item.extra.get("failure") or ("Partly right" if score else "Judge said no")
+    failure = (
+        ""
+        if score == 1
+        else item.extra.get("failure") or ("Partly right" if score else "Judge said no")
+    )
     return ItemOutcome(item.id, question["group"], score, failure, lines)

@@ -5,16 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from validation.benchmark import Index
+from validation.files.tables import column_key, read_number
 from validation.findings import Fault, Place
 from validation.questionsets import layouts, model, overlap
 from validation.questionsets.documents import Document
 from validation.questionsets.engine import Metrics, QuestionSet
 from validation.questionsets.model import Item, Layout, Question, Reading, Row, Run, answer, text
-from validation.tabular import column_key, read_number
 from validation.text import show
 
 # A capability's abbreviation, or how its name starts, to its metric.
-CAPABILITIES = {"ie": "ie", "info": "ie", "tr": "tr", "temp": "tr", "cd": "cd", "conf": "cd", "um": "um", "user": "um"}
+CAPABILITIES = {
+    "ie": "ie",
+    "info": "ie",
+    "tr": "tr",
+    "temp": "tr",
+    "cd": "cd",
+    "conf": "cd",
+    "um": "um",
+    "user": "um",
+}
 CAPABILITIES |= {"abs": "abs", "abst": "abs"}
 
 
@@ -23,11 +32,21 @@ def read_questions(files: list[tuple[Path, Document]]) -> Index:
     for seeker in files[0][1].rows:
         for group in seeker["questions"]:
             for entry in group["questions"]:
-                key, name = f"{seeker['id']}::{group['id']}::{entry['idx']}", column_key(entry["capability"])
+                key, name = (
+                    f"{seeker['id']}::{group['id']}::{entry['idx']}",
+                    column_key(entry["capability"]),
+                )
                 digest = hashlib.md5(entry["question"].encode(), usedforsecurity=False).hexdigest()
                 aliases[f"{key}::{digest[:6]}"] = key
                 own = {"capability": CAPABILITIES.get(name[:4], name)}
-                entries.append((key, model.question(entry["question"], [entry["answer"]], entry["capability"], **own)))
+                entries.append(
+                    (
+                        key,
+                        model.question(
+                            entry["question"], [entry["answer"]], entry["capability"], **own
+                        ),
+                    )
+                )
     return {"questions": model.by_id(entries), "aliases": aliases}
 
 
@@ -38,14 +57,18 @@ def _figure(value: Any, name: str, most: int) -> float | None:
         return model.number(read_number(value) if isinstance(value, str) else value, name, most)
     except ValueError:
         raise Fault(
-            "wrong_type", f"{name} is {show(value)}; a number from 0 to {most} is expected. Correct it."
+            "wrong_type",
+            f"{name} is {show(value)}; a number from 0 to {most} is expected. Correct it.",
         ) from None
 
 
 def _item(key: str, row: Row, judge_key: str) -> Item:
     grade = _figure(row.get(judge_key), judge_key, 2)
     if grade not in (None, 0, 1, 2):
-        raise Fault("verdict_unclear", f"{judge_key} is {grade:g}; the judge's 0, 1 or 2 is expected. Correct it.")
+        raise Fault(
+            "verdict_unclear",
+            f"{judge_key} is {grade:g}; the judge's 0, 1 or 2 is expected. Correct it.",
+        )
     scores = [] if grade is None else [grade / 2]
     return Item(
         key,
@@ -57,13 +80,21 @@ def _item(key: str, row: Row, judge_key: str) -> Item:
 
 def _read_official(reading: Reading) -> Run:
     def read(row: Row) -> Item:
-        return _item("::".join(text(row[key]) for key in ("seeker", "group", "question")), row, "llm_as_a_judge")
+        return _item(
+            "::".join(text(row[key]) for key in ("seeker", "group", "question")),
+            row,
+            "llm_as_a_judge",
+        )
 
     return Run(reading.items(reading.document.rows, read))
 
 
 def _read_scorer(reading: Reading) -> Run:
-    return Run(reading.items(reading.document.rows, lambda row: _item(text(row["question_uid"]), row, "llm_judge")))
+    return Run(
+        reading.items(
+            reading.document.rows, lambda row: _item(text(row["question_uid"]), row, "llm_judge")
+        )
+    )
 
 
 def measure(run: Run, questions: dict[str, Question], place: Place) -> Metrics:
@@ -76,7 +107,10 @@ def measure(run: Run, questions: dict[str, Question], place: Place) -> Metrics:
         if recomputed or item.extra["f1"] is not None:
             overlaps.append(Item(item.id, scores=recomputed or [item.extra["f1"]]))
     if overlaps and not all(item.answers for item in run.items):
-        place.note("f1_recorded", "The file has no answer text, so F1 is as it was recorded and not recomputed.")
+        place.note(
+            "f1_recorded",
+            "The file has no answer text, so F1 is as it was recorded and not recomputed.",
+        )
     return {
         "judge_score": model.mean(2 * model.score_of(item) for item in run.items),
         "f1": model.percent(map(model.score_of, overlaps)),
@@ -93,7 +127,11 @@ ENGINE = QuestionSet(
             lambda document: document.has_rows_with("seeker", "group", "question"),
             _read_official,
         ),
-        Layout("emo-bench scorer", lambda document: document.has_rows_with("question_uid"), _read_scorer),
+        Layout(
+            "emo-bench scorer",
+            lambda document: document.has_rows_with("question_uid"),
+            _read_scorer,
+        ),
         layouts.plain_layout(lambda key, row: _item(key, row, "verdict")),
     ),
     measure,

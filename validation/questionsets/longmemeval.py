@@ -7,12 +7,26 @@ from validation.findings import Place
 from validation.questionsets import layouts, model
 from validation.questionsets.documents import Document
 from validation.questionsets.engine import Metrics, QuestionSet
-from validation.questionsets.model import Item, Layout, Question, Reading, Row, Run, answer, part, text, verdict
+from validation.questionsets.model import (
+    Item,
+    Layout,
+    Question,
+    Reading,
+    Row,
+    Run,
+    answer,
+    part,
+    text,
+    verdict,
+)
 
 
 def read_questions(files: list[tuple[Path, Document]]) -> Index:
     entries = (
-        (text(entry["question_id"]), model.question(entry["question"], [entry["answer"]], entry["question_type"]))
+        (
+            text(entry["question_id"]),
+            model.question(entry["question"], [entry["answer"]], entry["question_type"]),
+        )
         for entry in files[0][1].rows
     )
     return {"questions": model.by_id(entries)}
@@ -31,12 +45,16 @@ def _read_official(reading: Reading) -> Run:
 
 
 def _read_labels(reading: Reading) -> Run:
-    rows = [row for other in reading.others if other.has_rows_with("hypothesis") for row in other.rows]
+    rows = [
+        row for other in reading.others if other.has_rows_with("hypothesis") for row in other.rows
+    ]
     hypotheses = {str(part(row, "question_id")): row for row in rows if isinstance(row, dict)}
 
     def read(row: Row) -> Item:
         key = text(row["question_id"])
-        return Item(key, answer(hypotheses.get(key, row), "hypothesis"), verdict(row.get("correct")))
+        return Item(
+            key, answer(hypotheses.get(key, row), "hypothesis"), verdict(row.get("correct"))
+        )
 
     return Run(reading.items(reading.document.rows, read))
 
@@ -51,7 +69,9 @@ def measure(run: Run, questions: dict[str, Question], place: Place) -> Metrics:
     by_type = model.rate_by(run.items, lambda item: [questions[item.id]["group"].replace("-", "_")])
     return {
         "task_averaged": model.mean(by_type.values()),
-        "abstention": model.percent(model.score_of(item) for item in run.items if item.id.endswith("_abs")),
+        "abstention": model.percent(
+            model.score_of(item) for item in run.items if item.id.endswith("_abs")
+        ),
         **by_type,
     }
 
@@ -60,12 +80,18 @@ ENGINE = QuestionSet(
     read_questions,
     (
         Layout("official", _is_judged, _read_official),
-        Layout("split labels", lambda document: document.has_rows_with("question_id", "correct"), _read_labels),
+        Layout(
+            "split labels",
+            lambda document: document.has_rows_with("question_id", "correct"),
+            _read_labels,
+        ),
         layouts.MEM0,
         layouts.AMB,
         layouts.PLAIN,
         Layout(
-            "unjudged answers", lambda document: document.has_rows_with("question_id", "hypothesis"), _read_official
+            "unjudged answers",
+            lambda document: document.has_rows_with("question_id", "hypothesis"),
+            _read_official,
         ),
     ),
     measure,

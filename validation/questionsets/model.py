@@ -14,8 +14,12 @@ from validation.text import printable, show
 Row = dict[str, Any]
 Question = dict[str, Any]  # as `question` makes it
 
-_WORDS = dict.fromkeys(("true", "1", "1.0", "1,0", "yes", "y", "correct", "right", "pass", "passed"), 1.0)
-_WORDS |= dict.fromkeys(("false", "0", "0.0", "0,0", "no", "n", "wrong", "incorrect", "fail", "failed", "error"), 0.0)
+_WORDS = dict.fromkeys(
+    ("true", "1", "1.0", "1,0", "yes", "y", "correct", "right", "pass", "passed"), 1.0
+)
+_WORDS |= dict.fromkeys(
+    ("false", "0", "0.0", "0,0", "no", "n", "wrong", "incorrect", "fail", "failed", "error"), 0.0
+)
 
 
 @dataclass(slots=True)
@@ -50,7 +54,9 @@ class Reading:
     others: list[Document]  # the ZIP's other files
     index: Index
     findings: Findings
-    choose: Callable[[Iterable[str]], str]  # which of the file's runs to read; raises `Fault` if that is unclear
+    choose: Callable[
+        [Iterable[str]], str
+    ]  # which of the file's runs to read; raises `Fault` if that is unclear
 
     def items(self, rows: Any, read: Callable[[Row], Item | None], label: str = "") -> list[Item]:
         """Reads each row. One that lacks a key or has a wrong value becomes a located problem."""
@@ -58,16 +64,26 @@ class Reading:
 
     def each(self, rows: Any, read: Callable[[Row], Any], label: str = "") -> Iterator[Any]:
         if not isinstance(rows, list):
-            raise Fault("wrong_type", f"{label} is {show(rows)}; a list of rows is expected. Export the run again.")
+            raise Fault(
+                "wrong_type",
+                f"{label} is {show(rows)}; a list of rows is expected. Export the run again.",
+            )
         for position, row in enumerate(rows):
             try:
                 yield read(mapping(row, "The row"))
                 continue
             except KeyError as error:
-                code, message = "missing_key", f"The row lacks {show(error.args[0])}, which its layout has. Export it."
+                code, message = (
+                    "missing_key",
+                    f"The row lacks {show(error.args[0])}, which its layout has. Export it.",
+                )
             except Fault as fault:
                 code, message = fault.code, fault.message
-            where = f"{self.document.name}: {label}[{position}]" if label else self.document.where(position)
+            where = (
+                f"{self.document.name}: {label}[{position}]"
+                if label
+                else self.document.where(position)
+            )
             self.findings.at(where).problem(code, message)
 
 
@@ -79,7 +95,10 @@ class Layout:
 
 
 def _refuse(value: Any, name: str, expected: str) -> NoReturn:
-    raise Fault("wrong_type", f"{name} is {show(value)}; {expected} is expected. Correct the code that writes it.")
+    raise Fault(
+        "wrong_type",
+        f"{name} is {show(value)}; {expected} is expected. Correct the code that writes it.",
+    )
 
 
 def mapping(value: Any, name: str) -> Row:
@@ -94,7 +113,13 @@ def text(value: Any, name: str = "The answer") -> str:
     """Some answers and ids are JSON numbers."""
     if type(value) is str:
         return value
-    return "" if value is None else str(value) if type(value) in (int, float, bool) else _refuse(value, name, "text")
+    return (
+        ""
+        if value is None
+        else str(value)
+        if type(value) in (int, float, bool)
+        else _refuse(value, name, "text")
+    )
 
 
 def folded(words: str) -> str:
@@ -104,14 +129,20 @@ def folded(words: str) -> str:
 
 def number(value: Any, name: str, most: float) -> float:
     if type(value) not in (int, float) or not 0 <= value <= most:
-        raise Fault("wrong_type", f"{name} is {show(value)}; a number from 0 to {most:g} is expected. Correct it.")
+        raise Fault(
+            "wrong_type",
+            f"{name} is {show(value)}; a number from 0 to {most:g} is expected. Correct it.",
+        )
     return float(value)
 
 
 def question(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> Question:
     """An index's entry."""
     texts = [text(one).strip() for one in gold]
-    shown = {"shown": printable(text(asked), 1000), "gold_shown": printable(" | ".join(texts), 1000)}
+    shown = {
+        "shown": printable(text(asked), 1000),
+        "gold_shown": printable(" | ".join(texts), 1000),
+    }
     return {"gold": texts, "group": printable(group, 60), **shown, **own}
 
 
@@ -131,10 +162,13 @@ def verdict(value: Any) -> list[float]:
     """Empty if there is none."""
     if value is None or value == "":
         return []
-    score = _WORDS.get(str(value).strip().lower()) if type(value) in (str, int, float, bool) else None
+    score = (
+        _WORDS.get(str(value).strip().lower()) if type(value) in (str, int, float, bool) else None
+    )
     if score is None:
         raise Fault(
-            "verdict_unclear", f"The verdict is {show(value)}; true or false, or 1 or 0, is expected. Correct it."
+            "verdict_unclear",
+            f"The verdict is {show(value)}; true or false, or 1 or 0, is expected. Correct it.",
         )
     return [score]
 

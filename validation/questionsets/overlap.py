@@ -17,7 +17,9 @@ def _lower(text: str) -> str:
 
 
 def mem0_f1(answer: str, gold: str) -> float:
-    given, wanted = (set(_lower(text).translate(_SENTENCE_MARKS).split()) for text in (answer, gold))
+    given, wanted = (
+        set(_lower(text).translate(_SENTENCE_MARKS).split()) for text in (answer, gold)
+    )
     return 2 * len(given & wanted) / (len(given) + len(wanted)) if given and wanted else 0.0
 
 

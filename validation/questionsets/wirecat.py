@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from validation.benchmark import Index
+from validation.files.tables import column_key
 from validation.findings import Place
 from validation.questionsets import layouts, model
 from validation.questionsets.documents import Document
 from validation.questionsets.engine import Metrics, QuestionSet
 from validation.questionsets.model import Item, Layout, Question, Reading, Row, Run, part, text
 from validation.sums import percentile
-from validation.tabular import column_key
 
 DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -26,7 +26,11 @@ _COUNT = re.compile(rf"[0-9]{{1,60}}|\b(?:{'|'.join(COUNTS)})\b")
 def _amount(words: str) -> str | None:
     if not (match := _AMOUNT.search(words)):
         return None
-    return str((Decimal(match[1].replace(",", "").replace(" ", "")) * (1000 if match[2] else 1)).normalize())
+    return str(
+        (
+            Decimal(match[1].replace(",", "").replace(" ", "")) * (1000 if match[2] else 1)
+        ).normalize()
+    )
 
 
 def _datetime(words: str) -> str | None:
@@ -73,19 +77,36 @@ def read_questions(files: list[tuple[Path, Document]]) -> Index:
             "strict": [_readings(text(one), form)[0] for one in row["answers"]],
             "accepted": [_readings(text(one), form)[1] for one in row["answers"]],
             "stale": [_readings(text(one), form)[1] for one in row.get("stale_answers", ())],
-            "sources": sorted(set(row["sources"] if "sources" in row else row["required_citations"])),
+            "sources": sorted(
+                set(row["sources"] if "sources" in row else row["required_citations"])
+            ),
         }
         family = row.get("family") or (_version_3_family(key) if is_version_3 else "questions")
         entries.append(
-            (key, model.question(row.get("question", key), row["answers"], family, family=column_key(family), **own))
+            (
+                key,
+                model.question(
+                    row.get("question", key),
+                    row["answers"],
+                    family,
+                    family=column_key(family),
+                    **own,
+                ),
+            )
         )
     return {"questions": model.by_id(entries)}
 
 
 def _prediction(key: str, row: Row) -> Item:
     citations = row.get("citations") or []
-    citations = citations.split() if isinstance(citations, str) else model.sequence(citations, "citations")
-    return Item(key, [text(row["answer"])], extra={"citations": sorted({text(one, "A citation") for one in citations})})
+    citations = (
+        citations.split() if isinstance(citations, str) else model.sequence(citations, "citations")
+    )
+    return Item(
+        key,
+        [text(row["answer"])],
+        extra={"citations": sorted({text(one, "A citation") for one in citations})},
+    )
 
 
 PREDICTIONS = layouts.plain_layout(_prediction)
@@ -98,14 +119,21 @@ def _is_predictions(document: Document) -> bool:
 
 def _read(reading: Reading) -> Run:
     run = PREDICTIONS.read(reading)
-    manifest = next((other.fields for other in reading.others if "corpus_sha256" in other.fields), {})
+    manifest = next(
+        (other.fields for other in reading.others if "corpus_sha256" in other.fields), {}
+    )
     agent = manifest.get("agent")
     run.conditions = {
         "harness": agent.partition(" (")[0] if isinstance(agent, str) else None,
         "model": manifest.get("model"),
     }
-    run.claimed, run.claimed_scale = part(manifest, "scores", "correct"), len(reading.index["questions"])
-    timed = next((other.rows for other in reading.others if other.has_rows_with("id", "seconds")), [])
+    run.claimed, run.claimed_scale = (
+        part(manifest, "scores", "correct"),
+        len(reading.index["questions"]),
+    )
+    timed = next(
+        (other.rows for other in reading.others if other.has_rows_with("id", "seconds")), []
+    )
     if seconds := _amounts(timed, "seconds"):
         run.figures |= {
             "median_latency_seconds": percentile(seconds, 0.5),
@@ -119,7 +147,9 @@ def _read(reading: Reading) -> Run:
 def _amounts(rows: list[Any], key: str) -> list[float]:
     """Empty unless every row has one."""
     values = [part(row, key) for row in rows]
-    return values if all(type(value) in (int, float) and 0 <= value < 1e9 for value in values) else []
+    return (
+        values if all(type(value) in (int, float) and 0 <= value < 1e9 for value in values) else []
+    )
 
 
 def judge(item: Item, question: Question) -> None:

@@ -55,4 +55,6 @@ def _stamp(files: list[Path]) -> str:
 
 
 def _unreadable(error: OSError) -> ReleaseError:
-    return ReleaseError(f"Cannot read {error.filename}: {error.strerror}. A whole, unchanged release is expected.")
+    return ReleaseError(
+        f"Cannot read {error.filename}: {error.strerror}. A whole, unchanged release is expected."
+    )

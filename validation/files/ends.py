@@ -48,7 +48,9 @@ def inspect_ends(
     try:
         benchmark.engine().inspect(file, limits)
     except Fault as fault:
-        return Problem(fault.code, fault.where or name, fault.message, examples=[fault.where or name])
+        return Problem(
+            fault.code, fault.where or name, fault.message, examples=[fault.where or name]
+        )
     except _NotInSample:
         pass
     return None

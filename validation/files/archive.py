@@ -29,7 +29,13 @@ OTHER_FORMATS = {
     "a web page, perhaps saved in place of a download": (0, b"<"),
     "a Git LFS pointer (git lfs pull fetches the file itself)": (0, b"version https://git-lfs"),
 }
-METHODS = {9: "Deflate64, which Windows uses for large files", 12: "bzip2", 14: "LZMA", 93: "Zstandard", 95: "xz"}
+METHODS = {
+    9: "Deflate64, which Windows uses for large files",
+    12: "bzip2",
+    14: "LZMA",
+    93: "Zstandard",
+    95: "xz",
+}
 
 
 class _DirectoryGuard:
@@ -46,7 +52,10 @@ class _DirectoryGuard:
 
 
 def _too_many_entries(found: str, limit: int) -> Fault:
-    return Fault("limit_entries", f"The ZIP has {found}; the limit is {limit:,} entries. Pack only the run's files.")
+    return Fault(
+        "limit_entries",
+        f"The ZIP has {found}; the limit is {limit:,} entries. Pack only the run's files.",
+    )
 
 
 def check_size(length: int, limits: Limits) -> None:
@@ -54,20 +63,30 @@ def check_size(length: int, limits: Limits) -> None:
         raise Fault("file_empty", "The file is empty. Export or copy it again.")
     if length > limits.archive_bytes:
         message = f"The file is {size(length)}; the limit is {size(limits.archive_bytes)}."
-        raise Fault("limit_archive", f"{message} Shrink it, or ask the maintainers to raise the limit.")
+        raise Fault(
+            "limit_archive", f"{message} Shrink it, or ask the maintainers to raise the limit."
+        )
 
 
 def foreign_format(head: bytes) -> str | None:
     """What a file that is not a ZIP is, by its first 512 bytes."""
-    return next((name for name, (at, magic) in OTHER_FORMATS.items() if head.startswith(magic, at)), None)
+    return next(
+        (name for name, (at, magic) in OTHER_FORMATS.items() if head.startswith(magic, at)), None
+    )
 
 
 def _not_a_zip(head: bytes) -> Fault:
     if head.startswith(b"PK"):
         message = "The file starts as a ZIP, but the directory at its end is missing or damaged: it was probably"
-        return Fault("zip_cut_off", f"{message} cut off in a download or copy. Compare sizes and copy it again.")
+        return Fault(
+            "zip_cut_off",
+            f"{message} cut off in a download or copy. Compare sizes and copy it again.",
+        )
     found = foreign_format(head)
-    return Fault("not_a_zip", f"The file is {found + ', ' if found else ''}not a ZIP, whatever its name. {REPACK}")
+    return Fault(
+        "not_a_zip",
+        f"The file is {found + ', ' if found else ''}not a ZIP, whatever its name. {REPACK}",
+    )
 
 
 class Archive:
@@ -89,18 +108,31 @@ class Archive:
         for entry in entries:
             name = printable(entry.filename)
             if entry.flag_bits & 0x41:
-                raise Fault("zip_encrypted", f"{name} is encrypted; a ZIP without a password is expected. {REPACK}")
+                raise Fault(
+                    "zip_encrypted",
+                    f"{name} is encrypted; a ZIP without a password is expected. {REPACK}",
+                )
             if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 method = METHODS.get(entry.compress_type, f"method {entry.compress_type}")
-                raise Fault("zip_method", f"{name} is compressed with {method}; plain Deflate is expected. {REPACK}")
+                raise Fault(
+                    "zip_method",
+                    f"{name} is compressed with {method}; plain Deflate is expected. {REPACK}",
+                )
             if (entry.external_attr >> 16) & 0o170000 not in (0, 0o100000):
-                raise Fault("zip_not_regular", f"{name} is a link or a device; the file itself is expected. {REPACK}")
+                raise Fault(
+                    "zip_not_regular",
+                    f"{name} is a link or a device; the file itself is expected. {REPACK}",
+                )
         total, limit = sum(entry.file_size for entry in entries), self._limits.inflated_bytes
         if total > limit:
             message = f"The ZIP inflates to {size(total)}; the limit is {size(limit)}."
-            raise Fault("limit_inflated", f"{message} Shrink it, or ask the maintainers to raise the limit.")
+            raise Fault(
+                "limit_inflated", f"{message} Shrink it, or ask the maintainers to raise the limit."
+            )
 
-    def chunks(self, entry: zipfile.ZipInfo, on_read: Callable[[int], None] = lambda count: None) -> Iterator[bytes]:
+    def chunks(
+        self, entry: zipfile.ZipInfo, on_read: Callable[[int], None] = lambda count: None
+    ) -> Iterator[bytes]:
         """An entry's bytes. A size or CRC that differs from the directory's raises a `Fault`."""
         deflated = entry.compress_type == zipfile.ZIP_DEFLATED
         # With this flag ISA-L reads raw Deflate and keeps the CRC-32 as it goes.
@@ -110,7 +142,9 @@ class Archive:
         for chunk in _inflate(inflater, blocks) if deflated else blocks:
             length += len(chunk)
             if length > entry.file_size:
-                raise _damaged(f"holds more than the {entry.file_size:,} bytes that the directory states")
+                raise _damaged(
+                    f"holds more than the {entry.file_size:,} bytes that the directory states"
+                )
             crc = inflater.crc if deflated else isal_zlib.crc32(chunk, crc)
             yield chunk
         if length != entry.file_size:
@@ -122,8 +156,12 @@ class Archive:
         start = self._data_start(entry)
         end = start + entry.compress_size
         others = [other.header_offset for other in self.entries if other is not entry]
-        if end > min([offset for offset in others if offset >= entry.header_offset] + [self._data_end]):
-            raise Fault("zip_overlap", f"This file's data overlaps another part of the ZIP. {REPACK}")
+        if end > min(
+            [offset for offset in others if offset >= entry.header_offset] + [self._data_end]
+        ):
+            raise Fault(
+                "zip_overlap", f"This file's data overlaps another part of the ZIP. {REPACK}"
+            )
         for offset in range(start, end, MIB):
             block = self._read(offset, min(MIB, end - offset))
             on_read(len(block))
@@ -132,11 +170,16 @@ class Archive:
     def _data_start(self, entry: zipfile.ZipInfo) -> int:
         if not 0 <= entry.header_offset <= self._data_end - LOCAL_HEADER.size:
             raise _damaged("lies outside the ZIP")
-        magic, name_length, extra_length = LOCAL_HEADER.unpack(self._read(entry.header_offset, LOCAL_HEADER.size))
+        magic, name_length, extra_length = LOCAL_HEADER.unpack(
+            self._read(entry.header_offset, LOCAL_HEADER.size)
+        )
         name = self._read(entry.header_offset + LOCAL_HEADER.size, name_length)
         encoding = "utf-8" if entry.flag_bits & 0x800 else "cp437"
         if magic != b"PK\3\4" or name.decode(encoding, "replace") != entry.orig_filename:
-            raise Fault("zip_overlap", f"The directory points this file at data that is not its own. {REPACK}")
+            raise Fault(
+                "zip_overlap",
+                f"The directory points this file at data that is not its own. {REPACK}",
+            )
         return entry.header_offset + LOCAL_HEADER.size + name_length + extra_length
 
     def _read(self, offset: int, count: int) -> bytes:
@@ -159,10 +202,15 @@ def _inflate(inflater: igzip_lib.IgzipDecompressor, blocks: Iterator[bytes]) -> 
 
 
 def _damaged(found: str) -> Fault:
-    return Fault("zip_damaged", f"The ZIP is damaged: this file {found}. Copy the ZIP again, or pack it afresh.")
+    return Fault(
+        "zip_damaged",
+        f"The ZIP is damaged: this file {found}. Copy the ZIP again, or pack it afresh.",
+    )
 
 
 def is_clutter(name: str) -> bool:
     """What Finder and Explorer add unasked."""
     parts = name.split("/")
-    return "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith("._")
+    return (
+        "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith("._")
+    )
