@@ -10,6 +10,7 @@ import re
 
 # Their wording is free. Only whether there is one is compared.
 MESSAGES = {"message", "detail", "error", "unranked_because"}
+MOST_LINES = 4  # for one response, since a change to one row is often a change to all
 
 
 def ask(stack, signed_in, question):
@@ -53,6 +54,8 @@ def changes(question, response):
     if "shows" in question:
         text = plain_text(response.text)
         lines += [f"no longer shows {words!r}" for words in question["shows"] if words not in text]
+    if len(lines) > MOST_LINES:
+        return [*lines[:MOST_LINES], f"and {len(lines) - MOST_LINES} more"]
     return lines
 
 
