@@ -35,7 +35,7 @@ def run():
 
 @pytest.fixture
 def release(db, release_folder):
-    """The demo's files, installed as if they were a real release, with the shipped names and rows."""
+    """The demo's files, installed as a real release, with the shipped names and rows."""
     from leaderboard.importing import load_reference
     from leaderboard.releases import install, make_current
     from submissions.stores import part_store
@@ -54,7 +54,7 @@ def maintainer(db):
 
     from tests.support.portal import signed_in
 
-    return signed_in(User.objects.create_superuser("maintainer", "desk@example.com"))
+    return signed_in(User.objects.create_superuser("maintainer", "maintainer@example.com"))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Holds a conformance corpus's own run against its expected.json: the whole summary, and each test's verdict.
+"""Compares a conformance corpus's run with its expected.json: the summary and each verdict.
 
 python -m tests.corpus CORPUS_DIR
 """
@@ -16,11 +16,10 @@ from tests.support.stack import memboard
 
 def differences(expected, found, path=""):
     if isinstance(expected, dict):
-        return [
-            line
-            for key in expected
-            for line in differences(expected[key], (found or {}).get(key), f"{path}/{key}")
-        ]
+        lines = []
+        for key in expected:
+            lines += differences(expected[key], (found or {}).get(key), f"{path}/{key}")
+        return lines
     same = expected == found or (None not in (expected, found) and math.isclose(expected, found))
     return [] if same else [f"{path}: expected {expected}, found {found}"]
 
@@ -36,10 +35,10 @@ def main(corpus):
         )
     expected = json.loads((corpus / "expected.json").read_bytes())
     lines = differences(expected, json.loads(done.stdout))
-    print(
-        "\n".join(lines)
-        or f"{corpus.name}: the summary and {len(expected['verdicts'])} verdicts agree"
-    )
+    if lines:
+        print("\n".join(lines))
+    else:
+        print(f"{corpus.name}: the summary and {len(expected['verdicts'])} verdicts agree")
     return bool(lines)
 
 

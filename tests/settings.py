@@ -1,4 +1,4 @@
-"""The project's own settings, on a throwaway data folder and with none of the developer's variables."""
+"""The project's settings, on a throwaway data folder and without the developer's variables."""
 
 import atexit
 import os
@@ -10,10 +10,10 @@ for name in list(os.environ):
         del os.environ[name]
 if "TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["TEST_DATABASE_URL"]
-os.environ["MEMBOARD_DATA_DIR"] = os.environ["MEMBOARD_CACHE_DIR"] = tempfile.mkdtemp(
-    prefix="memboard-tests-"
-)
-atexit.register(shutil.rmtree, os.environ["MEMBOARD_DATA_DIR"], ignore_errors=True)
+_folder = tempfile.mkdtemp(prefix="memboard-tests-")
+os.environ["MEMBOARD_DATA_DIR"] = _folder
+os.environ["MEMBOARD_CACHE_DIR"] = _folder
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 
 from memboard.settings import *  # noqa: E402, F403
 

@@ -13,10 +13,9 @@ QUIET = [
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(
-    scope="module"
-)  # no longer, since Django refuses to query while Playwright's event loop runs
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the whole test run: Django refuses to query while Playwright's event loop runs."""
     path = program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
@@ -25,18 +24,19 @@ def browser():
 @pytest.fixture
 def new_page(browser):
     """Any script error, or anything that the content security policy blocks, fails the test."""
-    contexts, errors = [], []
+    contexts = []
+    errors = []
+
+    def note_if_blocked(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
 
     def make(**options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
+        context = browser.new_context(**options)
+        contexts.append(context)
+        page = context.new_page()
         page.on("pageerror", errors.append)
-        page.on(
-            "console",
-            lambda message: (
-                "Content Security Policy" in message.text and errors.append(message.text)
-            ),
-        )
+        page.on("console", note_if_blocked)
         return page
 
     yield make

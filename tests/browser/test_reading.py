@@ -38,13 +38,11 @@ def test_board_opens_on_the_reference_cohort_above_the_fold(page, site):
         "Hermes with GPT 5.6 Luna, high effort"
     )
     expect(page.get_by_role("row", name="Supermemory").first).to_be_in_viewport()
-    files = [
-        BOARD,
-        *page.eval_on_selector_all(
-            "link[rel=stylesheet], script", "all => all.map(e => e.href || e.src)"
-        ),
-    ]
-    assert sum(len(gzip.compress(site.http.get(file).content)) for file in files) < 150_000
+    linked = page.eval_on_selector_all(
+        "link[rel=stylesheet], script", "all => all.map(e => e.href || e.src)"
+    )
+    sizes = [len(gzip.compress(site.http.get(file).content)) for file in [BOARD, *linked]]
+    assert sum(sizes) < 150_000
 
 
 def test_filter_and_sort_work_without_javascript_and_keep_ranks(new_page, site):
@@ -95,15 +93,9 @@ def test_chart_labels_do_not_overlap_as_drawn(page, site):
     )
     assert len(boxes) == 15
     for a, b in combinations(boxes, 2):
-        assert (
-            min(
-                a["right"] - b["left"],
-                b["right"] - a["left"],
-                a["bottom"] - b["top"],
-                b["bottom"] - a["top"],
-            )
-            < 2
-        )
+        across = min(a["right"] - b["left"], b["right"] - a["left"])
+        down = min(a["bottom"] - b["top"], b["bottom"] - a["top"])
+        assert min(across, down) < 2
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
@@ -118,18 +110,17 @@ def test_every_public_page_is_accessible_and_fits(new_page, site, scheme, width)
         f"{BOARD}?q=nothing",
         f"{BOARD}by-memory/",
         "/memory/mem0/",
-    ]
-    paths += ["/benchmarks/locomo/", "/benchmarks/lifebench/", "/submit/?benchmark=locomo"]
-    paths += [
+        "/benchmarks/locomo/",
+        "/benchmarks/lifebench/",
+        "/submit/?benchmark=locomo",
         "/method/",
         "/submit/",
         "/api/v1/docs",
         "/nowhere",
         "/compare/",
         f"/results/{official}/",
-    ]
-    paths += [
-        f"/compare/?a={strong['result_id']}&b={other}" for other in (weak["result_id"], official)
+        f"/compare/?a={strong['result_id']}&b={weak['result_id']}",
+        f"/compare/?a={strong['result_id']}&b={official}",
     ]
     urls = [
         strong["result_url"],
@@ -141,10 +132,10 @@ def test_every_public_page_is_accessible_and_fits(new_page, site, scheme, width)
         page.goto(url)
         page.eval_on_selector_all("details", "all => all.forEach(e => e.open = true)")
         violations = Axe().run(page).response["violations"]
-        grave = [
+        serious = [
             (v["id"], v["nodes"][0]["html"])
             for v in violations
             if v["impact"] in ("serious", "critical")
         ]
-        assert grave == [], url
+        assert serious == [], url
         assert page.evaluate("document.documentElement.scrollWidth") <= width, url

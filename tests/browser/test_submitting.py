@@ -1,4 +1,4 @@
-"""The form, the receipt and the desk in Chromium, with a real worker."""
+"""The form, the receipt and the admin in Chromium, with a real worker."""
 
 import hashlib
 import json
@@ -39,10 +39,12 @@ def file(tmp_path, request):
 
 
 class Signing:
-    """Stands between the page and the route that signs parts, and holds back all parts past a number."""
+    """Intercepts the page's requests to sign parts, and holds back all parts past a number."""
 
     def __init__(self, page, up_to):
-        self.up_to, self.signed, self.stored = up_to, [], 0
+        self.up_to = up_to
+        self.signed = []
+        self.stored = 0
         page.route("**/api/v1/submissions/*/parts", self._route)
         page.on("response", self._count)
 
@@ -55,7 +57,8 @@ class Signing:
         return route.continue_()
 
     def _count(self, response):
-        self.stored += response.request.method == "PUT" and response.ok
+        if response.request.method == "PUT" and response.ok:
+            self.stored += 1
 
     def wait(self, page):
         expect(page.locator("#stage")).to_contain_text("Trying again")
@@ -63,19 +66,21 @@ class Signing:
             page.wait_for_timeout(50)
 
     def open(self):
-        self.up_to, self.signed = 99, []
+        self.up_to = 99
+        self.signed = []
 
 
 def test_form_to_receipt_to_board_to_a_rerun_in_the_admin(page, stack, tmp_path):
     page.goto(f"{stack.url}/submit/")
     with page.expect_download() as download:
         page.get_by_role("link", name="demo-strong.zip").click()
-    download.value.save_as(file := tmp_path / "demo-strong.zip")
+    file = tmp_path / "demo-strong.zip"
+    download.value.save_as(file)
     fill_in(page, stack, file, "Recall", "Hermez")
     page.get_by_label("Run name").click()
     expect(page.locator("#harness-advice")).to_contain_text("Did you mean “Hermes”?")
     page.get_by_label("Harness", exact=True).fill("hermes")
-    with stack.workers[0].away():
+    with stack.workers[0].stopped():
         start(page)
         expect(page.get_by_role("heading", name="Number 1 in the queue")).to_be_visible()
     expect_accepted(page, file)
@@ -126,7 +131,8 @@ def test_reload_halfway_resumes_only_with_the_same_file(page, stack, file, same_
 
 
 def test_pause_a_server_restart_and_an_expired_url(page, stack, file):
-    signing, refused = Signing(page, up_to=2), []
+    signing = Signing(page, up_to=2)
+    refused = []
     fill_in(page, stack, file, "Patient")
     start(page)
     signing.wait(page)
@@ -142,12 +148,13 @@ def test_pause_a_server_restart_and_an_expired_url(page, stack, file):
         return route.fulfill(status=403, headers={"Access-Control-Allow-Origin": "*"})
 
     page.route(re.compile("/signed/part/|partNumber="), expire_once)
-    with stack.web.away():
+    with stack.web.stopped():
         assert signing.signed == []
         page.get_by_role("button", name="Resume").click()
         expect(page.locator("#stage")).to_contain_text("The connection is down.")
     expect_accepted(page, file)
-    assert (len(signing.signed), set(signing.signed)) == (5, {3, 4, 5, 6})
+    assert len(signing.signed) == 5
+    assert set(signing.signed) == {3, 4, 5, 6}
 
 
 def test_cancel_ends_the_upload(page, stack, file):
@@ -164,7 +171,11 @@ def test_cancel_ends_the_upload(page, stack, file):
 def test_dropped_file_that_is_cut_off_is_refused_before_it_is_sent(page, stack):
     page.goto(f"{stack.url}/submit/")
     files = page.evaluate_handle(
-        "bytes => { const d = new DataTransfer(); d.items.add(new File([new Uint8Array(bytes)], 'a.zip')); return d }",
+        """bytes => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], "a.zip"));
+            return transfer;
+        }""",
         list(archive()[:-500]),
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": files})
@@ -176,12 +187,12 @@ def test_dropped_file_that_is_cut_off_is_refused_before_it_is_sent(page, stack):
 
 
 def test_question_set_with_a_named_protocol(page, stack, tmp_path):
-    (questions := tmp_path / "questions.json").write_text(json.dumps(LOCOMO))
-    (file := tmp_path / "results.json").write_text(json.dumps(mem0_paper_file()))
-    assert (
-        stack.run("release", "add", "locomo", questions, "--name", "tiny", "--synthetic").returncode
-        == 0
-    )
+    questions = tmp_path / "questions.json"
+    questions.write_text(json.dumps(LOCOMO))
+    file = tmp_path / "results.json"
+    file.write_text(json.dumps(mem0_paper_file()))
+    added = stack.run("release", "add", "locomo", questions, "--name", "tiny", "--synthetic")
+    assert added.returncode == 0
     page.goto(f"{stack.url}/submit/")
     page.get_by_label("Benchmark", exact=True).select_option(label="LoCoMo")
     page.get_by_role("button", name="Mem0 paper").click()

@@ -36,9 +36,10 @@ def production(stack):
 
 def pytest_collection_modifyitems(items):
     """A test that asks for `production` has nothing to show on the embedded stack."""
-    items[:] = [
-        item
-        for item in items
-        if "production" not in item.fixturenames
-        or item.callspec.params["shared_stack"] == "production"
-    ]
+
+    def applies(item):
+        if "production" not in item.fixturenames:
+            return True
+        return item.callspec.params["shared_stack"] == "production"
+
+    items[:] = filter(applies, items)

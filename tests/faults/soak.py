@@ -1,4 +1,4 @@
-"""Sends mixed submissions to two workers while killing things at random, then counts the lost, stuck and doubled.
+"""Sends mixed submissions to two workers amid random faults. Counts the lost, stuck and doubled.
 
 python -m tests.faults.soak [--count 200] [--seed 1] [--embedded]
 """
@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -22,25 +23,28 @@ import redis
 from tests.support import services
 from tests.support.runs import archive, slow_archive, with_comment
 from tests.support.services import eventually
-from tests.support.stack import MOVING, Stack
+from tests.support.stack import UNSETTLED, Stack
 from validation.dolphinbench import demo
 
-MOST_BLOWS = 150
+MOST_FAULTS = 150
 SETTLE_SECONDS = 300
+KIND_WEIGHTS = {"valid": 8, "slow": 4, "twin": 3, "faulty": 2, "cut": 1, "withdrawn": 2}
 
 
 def plan(count, rng):
-    """Each submission's name, bytes and right status. Twins share a name, and so must share one row."""
-    faulty, runs = demo.build_sample("demo-faulty.zip"), []
+    """Each submission's name, bytes and right status. Twins share a name, and must share a row."""
+    faulty = demo.build_sample("demo-faulty.zip")
+    runs = []
     for number in range(count):
-        kind = rng.choices(
-            ["valid", "slow", "twin", "faulty", "cut", "withdrawn"], [8, 4, 3, 2, 1, 2]
-        )[0]
-        name, accepted = f"run{number}", [run for run in runs if run[2] == "accepted"]
+        [kind] = rng.choices(list(KIND_WEIGHTS), KIND_WEIGHTS.values())
+        name = f"run{number}"
+        accepted = [run for run in runs if run[2] == "accepted"]
         if kind == "twin" and accepted:
             runs.append(rng.choice(accepted[-3:]))
-        elif kind in ("faulty", "cut"):
-            runs.append((name, faulty if kind == "faulty" else faulty[:-200], "rejected"))
+        elif kind == "faulty":
+            runs.append((name, faulty, "rejected"))
+        elif kind == "cut":
+            runs.append((name, faulty[:-200], "rejected"))
         else:
             data = with_comment(slow_archive() if kind == "slow" else archive(), name)
             runs.append((name, data, "withdrawn" if kind == "withdrawn" else "accepted"))
@@ -55,17 +59,18 @@ def send(stack, name, data, status):
     persist(lambda: stack.call(receipt, "POST", "/complete").raise_for_status())
     if status == "withdrawn":
         persist(lambda: stack.call(receipt, "DELETE").raise_for_status())
-    time.sleep(1)  # so that the queue stays short and the blows fall on every stage
+    time.sleep(1)  # so that the queue stays short and faults hit every stage
     return receipt
 
 
-def wreak(stack, rng, calm):
+def inject_faults(stack, rng, all_sent):
     def restart(process):
-        with process.away():
+        with process.stopped():
             time.sleep(rng.uniform(0, 1.5))
 
     def freeze():
-        (worker := rng.choice(stack.workers)).signal_all(signal.SIGSTOP)
+        worker = rng.choice(stack.workers)
+        worker.signal_all(signal.SIGSTOP)
         time.sleep(rng.uniform(1, 5))
         worker.signal_all(signal.SIGCONT)
 
@@ -74,58 +79,53 @@ def wreak(stack, rng, calm):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
 
-    blows = {"worker frozen": freeze, "validators killed": kill_validators}
-    blows["worker killed"] = lambda: restart(rng.choice(stack.workers))
+    faults = {
+        "worker frozen": freeze,
+        "validators killed": kill_validators,
+        "worker killed": lambda: restart(rng.choice(stack.workers)),
+    }
     targets = {"web": stack.web, "sweep": stack.sweep}
     if stack.services:
-        targets |= {
-            "Redis": stack.services.redis,
-            "PostgreSQL": stack.services.postgres,
-            "store": stack.services.s3,
-        }
-        blows["Redis flushed"] = redis.from_url(stack.env["REDIS_URL"]).flushall
-    blows |= {
-        f"{name} killed": lambda process=process: restart(process)
-        for name, process in targets.items()
-    }
-    weights, dealt = (
-        [3 if name.startswith(("worker", "validators")) else 1 for name in blows],
-        Counter(),
-    )
-    while dealt.total() < MOST_BLOWS and not calm.wait(rng.uniform(1, 3)):
-        [name] = rng.choices(list(blows), weights)
-        blows[name]()
-        dealt[name] += 1
-    return dealt
+        targets["Redis"] = stack.services.redis
+        targets["PostgreSQL"] = stack.services.postgres
+        targets["store"] = stack.services.s3
+        faults["Redis flushed"] = redis.from_url(stack.env["REDIS_URL"]).flushall
+    for name, process in targets.items():
+        faults[f"{name} killed"] = partial(restart, process)
+    weights = [3 if name.startswith(("worker", "validators")) else 1 for name in faults]
+    injected = Counter()
+    while injected.total() < MOST_FAULTS and not all_sent.wait(rng.uniform(1, 3)):
+        [name] = rng.choices(list(faults), weights)
+        faults[name]()
+        injected[name] += 1
+    return injected
 
 
 def count_up(stack, runs, receipts):
-    def is_still(status):
-        return status["attempts"][-1]["status"] not in MOVING
+    def is_settled(receipt):
+        return stack.status(receipt)["attempts"][-1]["status"] not in UNSETTLED
 
     with suppress(AssertionError):
-        eventually(
-            lambda: all(is_still(stack.status(r)) for r in receipts),
-            SETTLE_SECONDS,
-            2,
-            httpx.HTTPError,
-        )
-    rows, tally = (
-        Counter(row["memory"] for row in stack.rows()),
-        Counter(lost=0, stuck=0, doubled=0),
-    )
+        eventually(lambda: all(map(is_settled, receipts)), SETTLE_SECONDS, 2, httpx.HTTPError)
+    rows = Counter(row["memory"] for row in stack.rows())
+    tally = Counter(lost=0, stuck=0, doubled=0)
     for (name, _, expected), receipt in zip(runs, receipts, strict=True):
         status = stack.status(receipt)
         states = [attempt["status"] for attempt in status["attempts"]]
-        tally["retries"] += states.count("failed")
+        retries = states.count("failed")
+        verdicts = len(states) - retries
+        expected_rows = 1 if expected == "accepted" else 0
+        tally["retries"] += retries
         if states[-1] not in ("accepted", "rejected"):
             tally["stuck"] += 1
-        elif rows[name] > (expected == "accepted") or len(states) - states.count("failed") > 1:
+        elif rows[name] > expected_rows or verdicts > 1:
             tally["doubled"] += 1
-        elif status["status"] != expected or rows[name] < (expected == "accepted"):
+        elif (
+            status["status"] != expected
+            or rows[name] < expected_rows
+            or stack.archive_sha256(receipt) != receipt["sha256"]
+        ):
             tally["lost"] += 1
-        else:
-            tally["lost"] += stack.archive_sha256(receipt) != receipt["sha256"]
     return tally
 
 
@@ -135,22 +135,23 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--embedded", action="store_true")
     args = parser.parse_args()
-    rng, calm, began = random.Random(args.seed), Event(), time.monotonic()
+    rng = random.Random(args.seed)
+    all_sent = Event()
+    began = time.monotonic()
     runs = plan(args.count, rng)
     with ExitStack() as cleanup:
         running = None if args.embedded else cleanup.enter_context(services.production())
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         stack = cleanup.enter_context(Stack(folder, running, workers=2, MEMBOARD_LEASE_SECONDS="4"))
-        with ThreadPoolExecutor(1) as wrecker, ThreadPoolExecutor(3) as clients:
-            blows = wrecker.submit(wreak, stack, rng, calm)
+        with ThreadPoolExecutor(1) as injector, ThreadPoolExecutor(3) as clients:
+            faults = injector.submit(inject_faults, stack, rng, all_sent)
             try:
                 receipts = list(clients.map(lambda run: send(stack, *run), runs))
             finally:
-                calm.set()
+                all_sent.set()
         tally = count_up(stack, runs, receipts)
-    print(
-        f"{len(runs)} submissions in {time.monotonic() - began:.0f} s; blows: {dict(blows.result())}"
-    )
+    seconds = time.monotonic() - began
+    print(f"{len(runs)} submissions in {seconds:.0f} s; faults: {dict(faults.result())}")
     print(", ".join(f"{name} {count}" for name, count in tally.items()))
     return any(tally[name] for name in ("lost", "stuck", "doubled"))
 

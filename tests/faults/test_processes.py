@@ -1,4 +1,4 @@
-"""Workers that die, freeze or hit a limit. Each run ends in its verdict, with one row and the archive intact."""
+"""Workers that die, freeze or hit a limit. Each run still gets one row, and keeps its archive."""
 
 import os
 import signal
@@ -67,9 +67,8 @@ def test_paused_worker_cannot_write_once_its_lease_has_passed_on(stack, data, na
         other.stop()
         worker.signal_all(signal.SIGCONT)
     eventually(lambda: not worker.children())
-    stack.assert_accepted_once(
-        stack.upload(with_comment(data, f"{name} 2"), f"{name} 2")
-    )  # it has woken and gone on
+    later = stack.upload(with_comment(data, f"{name} 2"), f"{name} 2")
+    stack.assert_accepted_once(later)  # so the paused worker has woken and gone on
     assert stack.status(receipt) == before
     assert stack.assert_accepted_once(receipt) == ["failed", "accepted"]
 
@@ -85,15 +84,16 @@ def test_validator_gets_no_credentials(stack, data, name):
 
 @pytest.mark.parametrize("action", ["withdraw", "remove"])
 def test_row_never_appears_if_taken_back_during_validation(stack, data, name, action):
-    with stack.desk() as act:
+    with stack.admin() as act:
         receipt = stack.upload(data, name)
         _, pid = stack.catch_validator()
-        stack.call(receipt, "DELETE") if action == "withdraw" else act("remove", receipt["id"])
+        if action == "withdraw":
+            stack.call(receipt, "DELETE")
+        else:
+            act("remove", receipt["id"])
         os.kill(pid, signal.SIGCONT)
-        assert (
-            stack.settled(receipt)["status"]
-            == {"withdraw": "withdrawn", "remove": "removed"}[action]
-        )
+        expected = {"withdraw": "withdrawn", "remove": "removed"}[action]
+        assert stack.settled(receipt)["status"] == expected
         assert stack.rows(name) == []
         assert stack.archive_sha256(receipt) == receipt["sha256"]
         if action == "remove":
@@ -105,15 +105,13 @@ def test_rerun_clicked_twice_adds_one_attempt(stack, data, name):
     receipt = stack.upload(data, name)
     stack.settled(receipt)
     with (
-        stack.workers[0].away(),
-        stack.desk() as one,
-        stack.desk() as other,
+        stack.workers[0].stopped(),
+        stack.admin() as one,
+        stack.admin() as other,
         ThreadPoolExecutor() as pool,
     ):
-        assert all(
-            page.is_success
-            for page in pool.map(lambda act: act("rerun", receipt["id"]), (one, other))
-        )
+        pages = pool.map(lambda act: act("rerun", receipt["id"]), (one, other))
+        assert all(page.is_success for page in pages)
         assert len(stack.rows(name)) == 1
     assert stack.assert_accepted_once(receipt, attempts=2) == ["accepted", "accepted"]
 
@@ -122,7 +120,8 @@ def test_same_archive_twice_at_once_makes_one_row(stack, data, name):
     receipts = [stack.send(data, name) for _ in range(4)]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda receipt: stack.call(receipt, "POST", "/complete"), receipts * 2))
-    assert [stack.assert_accepted_once(receipt) for receipt in receipts] == [["accepted"]] * 4
+    for receipt in receipts:
+        assert stack.assert_accepted_once(receipt) == ["accepted"]
     statuses = list(map(stack.status, receipts))
     assert sorted(status["duplicate"] for status in statuses) == [False, True, True, True]
     assert len({status["result_id"] for status in statuses}) == 1
@@ -130,8 +129,9 @@ def test_same_archive_twice_at_once_makes_one_row(stack, data, name):
 
 @contextmanager
 def worker_with(stack, **variables):
-    with stack.workers[0].away():
-        worker, usual = stack.process("worker", **variables).start(), stack.workers
+    with stack.workers[0].stopped():
+        worker = stack.process("worker", **variables).start()
+        usual = stack.workers
         stack.workers = [worker]
         try:
             yield
@@ -143,13 +143,12 @@ def worker_with(stack, **variables):
 def test_out_of_memory_fails_with_that_cause_and_passes_under_a_higher_limit(stack, run, name):
     run["ingestion.json"]["sessions"][0]["messages"][0]["content"] = "x" * 50 * MIB
     with worker_with(stack, MEMBOARD_VALIDATOR_MEMORY_BYTES="128MiB"):
-        receipt, other = (
-            stack.upload(demo.pack(run), name),
-            stack.upload(with_comment(archive(), name), f"{name} 2"),
-        )
+        receipt = stack.upload(demo.pack(run), name)
+        other = stack.upload(with_comment(archive(), name), f"{name} 2")
         stack.assert_accepted_once(other)
         status = stack.settled(receipt)
-    assert (status["status"], len(status["attempts"])) == ("failed", 1)
+    assert status["status"] == "failed"
+    assert len(status["attempts"]) == 1
     assert "ran out of memory: its limit is 128 MiB" in status["message"]
     assert "waits for a maintainer" in status["message"]
     assert stack.run("revalidate", receipt["id"]).returncode == 0

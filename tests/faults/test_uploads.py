@@ -28,9 +28,8 @@ def file(tmp_path, name):
 
 
 def accepted_once(stack, answer, file, name):
-    return stack.assert_accepted_once(
-        {**answer, "memory": name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
-    )
+    sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
+    return stack.assert_accepted_once({**answer, "memory": name, "sha256": sha256})
 
 
 def start_submit(stack, file, name, server):
@@ -39,10 +38,15 @@ def start_submit(stack, file, name, server):
 
 
 class Stall:
-    """For `bad_wire`: holds back the signing of parts past a number until released, then lists what is signed."""
+    """For `bad_wire`: holds back the signing of parts past a number.
+
+    Once released, it lists the parts that are signed.
+    """
 
     def __init__(self, up_to):
-        self.up_to, self.released, self.signed = up_to, Event(), set()
+        self.up_to = up_to
+        self.released = Event()
+        self.signed = set()
 
     def __call__(self, block):
         for number in map(int, re.findall(rb'{"parts": ?\[{"number": ?(\d+)', block)):
@@ -56,36 +60,42 @@ class Stall:
 
 def wait_for_parts(stack, count):
     def probe():
-        memo = max(
-            (stack.folder / "cache/uploads").iterdir(), key=lambda memo: memo.stat().st_mtime
-        )
-        receipt = json.loads(memo.read_text())
-        return len(stack.call(receipt, "GET", "/parts").json()["stored"]) == count and receipt
+        saved = (stack.folder / "cache/uploads").iterdir()
+        newest = max(saved, key=lambda path: path.stat().st_mtime)
+        receipt = json.loads(newest.read_text())
+        stored = stack.call(receipt, "GET", "/parts").json()["stored"]
+        return receipt if len(stored) == count else None
 
     return eventually(probe, errors=(OSError, ValueError))
 
 
 def test_connections_that_drop_and_a_lost_reply_to_complete(stack, file, name):
-    rng, completes = random.Random(1), []
+    rng = random.Random(1)
+    completes = []
 
     def meddle(block):
         if b"/complete " in block[:200]:
             completes.append(block)
             return "lose reply" if len(completes) == 1 else None
-        is_signing = block.startswith(b"POST") and b"/parts " in block
-        return (
-            "cut" if rng.random() < (0.3 if is_signing else 0.004 * (len(block) > 5000)) else None
-        )
+        if block.startswith(b"POST") and b"/parts " in block:
+            chance_of_cut = 0.3
+        elif len(block) > 5000:
+            chance_of_cut = 0.004
+        else:
+            chance_of_cut = 0
+        return "cut" if rng.random() < chance_of_cut else None
 
     with bad_wire(stack.port, meddle) as server:
         code, answer = stack.submit(file, name, "--wait", server=server)
-    assert (code, len(completes)) == (0, 2)
+    assert code == 0
+    assert len(completes) == 2
     assert accepted_once(stack, answer, file, name) == ["accepted"]
 
 
 @pytest.mark.parametrize("same_file", [True, False])
 def test_killed_command_resumes_only_with_the_same_file(stack, file, name, same_file):
-    with bad_wire(stack.port, stall := Stall(5)) as server:
+    stall = Stall(5)
+    with bad_wire(stack.port, stall) as server:
         client = start_submit(stack, file, name, server)
         first = wait_for_parts(stack, 5)
         client.stop()
@@ -95,13 +105,15 @@ def test_killed_command_resumes_only_with_the_same_file(stack, file, name, same_
                 edited.seek(7 * MIB)
                 edited.write(b"changed")
         code, answer = stack.submit(file, name, "--wait", server=server)
-    assert (code, answer["id"] == first["id"]) == (0, same_file)
+    assert code == 0
+    assert (answer["id"] == first["id"]) == same_file
     assert stall.signed == set(range(6 if same_file else 1, 9))
     accepted_once(stack, answer, file, name)
 
 
 def test_command_whose_upload_another_has_finished_gets_the_same_verdict(stack, file, name):
-    with bad_wire(stack.port, stall := Stall(2)) as server:
+    stall = Stall(2)
+    with bad_wire(stack.port, stall) as server:
         slow = start_submit(stack, file, name, server)
         receipt = wait_for_parts(stack, 2)
         slow.signal_all(signal.SIGSTOP)
@@ -113,10 +125,11 @@ def test_command_whose_upload_another_has_finished_gets_the_same_verdict(stack, 
 
 
 def test_server_restart_in_the_middle(stack, file, name):
-    with bad_wire(stack.port, stall := Stall(3)) as server:
+    stall = Stall(3)
+    with bad_wire(stack.port, stall) as server:
         client = start_submit(stack, file, name, server)
         receipt = wait_for_parts(stack, 3)
-        with stack.web.away():
+        with stack.web.stopped():
             stall.released.set()
         assert client.wait() == 0
     accepted_once(stack, receipt, file, name)
@@ -125,16 +138,21 @@ def test_server_restart_in_the_middle(stack, file, name):
 @pytest.mark.parametrize("kind", ["embedded", "production"])
 def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp_path, name):
     services = request.getfixturevalue("production_services") if kind == "production" else None
-    puts, data = [], with_comment(archive(), name)
+    puts = []
+    data = with_comment(archive(), name)
     (tmp_path / "run.zip").write_bytes(data)
 
     def delay_first_put(block):
-        if block.startswith(b"PUT") and not puts.append(block) and len(puts) == 1:
-            time.sleep(3.2)
+        if block.startswith(b"PUT"):
+            puts.append(block)
+            if len(puts) == 1:
+                time.sleep(3.2)
 
-    with bad_wire(urlsplit(services.s3_url).port if services else 0, delay_first_put) as slow_store:
+    store_port = urlsplit(services.s3_url).port if services else 0
+    with bad_wire(store_port, delay_first_put) as slow_store:
         variables = {"MEMBOARD_PART_URL_SECONDS": "2", "MEMBOARD_UPLOAD_IDLE_SECONDS": "6"}
-        variables |= {"MEMBOARD_S3_PUBLIC_URL": slow_store} if services else {}
+        if services:
+            variables["MEMBOARD_S3_PUBLIC_URL"] = slow_store
         with (
             Stack(tmp_path, services, **variables) as stack,
             bad_wire(stack.port, delay_first_put) as server,
@@ -143,18 +161,17 @@ def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp
             abandoned = stack.send(data, "Abandoned")
             puts.clear()
             code, answer = stack.submit(tmp_path / "run.zip", name, "--wait", server=server)
-            assert (code, answer["status"], len(puts)) == (0, "accepted", 2)
+            assert code == 0
+            assert answer["status"] == "accepted"
+            assert len(puts) == 2
             eventually(
                 lambda: f"submission={abandoned['id']} storage freed" in stack.log.read_text()
             )
             assert stack.status(abandoned)["status"] == "expired"
             assert stack.call(abandoned, "POST", "/complete").status_code == 410
             if services:
-                assert (
-                    not stack.bucket()
-                    .list_multipart_uploads(Bucket=stack.bucket_name)
-                    .get("Uploads")
-                )
+                unfinished = stack.bucket().list_multipart_uploads(Bucket=stack.bucket_name)
+                assert not unfinished.get("Uploads")
             else:
                 assert not list((tmp_path / "data/store/parts").iterdir())
 
@@ -171,7 +188,8 @@ def test_no_archive_byte_passes_through_django(production, file, name):
     sizes = []
     with bad_wire(production.port, lambda block: sizes.append(len(block))) as server:
         code, answer = production.submit(file, name, "--wait", server=server)
-    assert (code, answer["summary"]["score"]) == (0, 80)
+    assert code == 0
+    assert answer["summary"]["score"] == 80
     assert sum(sizes) < MIB  # the API's calls, one of which shows the file's ends
 
 

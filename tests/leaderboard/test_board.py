@@ -1,6 +1,5 @@
 """Cohorts, ranks, filters and order."""
 
-import re
 import shutil
 from itertools import combinations
 
@@ -40,7 +39,8 @@ def test_first_start_shows_the_published_rows(db):
         load_reference(DOLPHINBENCH)
     install_demo(DOLPHINBENCH)
     cohorts = board()
-    assert (Result.objects.count(), next(iter(cohorts))) == (19, REFERENCE)
+    assert Result.objects.count() == 19
+    assert next(iter(cohorts)) == REFERENCE
     assert [row for row in cohorts[REFERENCE] if row[1]] == [
         ("Mem0", 1), ("Hindsight", 2), ("Honcho", 3), ("Built-in", 4), ("Supermemory", 5),
     ]  # fmt: skip
@@ -62,7 +62,8 @@ def test_upload_ranks_beside_an_official_row_imported_before_its_release_was_ins
     )
     assert board(release="v1") == {REFERENCE: [("Mem0", 1), ("Recall", 2), ("Built-in", 3)]}
     row = sections(release="v1")[0].rows[1]
-    assert (row.lift, row.result.is_provisional) == (pytest.approx(10), True)
+    assert row.lift == pytest.approx(10)
+    assert row.result.is_provisional is True
 
 
 @pytest.mark.parametrize(
@@ -137,15 +138,14 @@ def test_no_rank_spans_cohorts_whatever_the_filter(release, rows, query):
     def is_ranked(row):
         return row["trust"] == "official" and row["harness"] != "Mine"
 
+    def cohort(row):
+        return row["harness"], row["model"], row["effort"]
+
     def rank(row):
-        rivals = [
-            r
-            for r in rows
-            if is_ranked(r) and all(r[k] == row[k] for k in ("harness", "model", "effort"))
-        ]
-        return (
-            1 + sum(rival["passes"] > row["passes"] for rival in rivals) if is_ranked(row) else None
-        )
+        if not is_ranked(row):
+            return None
+        rivals = [other for other in rows if is_ranked(other) and cohort(other) == cohort(row)]
+        return 1 + sum(rival["passes"] > row["passes"] for rival in rivals)
 
     expected = {f"m{n}": rank(row) for n, row in enumerate(rows)}
     with transaction.atomic():
@@ -153,10 +153,12 @@ def test_no_rank_spans_cohorts_whatever_the_filter(release, rows, query):
         on_page = {
             row.result.memory: row.rank for section in sections(**query) for row in section.rows
         }
-        in_api = {memory: rank for cohort in board(**query).values() for memory, rank in cohort}
+        in_api = {memory: rank for ranks in board(**query).values() for memory, rank in ranks}
         transaction.set_rollback(True)
     assert on_page.items() <= in_api.items() <= expected.items()
-    assert query.keys() - {"sort"} or in_api == expected
+    is_filtered = bool(query.keys() - {"sort"})
+    if not is_filtered:
+        assert in_api == expected
 
 
 def test_unknown_values_sort_last_both_ways_and_never_show_as_zero(release, client):
@@ -172,13 +174,9 @@ def test_unknown_values_sort_last_both_ways_and_never_show_as_zero(release, clie
 
 
 def test_runs_apart_are_never_ordered_by_score(release):
-    publish(
-        release,
-        *(
-            {"memory": name, "passes": n, "harness": f"Own {name}"}
-            for n, name in enumerate("bca", 1)
-        ),
-    )
+    passes = {"b": 1, "c": 2, "a": 3}
+    rows = [{"memory": name, "passes": passes[name], "harness": f"Own {name}"} for name in passes]
+    publish(release, *rows)
     assert memories(sort="-score") == memories(sort="score") == list("abc")
 
 
@@ -188,14 +186,13 @@ def test_filters(release):
         {"memory": "Mem 0", "passes": 9},
         {"memory": "Zep", "passes": 8, "trust": "reported"},
     )
-    assert (
-        memories(memory="mem0")
-        == memories(trust="official")
-        == memories(confirmed="yes")
-        == ["Mem 0"]
-    )
-    assert memories(q="ZE luna") == memories(confirmed="no") == ["Zep"]
-    assert sections(model="minimax-m3") == sections(q="%") == []
+    assert memories(memory="mem0") == ["Mem 0"]
+    assert memories(trust="official") == ["Mem 0"]
+    assert memories(confirmed="yes") == ["Mem 0"]
+    assert memories(q="ZE luna") == ["Zep"]
+    assert memories(confirmed="no") == ["Zep"]
+    assert sections(model="minimax-m3") == []
+    assert sections(q="%") == []
 
 
 @pytest.mark.parametrize("route", ["results", "results.csv"])
@@ -203,26 +200,26 @@ def test_api_names_the_choices_for_a_mistyped_filter(release, client, route):
     def ask(**query):
         return client.get(f"/api/v1/benchmarks/dolphinbench/{route}", query)
 
-    assert [ask(trust="Official", confirmed=" YES").status_code, ask(trust="").status_code] == [
-        200,
-        200,
-    ]
-    assert [ask(trust="oficial").status_code, ask(confirmed="maybe").status_code] == [400, 400]
+    assert ask(trust="Official", confirmed=" YES").status_code == 200
+    assert ask(trust="").status_code == 200
+    assert ask(trust="oficial").status_code == 400
+    assert ask(confirmed="maybe").status_code == 400
     assert "official" in ask(trust="oficial").json()["detail"]
 
 
 def test_paging_shows_each_row_once(release, client):
     publish(release, *({"memory": f"m{n}", "passes": n % 60} for n in range(70)))
     [section] = sections()
-    assert (len(section.rows), section.total) == (20, 70)
-    assert (
-        len({row.result.pk for page in "12" for row in sections(page, cohort=section.key)[0].rows})
-        == 70
-    )
-    seen, url = [], "/api/v1/benchmarks/dolphinbench/results?per_page=30"
+    assert len(section.rows) == 20
+    assert section.total == 70
+    pages = [sections(page, cohort=section.key)[0] for page in ("1", "2")]
+    assert len({row.result.pk for page in pages for row in page.rows}) == 70
+    seen = []
+    url = "/api/v1/benchmarks/dolphinbench/results?per_page=30"
     while url:
         answer = client.get(url).json()
-        seen, url = seen + [row["id"] for row in answer["cohorts"][0]["rows"]], answer["next"]
+        seen += [row["id"] for row in answer["cohorts"][0]["rows"]]
+        url = answer["next"]
     assert len(seen) == len(set(seen)) == 70
 
 
@@ -232,11 +229,10 @@ def test_paging_shows_each_row_once(release, client):
 )
 def test_queries_do_not_grow_with_rows(release, client, path):
     counts = []
-    for size in (3, 60):
-        rows = (
-            {"memory": f"m{n}", "passes": n, "model": f"model{n % 3 if size > 3 else 0}"}
-            for n in range(size)
-        )
+    for size, models in ((3, 1), (60, 3)):
+        rows = [
+            {"memory": f"m{n}", "passes": n, "model": f"model{n % models}"} for n in range(size)
+        ]
         publish(release, *rows, {"memory": "own", "passes": 1, "harness": "Mine"})
         with CaptureQueriesContext(connection) as queries:
             assert client.get(path).status_code == 200
@@ -278,20 +274,15 @@ def test_synthetic_release_is_never_current_or_equivalent_to_a_real_one(db):
 
 def test_unknown_release_names_the_known_ones(release, client):
     page = client.get(PAGE, {"release": "v9"})
-    assert (page.status_code, bool(re.search("Its releases are: v1, 40107f29", page.text))) == (
-        404,
-        True,
-    )
+    assert page.status_code == 404
+    assert "Its releases are: v1, 40107f29" in page.text
 
 
-@given(
-    st.lists(
-        st.tuples(
-            st.integers(40, 380), st.integers(14, 250), st.text("Wil語", min_size=1, max_size=10)
-        ),
-        max_size=15,
-    )
-)
+labels = st.text("Wil語", min_size=1, max_size=10)
+labelled_spots = st.tuples(st.integers(40, 380), st.integers(14, 250), labels)
+
+
+@given(st.lists(labelled_spots, max_size=15))
 def test_labels_never_overlap_each_other_or_a_point(spots):
     points = [charts.Point(None, label, x, y) for x, y, label in spots]
     charts.place_labels(points)
@@ -305,7 +296,8 @@ def test_labels_never_overlap_each_other_or_a_point(spots):
 
 def test_withdrawn_run_does_not_name_its_cohort(release):
     submit(archive(model="g.p.t ~~7~~")).call("delete")
-    submit(archive(model="gpt-7")), submit(archive(model="gpt-7+"), memory="Plus")
+    submit(archive(model="gpt-7"))
+    submit(archive(model="gpt-7+"), memory="Plus")
     assert board(model="GPT 7") == {"Hermes with gpt-7, high effort": [("Recall", 1)]}
 
 
@@ -316,6 +308,7 @@ def test_archive_accepted_on_two_equivalent_releases_keeps_one_row(
     with (copy / "manifest.json").open("a") as manifest:
         manifest.write("\n")
     later = install(DOLPHINBENCH, copy, "v2")
-    submit(), submit(fields={"release": "v2"})
+    submit()
+    submit(fields={"release": "v2"})
     declare_equivalent([release, later])
     assert board() == {REFERENCE: [("Recall", 1)]}

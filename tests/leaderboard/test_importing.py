@@ -46,11 +46,8 @@ def test_json_reads_like_csv():
     }
     second = {"Memory": "Zep", "score": 60, "items": 600, "cost_usd": None, "source": "A post"}
     objects = [common | first | {"source": "A paper, table 2"}, common | second]
-    assert (
-        rows(json.dumps(objects, indent=1))
-        == rows("\n".join(map(json.dumps, objects)))
-        == rows(CLEAN)
-    )
+    assert rows(json.dumps(objects, indent=1)) == rows(CLEAN)
+    assert rows("\n".join(map(json.dumps, objects))) == rows(CLEAN)
 
 
 @pytest.mark.parametrize(
@@ -94,13 +91,8 @@ def test_preview_then_import_then_import_again(release, maintainer):
 
 def test_importing_again_keeps_a_maintainers_correction(release, maintainer):
     row = {"memory": "Mem0", "passes": 9, "harness": "Hermes (bridge)"}
-    act(
-        maintainer,
-        "confirm_harness",
-        publish(release, row)[0].pk,
-        model="leaderboard/result",
-        harness="Hermes",
-    )
+    [result] = publish(release, row)
+    act(maintainer, "confirm_harness", result.pk, model="leaderboard/result", harness="Hermes")
     publish(release, row)
     assert list(board(harness="hermes").values()) == [[("Mem0", 1)]]
 

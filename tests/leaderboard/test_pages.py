@@ -15,10 +15,8 @@ HOSTILE = "<script>alert(1)</script>\"'}"
 
 
 def test_paired_comparison_counts_the_tests_that_only_one_passed(release, client):
-    strong, weak = (
-        submit(memory="Strong").result,
-        submit(archive((5, 5, 5), seed=2), memory="Weak").result,
-    )
+    strong = submit(memory="Strong").result
+    weak = submit(archive((5, 5, 5), seed=2), memory="Weak").result
     comparison = compare(weak, strong)
     assert (
         comparison.sentence == "Strong scores 55.0 points above Weak, and that is more than noise."
@@ -66,15 +64,14 @@ def test_evidence_is_public_only_while_its_author_says_so(release, client):
 def test_a_receipt_links_runs_and_a_name_does_not(release, client):
     first = submit(archive((10, 10, 10)))
     second = submit(archive((19, 19, 19)), replaces=f"https://example.com{first.path}")
-    third, namesake = submit(), submit(archive((1, 1, 1)))
+    third = submit()
+    namesake = submit(archive((1, 1, 1)))
     client.post(
         third.path,
         {"action": "correct", "memory": "Recall", "harness": "hermes", "replaces": second.path},
     )
-    [rows] = [
-        cohort["rows"]
-        for cohort in client.get("/api/v1/benchmarks/dolphinbench/results").json()["cohorts"]
-    ]
+    [cohort] = client.get("/api/v1/benchmarks/dolphinbench/results").json()["cohorts"]
+    rows = cohort["rows"]
     assert [(row["id"], row["earlier_runs"]) for row in rows] == [
         (third.result.pk, 2),
         (namesake.result.pk, 0),
@@ -101,15 +98,15 @@ class Scripts(HTMLParser):
         self.feed(text)
 
     def handle_starttag(self, tag, attributes):
-        self.inline += tag == "script" and "src" not in dict(attributes)
+        if tag == "script" and "src" not in dict(attributes):
+            self.inline += 1
 
 
 @pytest.mark.parametrize("harness", ["hermes", HOSTILE])
 def test_markup_in_names_stays_text(release, client, maintainer, harness):
     words = dict.fromkeys(("memory", "run_name", "method", "harness_version"), HOSTILE)
-    receipt, other = (
-        submit(archive(seed=seed, model=HOSTILE), harness=harness, **words) for seed in (1, 2)
-    )
+    receipt = submit(archive(seed=1, model=HOSTILE), harness=harness, **words)
+    other = submit(archive(seed=2, model=HOSTILE), harness=harness, **words)
     key = receipt.result.pk
     pages = [
         "/",
@@ -117,15 +114,15 @@ def test_markup_in_names_stays_text(release, client, maintainer, harness):
         "/benchmarks/dolphinbench/by-memory/",
         f"/results/{key}/",
         receipt.path,
-    ]
-    pages += [f"/compare/?a={key}&b={other.result.pk}", f"/memory/{receipt.result.memory_key}/"]
-    pages += [
+        f"/compare/?a={key}&b={other.result.pk}",
+        f"/memory/{receipt.result.memory_key}/",
         f"/benchmarks/dolphinbench/?q={HOSTILE}&sort={HOSTILE}",
         f"/admin/submissions/submission/{receipt.id}/change/",
     ]
     for path in pages:
         page = maintainer.get(path)
-        assert (page.status_code, Scripts(page.text).inline) == (200, 0), path
+        assert page.status_code == 200, path
+        assert Scripts(page.text).inline == 0, path
     badge = ElementTree.fromstring(client.get(f"/results/{key}/badge.svg").content)
     assert HOSTILE in badge.findtext("{*}title")
     assert receipt.result.cohort.label in badge.findtext("{*}title")
@@ -142,12 +139,10 @@ def test_formula_in_a_name_stays_text_in_csv(release, client, name):
     )
     text = client.get("/api/v1/benchmarks/dolphinbench/results.csv").text
     [row] = csv.DictReader(io.StringIO(text))
-    assert (row["memory"], row["score"], row["rank"], row["cost_usd"]) == (
-        f"'{name}",
-        "50.0",
-        "",
-        "",
-    )
+    assert row["memory"] == f"'{name}"
+    assert row["score"] == "50.0"
+    assert row["rank"] == ""
+    assert row["cost_usd"] == ""
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in row.values())
     assert f'"a;{name}"' in text
 

@@ -46,7 +46,8 @@ def cohort_of(memory, score):
 
 def test_reference_rows_sit_in_the_right_cohorts(published):
     assert cohort_of("HMS", 73.65) == cohort_of("Mem0", 66.88) == cohort_of("Zep", 65.99)
-    assert (cohort_of("Mem0", 66.88).label, cohort_of("Zep", 75.14).is_ranked) == (PAPER, False)
+    assert cohort_of("Mem0", 66.88).label == PAPER
+    assert cohort_of("Zep", 75.14).is_ranked is False
     assert cohort_of("Memo + e5-small", 75.3) != cohort_of("Hindsight", 71.98)
     leaderboard = next(rows for rows in board("lifebench").values() if len(rows) == 10)
     assert leaderboard[:2] == [("Gold evidence", None), ("Hindsight", 1)]
@@ -62,12 +63,13 @@ def test_every_benchmarks_pages_open_from_the_first_start(published, client):
             f"/benchmarks/{key}/",
             f"/benchmarks/{key}/by-memory/",
             f"/submit/?benchmark={key}",
+            f"/api/v1/benchmarks/{key}/results.csv",
+            result.get_absolute_url(),
         ]
-        paths += [f"/api/v1/benchmarks/{key}/results.csv", result.get_absolute_url()]
-        assert [client.get(path).status_code for path in paths] == [200] * 5
-    assert [spec.key for spec, _ in client.get("/memory/Hindsight/").context["tables"]] == list(
-        BENCHMARKS
-    )[:5]
+        for path in paths:
+            assert client.get(path).status_code == 200, path
+    tables = client.get("/memory/Hindsight/").context["tables"]
+    assert [spec.key for spec, _ in tables] == list(BENCHMARKS)[:5]
 
 
 def test_named_protocol_fills_in_the_cohort(locomo):
@@ -87,9 +89,8 @@ def test_protocol_is_checked_against_the_file(locomo):
 
 def test_note_of_a_disagreement_comes_and_goes_with_the_known_names(locomo):
     rows = [{"query_id": line.split(",")[0], "correct": True} for line in PLAIN.splitlines()[1:]]
-    key = locomo(
-        {"results": rows, "answer_llm": "gpt-4o-mini", "judge_llm": "our-deployment"}
-    ).result.pk
+    file = {"results": rows, "answer_llm": "gpt-4o-mini", "judge_llm": "our-deployment"}
+    key = locomo(file).result.pk
 
     def notes():
         with changing_board():
@@ -128,11 +129,9 @@ def test_subset_shows_its_coverage_and_never_ranks_with_full_runs(locomo, client
 def test_each_run_of_one_file_has_a_row_of_its_own(locomo):
     results = {"top_10": {"score": 0}, "top_50": {"score": 1}}
     file = {"evaluations": [{"question_id": "conv0_q0", "cutoff_results": results}]}
-    assert [locomo(file, run).status()["duplicate"] for run in ("top_10", "top_50", "top_50")] == [
-        False,
-        False,
-        True,
-    ]
+    assert locomo(file, "top_10").status()["duplicate"] is False
+    assert locomo(file, "top_50").status()["duplicate"] is False
+    assert locomo(file, "top_50").status()["duplicate"] is True
 
 
 def test_published_rows_without_a_hash_join_the_release_that_takes_their_name(published, tmp_path):
@@ -151,8 +150,6 @@ def test_no_test_is_shown_across_benchmarks(published, client):
         Result.objects.filter(release__benchmark=key).first().pk for key in ("locomo", "wirecat")
     ]
     page = client.get("/compare/", {"r": keys}).text
-    assert ("different benchmarks" in page, "noise" in page, "exact test" in page) == (
-        True,
-        False,
-        False,
-    )
+    assert "different benchmarks" in page
+    assert "noise" not in page
+    assert "exact test" not in page

@@ -19,9 +19,9 @@ def test_451_of_600():
 @given(counts)
 def test_wilson(count):
     low, high = stats.binomtest(*count).proportion_ci(method="wilson")
-    assert statistics.wilson(100 * count[0] / count[1], count[1]) == pytest.approx(
-        (100 * low, 100 * high), abs=1e-9
-    )
+    passes, items = count
+    interval = statistics.wilson(100 * passes / items, items)
+    assert interval == pytest.approx((100 * low, 100 * high), abs=1e-9)
 
 
 @given(st.integers(0, 900), st.integers(0, 900))
@@ -32,16 +32,14 @@ def test_mcnemar(first, second):
 
 @given(counts, counts)
 def test_fisher(first, second):
-    expected = stats.fisher_exact(
-        [[passes, items - passes] for passes, items in (first, second)]
-    ).pvalue
+    table = [[passes, items - passes] for passes, items in (first, second)]
+    expected = stats.fisher_exact(table).pvalue
     assert statistics.fisher(*first, *second) == pytest.approx(expected, rel=1e-5, abs=1e-250)
 
 
 def test_newcombes_interval_is_built_from_the_two_wilson_intervals():
-    first, second = (
-        stats.binomtest(*count).proportion_ci(method="wilson") for count in ((56, 70), (48, 80))
-    )
+    first = stats.binomtest(56, 70).proportion_ci(method="wilson")
+    second = stats.binomtest(48, 80).proportion_ci(method="wilson")
     low = 0.2 - ((0.8 - first.low) ** 2 + (second.high - 0.6) ** 2) ** 0.5
     high = 0.2 + ((first.high - 0.8) ** 2 + (0.6 - second.low) ** 2) ** 0.5
     difference = statistics.unpaired_difference(80, 70, 60, 80)
@@ -51,15 +49,16 @@ def test_newcombes_interval_is_built_from_the_two_wilson_intervals():
 def test_paired_interval_adds_half_an_item_to_each_cell():
     difference = statistics.paired_difference([(1, 0)] * 30 + [(0, 1)] * 12 + [(1, 1)] * 58)
     reach = stats.norm.ppf(0.975) * (43 - 18**2 / 102) ** 0.5 / 102
-    assert (difference.points, difference.low, difference.high) == pytest.approx(
-        (18, 100 * (18 / 102 - reach), 100 * (18 / 102 + reach))
-    )
+    assert difference.points == pytest.approx(18)
+    assert difference.low == pytest.approx(100 * (18 / 102 - reach))
+    assert difference.high == pytest.approx(100 * (18 / 102 + reach))
     assert difference.p_value == pytest.approx(stats.binomtest(12, 42).pvalue)
 
 
 @given(st.lists(st.tuples(st.integers(1, 9), st.integers(0, 9))))
 def test_front_is_the_points_that_nothing_beats(points):
-    unbeaten = {
-        p for p in points if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in points)
-    }
+    def beats(one, other):
+        return one != other and one[0] <= other[0] and one[1] >= other[1]
+
+    unbeaten = {point for point in points if not any(beats(rival, point) for rival in points)}
     assert statistics.pareto_front(points) == sorted(unbeaten)

@@ -19,75 +19,73 @@ def file(tmp_path):
 
 def run_command(capsys, *arguments):
     code = main(list(map(str, arguments)))
-    return code, *capsys.readouterr()
+    printed = capsys.readouterr()
+    return code, printed.out, printed.err
 
 
 def test_check_prints_one_json_object(capsys, file, release_folder):
     code, out, err = run_command(capsys, "check", file, "--release", release_folder, "--json")
     report = json.loads(out)
-    assert (code, report["status"], report["summary"]["score"], report["problems"]) == (
-        0,
-        "accepted",
-        80,
-        [],
-    )
-    assert (sum(report["verdicts"].values()), "Checking: 100%" in err) == (48, True)
+    assert code == 0
+    assert report["status"] == "accepted"
+    assert report["summary"]["score"] == 80
+    assert report["problems"] == []
+    assert sum(report["verdicts"].values()) == 48
+    assert "Checking: 100%" in err
 
 
 def test_check_prints_a_readable_report(capsys, file, release_folder):
-    assert (
-        "Accepted: 80.00% (48 of 60 tests)"
-        in run_command(capsys, "check", file, "--release", release_folder)[1]
-    )
+    _, out, _ = run_command(capsys, "check", file, "--release", release_folder)
+    assert "Accepted: 80.00% (48 of 60 tests)" in out
     file.write_bytes(demo.build_sample("demo-faulty.zip"))
     code, out, _ = run_command(capsys, "check", file, "--release", release_folder)
-    assert (code, "problem usage_missing: ingestion/alex/000001 and 19 more" in out) == (1, True)
+    assert code == 1
+    assert "problem usage_missing: ingestion/alex/000001 and 19 more" in out
 
 
 def test_check_exits_2_when_it_cannot_tell(capsys, file, release_folder, monkeypatch):
-    assert (
-        run_command(capsys, "check", file.with_name("none.zip"), "--release", release_folder)[0]
-        == 2
-    )
+    absent = file.with_name("none.zip")
+    code, _, _ = run_command(capsys, "check", absent, "--release", release_folder)
+    assert code == 2
     code, out, _ = run_command(capsys, "check", file, "--release", file.parent, "--json")
-    assert (code, "no manifest.json" in json.loads(out)["error"]) == (2, True)
+    assert code == 2
+    assert "no manifest.json" in json.loads(out)["error"]
     monkeypatch.setenv("MEMBOARD_LIMIT_NESTING", "deep")
-    assert (
-        "MEMBOARD_LIMIT_NESTING"
-        in run_command(capsys, "check", file, "--release", release_folder)[2]
-    )
+    _, _, err = run_command(capsys, "check", file, "--release", release_folder)
+    assert "MEMBOARD_LIMIT_NESTING" in err
 
 
 def test_compact_and_expand_never_overwrite_or_leave_a_partial_file(capsys, file):
-    small, again = file.with_name("small.zip"), file.with_name("again.zip")
-    assert [run_command(capsys, "compact", file, small)[0] for _ in range(2)] == [0, 2]
+    small = file.with_name("small.zip")
+    again = file.with_name("again.zip")
+    assert run_command(capsys, "compact", file, small)[0] == 0
+    assert run_command(capsys, "compact", file, small)[0] == 2
     assert run_command(capsys, "expand", small, file)[0] == 2
     assert run_command(capsys, "compact", small, again)[0] == 1
-    assert (sorted(file.parent.iterdir()), file.read_bytes()) == ([file, small], archive())
+    assert sorted(file.parent.iterdir()) == [file, small]
+    assert file.read_bytes() == archive()
 
 
 def test_submit_sends_nothing_that_fails_its_local_check(capsys, file, release_folder):
     file.write_bytes(demo.build_sample("demo-faulty.zip"))
-    target = [
-        "--server",
-        "http://127.0.0.1:1",
-        "--release",
-        "demo",
-        "--memory",
-        "m",
-        "--harness",
-        "h",
-    ]
+    target = ["--server", "http://127.0.0.1:1", "--release", "demo"]
+    target += ["--memory", "m", "--harness", "h"]
     code, out, _ = run_command(
         capsys, "submit", file, *target, "--check-with", release_folder, "--json"
     )
-    assert (code, json.loads(out)["id"], len(json.loads(out)["problems"])) == (1, None, 5)
+    assert code == 1
+    assert json.loads(out)["id"] is None
+    assert len(json.loads(out)["problems"]) == 5
 
 
 def test_client_commands_need_neither_django_nor_unix_modules(file, release_folder):
-    script = (
-        "import sys; sys.modules.update(dict.fromkeys(('django', 'celery', 'fcntl', 'resource')));"
-        "import memboard.cli.submit, memboard.cli.convert; from memboard.cli import main; sys.exit(main())"
-    )
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(("django", "celery", "fcntl", "resource")))
+import memboard.cli.convert
+import memboard.cli.submit
+from memboard.cli import main
+sys.exit(main())
+"""
     command = [sys.executable, "-c", script, "check", file, "--release", release_folder]
     assert subprocess.run(command, capture_output=True).returncode == 0

@@ -23,9 +23,8 @@ def test_compose_file_gives_every_process_settings_that_memboard_takes(
         "STORE_SECRET": "s",
     }
     command = [program("docker-compose"), "-f", ROOT / "compose.yaml", "config", "--format", "json"]
-    services = json.loads(
-        subprocess.run(command, env=secrets, capture_output=True, check=True).stdout
-    )["services"]
+    done = subprocess.run(command, env=secrets, capture_output=True, check=True)
+    services = json.loads(done.stdout)["services"]
     assert set(services) == {"setup", "web", "worker", "sweep", "postgres", "redis", "store"}
     environment = clean_environment(tmp_path, **services["web"]["environment"])
     assert memboard(environment, "manage", "check").returncode == 0
@@ -43,12 +42,9 @@ def copy_embedded(old, new):
 
 
 def copy_production(old, new):
-    dump = subprocess.run(
-        [program("pg_dump"), "-Fc", old.env["DATABASE_URL"]], capture_output=True, check=True
-    ).stdout
-    subprocess.run(
-        [program("pg_restore"), "--no-owner", "-d", new.env["DATABASE_URL"]], input=dump, check=True
-    )
+    dump = subprocess.check_output([program("pg_dump"), "-Fc", old.env["DATABASE_URL"]])
+    restore = [program("pg_restore"), "--no-owner", "-d", new.env["DATABASE_URL"]]
+    subprocess.run(restore, input=dump, check=True)
     s3 = old.bucket()
     s3.create_bucket(Bucket=new.bucket_name)
     for entry in s3.list_objects_v2(Bucket=old.bucket_name, Prefix="archives/")["Contents"]:
@@ -63,7 +59,8 @@ def test_backup_of_a_running_portal_restores_rows_receipts_and_archives(
     services = request.getfixturevalue("production_services") if copy is copy_production else None
     restored = Stack(tmp_path_factory.mktemp("restored"), services)
     with Stack(tmp_path_factory.mktemp("original"), services) as original:
-        original.settled(receipt := original.upload(archive(), "Kept"))
+        receipt = original.upload(archive(), "Kept")
+        original.settled(receipt)
         copy(original, restored)
     with restored:
         restored.run("revalidate", "--all")

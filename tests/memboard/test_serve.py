@@ -34,27 +34,28 @@ def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
     stack, server = served
     assert "manage createsuperuser" in stack.log.read_text()
     assert stack.http.get("/static/leaderboard/site.css").is_success
-    (file := tmp_path / "sample.zip").write_bytes(
-        stack.http.get("/samples/dolphinbench/demo-weak.zip").content
-    )
-    with tarfile.open(
-        fileobj=io.BytesIO(stack.http.get("/samples/dolphinbench/demo-release.tar.gz").content)
-    ) as packed:
+    file = tmp_path / "sample.zip"
+    file.write_bytes(stack.http.get("/samples/dolphinbench/demo-weak.zip").content)
+    release = stack.http.get("/samples/dolphinbench/demo-release.tar.gz").content
+    with tarfile.open(fileobj=io.BytesIO(release)) as packed:
         packed.extractall(tmp_path, filter="data")
     assert stack.run("check", file, "--release", tmp_path / "demo-release").returncode == 0
     os.kill(server.children()[1], signal.SIGKILL)  # the worker, which is started again
     code, answer = stack.submit(file, "Sample", "--wait", "--compact", "--set", "run_name=first")
-    assert (code, answer["summary"]["passes"], stack.rows()[0]["run_name"]) == (0, 33, "first")
+    assert code == 0
+    assert answer["summary"]["passes"] == 33
+    assert stack.rows()[0]["run_name"] == "first"
     file.write_bytes(archive()[:-100])
     assert stack.submit(file, "Cut", "--wait")[0] == 1
     assert "Cannot listen" in stack.run("serve", "--port", stack.port).stderr
-    assert [
-        stack.run("revalidate", *ids).returncode for ids in ([answer["id"]], ["--all"], ["nobody"])
-    ] == [0, 0, 2]
+    assert stack.run("revalidate", answer["id"]).returncode == 0
+    assert stack.run("revalidate", "--all").returncode == 0
+    assert stack.run("revalidate", "nobody").returncode == 2
     children = server.children()
     server.signal_all(signal.SIGINT)
     assert server.wait(20) == 0
-    assert (len(children), any(map(is_alive, children))) == (3, False)
+    assert len(children) == 3
+    assert not any(map(is_alive, children))
     assert "Traceback" not in stack.log.read_text()
 
 
@@ -77,4 +78,5 @@ def test_wheel_holds_every_template_static_file_and_reference_row(tmp_path):
         for path in (ROOT / package).rglob("*.*")
     ]
     wanted = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
-    assert wanted <= set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
+    [wheel] = tmp_path.glob("*.whl")
+    assert wanted <= set(zipfile.ZipFile(wheel).namelist())

@@ -25,10 +25,8 @@ STORE = {
 def test_public_site_passes_the_deploy_check(tmp_path):
     environment = clean_environment(tmp_path, MEMBOARD_PUBLIC_URL="https://board.example.com")
     done = memboard(environment, "manage", "check", "--deploy", "--fail-level", "WARNING")
-    assert (done.returncode, done.stdout) == (
-        0,
-        "System check identified no issues (0 silenced).\n",
-    )
+    assert done.returncode == 0
+    assert done.stdout == "System check identified no issues (0 silenced).\n"
 
 
 @pytest.mark.parametrize(
@@ -53,7 +51,8 @@ def test_public_site_passes_the_deploy_check(tmp_path):
 )
 def test_wrong_setting_stops_the_start_and_is_named(tmp_path, name, variables):
     done = memboard(clean_environment(tmp_path, **variables), "serve", "--port", free_port())
-    assert (done.returncode, name in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert name in done.stderr
     assert not any(word in done.stderr for word in ("Traceback", "hunter2"))
 
 
@@ -61,9 +60,9 @@ def test_every_setting_is_documented():
     source = "".join(path.read_text() for path in SOURCES)
     names = set(re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z]|DATABASE_URL|REDIS_URL)"', source))
     names |= {f"MEMBOARD_LIMIT_{field.name.upper()}" for field in fields(Limits)}
-    assert names == set(
-        re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", (ROOT / "docs/settings.md").read_text())
-    )
+    page = (ROOT / "docs/settings.md").read_text()
+    documented = set(re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", page))
+    assert names == documented
 
 
 def test_migrations_match_the_models(db):
@@ -80,6 +79,5 @@ def test_migrations_match_the_models(db):
     ],
 )
 def test_secrets_are_struck_from_logs(line):
-    assert "s3cret" not in Redacting().format(
-        logging.makeLogRecord({"msg": "Failed on %s", "args": (line,)})
-    )
+    record = logging.makeLogRecord({"msg": "Failed on %s", "args": (line,)})
+    assert "s3cret" not in Redacting().format(record)

@@ -40,10 +40,12 @@ def pages_are_served(stack):
 
 
 def test_slow_uploads_past_the_limit_are_told_to_try_again(stack):
-    path = httpx.URL(stack.part_url(stack.begin(bytes(100_000), "Slow"))).raw_path
+    receipt = stack.begin(bytes(100_000), "Slow")
+    path = httpx.URL(stack.part_url(receipt)).raw_path
     with stalled(stack, b"PUT " + path + BODY_CUT_SHORT) as connections:
         assert pages_are_served(stack)
-        waiting, answers = set(connections), []
+        waiting = set(connections)
+        answers = []
         while len(waiting) > TRANSFERS:
             answered, _, _ = select.select(waiting, [], [], 20)
             assert answered

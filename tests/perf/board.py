@@ -30,23 +30,31 @@ from leaderboard.models import Release, Result
 from leaderboard.names import Names
 from leaderboard.conditions import cohort_for
 from leaderboard.revision import changing_board
-rng, names, release = random.Random({count}), Names(), Release.objects.get(benchmark="dolphinbench", is_current=True)
-results, cohorts = [], {{}}
+rng = random.Random({count})
+names = Names()
+release = Release.objects.get(benchmark="dolphinbench", is_current=True)
+results = []
+cohorts = {{}}
 for _ in range({count} - Result.objects.count()):
     harness = rng.choices(["Hermes", "Claude Code", f"Own {{rng.randrange(40)}}"], [7, 2, 1])[0]
     model = rng.choices(["gpt-5.6-luna", "minimax-m3", f"model-{{rng.randrange(8)}}"], [5, 2, 3])[0]
-    name, score = f"Synthetic system {{rng.randrange(2000)}}", rng.randrange(100, 550) / 6
+    name = f"Synthetic system {{rng.randrange(2000)}}"
+    score = rng.randrange(100, 550) / 6
+    metrics = dict.fromkeys(("morgan", "alex", "riley"), score)
     result = Result(
         release=release, trust="validated", memory=name, memory_key=name, score=score, items=600,
-        declared={{"harness": harness, "model": model, "effort": "high"}}, cost=rng.uniform(5, 900),
-        median_latency=rng.uniform(9, 99), p95_latency=120, method="A method note. " * 30, is_listed=True,
-        summary={{"metrics": dict.fromkeys(("morgan", "alex", "riley"), score), "other": "figures " * 100}},
+        declared={{"harness": harness, "model": model, "effort": "high"}},
+        cost=rng.uniform(5, 900), median_latency=rng.uniform(9, 99), p95_latency=120,
+        method="A method note. " * 30, is_listed=True,
+        summary={{"metrics": metrics, "other": "figures " * 100}},
     )
-    result.cohort = cohorts.setdefault((cohort := cohort_for(result, names)).pk, cohort)
+    cohort = cohort_for(result, names)
+    result.cohort = cohorts.setdefault(cohort.pk, cohort)
     result.is_ranked = cohort.is_ranked
     results.append(result)
 with changing_board():
-    [cohort.save() for cohort in cohorts.values()]
+    for cohort in cohorts.values():
+        cohort.save()
     Result.objects.bulk_create(results, 500)
 if connection.vendor == "postgresql":
     connection.cursor().execute("VACUUM ANALYZE")
@@ -74,18 +82,20 @@ def main(context):
         with Stack(Path(folder), running, MEMBOARD_LEASE_SECONDS="30") as stack:
             times = []
             for count in (1000, 10_000):
-                assert not (
-                    errors := stack.run("manage", "shell", "-c", SEED.format(count=count)).stderr
-                ), errors
+                seeded = stack.run("manage", "shell", "-c", SEED.format(count=count))
+                assert not seeded.stderr, seeded.stderr
                 times.append([uncached_seconds(stack, query) for query in FILTERS])
             weight = len(gzip.compress(stack.http.get(BOARD).content))
-            board, health = (requests_a_second(stack.url + path) for path in (BOARD, "/healthz"))
+            board = requests_a_second(stack.url + BOARD)
+            health = requests_a_second(f"{stack.url}/healthz")
         for query, few, many in zip(FILTERS, *times, strict=True):
             print(
-                f"?{query}: {few * 1000:.0f} ms with 1,000, {many * 1000:.0f} ms with 10,000: {many / few:.2f}x"
+                f"?{query}: {few * 1000:.0f} ms with 1,000, "
+                f"{many * 1000:.0f} ms with 10,000: {many / few:.2f}x"
             )
         print(
-            f"Board {board:.0f} requests/s, /healthz {health:.0f}: {board / health:.2f}x. HTML {weight / 1000:.0f} KB"
+            f"Board {board:.0f} requests/s, /healthz {health:.0f}: {board / health:.2f}x. "
+            f"HTML {weight / 1000:.0f} KB"
         )
 
 

@@ -1,4 +1,4 @@
-"""Hostile files at full size, each checked under a cap of 512 MiB and a minute, with the default limits.
+"""Hostile files at full size, each checked with the default limits in 512 MiB and a minute.
 
 python -m tests.perf.limits
 """
@@ -9,7 +9,7 @@ import struct
 import sys
 import tempfile
 import zipfile
-from itertools import chain, repeat
+from itertools import repeat
 from pathlib import Path
 
 from tests.perf.measure import cost_of
@@ -22,12 +22,13 @@ CAP = 512 * MIB
 
 
 def streamed(*pieces):
+    """A piece is bytes, or bytes and how often to repeat them."""
+
     def write(path):
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
             with packed.open("ingestion.json", "w") as out:
-                out.writelines(
-                    chain.from_iterable([p] if isinstance(p, bytes) else repeat(*p) for p in pieces)
-                )
+                for piece in pieces:
+                    out.writelines([piece] if isinstance(piece, bytes) else repeat(*piece))
             packed.writestr("tests.json", "{}")
 
     return write
@@ -63,10 +64,8 @@ def calls(count, body=""):
             {"id": f"c{n}", "name": "send_email", "arguments": {"body": body, "n": n}}
             for n in range(count)
         ]
-        reply, results = (
-            test["messages"][-1],
-            [{"role": "tool", "tool_call_id": c["id"], "content": ""} for c in made],
-        )
+        reply = test["messages"][-1]
+        results = [{"role": "tool", "tool_call_id": c["id"], "content": ""} for c in made]
         test["messages"][2:] = [{**reply, "tool_calls": made}, *results, reply]
         test["grading"] = [{"check": number, "passed": False} for number in (0, 1)]
 
@@ -110,24 +109,23 @@ TEXT_CASES = {
 
 
 def attempt(title, write, folder, release):
-    write(file := folder / "case.zip")
+    file = folder / "case.zip"
+    write(file)
     cost = cost_of(
         *("timeout", "60", *MEMBOARD, "check", file, "--release", release, "--json"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
     )
     report = json.loads(cost.output or "{}")
     codes = [problem["code"] for problem in report.get("problems", [])]
-    print(
-        f"{title:30} {cost}  {report.get('status')}",
-        *([c for c in codes if "limit" in c] or codes[:1]),
-        flush=True,
-    )
+    limits_hit = [code for code in codes if "limit" in code]
+    print(f"{title:30} {cost}  {report.get('status')}", *(limits_hit or codes[:1]), flush=True)
     return cost.code in (0, 1) and "status" in report
 
 
 def main():
     with tempfile.TemporaryDirectory() as name:
-        folder, release = Path(name), Path(name, "release")
+        folder = Path(name)
+        release = Path(name, "release")
         demo.write_release(release)
         reported = [attempt(title, write, folder, release) for title, write in CASES.items()]
         for title, (check, body) in TEXT_CASES.items():

@@ -21,17 +21,14 @@ class Cost:
 
 
 def cost_of(*command, **options):
-    """Memory comes from GNU time, since a child forked from here would inherit this process's high-water mark."""
+    """Memory comes from GNU time: a child forked from here would inherit this process's peak."""
     began = time.perf_counter()
     done = subprocess.run(
         ["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, **options
     )
-    return Cost(
-        time.perf_counter() - began,
-        int(done.stderr.split()[-1]) / 1024,
-        done.returncode,
-        done.stdout,
-    )
+    seconds = time.perf_counter() - began
+    kibibytes = int(done.stderr.split()[-1])
+    return Cost(seconds, kibibytes / 1024, done.returncode, done.stdout)
 
 
 def side_by_side(commands, rounds=3):
@@ -39,7 +36,8 @@ def side_by_side(commands, rounds=3):
     costs = {name: [] for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():
-            costs[name].append(cost := cost_of(*command, env=os.environ))
+            cost = cost_of(*command, env=os.environ)
+            costs[name].append(cost)
             assert cost.code == 0, (name, cost.output[:500])
     return {
         name: Cost(
@@ -53,4 +51,5 @@ def side_by_side(commands, rounds=3):
 
 
 def peak_mebibytes(pid):
-    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024

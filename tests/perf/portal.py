@@ -27,9 +27,8 @@ def complete_to_row(stack, file, name):
     parts = stack.call(receipt, "GET", "/parts").json()
     with file.open("rb") as source:
         for number in range(1, parts["part_count"] + 1):
-            stack.http.put(
-                stack.part_url(receipt, number), content=source.read(parts["part_size"])
-            ).raise_for_status()
+            content = source.read(parts["part_size"])
+            stack.http.put(stack.part_url(receipt, number), content=content).raise_for_status()
     began = time.perf_counter()
     stack.call(receipt, "POST", "/complete")
     services.eventually(lambda: stack.rows(name, "big"), seconds=300, pause=0.1)
@@ -39,23 +38,14 @@ def complete_to_row(stack, file, name):
 
 
 def main(run):
-    file, check = (
-        run / "submission.zip",
-        [*MEMBOARD, "check", run / "submission.zip", "--release", run / "release"],
-    )
+    file = run / "submission.zip"
+    check = [*MEMBOARD, "check", run / "submission.zip", "--release", run / "release"]
     cost_of(*check)
     for name, context in (("embedded", nullcontext), ("S3", services.production)):
         with context() as running, tempfile.TemporaryDirectory() as folder:
             with Stack(Path(folder), running, MEMBOARD_LEASE_SECONDS="30") as stack:
-                stack.run(
-                    "release",
-                    "add",
-                    "dolphinbench",
-                    run / "release",
-                    "--name",
-                    "big",
-                    "--synthetic",
-                )
+                naming = ["--name", "big", "--synthetic"]
+                stack.run("release", "add", "dolphinbench", run / "release", *naming)
                 pairs = [
                     (complete_to_row(stack, file, f"run{n}"), cost_of(*check).seconds)
                     for n in range(3)

@@ -1,4 +1,4 @@
-"""Checking real result files, beside `json.load` on each and on its question file. Start-up is left out.
+"""Checking real result files, beside `json.load` on each and its questions. Start-up is left out.
 
 python -m tests.perf.question_sets CORPUS_DIR
 """
@@ -32,10 +32,8 @@ def main(corpus):
         paths = corpus / case["file"], corpus / case["release"]
         jobs = partial(check, BENCHMARKS[case["benchmark"]], *paths), partial(load, *paths)
         rounds = [[min(timeit.repeat(job, number=1, repeat=3)) for job in jobs] for _ in range(9)]
-        seconds, ratio = (
-            median(ours for ours, _ in rounds),
-            median(ours / plain for ours, plain in rounds),
-        )
+        seconds = median(ours for ours, _ in rounds)
+        ratio = median(ours / plain for ours, plain in rounds)
         print(f"{case['file']:58} {seconds * 1000:6.1f} ms  {ratio:4.1f}x json.load")
 
 

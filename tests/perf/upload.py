@@ -29,7 +29,8 @@ def write_large_run(path, mebibytes):
 
 def main(mebibytes):
     with services.production() as running, tempfile.TemporaryDirectory() as folder:
-        write_large_run(file := Path(folder, "run.zip"), mebibytes)
+        file = Path(folder, "run.zip")
+        write_large_run(file, mebibytes)
         with Stack(Path(folder), running, MEMBOARD_LEASE_SECONDS="30") as stack:
             stack.workers[0].stop()  # validation would compete for the cores
             stack.bucket().put_object(Bucket=stack.bucket_name, Key="warm-up", Body=bytes(32 * MIB))
@@ -40,11 +41,10 @@ def main(mebibytes):
             assert ours.code == 0, ours.output
             web = max(map(peak_mebibytes, stack.web.children()))
     print(
-        f"boto3 {mebibytes / theirs:.0f} MiB/s; memboard submit {mebibytes / ours.seconds:.0f} MiB/s",
-        end="",
-    )
-    print(
-        f", {theirs / ours.seconds:.0%} of it. Peak memory: client {ours.mebibytes:.0f} MiB, web process {web:.0f} MiB"
+        f"boto3 {mebibytes / theirs:.0f} MiB/s; "
+        f"memboard submit {mebibytes / ours.seconds:.0f} MiB/s, "
+        f"{theirs / ours.seconds:.0%} of it. "
+        f"Peak memory: client {ours.mebibytes:.0f} MiB, web process {web:.0f} MiB"
     )
 
 

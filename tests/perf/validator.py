@@ -19,7 +19,8 @@ from tests.support.stack import MEMBOARD
 from validation.dolphinbench.layout import FILES, RunArchive
 from validation.limits import MIB, Limits
 
-rng, serial = random.Random(1), count()
+rng = random.Random(1)
+serial = count()
 
 
 def shuffled(mapping):
@@ -27,10 +28,8 @@ def shuffled(mapping):
 
 
 def reordered(record):
-    return json.dumps(
-        shuffled({**record, "messages": list(map(shuffled, record["messages"]))}),
-        ensure_ascii=False,
-    )
+    messages = list(map(shuffled, record["messages"]))
+    return json.dumps(shuffled({**record, "messages": messages}), ensure_ascii=False)
 
 
 def all_different(record):
@@ -60,35 +59,37 @@ def rewrite(source, target, render):
             with archive.entries(name) as entries, packed.open(name, "w", force_zip64=True) as out:
                 before = "{"
                 for key, position, value, _ in entries:
-                    if position is None:
-                        out.write(
-                            f'{before}"{key}":{"[" if value == [] else json.dumps(value)}'.encode()
-                        )
-                        before = "]," if value == [] else ","
+                    if position is not None:
+                        separator = ",\n" if position else ""
+                        out.write((separator + render(value)).encode())
+                    elif value == []:
+                        out.write(f'{before}"{key}":['.encode())
+                        before = "],"
                     else:
-                        out.write((",\n" * bool(position) + render(value)).encode())
+                        out.write(f'{before}"{key}":{json.dumps(value)}'.encode())
+                        before = ","
                 out.write(f"{before[:-1]}}}".encode())
 
 
 def report(title, archive, release, rounds):
     check = [*MEMBOARD, "check", archive, "--release", release, "--json"]
     cost_of(*check)  # caches the release's index and the file
-    commands = {"check": check, "zipfile": [sys.executable, "-m", "zipfile", "-t", archive]}
-    costs = side_by_side(
-        commands | {"floor": [sys.executable, Path(__file__).with_name("inflate.py"), archive]},
-        rounds,
-    )
-    ours, size = (
-        costs["check"],
-        sum(entry.file_size for entry in zipfile.ZipFile(archive).infolist()) / MIB,
-    )
+    commands = {
+        "check": check,
+        "zipfile": [sys.executable, "-m", "zipfile", "-t", archive],
+        "floor": [sys.executable, Path(__file__).with_name("inflate.py"), archive],
+    }
+    costs = side_by_side(commands, rounds)
+    ours = costs["check"]
+    size = sum(entry.file_size for entry in zipfile.ZipFile(archive).infolist()) / MIB
     ratios = "  ".join(
         f"{ours.seconds / costs[n].seconds:.2f}x {n} ({costs[n].seconds:.2f} s)"
         for n in ("zipfile", "floor")
     )
     passes = json.loads(ours.output)["summary"]["passes"]
     print(
-        f"{title:32} {size:6,.0f} MiB {ours}  {1024 * ours.seconds / size:.2f} s/GiB  {ratios}  {passes} passes",
+        f"{title:32} {size:6,.0f} MiB {ours}  {1024 * ours.seconds / size:.2f} s/GiB  "
+        f"{ratios}  {passes} passes",
         flush=True,
     )
 
@@ -105,19 +106,22 @@ def main():
     print("memboard --help", side_by_side({"help": [*MEMBOARD, "--help"]})["help"])
     for run in args.runs:
         report(run.name, run / "submission.zip", run / "release", args.rounds)
-    source, release = args.runs[0] / "submission.zip", args.runs[0] / "release"
+    source = args.runs[0] / "submission.zip"
+    release = args.runs[0] / "release"
     with tempfile.TemporaryDirectory() as folder:
-        for title, render in AWKWARD.items() if args.awkward else ():
-            rewrite(source, Path(folder, "awkward.zip"), render)
-            report(title, Path(folder, "awkward.zip"), release, 1)
-        for command in ("compact", "expand") if args.compact else ():
-            cost = cost_of(*MEMBOARD, command, source, target := Path(folder, f"{command}.zip"))
-            print(
-                command,
-                cost,
-                f"{source.stat().st_size / MIB:.1f} MiB to {target.stat().st_size / MIB:.1f} MiB",
-            )
-            report(f"after {command}", source := target, release, 1)
+        if args.awkward:
+            for title, render in AWKWARD.items():
+                rewrite(source, Path(folder, "awkward.zip"), render)
+                report(title, Path(folder, "awkward.zip"), release, 1)
+        if args.compact:
+            for command in ("compact", "expand"):
+                target = Path(folder, f"{command}.zip")
+                cost = cost_of(*MEMBOARD, command, source, target)
+                before = source.stat().st_size / MIB
+                after = target.stat().st_size / MIB
+                print(command, cost, f"{before:.1f} MiB to {after:.1f} MiB")
+                report(f"after {command}", target, release, 1)
+                source = target
 
 
 if __name__ == "__main__":

@@ -12,94 +12,87 @@ from submissions.models import Submission
 from tests.support.portal import act, publish, signed_in, submit
 from tests.support.runs import archive
 
-OPEN, CLOSED = (200,) * 4, (404,) * 4
+OPEN = (200,) * 4
+CLOSED = (404,) * 4
 BEARER = (401, 404, 401, 401)
-DESK = (302, 302, 403, 200)
+ADMIN_ONLY = (302, 302, 403, 200)
 SECRETS = ("private@example.com", "Unpublished", "secret-harness", "bicycle1@example.com")
-# Method, path, and the status for a stranger, another receipt's holder, staff without permissions and a maintainer.
-# {id} and {result} are public with private evidence, {held} awaits review, {token} is whatever token the caller has.
+# Method, path, and the status for each caller: a stranger, another receipt's holder, staff without
+# permissions, and a maintainer. {id} and {result} are public with private evidence, {held} awaits
+# review, and {token} is whatever token the caller has.
 ROUTES = [
-    *(
-        ("get", path, OPEN)
-        for path in (
-            "/",
-            "/method/",
-            "/feed.atom",
-            "/compare/?a={result}",
-            "/memory/recall/",
-            "/healthz",
-        )
-    ),
-    *(
-        ("get", f"/benchmarks/dolphinbench/{path}", OPEN)
-        for path in ("", "by-memory/", "?cohort=apart")
-    ),
-    *(("get", f"/submit/{path}", OPEN) for path in ("", "harness?name=secret")),
-    *(
-        ("get", f"/samples/dolphinbench/{name}", OPEN)
-        for name in ("demo-weak.zip", "demo-release.tar.gz")
-    ),
+    ("get", "/", OPEN),
+    ("get", "/method/", OPEN),
+    ("get", "/feed.atom", OPEN),
+    ("get", "/compare/?a={result}", OPEN),
+    ("get", "/memory/recall/", OPEN),
+    ("get", "/healthz", OPEN),
+    ("get", "/benchmarks/dolphinbench/", OPEN),
+    ("get", "/benchmarks/dolphinbench/by-memory/", OPEN),
+    ("get", "/benchmarks/dolphinbench/?cohort=apart", OPEN),
+    ("get", "/submit/", OPEN),
+    ("get", "/submit/harness?name=secret", OPEN),
+    ("get", "/samples/dolphinbench/demo-weak.zip", OPEN),
+    ("get", "/samples/dolphinbench/demo-release.tar.gz", OPEN),
     ("get", "/favicon.ico", (301,) * 4),
     ("get", "/readyz", (503,) * 4),
-    *(("get", f"/results/{{result}}/{path}", OPEN) for path in ("", "badge.svg")),
-    *(("get", f"/results/{{result}}/{path}", CLOSED) for path in ("archive", "items/morgan/001")),
-    *(
-        ("get", f"/results/{{held}}/{path}", CLOSED)
-        for path in ("", "badge.svg", "archive", "items/morgan/001")
-    ),
-    *(
-        ("get", path, CLOSED)
-        for path in (
-            "/compare/?a={result}&b={held}",
-            "/memory/unpublished/",
-            "/api/v1/results/{held}",
-        )
-    ),
-    *(
-        ("get", f"/receipts/{{id}}/{{token}}/{path}", CLOSED)
-        for path in ("", "standing", "archive", "items/morgan/001")
-    ),
+    ("get", "/results/{result}/", OPEN),
+    ("get", "/results/{result}/badge.svg", OPEN),
+    ("get", "/results/{result}/archive", CLOSED),
+    ("get", "/results/{result}/items/morgan/001", CLOSED),
+    ("get", "/results/{held}/", CLOSED),
+    ("get", "/results/{held}/badge.svg", CLOSED),
+    ("get", "/results/{held}/archive", CLOSED),
+    ("get", "/results/{held}/items/morgan/001", CLOSED),
+    ("get", "/compare/?a={result}&b={held}", CLOSED),
+    ("get", "/memory/unpublished/", CLOSED),
+    ("get", "/api/v1/results/{held}", CLOSED),
+    ("get", "/receipts/{id}/{token}/", CLOSED),
+    ("get", "/receipts/{id}/{token}/standing", CLOSED),
+    ("get", "/receipts/{id}/{token}/archive", CLOSED),
+    ("get", "/receipts/{id}/{token}/items/morgan/001", CLOSED),
     ("post", "/receipts/{id}/{token}/", CLOSED),
     ("get", "/signed/download/{id}:1:{token}", CLOSED),
     ("put", "/signed/part/{id}-1:1:{token}", (403,) * 4),
-    *(
-        ("get", f"/api/v1/{path}", OPEN)
-        for path in ("docs", "openapi.json", "benchmarks", "results/{result}")
-    ),
-    *(
-        ("get", f"/api/v1/benchmarks/dolphinbench/{path}", OPEN)
-        for path in ("results", "results.csv")
-    ),
+    ("get", "/api/v1/docs", OPEN),
+    ("get", "/api/v1/openapi.json", OPEN),
+    ("get", "/api/v1/benchmarks", OPEN),
+    ("get", "/api/v1/results/{result}", OPEN),
+    ("get", "/api/v1/benchmarks/dolphinbench/results", OPEN),
+    ("get", "/api/v1/benchmarks/dolphinbench/results.csv", OPEN),
     ("get", "/api/v1/", CLOSED),
     ("post", "/api/v1/submissions", (400,) * 4),
-    *((method, "/api/v1/submissions/{id}", BEARER) for method in ("get", "patch", "delete")),
-    *((method, "/api/v1/submissions/{id}/parts", BEARER) for method in ("get", "post", "delete")),
+    ("get", "/api/v1/submissions/{id}", BEARER),
+    ("patch", "/api/v1/submissions/{id}", BEARER),
+    ("delete", "/api/v1/submissions/{id}", BEARER),
+    ("get", "/api/v1/submissions/{id}/parts", BEARER),
+    ("post", "/api/v1/submissions/{id}/parts", BEARER),
+    ("delete", "/api/v1/submissions/{id}/parts", BEARER),
     ("post", "/api/v1/submissions/{id}/complete", BEARER),
     ("get", "/admin/", (302, 302, 200, 200)),
-    *(
-        ("get", f"/admin/submissions/submission/{path}", DESK)
-        for path in ("", "{id}/change/", "{id}/history/")
-    ),
-    *(
-        ("get", f"/admin/leaderboard/result/{path}", DESK)
-        for path in ("", "{held}/change/", "import/")
-    ),
-    *(
-        ("get", f"/admin/{path}/", DESK)
-        for path in ("leaderboard/release", "leaderboard/term", "admin/logentry", "auth/user")
-    ),
+    ("get", "/admin/submissions/submission/", ADMIN_ONLY),
+    ("get", "/admin/submissions/submission/{id}/change/", ADMIN_ONLY),
+    ("get", "/admin/submissions/submission/{id}/history/", ADMIN_ONLY),
+    ("get", "/admin/leaderboard/result/", ADMIN_ONLY),
+    ("get", "/admin/leaderboard/result/{held}/change/", ADMIN_ONLY),
+    ("get", "/admin/leaderboard/result/import/", ADMIN_ONLY),
+    ("get", "/admin/leaderboard/release/", ADMIN_ONLY),
+    ("get", "/admin/leaderboard/term/", ADMIN_ONLY),
+    ("get", "/admin/admin/logentry/", ADMIN_ONLY),
+    ("get", "/admin/auth/user/", ADMIN_ONLY),
     ("get", "/admin/submissions/submission/{id}/delete/", (302, 302, 403, 403)),
 ]
 ACTIONS = {
     Submission: {
-        **{
-            "rerun": "rerun",
-            "confirm_harness": "confirm",
-            "verify": "verify",
-            "unverify": "verify",
-            "publish": "publish",
-        },
-        **{"remove": "remove", "restore": "remove", "reissue": "reissue", "download": "download"},
+        "rerun": "rerun",
+        "confirm_harness": "confirm",
+        "verify": "verify",
+        "unverify": "verify",
+        "publish": "publish",
+        "remove": "remove",
+        "restore": "remove",
+        "reissue": "reissue",
+        "download": "download",
     },
     Result: {
         "link": "link",
@@ -120,7 +113,8 @@ def staff(name, permissions=()):
 
 
 def test_every_route_as_everyone(release, maintainer, settings):
-    public, other = submit(contact=SECRETS[0]), submit(archive(seed=2))
+    public = submit(contact=SECRETS[0])
+    other = submit(archive(seed=2))
     settings.HOLD_FOR_REVIEW = True
     held = submit(archive(seed=3), memory=SECRETS[1], harness=SECRETS[2])
     Client().post(held.path, {"action": "share"})
@@ -144,22 +138,24 @@ def test_every_route_as_everyone(release, maintainer, settings):
             assert "unsafe" not in response.headers["Content-Security-Policy"]
             if not (caller is maintainer and path.startswith("/admin/")):
                 assert not any(secret.encode() in response.content for secret in SECRETS), path
-    assert (public.status()["status"], public.result.memory) == ("accepted", "Recall")
+    assert public.status()["status"] == "accepted"
+    assert public.result.memory == "Recall"
 
 
 def test_the_table_has_every_route():
     def routes(patterns, prefix=""):
         for pattern in patterns:
             route = prefix + str(pattern.pattern)
-            yield from (
-                routes(pattern.url_patterns, route) if isinstance(pattern, URLResolver) else [route]
-            )
+            if isinstance(pattern, URLResolver):
+                yield from routes(pattern.url_patterns, route)
+            else:
+                yield route
 
     names = dict.fromkeys(("id", "result", "held", "token"), "x")
     tried = {resolve(path.format(**names).partition("?")[0]).route for _, path, _ in ROUTES}
-    assert {
-        route for route in routes(get_resolver().url_patterns) if not route.startswith("admin/")
-    } <= tried
+    every_route = routes(get_resolver().url_patterns)
+    outside_the_admin = {route for route in every_route if not route.startswith("admin/")}
+    assert outside_the_admin <= tried
 
 
 @pytest.mark.parametrize("model", ACTIONS, ids=lambda model: model.__name__)
@@ -167,13 +163,12 @@ def test_each_action_needs_its_own_permission(release, model):
     assert set(ACTIONS[model]) == set(admin.site.get_model_admin(model).actions)
     submit()
     publish(release, {"memory": "Mem0", "passes": 5})
-    name, keys = model._meta.model_name, list(model.objects.values_list("pk", flat=True))
+    name = model._meta.model_name
+    keys = list(model.objects.values_list("pk", flat=True))
     for action, verb in ACTIONS[model].items():
         needed = Permission.objects.filter(codename__in=(f"{verb}_{name}", f"view_{name}"))
-        allowed, denied = (
-            staff(f"may-{action}", needed),
-            staff(f"not-{action}", Permission.objects.exclude(codename=f"{verb}_{name}")),
-        )
+        allowed = staff(f"may-{action}", needed)
+        denied = staff(f"not-{action}", Permission.objects.exclude(codename=f"{verb}_{name}"))
         page = f"{model._meta.app_label}/{name}"
         assert f'value="{action}"' in allowed.get(f"/admin/{page}/").text
         assert f'value="{action}"' not in denied.get(f"/admin/{page}/").text
@@ -185,8 +180,6 @@ def test_receipt_keeps_its_secret_out_of_referrers_and_caches(release, client):
     receipt = submit()
     for path in (receipt.path, f"{receipt.path}items/morgan/001"):
         headers = client.get(path).headers
-        assert (headers["Referrer-Policy"], "no-store" in headers["Cache-Control"]) == (
-            "strict-origin",
-            True,
-        )
+        assert headers["Referrer-Policy"] == "strict-origin"
+        assert "no-store" in headers["Cache-Control"]
     assert receipt.token not in str(Submission.objects.values().get())

@@ -27,7 +27,8 @@ def rows():
 
 @pytest.fixture
 def mail(settings, mailoutbox):
-    settings.SENDS_MAIL, settings.MAINTAINER_EMAILS = True, ["desk@example.com"]
+    settings.SENDS_MAIL = True
+    settings.MAINTAINER_EMAILS = ["maintainer@example.com"]
 
     def sent():
         mails.send_due()
@@ -37,11 +38,13 @@ def mail(settings, mailoutbox):
 
 
 def test_queue_is_first_come_first_served_and_each_attempt_is_claimed_once():
-    first, second = upload(), upload()
+    first = upload()
+    second = upload()
     assert [receipt.status()["queue_position"] for receipt in (first, second)] == [1, 2]
     assert attempts.claim("a").submission_id == first.id
     assert second.status()["queue_position"] == 1
-    assert (attempts.claim("b").submission_id, attempts.claim("c")) == (second.id, None)
+    assert attempts.claim("b").submission_id == second.id
+    assert attempts.claim("c") is None
 
 
 def test_stale_attempt_cannot_publish(index):
@@ -56,27 +59,29 @@ def test_stale_attempt_cannot_publish(index):
         assert not attempts.finish(stale, check(index, receipt.data), "0" * 64)
         assert not attempts.fail(stale, Failure("Late."))
         sweep.requeue()
-    assert (states(receipt), rows()) == (["failed", "queued"], [])
+    assert states(receipt) == ["failed", "queued"]
+    assert rows() == []
 
 
 def test_failures_back_off_then_wait_for_a_maintainer(settings, mail):
-    settings.RETRIES, receipt, waits = 3, upload(contact="team@example.com"), []
+    settings.RETRIES = 3
+    receipt = upload(contact="team@example.com")
+    waits = []
     while attempt := attempts.claim("worker"):
         assert mail() == []
-        attempts.fail(attempt, Failure("The disk sneezed."))
+        attempts.fail(attempt, Failure("The disk failed."))
         assert attempts.claim("worker") is None
         if retry := Attempt.objects.filter(state="queued").first():
             waits.append(round((retry.due_at - timezone.now()).total_seconds()))
-            assert (
-                f"The disk sneezed. Retry {len(waits)} of 3 starts in"
-                in receipt.status()["message"]
-            )
+            message = receipt.status()["message"]
+            assert f"The disk failed. Retry {len(waits)} of 3 starts in" in message
             Attempt.objects.update(due_at=timezone.now())
-    assert (waits, states(receipt)) == ([5, 20, 80], ["failed"] * 4)
+    assert waits == [5, 20, 80]
+    assert states(receipt) == ["failed"] * 4
     assert "waits for a maintainer" in receipt.status()["message"]
-    assert [(message.to, "The disk sneezed." in message.body) for message in mail()] == [
-        (["desk@example.com"], True)
-    ]
+    [sent] = mail()
+    assert sent.to == ["maintainer@example.com"]
+    assert "The disk failed." in sent.body
 
 
 def test_rerun_hastens_a_waiting_retry():
@@ -118,12 +123,15 @@ def test_archive_that_changed_in_storage_is_our_failure(settings):
     (settings.DATA_DIR / "store/archives" / receipt.id).write_bytes(receipt.data[::-1])
     attempts.queue(receipt.submission)
     work_off_queue()
-    assert (states(receipt), rows()) == (["accepted", "failed", "queued"], [("Recall", 1)])
+    assert states(receipt) == ["accepted", "failed", "queued"]
+    assert rows() == [("Recall", 1)]
 
 
 def test_same_archive_again_points_to_its_row_and_gives_no_power_over_it(client):
-    first, again = submit(), submit(memory="Stolen")
-    assert (again.status()["duplicate"], again.status()["result_id"]) == (True, first.result.pk)
+    first = submit()
+    again = submit(memory="Stolen")
+    assert again.status()["duplicate"] is True
+    assert again.status()["result_id"] == first.result.pk
     assert "It has a row already" in client.get(again.path).text
     assert client.post(again.path, {"action": "share"}).status_code == 400
     again.call("patch", body={"description": {"memory": "Mine now"}})
@@ -133,7 +141,8 @@ def test_same_archive_again_points_to_its_row_and_gives_no_power_over_it(client)
 
 def test_withdrawn_archive_can_be_submitted_again():
     submit().call("delete")
-    assert (submit(memory="Again").status()["duplicate"], rows()) == (False, [("Again", 1)])
+    assert submit(memory="Again").status()["duplicate"] is False
+    assert rows() == [("Again", 1)]
 
 
 def test_correction_moves_the_row_and_keeps_a_history(client):
@@ -146,20 +155,23 @@ def test_correction_moves_the_row_and_keeps_a_history(client):
         follow=True,
     )
     assert "Changed memory from &quot;Recall&quot; to &quot;Recall 2&quot;." in page.text
-    assert (rows(), receipt.result.harness_version) == ([("Recall 2", 1)], "0.3")
+    assert rows() == [("Recall 2", 1)]
+    assert receipt.result.harness_version == "0.3"
 
 
 def test_one_mail_with_the_outcome_and_without_the_secret(mail):
     accepted = submit(contact="team@example.com", memory="R&D <x>")
-    submit(archive(seed=2)), submit(b"not a zip", contact="other@example.com")
+    submit(archive(seed=2))
+    submit(b"not a zip", contact="other@example.com")
     attempts.queue(accepted.submission)
     work_off_queue()
     mail()
     first, second = mail()
-    assert (first.to, second.to) == (["team@example.com"], ["other@example.com"])
-    assert all(
-        words in first.body for words in ('"R&D <x>"', "80.00% over 60 tests", accepted.result.pk)
-    )
+    assert first.to == ["team@example.com"]
+    assert second.to == ["other@example.com"]
+    assert '"R&D <x>"' in first.body
+    assert "80.00% over 60 tests" in first.body
+    assert accepted.result.pk in first.body
     assert "not a ZIP" in second.body
     assert accepted.token not in first.body
 
@@ -168,7 +180,8 @@ def test_mail_outlasts_a_mail_server_that_is_down(settings, mail):
     submit(contact="team@example.com")
     working = settings.EMAIL_BACKEND
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    settings.EMAIL_HOST = "127.0.0.1"
+    settings.EMAIL_PORT = free_port()
     assert mail() == []
     settings.EMAIL_BACKEND = working
     Mail.objects.update(due_at=timezone.now() - timedelta(seconds=1))
@@ -176,7 +189,8 @@ def test_mail_outlasts_a_mail_server_that_is_down(settings, mail):
 
 
 def test_rerun_of_a_duplicate_does_not_bring_back_a_withdrawn_row():
-    first, again = submit(), submit(fields={"run": "another name for the same run"})
+    first = submit()
+    again = submit(fields={"run": "another name for the same run"})
     assert again.status()["duplicate"]
     first.call("delete")
     attempts.queue(again.submission)

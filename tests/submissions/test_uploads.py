@@ -36,7 +36,8 @@ def test_parts_in_any_order_and_complete_repeated(settings):
 def test_a_parts_hash_cannot_change():
     receipt = begin().send()
     answer = receipt.call("post", "/parts", {"parts": [{"number": 1, "sha256": "0" * 64}]})
-    assert (answer.status_code, answer.json()["code"]) == (409, "file_changed")
+    assert answer.status_code == 409
+    assert answer.json()["code"] == "file_changed"
 
 
 def test_signed_url_cannot_be_altered_or_used_after_complete(client):
@@ -89,14 +90,16 @@ def test_huge_file_gets_larger_parts(settings):
 )
 def test_refused_before_any_byte(request_fields, code, words):
     answer = create(**{"size": 100, **request_fields})
-    assert (answer.status_code // 100, answer.json()["code"]) == (4, code)
+    assert answer.status_code // 100 == 4
+    assert answer.json()["code"] == code
     assert words in answer.json()["detail"]
     assert not Submission.objects.exists()
 
 
 def test_quota_spares_other_addresses_and_our_own_failures(settings):
     settings.UPLOADS_PER_DAY = 2
-    upload(), begin()
+    upload()
+    begin()
     assert "limit of 2 uploads a day" in create(1).json()["detail"]
     assert create(1, meta={"REMOTE_ADDR": "127.0.0.2"}).status_code == 201
     attempts.fail(attempts.claim("worker"), Failure("Ours.", hit_limit=True))
@@ -127,14 +130,18 @@ def test_forwarded_address_counts_only_from_a_trusted_proxy(settings, proxies, f
 def test_storage_budget_is_freed_by_cancelling(settings):
     settings.STORAGE_BYTES = len(archive()) + 10
     receipt = begin().send()
-    assert (create(11).status_code, "10 bytes left" in create(11).json()["detail"]) == (507, True)
+    assert create(11).status_code == 507
+    assert "10 bytes left" in create(11).json()["detail"]
     assert receipt.call("delete", "/parts").json()["status"] == "expired"
     assert create(11).status_code == 201
 
 
 def test_retention_frees_only_archives_that_back_no_row(settings):
-    accepted, duplicate, rejected = submit(), submit(), submit(b"not a zip")
-    withdrawn, failed = submit(archive(seed=2)), upload(archive(seed=3))
+    accepted = submit()
+    duplicate = submit()
+    rejected = submit(b"not a zip")
+    withdrawn = submit(archive(seed=2))
+    failed = upload(archive(seed=3))
     attempts.fail(attempts.claim("worker"), Failure("Ours.", hit_limit=True))
     withdrawn.call("delete")
     receipts = (accepted, duplicate, rejected, withdrawn, failed)
@@ -143,9 +150,10 @@ def test_retention_frees_only_archives_that_back_no_row(settings):
         sweep.purge_archives()
         sweep.free_storage()
         assert [receipt.submission.has_archive for receipt in receipts] == kept
-    assert [
-        (settings.DATA_DIR / "store/archives" / receipt.id).exists() for receipt in receipts[:4]
-    ] == kept[:4]
+    folder = settings.DATA_DIR / "store/archives"
+    assert (folder / accepted.id).exists()
+    for receipt in (duplicate, rejected, withdrawn):
+        assert not (folder / receipt.id).exists()
     assert not attempts.queue(rejected.submission)
     assert rejected.status()["problems"][0]["code"] == "not_a_zip"
     assert list(board().values()) == [[("Recall", 1)]]

@@ -30,9 +30,8 @@ class Receipt:
 
     def call(self, method, suffix="", body=None):
         client = Client(headers={"Authorization": f"Bearer {self.token}"})
-        return getattr(client, method)(
-            f"{API}/{self.id}{suffix}", body, content_type="application/json"
-        )
+        send = getattr(client, method)
+        return send(f"{API}/{self.id}{suffix}", body, content_type="application/json")
 
     def status(self):
         return self.call("get").json()

@@ -1,4 +1,4 @@
-"""Real PostgreSQL, Redis and SeaweedFS servers, on free loopback ports and in temporary folders."""
+"""Real PostgreSQL, Redis and SeaweedFS servers, on loopback and in temporary folders."""
 
 import json
 import os
@@ -18,7 +18,8 @@ import pytest
 import redis
 
 ROOT = Path(__file__).resolve().parents[2]
-S3_KEY, S3_SECRET = "test-key", "test-secret-of-the-store"
+S3_KEY = "test-key"
+S3_SECRET = "test-secret-of-the-store"
 INSTALL = {
     "chromium": "apt-get install chromium",
     **dict.fromkeys(("initdb", "pg_dump", "pg_restore"), "apt-get install postgresql"),
@@ -30,18 +31,21 @@ _taken_ports = set()
 
 
 def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def program(name):
     places = [os.environ["PATH"], ROOT / ".tools/bin", *Path("/usr/lib/postgresql").glob("*/bin")]
-    return shutil.which(name, path=os.pathsep.join(map(str, places))) or unavailable(
-        f"{name} is not installed. Install it with: {INSTALL[name]}"
-    )
+    path = shutil.which(name, path=os.pathsep.join(map(str, places)))
+    if not path:
+        unavailable(f"{name} is not installed. Install it with: {INSTALL[name]}")
+    return path
 
 
 def free_port():
-    """Below the range that outgoing connections use, so that none takes it while its server restarts."""
+    """Below the range of outgoing connections, so that none takes it while its server restarts."""
     for port in range(20000 + os.getpid() % 100 * 100, 32000):
         if port not in _taken_ports:
             _taken_ports.add(port)
@@ -53,7 +57,8 @@ def free_port():
 
 def eventually(probe, seconds=60, pause=0.05, errors=()):
     """The first true answer."""
-    deadline, answer = time.monotonic() + seconds, None
+    deadline = time.monotonic() + seconds
+    answer = None
     while time.monotonic() < deadline:
         try:
             if answer := probe():
@@ -68,13 +73,12 @@ class Process:
     """A program in a process group of its own, which can be stopped and started again."""
 
     def __init__(self, command, log, ready=lambda: True, stop_signal=signal.SIGKILL, **options):
-        self.command, self.log, self._ready, self._stop_signal = (
-            list(map(str, command)),
-            log,
-            ready,
-            stop_signal,
-        )
-        self.options, self._popen = options, None
+        self.command = list(map(str, command))
+        self.log = log
+        self._ready = ready
+        self._stop_signal = stop_signal
+        self.options = options
+        self._popen = None
 
     @property
     def pid(self):
@@ -116,7 +120,7 @@ class Process:
         return []
 
     @contextmanager
-    def away(self):
+    def stopped(self):
         self.stop()
         try:
             yield
@@ -126,10 +130,12 @@ class Process:
 
 def postgres(folder):
     """Gives the server, and its address less a database's name."""
-    initdb, port, data = Path(program("initdb")).resolve(), free_port(), folder / "postgres"
-    as_user = (
-        {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
-    )  # it refuses to run as root
+    initdb = Path(program("initdb")).resolve()
+    port = free_port()
+    data = folder / "postgres"
+    as_user = {}
+    if os.geteuid() == 0:  # it refuses to run as root
+        as_user = {"user": "postgres", "cwd": "/"}
     data.mkdir(0o700)
     if as_user:
         folder.chmod(0o755)
@@ -137,18 +143,8 @@ def postgres(folder):
     setup = [initdb, "-D", data, "-U", "test", "-A", "trust", "-E", "UTF8", "--no-sync"]
     subprocess.run(setup, check=True, capture_output=True, **as_user)
     address = f"postgres://test:database-password@127.0.0.1:{port}"
-    command = [
-        initdb.with_name("postgres"),
-        "-D",
-        data,
-        "-h",
-        "127.0.0.1",
-        "-p",
-        port,
-        "-k",
-        "",
-        "-F",
-    ]
+    listening = ["-h", "127.0.0.1", "-p", port, "-k", ""]
+    command = [initdb.with_name("postgres"), "-D", data, "-F", *listening]
 
     def ready():
         psycopg.connect(f"{address}/postgres").close()
@@ -179,16 +175,19 @@ def _seaweed(folder):
     command += ["-volume.max=0", *(f"-{name}.port={port}" for name, port in ports.items())]
     command += [f"-{name}.port.grpc={free_port()}" for name in ports]
     address = f"http://127.0.0.1:{ports['s3']}"
-    return Process(
-        command, folder / "s3.log", lambda: httpx.get(address).status_code == 403, cwd=folder
-    ), address
+
+    def ready():
+        return httpx.get(address).status_code == 403
+
+    return Process(command, folder / "s3.log", ready, cwd=folder), address
 
 
 class Services:
     def __init__(self, folder):
         self.postgres, self._postgres_url = postgres(folder)
         self.s3, self.s3_url = _seaweed(folder)
-        self.redis_url = f"redis://127.0.0.1:{(port := free_port())}"
+        port = free_port()
+        self.redis_url = f"redis://127.0.0.1:{port}"
         command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
         self.redis = Process(
             command, folder / "redis.log", redis.from_url(self.redis_url).ping, cwd=folder
@@ -198,7 +197,8 @@ class Services:
 
     def environment(self):
         """For a portal with a database, a queue and a bucket of its own."""
-        name, self._count = f"memboard{uuid.uuid4().hex[:8]}", self._count + 1
+        name = f"memboard{uuid.uuid4().hex[:8]}"
+        self._count = self._count + 1
         with psycopg.connect(f"{self._postgres_url}/postgres", autocommit=True) as connection:
             connection.execute(f"CREATE DATABASE {name}")
         return {

@@ -18,8 +18,8 @@ from tests.support.services import S3_KEY, S3_SECRET, Process, eventually, free_
 
 MEMBOARD = [sys.executable, "-m", "memboard"]
 PASSWORD = "a-password-for-tests"
-MOVING = ("uploading", "queued", "validating")
-BRISK = {
+UNSETTLED = ("uploading", "queued", "validating")
+QUICK_SETTINGS = {
     "MEMBOARD_LEASE_SECONDS": "3",
     "MEMBOARD_UPLOADS_PER_DAY": "100000",
     "MEMBOARD_WEB_PROCESSES": "2",
@@ -49,11 +49,13 @@ def memboard(environment, *arguments):
 
 class Stack:
     def __init__(self, folder, services=None, workers=1, **variables):
-        self.folder, self.services, self.port = folder, services, free_port()
-        self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "portal.log"
-        self.env = clean_environment(
-            folder, **{**BRISK, **(services.environment() if services else {}), **variables}
-        )
+        self.folder = folder
+        self.services = services
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / "portal.log"
+        addresses = services.environment() if services else {}
+        self.env = clean_environment(folder, **(QUICK_SETTINGS | addresses | variables))
         self.http = httpx.Client(
             base_url=self.url, timeout=30, limits=httpx.Limits(max_keepalive_connections=0)
         )
@@ -68,7 +70,8 @@ class Stack:
         return Process([*MEMBOARD, *arguments], self.log, ready, env={**self.env, **variables})
 
     def __enter__(self):
-        assert (done := self.run("setup")).returncode == 0, done.stderr
+        done = self.run("setup")
+        assert done.returncode == 0, done.stderr
         self.start()
         return self
 
@@ -98,19 +101,12 @@ class Stack:
 
     def add_maintainer(self):
         environment = {**self.env, "DJANGO_SUPERUSER_PASSWORD": PASSWORD}
-        arguments = [
-            "manage",
-            "createsuperuser",
-            "--noinput",
-            "--username",
-            "maintainer",
-            "--email",
-            "desk@example.com",
-        ]
-        assert memboard(environment, *arguments).returncode == 0
+        account = ["--username", "maintainer", "--email", "maintainer@example.com"]
+        done = memboard(environment, "manage", "createsuperuser", "--noinput", *account)
+        assert done.returncode == 0, done.stderr
 
     @contextmanager
-    def desk(self):
+    def admin(self):
         """Gives a function that runs an admin action on submissions."""
         with httpx.Client(base_url=self.url, follow_redirects=True) as client:
 
@@ -120,24 +116,17 @@ class Stack:
                     path, data={**form, "csrfmiddlewaretoken": client.cookies["csrftoken"]}
                 )
 
+            def act(action, key):
+                form = {"action": action, "_selected_action": key, "index": 0, "confirmed": 1}
+                return post("/admin/submissions/submission/", reason="A test", **form)
+
             post("/admin/login/", username="maintainer", password=PASSWORD, next="/admin/")
-            common = {"index": 0, "confirmed": 1, "reason": "A test"}
-            yield lambda action, key: post(
-                "/admin/submissions/submission/", action=action, _selected_action=key, **common
-            )
+            yield act
 
     def submit_arguments(self, path, memory, *options, server=None, release="demo"):
-        target = [
-            "--server",
-            server or self.url,
-            "--release",
-            release,
-            "--memory",
-            memory,
-            "--harness",
-            "Hermes",
-        ]
-        return ["submit", path, *target, "--json", *options]
+        target = ["--server", server or self.url, "--release", release]
+        description = ["--memory", memory, "--harness", "Hermes"]
+        return ["submit", path, *target, *description, "--json", *options]
 
     def submit(self, path, memory, *options, **target):
         done = self.run(*self.submit_arguments(path, memory, *options, **target))
@@ -161,12 +150,9 @@ class Stack:
         return {**created, "memory": memory, "sha256": hashlib.sha256(data).hexdigest()}
 
     def part_url(self, receipt, number=1):
-        urls = (
-            self.call(receipt, "POST", "/parts", json={"parts": [{"number": number}]})
-            .raise_for_status()
-            .json()
-        )
-        return urljoin(self.url, urls["urls"][str(number)])
+        response = self.call(receipt, "POST", "/parts", json={"parts": [{"number": number}]})
+        urls = response.raise_for_status().json()["urls"]
+        return urljoin(self.url, urls[str(number)])
 
     def send(self, data, memory):
         """Up to, but not including, Complete. For a file of one part."""
@@ -189,24 +175,20 @@ class Stack:
         def probe():
             status = self.status(receipt)
             states = [attempt["status"] for attempt in status["attempts"]]
-            return status if len(states) >= attempts and states[-1] not in MOVING else None
+            return status if len(states) >= attempts and states[-1] not in UNSETTLED else None
 
         return eventually(probe, seconds=120, errors=httpx.HTTPError)
 
     def rows(self, memory="", release="demo"):
         query = {"release": release, "memory": memory, "per_page": 1000}
-        answer = (
-            self.http.get("/api/v1/benchmarks/dolphinbench/results", params=query)
-            .raise_for_status()
-            .json()
-        )
+        response = self.http.get("/api/v1/benchmarks/dolphinbench/results", params=query)
+        answer = response.raise_for_status().json()
         return [row for cohort in answer["cohorts"] for row in cohort["rows"]]
 
     def archive_sha256(self, receipt):
         path = re.sub(r"^https?://[^/]+", "", receipt["receipt_url"])
-        return hashlib.sha256(
-            self.http.get(f"{path}archive", follow_redirects=True).content
-        ).hexdigest()
+        download = self.http.get(f"{path}archive", follow_redirects=True)
+        return hashlib.sha256(download.content).hexdigest()
 
     def assert_accepted_once(self, receipt, attempts=1):
         """The right verdict, one row, and the archive intact. Gives the attempts' states."""
@@ -237,9 +219,9 @@ class Stack:
 @contextmanager
 def stack_for(request, tmp_path_factory, **options):
     """For a fixture whose parameter is `embedded` or `production`."""
-    services = (
-        request.getfixturevalue("production_services") if request.param == "production" else None
-    )
+    services = None
+    if request.param == "production":
+        services = request.getfixturevalue("production_services")
     with Stack(tmp_path_factory.mktemp(request.param), services, **options) as stack:
         stack.add_maintainer()
         yield stack

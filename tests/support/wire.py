@@ -8,15 +8,22 @@ from threading import Thread
 
 @contextmanager
 def bad_wire(port, meddle):
-    """Gives the proxy's address. `meddle` sees each block sent to `port`, and may answer `cut` or `lose reply`."""
+    """Gives the proxy's address.
+
+    `meddle` sees each block sent to `port`, and may answer `cut` or `lose reply`.
+    """
 
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as upstream:
                 self.lose_reply = False
                 Thread(target=self.reply, args=[upstream], daemon=True).start()
-                while (block := self.request.recv(1 << 16)) and (verdict := meddle(block)) != "cut":
-                    self.lose_reply |= verdict == "lose reply"
+                while block := self.request.recv(1 << 16):
+                    verdict = meddle(block)
+                    if verdict == "cut":
+                        break
+                    if verdict == "lose reply":
+                        self.lose_reply = True
                     upstream.sendall(block)
                 upstream.shutdown(socket.SHUT_RDWR)
 

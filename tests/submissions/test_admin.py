@@ -25,19 +25,17 @@ def listed(client, **query):
     return {submission.pk for submission in client.get(LIST, query).context["cl"].result_list}
 
 
-def test_queue_shows_what_needs_a_person_and_reruns_a_whole_pile(maintainer):
-    provisional, apart, failed = (
-        submit(),
-        submit(archive(seed=2), harness="Mine"),
-        upload(archive(seed=3)),
-    )
+def test_review_queues_show_what_needs_a_person_and_can_be_rerun_whole(maintainer):
+    provisional = submit()
+    apart = submit(archive(seed=2), harness="Mine")
+    failed = upload(archive(seed=3))
     attempts.fail(attempts.claim("worker"), Failure("Ours.", hit_limit=True))
     Attempt.objects.filter(submission=apart.id).update(validator="older")
-    piles = {
+    queues = {
         name: listed(maintainer, needs=name)
         for name in ("failed", "provisional", "apart", "outdated", "held")
     }
-    assert piles == {
+    assert queues == {
         "failed": {failed.id},
         "provisional": {provisional.id},
         "apart": {apart.id},
@@ -45,14 +43,13 @@ def test_queue_shows_what_needs_a_person_and_reruns_a_whole_pile(maintainer):
         "held": set(),
     }
     assert maintainer.get("/admin/").text.count("Re-run all 1") == 2
-    for pile, member in (("failed", failed), ("outdated", apart)):
+    for queue, member in (("failed", failed), ("outdated", apart)):
         form = {"action": "rerun", "index": 0, "select_across": 1, "_selected_action": member.id}
-        maintainer.post(f"{LIST}?needs={pile}", form)
+        maintainer.post(f"{LIST}?needs={queue}", form)
     assert listed(maintainer, state="queued") == {failed.id, apart.id}
     assert listed(maintainer, q="Mine") == {apart.id}
-    assert (
-        "Its last attempt failed. Ours." in LogEntry.objects.get(object_id=failed.id).change_message
-    )
+    logged = LogEntry.objects.get(object_id=failed.id).change_message
+    assert "Its last attempt failed. Ours." in logged
 
 
 def test_rerun_shows_what_changed(maintainer, settings):
@@ -63,10 +60,9 @@ def test_rerun_shows_what_changed(maintainer, settings):
     work_off_queue()
     assert "rejected became accepted; problem limit_nesting is gone" in maintainer.get(LIST).text
     page = maintainer.get(f"{LIST}{receipt.id}/change/").text
-    assert all(
-        words in page
-        for words in ("The limit was too low", "send_email", "You are a synthetic demo agent.")
-    )
+    assert "The limit was too low" in page
+    assert "send_email" in page
+    assert "You are a synthetic demo agent." in page
 
 
 def test_action_does_nothing_without_a_reason(maintainer):
@@ -80,17 +76,13 @@ def test_corrected_harness_is_settled(maintainer):
     act(maintainer, "confirm_harness", receipt.id, harness="Hermes")
     act(maintainer, "confirm_harness", receipt.id)
     receipt.call("patch", body={"description": {"harness": "Claude Code"}})
-    assert (board(confirmed="yes"), receipt.submission.harness) == (
-        {REFERENCE: [("Recall", 1)]},
-        "Hermes (our fork)",
-    )
+    assert board(confirmed="yes") == {REFERENCE: [("Recall", 1)]}
+    assert receipt.submission.harness == "Hermes (our fork)"
 
 
 def test_making_a_harness_known_ranks_all_its_runs(maintainer):
-    first, _ = (
-        submit(harness="OpenClaw 1.2"),
-        submit(archive((9, 9, 9)), harness="openclaw", memory="Other"),
-    )
+    first = submit(harness="OpenClaw 1.2")
+    submit(archive((9, 9, 9)), harness="openclaw", memory="Other")
     act(maintainer, "confirm_harness", first.id, make_known="on")
     assert board() == {"OpenClaw with GPT 5.6 Luna, high effort": [("Recall", 1), ("Other", 2)]}
 
@@ -110,19 +102,15 @@ def test_alias_and_merge_join_cohorts_for_good(maintainer, release):
         "reason": "An Azure deployment",
     }
     path = f"/admin/leaderboard/term/{luna.pk}/change/"
-    assert (
-        "already means MiniMax M3"
-        in maintainer.post(path, {**form, "spellings": "MiniMax M3"}).text
-    )
+    refusal = maintainer.post(path, {**form, "spellings": "MiniMax M3"})
+    assert "already means MiniMax M3" in refusal.text
     maintainer.post(path, {**form, "spellings": "prod-luna-eastus"})
     assert board()[REFERENCE] == [("Mem0", 1), ("Recall", 2)]
     act(maintainer, "merge_terms", minimax.pk, model="leaderboard/term", keep=luna.pk)
     load_reference(release.spec)
-    assert (
-        board()
-        == board(model="minimax-m3")
-        == {REFERENCE: [("Mem0", 1), ("Recall", 2), ("Zep", 3)]}
-    )
+    merged = {REFERENCE: [("Mem0", 1), ("Recall", 2), ("Zep", 3)]}
+    assert board() == merged
+    assert board(model="minimax-m3") == merged
     assert LogEntry.objects.filter(change_message__contains="An Azure deployment").count() == 1
 
 
@@ -130,11 +118,9 @@ def test_removal_tells_why_outlasts_a_new_upload_and_can_be_undone(maintainer):
     receipt = submit()
     act(maintainer, "remove", receipt.id, reason="The tests were in its memory")
     assert "The tests were in its memory" in receipt.status()["message"]
-    assert (receipt.call("delete").status_code, submit().status()["result_id"], board()) == (
-        409,
-        None,
-        {},
-    )
+    assert receipt.call("delete").status_code == 409
+    assert submit().status()["result_id"] is None
+    assert board() == {}
     act(maintainer, "restore", receipt.id)
     assert board() == {REFERENCE: [("Recall", 1)]}
     assert [event.actor for event in receipt.submission.events.all()] == ["maintainer"] * 2
@@ -144,7 +130,8 @@ def test_verified_mark_ends_when_the_description_changes(maintainer):
     receipt = submit()
     act(maintainer, "verify", receipt.id)
     receipt.call("patch", body={"description": {"contact": "new@example.com"}})
-    assert (receipt.result.trust, receipt.result.is_provisional) == ("verified", False)
+    assert receipt.result.trust == "verified"
+    assert receipt.result.is_provisional is False
     receipt.call("patch", body={"description": {"memory": "Something else"}})
     assert receipt.result.trust == "validated"
 
@@ -152,27 +139,29 @@ def test_verified_mark_ends_when_the_description_changes(maintainer):
 def test_held_run_is_public_only_after_review(maintainer, settings):
     settings.HOLD_FOR_REVIEW = True
     receipt = submit()
-    assert (receipt.status()["visibility"], board()) == ("held", {})
-    act(maintainer, "remove", receipt.id), act(maintainer, "restore", receipt.id)
+    assert receipt.status()["visibility"] == "held"
     assert board() == {}
-    act(maintainer, "publish", receipt.id), act(maintainer, "rerun", receipt.id)
+    act(maintainer, "remove", receipt.id)
+    act(maintainer, "restore", receipt.id)
+    assert board() == {}
+    act(maintainer, "publish", receipt.id)
+    act(maintainer, "rerun", receipt.id)
     work_off_queue()
     assert board() == {REFERENCE: [("Recall", 1)]}
 
 
 def test_replaced_receipt_ends_the_old_link(maintainer, client):
     receipt = submit()
-    path = re.search(
-        r'href="http://testserver(/receipts/[^"]+)"', act(maintainer, "reissue", receipt.id).text
-    )[1]
-    assert (client.get(path).status_code, client.get(receipt.path).status_code) == (200, 404)
+    page = act(maintainer, "reissue", receipt.id).text
+    path = re.search(r'href="http://testserver(/receipts/[^"]+)"', page)[1]
+    assert client.get(path).status_code == 200
+    assert client.get(receipt.path).status_code == 404
 
 
 def test_download_link_is_short_lived(maintainer, client, monkeypatch):
     receipt = submit()
-    path = re.search(
-        r'href="http://testserver(/signed/[^"]+)"', act(maintainer, "download", receipt.id).text
-    )[1]
+    page = act(maintainer, "download", receipt.id).text
+    path = re.search(r'href="http://testserver(/signed/[^"]+)"', page)[1]
     assert client.get(path).getvalue() == receipt.data
     monkeypatch.setattr("submissions.views.files.DOWNLOAD_SECONDS", -1)
     assert client.get(path).status_code == 404
@@ -182,9 +171,5 @@ def test_sign_in_is_rate_limited(client):
     User.objects.create_superuser("maintainer", password="the right password")
     for _ in range(5):
         client.post("/admin/login/", {"username": "maintainer", "password": "a guess"})
-    assert (
-        client.post(
-            "/admin/login/", {"username": "maintainer", "password": "the right password"}
-        ).status_code
-        == 429
-    )
+    right = {"username": "maintainer", "password": "the right password"}
+    assert client.post("/admin/login/", right).status_code == 429
