@@ -1,4 +1,4 @@
-"""What a benchmark declares. Everything above this package works from these declarations, never from a name."""
+"""What a benchmark declares. Other packages work from the declaration, never from its name."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,9 +8,9 @@ from typing import IO, Any, Protocol
 from validation.limits import Limits
 from validation.report import Report
 
-Index = dict[
-    str, Any
-]  # a compiled release: plain JSON values, in a shape that is the benchmark's own
+# A compiled release: plain JSON values, in a shape that is the benchmark's own. Databases keep
+# indexes without their source files, so an engine must go on reading every shape it has written.
+Index = dict[str, Any]
 Progress = Callable[[float], None]  # is told the share done, from 0 to 1
 
 
@@ -24,9 +24,18 @@ class Metric:
     label: str
     column: bool = False  # shown on the board, and not only on a result's page
     unit: str = "%"
-    basis: str = (
-        ""  # whether it is recomputed here or rests on a recorded judge, where a benchmark has both
-    )
+    # Whether it is recomputed here or rests on a recorded judge, where a benchmark has both.
+    basis: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """One question or test of a release. Every field is safe to print and to store."""
+
+    id: str  # as in `ItemOutcome`
+    group: str  # as in `ItemOutcome`
+    text: str
+    gold: str  # the expected answer; empty where the benchmark has none
 
 
 @dataclass(frozen=True)
@@ -37,9 +46,8 @@ class CohortField:
     label: str
     vocabulary: str = ""  # "harness" or "model", for values that have aliases
     asked: bool = False  # by the form, since a file may not hold it
-    absent: str = (
-        ""  # what no value means, where that is itself a condition; otherwise it matches nothing
-    )
+    # What no value means, where that is itself a condition. Otherwise no value matches nothing.
+    absent: str = ""
     phrase: str = "{}"  # how it reads in a cohort's label
     quiet: bool = False  # left out of the label while it has its `absent` value
     hint: str = ""
@@ -67,6 +75,15 @@ class Engine(Protocol):
     def compile_release(self, path: Path) -> Index:
         """Verifies a release and keeps what validation needs."""
 
+    def release_files(self, path: Path) -> dict[str, Path]:
+        """The files that compiling reads, each by a relative name to keep it under."""
+
+    def compile_unpacked(self, folder: Path) -> tuple[str, Index]:
+        """The hash and index of a release whose `release_files` are in the folder, by name."""
+
+    def questions(self, index: Index) -> list[Question]:
+        """In the order of a report's outcomes."""
+
     def count_items(self, index: Index) -> int:
         """How many tests or questions a full run has."""
 
@@ -77,7 +94,7 @@ class Engine(Protocol):
 
 
 class CompactForm(Protocol):
-    """A smaller way to write the same run. Both directions raise `Fault` for a run that they cannot read."""
+    """A smaller way to write a run. Both directions raise `Fault` for one that they cannot read."""
 
     def compact(
         self, source: IO[bytes], target: IO[bytes], limits: Limits, progress: Progress
@@ -109,21 +126,20 @@ class Benchmark:
     score_label: str
     metrics: tuple[Metric, ...]
     cohort_fields: tuple[CohortField, ...]
-    # Loaded on demand, so that listing the benchmarks imports no parser.
+    # Loads the engine on demand, so that listing the benchmarks imports no parser. Define this
+    # function beside the declaration: the validator version follows that module's imports.
     engine: Callable[[], Engine]
     demo: Callable[[], Demo] | None = None
     compact_form: Callable[[], CompactForm] | None = None
-    reference: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the conditions of the cohort shown first
+    # The conditions of the cohort that is shown first.
+    reference: Mapping[str, str] = field(default_factory=dict)
     baseline: str = ""  # the memory system that lift is measured from
-    phases: tuple[
-        str, ...
-    ] = ()  # the keys of a summary that hold token counts, in the order in which they run
-    # A harness's name to the conditions that it fixes, which count where neither the file nor the form has a value.
+    # The keys of a summary that hold `PhaseTotals`, in the order in which the phases run.
+    phases: tuple[str, ...] = ()
+    # The conditions that each named harness fixes. They count where neither the file nor the form
+    # has a value.
     protocols: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    ceiling_when: Mapping[str, str] = field(
-        default_factory=dict
-    )  # conditions under which a run is handed the evidence
+    # The conditions under which a run is handed the evidence.
+    ceiling_when: Mapping[str, str] = field(default_factory=dict)
     has_runs: bool = False  # whether one file may hold several runs
     costs_differ_by_harness: bool = False  # harnesses count them in ways that do not compare

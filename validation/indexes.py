@@ -4,7 +4,8 @@ import hashlib
 import json
 import os
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import jiter
@@ -21,19 +22,16 @@ def cache_folder() -> Path:
 def compile_release(benchmark: Benchmark, path: Path) -> tuple[str, Index]:
     """Verifies every file of a release. Gives its hash and its index."""
     engine = benchmark.engine()
-    try:
-        return engine.identify(path)[0], engine.compile_release(path)
-    except OSError as error:
-        raise _unreadable(error) from None
+    with reading_release():
+        sha256, _ = engine.identify(path)
+        return sha256, engine.compile_release(path)
 
 
 def cached_index(benchmark: Benchmark, path: Path) -> Index:
-    """The index of a release, verified again only if one of its files or the validator has changed."""
-    try:
+    """A release's index, compiled again only if a file or the benchmark's code has changed."""
+    with reading_release():
         sha256, files = benchmark.engine().identify(path)
-        stamp = _stamp(files)
-    except OSError as error:
-        raise _unreadable(error) from None
+        stamp = _stamp(benchmark, files)
     folder = cache_folder() / "releases"
     entry = folder / f"{benchmark.key}-{sha256}.json"
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -49,12 +47,18 @@ def cached_index(benchmark: Benchmark, path: Path) -> Index:
     return index
 
 
-def _stamp(files: list[Path]) -> str:
+@contextmanager
+def reading_release() -> Iterator[None]:
+    """Turns a file that cannot be read into a `ReleaseError`."""
+    try:
+        yield
+    except OSError as error:
+        raise ReleaseError(
+            f"Cannot read {error.filename}: {error.strerror}. "
+            "A whole, unchanged release is expected."
+        ) from None
+
+
+def _stamp(benchmark: Benchmark, files: list[Path]) -> str:
     states = [(state.st_size, state.st_mtime_ns) for state in map(Path.stat, files)]
-    return hashlib.sha256(repr((validator_version(), states)).encode()).hexdigest()
-
-
-def _unreadable(error: OSError) -> ReleaseError:
-    return ReleaseError(
-        f"Cannot read {error.filename}: {error.strerror}. A whole, unchanged release is expected."
-    )
+    return hashlib.sha256(repr((validator_version(benchmark), states)).encode()).hexdigest()

@@ -1,7 +1,75 @@
 """What a validation gives back."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Any, Literal, NotRequired, Self, TypedDict
+
+Status = Literal["accepted", "rejected"]
+
+
+class TokenTotals(TypedDict):
+    input_tokens: int  # fresh input only
+    cache_read_input_tokens: int
+    cache_creation_input_tokens: int
+    output_tokens: int
+    reasoning_tokens: int
+
+
+class PhaseTotals(TypedDict):
+    """What one phase of a run used."""
+
+    records: int
+    model_responses: int
+    tokens: TokenTotals
+    total_duration_ms: float | None  # None unless every record has a duration
+    median_duration_ms: float | None
+    total_cost_usd: NotRequired[float]
+
+
+class Costs(TypedDict, total=False):
+    """The money and time that a run took, as its submitter recorded them."""
+
+    total_cost_usd: float
+    median_latency_seconds: float
+    p95_latency_seconds: float
+
+
+class Summary(Costs):
+    """The figures of an accepted run."""
+
+    score: float  # in percent, unrounded
+    items: int  # how many tests or questions were scored
+    metrics: dict[str, float]  # by the key of a `Metric`
+    passes: NotRequired[int]  # how many items passed, where each either passes or fails
+
+    # Question sets
+    questions: NotRequired[int]  # how many the release has
+    pass_scores: NotRequired[list[float]]  # the score of each pass over the questions
+    ceiling: NotRequired[bool]  # whether the run was handed the right evidence
+
+    # DolphinBench
+    tests: NotRequired[int]
+    passes_by_persona: NotRequired[dict[str, int]]
+    ingestion: NotRequired[PhaseTotals]
+    execution: NotRequired[PhaseTotals]
+    grading: NotRequired[PhaseTotals]
+
+
+class ProblemJson(TypedDict):
+    code: str
+    where: str
+    message: str
+    count: int
+    examples: list[str]
+
+
+class Verdict(TypedDict):
+    """The public shape of a report, as `memboard check --json` prints it."""
+
+    status: Status
+    summary: Summary | None
+    problems: list[ProblemJson]
+    notes: list[ProblemJson]
+    conditions: dict[str, list[str]]
 
 
 @dataclass
@@ -14,10 +82,19 @@ class Problem:
     count: int = 1
     examples: list[str] = field(default_factory=list)
 
+    def as_json(self) -> ProblemJson:
+        return {
+            "code": self.code,
+            "where": self.where,
+            "message": self.message,
+            "count": self.count,
+            "examples": list(self.examples),
+        }
+
 
 @dataclass
 class Line:
-    """One line of the evidence behind an item's outcome: the request, a call, a check or a judge's reason."""
+    """One line of an item's evidence: the request, a call, a check or a judge's reason."""
 
     label: str
     text: str
@@ -37,25 +114,24 @@ class ItemOutcome:
 class Report:
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
-    summary: dict[str, Any] | None = None
+    summary: Summary | None = None
     outcomes: list[ItemOutcome] = field(default_factory=list)
-    # The cohort fields that the file itself states. More than one value means that the run mixed them.
+    # The cohort fields that the file itself states. Several values mean that the run mixed them.
     conditions: dict[str, list[str]] = field(default_factory=dict)
-    # What a maintainer holds the declared harness against, by heading.
+    # What a maintainer compares with the declared harness, by heading.
     evidence: dict[str, str] = field(default_factory=dict)
     run: str = ""  # which of the file's runs this is, if it holds several
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         return "rejected" if self.problems else "accepted"
 
-    def verdict(self) -> dict[str, Any]:
-        """The public shape, as `memboard check --json` prints it."""
+    def verdict(self) -> Verdict:
         return {
             "status": self.status,
             "summary": self.summary,
-            "problems": [asdict(problem) for problem in self.problems],
-            "notes": [asdict(note) for note in self.notes],
+            "problems": [problem.as_json() for problem in self.problems],
+            "notes": [note.as_json() for note in self.notes],
             "conditions": self.conditions,
         }
 
@@ -66,11 +142,13 @@ class Report:
             problems=[Problem(**problem) for problem in data["problems"]],
             notes=[Problem(**note) for note in data["notes"]],
             summary=data["summary"],
-            outcomes=[
-                ItemOutcome(**{**item, "lines": [Line(**line) for line in item["lines"]]})
-                for item in data["outcomes"]
-            ],
+            outcomes=[_outcome_from_dict(outcome) for outcome in data["outcomes"]],
             conditions=data["conditions"],
             evidence=data["evidence"],
             run=data["run"],
         )
+
+
+def _outcome_from_dict(data: dict[str, Any]) -> ItemOutcome:
+    lines = [Line(**line) for line in data["lines"]]
+    return ItemOutcome(**{**data, "lines": lines})

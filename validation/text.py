@@ -35,6 +35,11 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
     return ", ".join(map(show, values[:most])) + rest
 
 
+def counted(count: int, noun: str) -> str:
+    """As in "1 row" and "1,200 rows", for a noun whose plural adds an s."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def size(count: float) -> str:
     for unit in ("bytes", "KiB", "MiB", "GiB"):
         if count < 1024:
@@ -44,10 +49,11 @@ def size(count: float) -> str:
 
 
 def first_difference(found: str, expected: str) -> str:
-    """Where two texts part, with a little of each."""
-    at = next(
-        (n for n, pair in enumerate(zip(found, expected, strict=False)) if pair[0] != pair[1]), None
-    )
-    at = min(len(found), len(expected)) if at is None else at
+    """Where two texts first differ, with a little of each."""
+    shorter = min(len(found), len(expected))
+    at = next((n for n in range(shorter) if found[n] != expected[n]), shorter)
     around = slice(max(0, at - 20), at + 40)
-    return f"at character {at + 1:,} it reads {show(found[around])} where {show(expected[around])} is expected"
+    return (
+        f"at character {at + 1:,} it reads {show(found[around])} "
+        f"where {show(expected[around])} is expected"
+    )

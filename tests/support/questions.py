@@ -38,11 +38,11 @@ PLAIN = "id,answer,verdict\n" + "".join(
 
 
 def as_bytes(content):
-    return (
-        content
-        if isinstance(content, bytes)
-        else (content if isinstance(content, str) else json.dumps(content)).encode()
-    )
+    if isinstance(content, bytes):
+        return content
+    if isinstance(content, str):
+        return content.encode()
+    return json.dumps(content).encode()
 
 
 def lines(rows):
@@ -58,13 +58,17 @@ def mem0_paper_file():
     return rows
 
 
-def scored(benchmark, questions, result, run="", **limits):
+def compiled(benchmark, questions):
+    """The index, as it comes back from storage. `questions` is a path, or a file's content."""
     engine = BENCHMARKS[benchmark].engine()
+    if isinstance(questions, Path):
+        return json.loads(json.dumps(engine.compile_release(questions)))
     with tempfile.TemporaryDirectory() as folder:
-        path = questions if isinstance(questions, Path) else Path(folder, "questions.json")
-        if path is not questions:
-            path.write_bytes(as_bytes(questions))
-        index = json.loads(json.dumps(engine.compile_release(path)))
-    return engine.validate(
-        io.BytesIO(as_bytes(result)), Job(index, "result", Limits(**limits), run=run)
-    )
+        path = Path(folder, "questions.json")
+        path.write_bytes(as_bytes(questions))
+        return compiled(benchmark, path)
+
+
+def scored(benchmark, questions, result, run="", **limits):
+    job = Job(compiled(benchmark, questions), "result", Limits(**limits), run=run)
+    return BENCHMARKS[benchmark].engine().validate(io.BytesIO(as_bytes(result)), job)

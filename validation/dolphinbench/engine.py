@@ -8,12 +8,27 @@ from validation.dolphinbench import summary
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.dolphinbench.layout import RunArchive
-from validation.dolphinbench.release import compile_release, identify
+from validation.dolphinbench.release import (
+    compile_release,
+    compile_unpacked,
+    identify,
+    questions,
+    release_files,
+)
 from validation.findings import Fault, Findings, Overwhelmed
 from validation.limits import Limits
 from validation.report import Report
 
-__all__ = ["compile_release", "count_items", "identify", "inspect", "validate"]
+__all__ = [
+    "compile_release",
+    "compile_unpacked",
+    "count_items",
+    "identify",
+    "inspect",
+    "questions",
+    "release_files",
+    "validate",
+]
 
 
 def count_items(index: Index) -> int:
@@ -32,10 +47,8 @@ def validate(file: IO[bytes], job: Job) -> Report:
         findings.at(job.name).fault(fault)
         return findings.report()
     archive.note_departures(findings.at(job.name))
-    ingestion, tests = (
-        Ingestion(archive, job.index, findings),
-        Execution(archive, job.index, findings),
-    )
+    ingestion = Ingestion(archive, job.index, findings)
+    tests = Execution(archive, job.index, findings)
     with suppress(Overwhelmed):
         ingestion.read()
         tests.read()

@@ -12,7 +12,7 @@ from validation.dolphinbench.document import SPARE_ENTRIES, Document
 from validation.dolphinbench.judge import REGRADE, Replay, read_exchanges
 from validation.dolphinbench.layout import TESTS, RunArchive
 from validation.dolphinbench.phase import Phase
-from validation.dolphinbench.release import Spec
+from validation.dolphinbench.release import Spec, question
 from validation.dolphinbench.settings import check_judge_settings
 from validation.dolphinbench.shapes import has_keys, is_amount, wrong
 from validation.findings import Fault, Findings, Place
@@ -67,10 +67,10 @@ class Execution(Document):
         result = grading.grade(spec, graded, replay, self.findings.limits)
         _compare_grades(place, spec, record["grading"], result.passed)
         persona, key = record["persona"], record["test_id"]
+        test = question(persona, key, spec.request)
+        score = 1.0 if all(result.passed) else 0.0
         lines = grading.explain(spec, graded, result)
-        self.outcomes[persona, key] = ItemOutcome(
-            f"{persona}/{key}", persona, float(all(result.passed)), result.failure, lines
-        )
+        self.outcomes[persona, key] = ItemOutcome(test.id, test.group, score, result.failure, lines)
 
     def _read_grades(self, place: Place, grades: Any) -> list[Message] | None:
         """The judge's messages over the whole test, or None if the grades cannot be relied on."""

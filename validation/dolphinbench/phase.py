@@ -1,11 +1,12 @@
 """The totals of one phase of a run: ingestion, execution or grading."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 from validation.dolphinbench.conversation import Conversation
 from validation.dolphinbench.shapes import is_amount
 from validation.dolphinbench.usage import Tokens
+from validation.report import PhaseTotals, TokenTotals
 from validation.sums import percentile, total
 
 
@@ -25,13 +26,12 @@ class Phase:
     def is_finite(self) -> bool:
         return math.isfinite(total(self.durations)) and all(map(is_amount, self.tokens))
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> PhaseTotals:
+        all_timed = len(self.durations) == self.records
         return {
             "records": self.records,
             "model_responses": self.responses,
-            "tokens": Tokens(*self.tokens)._asdict(),
-            "total_duration_ms": total(self.durations)
-            if len(self.durations) == self.records
-            else None,
+            "tokens": cast(TokenTotals, Tokens(*self.tokens)._asdict()),
+            "total_duration_ms": total(self.durations) if all_timed else None,
             "median_duration_ms": percentile(self.durations, 0.5) if self.durations else None,
         }

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,14 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from validation.benchmark import Index, ReleaseError
+from validation.benchmark import Index, Question, ReleaseError
 from validation.dolphinbench import checks
-from validation.text import listing, show
+from validation.text import listing, printable, show
 
 JUDGE_PROMPT_SHA256 = {
     "1": "e08e9a71bb98505ea9b6ba5cb4d391c7661e645741ca3e5a493e33e942a026fd",
     "2": "ce77d1ba95c12376a947db5b6323ca60a04fc9454a208f00d1914f3cbf202b5f",
 }
+REQUEST_SHOWN = 2000
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ def text_hash(text: str) -> str:
 
 
 def turn_hash(text: str) -> str:
-    """Half a SHA-256: there is one for each of 13,539 history messages, and 128 bits cannot be forged."""
+    """Half a SHA-256: there are 13,539 history messages, and 128 bits cannot be forged."""
     return text_hash(text)[:32]
 
 
@@ -44,10 +46,26 @@ def identify(path: Path) -> tuple[str, list[Path]]:
     return sha256, [_folder(path) / name for name in manifest["files"]]
 
 
+def release_files(path: Path) -> dict[str, Path]:
+    root = _folder(path)
+    _, manifest = _manifest(path)
+    names = ["manifest.json", *manifest["files"]]
+    for name in manifest["files"]:
+        _require_inside(root, name)
+    return {posixpath.normpath(name): root / name for name in names}
+
+
+def compile_unpacked(folder: Path) -> tuple[str, Index]:
+    sha256, _ = _manifest(folder)
+    return sha256, compile_release(folder)
+
+
 def compile_release(path: Path) -> Index:
-    root, (_, manifest) = _folder(path), _manifest(path)
+    root = _folder(path)
+    _, manifest = _manifest(path)
     _verify(root, manifest["files"])
-    sessions, tests = {}, {}
+    sessions = {}
+    tests = {}
     for persona, source in manifest["sources"].items():
         history = f"registry/personas/{persona}/life_sim.yaml"
         with _reading(history):
@@ -57,6 +75,24 @@ def compile_release(path: Path) -> Index:
         tests[persona] = _tests(root, manifest["files"], persona, source.get("tests"))
     prompts = manifest.get("judge_prompt_sha256", {})
     return {"sessions": sessions, "tests": tests, "judge_prompts": JUDGE_PROMPT_SHA256 | prompts}
+
+
+def questions(index: Index) -> list[Question]:
+    return [
+        question(persona, key, test["request"])
+        for persona, tests in index["tests"].items()
+        for key, test in tests.items()
+    ]
+
+
+def question(persona: str, key: str, request: str) -> Question:
+    """A test has checks in place of a gold answer."""
+    return Question(
+        id=printable(f"{persona}/{key}"),
+        group=printable(persona),
+        text=printable(request.strip(), REQUEST_SHOWN),
+        gold="",
+    )
 
 
 def _folder(path: Path) -> Path:
@@ -82,21 +118,25 @@ def _manifest(path: Path) -> tuple[str, dict[str, Any]]:
     return hashlib.sha256(content).hexdigest(), manifest
 
 
+def _require_inside(root: Path, name: str) -> None:
+    if not (root / name).resolve().is_relative_to(root.resolve()):
+        raise ReleaseError(
+            f"The manifest lists {show(name)}, which lies outside the release's folder."
+        )
+
+
 def _verify(root: Path, files: dict[str, str]) -> None:
-    inside, changed = root.resolve(), []
+    changed = []
     for name, expected in files.items():
-        if not (root / name).resolve().is_relative_to(inside):
-            raise ReleaseError(
-                f"The manifest lists {show(name)}, which lies outside the release's folder."
-            )
+        _require_inside(root, name)
         with (root / name).open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != expected:
                 changed.append(name)
     if changed:
         raise ReleaseError(
-            f"{len(changed):,} of the release's files differ from the manifest: {listing(changed, 3)}. The usual "
-            "causes are a patched fork and Git's line-end conversion on Windows. Clone the original again with: "
-            "git clone -c core.autocrlf=false"
+            f"{len(changed):,} of the release's files differ from the manifest: "
+            f"{listing(changed, 3)}. The usual causes are a patched fork and Git's line-end "
+            "conversion on Windows. Clone the original again with: git clone -c core.autocrlf=false"
         )
 
 
@@ -126,10 +166,8 @@ def _history(document: Any, count: int) -> dict[str, list[str]]:
         if not isinstance(session["messages"], list) or len(session["messages"]) != 1:
             raise ValueError(f"session {session['id']} does not have exactly one message")
         date = str(session["narrative_date"])
-        sessions[str(session["id"]).zfill(6)] = [
-            date,
-            turn_hash(f"[{date}] {session['messages'][0].strip()}"),
-        ]
+        turn = f"[{date}] {session['messages'][0].strip()}"
+        sessions[str(session["id"]).zfill(6)] = [date, turn_hash(turn)]
     if not len(sessions) == len(document["sessions"]) == count:
         raise ValueError(
             f"it has {len(sessions):,} distinct sessions where the manifest says {count}"
@@ -141,9 +179,8 @@ def _tests(
     root: Path, files: dict[str, str], persona: str, count: int | None
 ) -> dict[str, dict[str, Any]]:
     tests = {}
-    for name in sorted(
-        name for name in files if re.fullmatch(rf"tests/{re.escape(persona)}/\d+\.yaml", name)
-    ):
+    test_file = re.compile(rf"tests/{re.escape(persona)}/\d+\.yaml")
+    for name in sorted(filter(test_file.fullmatch, files)):
         with _reading(name):
             document = _load(root / name)
             key = str(document["id"]).zfill(3)
@@ -158,9 +195,8 @@ def _tests(
 
 
 def _spec(document: Any) -> dict[str, Any]:
-    config = json.loads(
-        json.dumps(document["grade"]["config"], default=str)
-    )  # YAML's dates become text
+    # The round trip turns YAML's dates into text.
+    config = json.loads(json.dumps(document["grade"]["config"], default=str))
     judge_version = config.get("semantic_judge_version", 1)
     if config.get("check_version") != 2:
         raise ValueError(
@@ -173,5 +209,6 @@ def _spec(document: Any) -> dict[str, Any]:
     if not isinstance(document["test"], str):
         raise ValueError("its request is not text")
     checks.verify(config["assertions"])
-    date, today = str(document["narrative_anchor_date"]), config.get("today", "")
+    date = str(document["narrative_anchor_date"])
+    today = config.get("today", "")
     return vars(Spec(document["test"], date, today, judge_version, config["assertions"]))

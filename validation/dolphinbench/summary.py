@@ -1,33 +1,39 @@
 """The figures of a run, and the notes that concern it as a whole."""
 
 import math
-from typing import Any
 
 from validation.dolphinbench.document import Document
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.dolphinbench.shapes import is_amount
 from validation.dolphinbench.tables import MOST_AGENTS
+from validation.report import PhaseTotals, Summary
 from validation.sums import percentile, total
 
 
 def check_totals(ingestion: Ingestion, tests: Execution) -> None:
-    document: Document
-    costs = [document.head.get("total_cost_usd") for document in (ingestion, tests)]
-    message = "The {} add up to more than a float holds; finite totals are expected. Correct the wrong figures."
-    for document, phase in (
-        (ingestion, ingestion.phase),
-        (tests, tests.phase),
-        (tests, tests.grading),
-    ):
+    phases = [(ingestion, ingestion.phase), (tests, tests.phase), (tests, tests.grading)]
+    for document, phase in phases:
         if not phase.is_finite():
-            document.place.problem("total_not_finite", message.format("durations or token counts"))
-    if not math.isfinite(total(cost for cost in costs if cost and is_amount(cost))):
-        tests.place.problem("total_not_finite", message.format("two files' costs"), "cost")
+            document.place.problem("total_not_finite", _too_large("durations or token counts"))
+    costs = [ingestion.head.get("total_cost_usd", 0), tests.head.get("total_cost_usd", 0)]
+    if not math.isfinite(total(filter(is_amount, costs))):
+        tests.place.problem("total_not_finite", _too_large("two files' costs"), "cost")
     for document in (ingestion, tests):
         if document.head.get("total_cost_usd") == 0 and any(document.phase.tokens):
-            note = f"{document.file} declares a cost of 0 although it used tokens, so the run's cost is understated."
-            document.place.note("zero_cost", note, document.file)
+            document.place.note(
+                "zero_cost",
+                f"{document.file} declares a cost of 0 although it used tokens, "
+                "so the run's cost is understated.",
+                document.file,
+            )
+
+
+def _too_large(amounts: str) -> str:
+    return (
+        f"The {amounts} add up to more than a float holds; finite totals are expected. "
+        "Correct the wrong figures."
+    )
 
 
 def note_mixed_agents(ingestion: Ingestion, tests: Execution) -> None:
@@ -37,53 +43,53 @@ def note_mixed_agents(ingestion: Ingestion, tests: Execution) -> None:
         mixed_in = tests if len(tests.tables.agents()) > 1 else ingestion
         mixed_in.place.note(
             "mixed_models",
-            f"Responses come from more than one model or reasoning effort: {names}. The tests' model sets the cohort, "
-            "and a run whose tests mix them has no rank.",
+            f"Responses come from more than one model or reasoning effort: {names}. "
+            "The tests' model sets the cohort, and a run whose tests mix them has no rank.",
         )
 
 
 def conditions(tests: Execution) -> dict[str, list[str]]:
     agents = tests.tables.agents()
-    # The names that are kept might all be aliases of one model, so the rest must not vanish.
-    rest = ["other models"] * (len(agents) > MOST_AGENTS)
-    return {
-        "model": sorted({agent.model for agent in agents})[:MOST_AGENTS] + rest,
-        "effort": sorted({agent.effort for agent in agents})[:MOST_AGENTS],
-    }
+    models = sorted({agent.model for agent in agents})[:MOST_AGENTS]
+    efforts = sorted({agent.effort for agent in agents})[:MOST_AGENTS]
+    if len(agents) > MOST_AGENTS:
+        # The names that are kept might all be aliases of one model, so the rest must not vanish.
+        models.append("other models")
+    return {"model": models, "effort": efforts}
 
 
 def evidence(ingestion: Ingestion, tests: Execution) -> dict[str, str]:
-    models = sorted({agent.model for agent in ingestion.tables.agents() | tests.tables.agents()})[
-        :MOST_AGENTS
-    ]
+    agents = ingestion.tables.agents() | tests.tables.agents()
+    models = sorted({agent.model for agent in agents})
     return {
-        "Models": ", ".join(models),
+        "Models": ", ".join(models[:MOST_AGENTS]),
         "Tools offered": ", ".join(tests.tables.tools or ingestion.tables.tools),
         "Start of the system prompt": tests.tables.prompt or ingestion.tables.prompt,
     }
 
 
-def summarise(ingestion: Ingestion, tests: Execution) -> dict[str, Any]:
-    passes = {
-        persona: sum(int(tests.outcomes[persona, key].score) for key in keys)
-        for persona, keys in tests.expected.items()
-    }
-    count, phases = len(tests.outcomes), {"ingestion": ingestion, "execution": tests}
+def summarise(ingestion: Ingestion, tests: Execution) -> Summary:
+    passes = {}
+    rates = {}
+    for persona, keys in tests.expected.items():
+        passes[persona] = sum(int(tests.outcomes[persona, key].score) for key in keys)
+        rates[persona] = 100 * passes[persona] / len(keys)
+    count = len(tests.outcomes)
     return {
         "score": 100 * sum(passes.values()) / count,
         "items": count,
-        "metrics": {
-            persona: 100 * passes[persona] / len(keys) for persona, keys in tests.expected.items()
-        },
+        "metrics": rates,
         "passes": sum(passes.values()),
         "tests": count,
         "passes_by_persona": passes,
-        "total_cost_usd": total(document.head["total_cost_usd"] for document in phases.values()),
+        "total_cost_usd": total([ingestion.head["total_cost_usd"], tests.head["total_cost_usd"]]),
         "median_latency_seconds": percentile(tests.phase.durations, 0.5) / 1000,
         "p95_latency_seconds": percentile(tests.phase.durations, 0.95) / 1000,
-        **{
-            name: {**document.phase.summary(), "total_cost_usd": document.head["total_cost_usd"]}
-            for name, document in phases.items()
-        },
+        "ingestion": _totals_with_cost(ingestion),
+        "execution": _totals_with_cost(tests),
         "grading": tests.grading.summary(),
     }
+
+
+def _totals_with_cost(document: Document) -> PhaseTotals:
+    return {**document.phase.summary(), "total_cost_usd": document.head["total_cost_usd"]}

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from validation.benchmark import Index, Job, ReleaseError
+from validation import benchmark
+from validation.benchmark import Index, Job
 from validation.findings import Fault, Findings, Overwhelmed, Place
 from validation.limits import Limits
 from validation.questionsets.documents import Document, check_container, read_documents
 from validation.questionsets.model import Item, Layout, Question, Reading, Run, score_of
-from validation.report import ItemOutcome, Line, Report
+from validation.questionsets.release import Release
+from validation.report import ItemOutcome, Line, Report, Summary
 from validation.text import listing, printable, show
 
 Metrics = dict[str, float | None]
@@ -36,54 +38,24 @@ class QuestionSet:
     folder_pattern: str = ""  # where a release may be a folder of files
     drop_failed_judgments: bool = False
 
-    def _files(self, path: Path) -> list[Path]:
-        if not path.is_dir():
-            return [path]
-        if not self.folder_pattern:
-            raise ReleaseError(f"{path} is a folder. Give the benchmark's question file.")
-        if not (files := sorted(path.rglob(self.folder_pattern))):
-            raise ReleaseError(f"There is no {self.folder_pattern} under {path}.")
-        return files
-
     def identify(self, path: Path) -> tuple[str, list[Path]]:
-        hashes = []
-        for name in self._files(path):
-            with name.open("rb") as file:
-                hashes.append(
-                    (name.parent.parent.name, hashlib.file_digest(file, "sha256").hexdigest())
-                )
-        return (
-            hashlib.sha256(repr(sorted(hashes)).encode()).hexdigest()
-            if path.is_dir()
-            else hashes[0][1]
-        ), []
+        return Release.at(path, self.folder_pattern).sha256(), []
 
     def compile_release(self, path: Path) -> Index:
-        try:
-            documents = []
-            for name in self._files(path):
-                with name.open("rb") as file:
-                    documents += [
-                        (name, document)
-                        for document in read_documents(file, name.name, Limits())[0]
-                    ]
-            index = {"aliases": {}, "unscored": [], **self.read_questions(documents)}
-        except Fault as fault:
-            raise ReleaseError(f"Cannot use {fault.where or path.name}: {fault.message}") from None
-        except (LookupError, TypeError, AttributeError, ValueError) as error:
-            reason = (
-                f"an entry lacks {error}"
-                if isinstance(error, KeyError)
-                else "its layout is another"
-            )
-            raise ReleaseError(
-                f"{path.name} is not this benchmark's question file: {reason}."
-            ) from None
-        if not index["questions"]:
-            raise ReleaseError(
-                f"{path.name} is not this benchmark's question file: it has no questions."
-            )
-        return index
+        return Release.at(path, self.folder_pattern).compile(self.read_questions)
+
+    def release_files(self, path: Path) -> dict[str, Path]:
+        return Release.at(path, self.folder_pattern).packed_names()
+
+    def compile_unpacked(self, folder: Path) -> tuple[str, Index]:
+        release = Release.unpacked(folder)
+        return release.sha256(), release.compile(self.read_questions)
+
+    def questions(self, index: Index) -> list[benchmark.Question]:
+        return [
+            benchmark.Question(key, entry["group"], entry["shown"], entry["gold_shown"])
+            for key, entry in index["questions"].items()
+        ]
 
     def count_items(self, index: Index) -> int:
         return len(index["questions"])
@@ -255,7 +227,7 @@ def _which_run(asked: str, choices: Iterable[str]) -> Fault:
     )
 
 
-def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
+def _summarise(run: Run, metrics: Metrics, total: int) -> Summary:
     count = len(run.items)
     by_pass = list(zip(*(item.scores for item in run.items), strict=True))
     passes = [100 * math.fsum(scores) / count for scores in by_pass]
@@ -266,7 +238,7 @@ def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
             else ("deviation", statistics.stdev)
         )
         metrics[spread[0]] = spread[1](passes)
-    summary = {
+    summary: Summary = {
         "score": math.fsum(passes) / len(passes),
         "items": count,
         "metrics": {key: value for key, value in metrics.items() if value is not None},
@@ -281,7 +253,7 @@ def _summarise(run: Run, metrics: Metrics, total: int) -> dict[str, Any]:
 
 
 def _note_oddities(
-    run: Run, summary: dict[str, Any], questions: dict[str, Question], place: Place
+    run: Run, summary: Summary, questions: dict[str, Question], place: Place
 ) -> None:
     score, count = summary["score"], summary["items"]
     if "questions" in run.conditions:

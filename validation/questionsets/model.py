@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from validation.benchmark import Index
 from validation.findings import Fault, Findings
 from validation.questionsets.documents import Document
+from validation.report import Costs
 from validation.text import printable, show
 
 Row = dict[str, Any]
@@ -43,7 +44,7 @@ class Run:
     merged: int = 0  # rows that come from another run
     judge_repeats: bool = False  # its passes judge one answer several times
     ceiling: bool = False
-    figures: dict[str, Any] = field(default_factory=dict)  # for the summary, such as the cost
+    figures: Costs = field(default_factory=Costs)
 
 
 @dataclass
