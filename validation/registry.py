@@ -2,8 +2,14 @@
 
 from validation.benchmark import Benchmark
 from validation.dolphinbench import DOLPHINBENCH
-from validation.questionsets.declarations import QUESTION_SETS
+from validation.questionsets.emobench import EMO_BENCH
+from validation.questionsets.esmemeval import ES_MEMEVAL
+from validation.questionsets.lifebench import LIFEBENCH
+from validation.questionsets.locomo import LOCOMO
+from validation.questionsets.longmemeval import LONGMEMEVAL
+from validation.questionsets.wirecat import WIRECAT
 
+QUESTION_SETS = (LOCOMO, LONGMEMEVAL, LIFEBENCH, WIRECAT, EMO_BENCH, ES_MEMEVAL)
 BENCHMARKS: dict[str, Benchmark] = {
     benchmark.key: benchmark for benchmark in (DOLPHINBENCH, *QUESTION_SETS)
 }

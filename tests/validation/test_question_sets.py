@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.support.questions import lines, scored
 from tests.support.runs import ODD_VALUES, found, places, replace_at
 from validation.dolphinbench.demo import pack
-from validation.questionsets import emobench
+from validation.questionsets.emobench.formulas import alpha
 from validation.registry import BENCHMARKS
 
 
@@ -321,7 +321,7 @@ def test_emo_bench_judged_run():
 
 
 def test_alpha_drops_single_ratings_and_is_unknown_without_variation():
-    assert (emobench.alpha([[1, 1], [5, 5], [9]]), emobench.alpha([[3, 3], [3, 3]])) == (1, None)
+    assert (alpha([[1, 1], [5, 5], [9]]), alpha([[3, 3], [3, 3]])) == (1, None)
 
 
 SEEKERS = [

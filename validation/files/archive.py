@@ -103,6 +103,14 @@ class Archive:
         if len(self.entries) > limits.archive_entries:
             raise _too_many_entries(f"{len(self.entries):,} entries", limits.archive_entries)
 
+    def files(self) -> list[zipfile.ZipInfo]:
+        """The entries, less folders and clutter."""
+        return [
+            entry
+            for entry in self.entries
+            if not entry.filename.endswith("/") and not is_clutter(entry.filename)
+        ]
+
     def check_readable(self, entries: list[zipfile.ZipInfo]) -> None:
         """Refuse what the directory alone gives away."""
         for entry in entries:

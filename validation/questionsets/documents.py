@@ -1,16 +1,19 @@
-"""A result file's documents: bare, gzipped or in a ZIP, as JSON, JSON Lines or a table. Told apart by content."""
+"""Reading a result file into documents.
+
+It may be bare, gzipped or in a ZIP, and JSON, JSON Lines or a table. Only its content says which.
+"""
 
 import gzip
 import io
 import marshal
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, Any
 
-from validation.files.archive import Archive, check_size, foreign_format, is_clutter
+from validation.files.archive import Archive, check_size, foreign_format
 from validation.files.tables import read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
@@ -18,17 +21,15 @@ from validation.limits import MIB, Limits
 from validation.text import printable, show, size
 
 HINTS = Hints(("question_id", "query_id", "test_id", "id", "question"), "settings")
-# Retrieved text and conversation histories: nearly all of a file's bulk, and no part of any score.
+# Retrieved text and conversation histories: nearly all of a file, and no part of any score.
 BULK = frozenset(
     ("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary")
 )
 MOST_ROWS = 200_000
-HEADERS = (
-    {"id", "answer"},
-    {"id", "verdict"},
-    {"question_id", "verdict"},
-    {"seeker", "group", "question"},
-)
+PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"})
+HEADERS = (*PLAIN_HEADERS, {"seeker", "group", "question"})
+_ID_KEYS = frozenset(("id", "question_id", "question_uid", "qa_index"))
+_GZIP_MAGIC = b"\x1f\x8b"
 SUPPORTED = "Send the result file itself, gzipped or in a ZIP if you like."
 
 
@@ -40,16 +41,13 @@ class Document:
     lines: list[int] = field(default_factory=list)  # of a table's rows
 
     def where(self, position: int) -> str:
-        return (
-            f"{self.name}: line {self.lines[position]}"
-            if self.lines
-            else f"{self.name}: row {position + 1}"
-        )
+        if self.lines:
+            return f"{self.name}: line {self.lines[position]}"
+        return f"{self.name}: row {position + 1}"
 
     def has_rows_with(self, *keys: str) -> bool:
-        return any(
-            isinstance(row, dict) and all(key in row for key in keys) for row in self.rows[:5]
-        )
+        wanted = set(keys)
+        return any(isinstance(row, dict) and wanted <= row.keys() for row in self.rows[:5])
 
 
 def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
@@ -60,7 +58,7 @@ def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
     file.seek(0)
     if head.startswith(b"PK"):
         return Archive(file, limits)
-    if (found := foreign_format(head)) and not head.startswith((b"\x1f\x8b", b"{")):
+    if (found := foreign_format(head)) and not head.startswith((_GZIP_MAGIC, b"{")):
         raise Fault("format_unknown", f"The file is {found}. {SUPPORTED}")
     return None
 
@@ -71,23 +69,18 @@ def read_documents(
     """The documents, and for a ZIP the faults of the files in it that could not be read."""
     reader = _Reader(limits)
     if not (archive := check_container(file, limits)):
-        return [reader.read(name, lambda: iter(lambda: file.read(MIB), b""))], []
-    entries = [
-        entry
-        for entry in archive.entries
-        if not entry.filename.endswith("/") and not is_clutter(entry.filename)
-    ]
+        return [reader.read(name, iter(lambda: file.read(MIB), b""))], []
+    entries = archive.files()
     if any(entry.filename == "[Content_Types].xml" for entry in entries):
         raise Fault(
             "format_unknown", "The file is a workbook. Save its sheet as “CSV UTF-8” and send that."
         )
     archive.check_readable(entries)
-    documents, faults = [], []
+    documents = []
+    faults = []
     for entry in entries:
         try:
-            documents.append(
-                reader.read(printable(entry.filename), lambda entry=entry: archive.chunks(entry))
-            )  # type: ignore[misc]
+            documents.append(reader.read(printable(entry.filename), archive.chunks(entry)))
         except Fault as fault:
             if fault.code.startswith(("limit_", "zip_")):
                 raise
@@ -97,13 +90,14 @@ def read_documents(
 
 class _Stream(io.RawIOBase):
     def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._current = chunks, io.BytesIO()
+        self._chunks = chunks
+        self._current = io.BytesIO()
 
     def read(self, count: int | None = -1) -> bytes:
-        while (
-            not (block := self._current.read(count))
-            and (chunk := next(self._chunks, None)) is not None
-        ):
+        while not (block := self._current.read(count)):
+            chunk = next(self._chunks, None)
+            if chunk is None:
+                break
             self._current = io.BytesIO(chunk)
         return block
 
@@ -112,12 +106,15 @@ class _Reader:
     """Keeps count over all of a ZIP's files."""
 
     def __init__(self, limits: Limits) -> None:
-        self._limits, self._inflated, self._kept, self._rows = limits, 0, 0, 0
+        self._limits = limits
+        self._inflated = 0
+        self._kept = 0
+        self._rows = 0
 
-    def read(self, name: str, source: Callable[[], Iterator[bytes]]) -> Document:
+    def read(self, name: str, chunks: Iterator[bytes]) -> Document:
         try:
-            head, chunks = _peek(source())
-            if head.startswith(b"\x1f\x8b"):
+            head, chunks = _peek(chunks)
+            if head.startswith(_GZIP_MAGIC):
                 head, chunks = _peek(self._gunzip(chunks))
                 if head.startswith(b"ustar", 257):
                     raise Fault("format_unknown", f"The file is a gzipped tar archive. {SUPPORTED}")
@@ -148,25 +145,22 @@ class _Reader:
 
     def _json(self, document: Document, chunks: Iterator[bytes]) -> Document:
         for key, position, value, fault in read_entries(chunks, self._limits, HINTS, sequence=True):
-            if (
-                fault and fault.code != "json_number"
-            ):  # harnesses write NaN for statistics that no score reads
+            # Harnesses write NaN for statistics that no score reads.
+            if fault and fault.code != "json_number":
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
                 value = {name: kept for name, kept in value.items() if name not in BULK}
             self._keep(len(marshal.dumps(value)) + len(key))
             if key is SEQUENCE:
                 if document.fields:
-                    document.rows, document.fields = [document.fields], {}
+                    _make_first_row(document)
                 document.rows.append(value)
             elif position is None:
                 document.fields[key] = value
             else:
                 document.fields[key].append(value)
-        if not {"id", "question_id", "question_uid", "qa_index"}.isdisjoint(
-            map(str.lower, document.fields)
-        ):
-            document.rows, document.fields = [document.fields], {}  # JSON Lines with one line
+        if not _ID_KEYS.isdisjoint(map(str.lower, document.fields)):
+            _make_first_row(document)  # JSON Lines with one line
         return document
 
     def _table(self, document: Document, chunks: Iterator[bytes]) -> Document:
@@ -181,15 +175,8 @@ class _Reader:
                 "table_encoding", "The file is not JSON or UTF-8 text. Save it as “CSV UTF-8”."
             ) from None
         rows = read_table(text, lambda keys: any(header <= keys for header in HEADERS))
-        if rows is None and (start := re.search(r"^[ \t]{0,20}[{\[]", text[:4096], re.M)):
-            message = f"The file starts with {show(text[: start.start()].strip())}, where its JSON is expected."
-            raise Fault("json_syntax", f"{message} Remove any title, comment or Markdown fence.")
         if rows is None:
-            message = "The file is not JSON, and no line near its top has the column names id, answer and verdict."
-            raise Fault(
-                "format_unknown",
-                f"{message} Add that header, or send the harness's own result file.",
-            )
+            raise _not_a_table(text)
         for line, row in rows:
             self._keep(0)
             document.rows.append(row)
@@ -199,17 +186,40 @@ class _Reader:
         return document
 
     def _keep(self, length: int) -> None:
-        self._kept, self._rows = self._kept + length, self._rows + 1
-        if self._kept > self._limits.record_bytes or self._rows > MOST_ROWS:
-            limit = (
-                f"{MOST_ROWS:,} rows"
-                if self._rows > MOST_ROWS
-                else f"{size(self._limits.record_bytes)} of rows"
-            )
-            raise Fault(
-                "limit_records",
-                f"Retrieved context aside, the file is past the limit of {limit}. Send one run.",
-            )
+        self._kept += length
+        self._rows += 1
+        if self._rows > MOST_ROWS:
+            raise _too_much(f"{MOST_ROWS:,} rows")
+        if self._kept > self._limits.record_bytes:
+            raise _too_much(f"{size(self._limits.record_bytes)} of rows")
+
+
+def _make_first_row(document: Document) -> None:
+    """What was read as the document's one object has turned out to be a row."""
+    document.rows = [document.fields]
+    document.fields = {}
+
+
+def _not_a_table(text: str) -> Fault:
+    if json_start := re.search(r"^[ \t]{0,20}[{\[]", text[:4096], re.M):
+        before = text[: json_start.start()].strip()
+        return Fault(
+            "json_syntax",
+            f"The file starts with {show(before)}, where its JSON is expected. "
+            "Remove any title, comment or Markdown fence.",
+        )
+    return Fault(
+        "format_unknown",
+        "The file is not JSON, and no line near its top has the column names id, answer and "
+        "verdict. Add that header, or send the harness's own result file.",
+    )
+
+
+def _too_much(limit: str) -> Fault:
+    return Fault(
+        "limit_records",
+        f"Retrieved context aside, the file is past the limit of {limit}. Send one run.",
+    )
 
 
 def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

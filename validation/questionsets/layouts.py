@@ -7,69 +7,50 @@ from typing import Any
 
 from validation.files.tables import column_key, read_number
 from validation.findings import Fault
-from validation.questionsets.documents import Document
-from validation.questionsets.model import (
-    Item,
-    Layout,
-    Reading,
-    Row,
-    Run,
-    answer,
-    mapping,
-    number,
-    part,
-    text,
-    verdict,
-)
+from validation.questionsets.documents import PLAIN_HEADERS, Document
+from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.run import Item, Run, at_question
+from validation.questionsets.values import Row, answer, mapping, number, part, text, verdict
 from validation.text import listing, show
 
 _TIDY_KEYS = re.compile(r"[a-z_]*")  # which need no respelling
 
 
 def _read_mem0(reading: Reading) -> Run:
-    fields, metadata = reading.document.fields, reading.document.fields.get("metadata")
-    judged = [
-        row["cutoff_results"]
-        for row in fields["evaluations"]
-        if isinstance(part(row, "cutoff_results"), dict)
-    ]
-    cutoff = reading.choose(dict.fromkeys(key for results in judged for key in results))
-
-    def read(row: Row) -> Item:
-        result = mapping(part(row, "cutoff_results", cutoff) or {}, cutoff)
-        has_score = result.get("score") is not None and result.get("judgment") != "ERROR"
-        scores = (
-            [float(number(result["score"], "score", 1) >= 0.5)]
-            if has_score
-            else verdict(result.get("judgment"))
-        )
-        return Item(
-            text(row["question_id"]),
-            answer(result, "generated_answer"),
-            scores,
-            text(result.get("reason")),
-        )
-
-    items = reading.items(fields["evaluations"], read, "evaluations")
-    with_verdict = {item.id for item in items if item.scores}
-    overall, merged = (
-        part(fields, "metrics_by_cutoff", cutoff, "overall"),
-        part(metadata, "merged_from_questions"),
-    )
-    reader, judge = (("answerer_model", "generation_model"), ("judge_model", "model"))
+    fields = reading.document.fields
+    metadata = fields.get("metadata")
+    cutoff = reading.choose(keys_under(fields["evaluations"], "cutoff_results"))
+    items = reading.items(fields["evaluations"], lambda row: _mem0_item(row, cutoff), "evaluations")
+    # A question that has a verdict may be listed a second time without one.
+    judged_ids = {item.id for item in items if item.scores}
+    items = [item for item in items if item.scores or item.id not in judged_ids]
+    conditions = {
+        "model": part(metadata, "answerer_model") or part(metadata, "generation_model"),
+        "judge": part(metadata, "judge_model") or part(metadata, "model"),
+    }
+    overall = part(fields, "metrics_by_cutoff", cutoff, "overall")
+    claimed = part(overall, "pass_rate")
+    if claimed is None:
+        claimed = part(overall, "accuracy")
+    merged = part(metadata, "merged_from_questions")
     return Run(
-        [
-            item for item in items if item.scores or item.id not in with_verdict
-        ],  # an id may also be listed unjudged
-        {
-            name: part(metadata, new) or part(metadata, old)
-            for name, (new, old) in (("model", reader), ("judge", judge))
-        },
-        claimed=part(overall, "accuracy" if part(overall, "pass_rate") is None else "pass_rate"),
+        items,
+        conditions,
+        claimed=claimed,
         claimed_scale=100,
         claimed_items=part(overall, "total"),
         merged=len(set(merged.split(","))) if merged and isinstance(merged, str) else 0,
     )
+
+
+def _mem0_item(row: Row, cutoff: str) -> Item:
+    result = mapping(part(row, "cutoff_results", cutoff) or {}, cutoff)
+    if result.get("score") is None or result.get("judgment") == "ERROR":
+        scores = verdict(result.get("judgment"))
+    else:
+        scores = verdict(number(result["score"], "score", 1) >= 0.5)
+    key = text(row["question_id"])
+    return Item(key, answer(result, "generated_answer"), scores, text(result.get("reason")))
 
 
 def _read_amb(reading: Reading) -> Run:
@@ -91,6 +72,15 @@ def _read_amb(reading: Reading) -> Run:
     )
 
 
+def keys_under(rows: list[Any], name: str) -> list[str]:
+    """The keys of the object that rows have under this name, each once, in the order met."""
+    found: Row = {}
+    for row in rows:
+        if isinstance(members := part(row, name), dict):
+            found |= members
+    return list(found)
+
+
 def has_list(document: Document, name: str, key: str) -> bool:
     """Whether the member is a list of rows with this key."""
     rows = document.fields.get(name)
@@ -106,45 +96,48 @@ AMB = Layout("AMB", lambda document: has_list(document, "results", "query_id"), 
 
 
 def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
-    """Our own: id, answer, verdict and perhaps pass. `read_item` reads one row, whose keys are in lower case."""
+    """Our own: id, answer, verdict and perhaps pass.
 
-    def recognises(document: Document) -> bool:
-        keys = set(
-            map(
-                column_key,
-                {key for row in document.rows[:5] if isinstance(row, dict) for key in row},
-            )
-        )
-        return ("id" in keys and not keys.isdisjoint(("answer", "verdict"))) or {
-            "question_id",
-            "verdict",
-        } <= keys
+    `read_item` is given a question's id and its row, whose keys are in lower case.
+    """
+    return Layout("plain", _is_plain, lambda reading: _read_plain(reading, read_item))
 
+
+def _is_plain(document: Document) -> bool:
+    keys: set[str] = set()
+    for row in document.rows[:5]:
+        if isinstance(row, dict):
+            keys.update(map(column_key, row))
+    return any(header <= keys for header in PLAIN_HEADERS)
+
+
+def _read_plain(reading: Reading, read_item: Callable[[str, Row], Item]) -> Run:
     def read_row(row: Row) -> tuple[int, Item]:
         if not _TIDY_KEYS.fullmatch("".join(row)):
             row = {key.strip().lower(): value for key, value in row.items()}
-        key = text(
-            row["question_id"] if "question_id" in row and "id" not in row else row["id"], "id"
-        ).strip()
+        id_key = "question_id" if "question_id" in row and "id" not in row else "id"
+        key = text(row[id_key], "id").strip()
         return _pass_number(row.get("pass")), read_item(key, row)
 
-    def read(reading: Reading) -> Run:
-        passes: dict[str, dict[int, Item]] = defaultdict(dict)
-        aliases, questions, strays = reading.index["aliases"], reading.index["questions"], []
-        for position, item in reading.each(reading.document.rows, read_row):
-            key = aliases.get(item.id, item.id)
-            if key not in questions or passes[key].setdefault(position, item) is not item:
-                strays.append(item)  # the engine says what is wrong with them
-        every = sorted(set().union(*passes.values()))
-        for key, own in passes.items():
-            if len(own) != len(every):
-                message = f"It is in pass {listing(sorted(own))} of {listing(every)}; every pass needs every question."
-                reading.findings.at(f"questions/{key}").problem(
-                    "pass_missing", f"{message} Add the rest."
-                )
-        return Run([*map(_joined, passes.values()), *strays])
-
-    return Layout("plain", recognises, read)
+    aliases = reading.index["aliases"]
+    questions = reading.index["questions"]
+    passes: dict[str, dict[int, Item]] = defaultdict(dict)  # by question, then by number
+    strays = []  # unknown or repeated, which the engine will report
+    for pass_number, item in reading.each(reading.document.rows, read_row):
+        key = aliases.get(item.id, item.id)
+        if key not in questions or pass_number in passes[key]:
+            strays.append(item)
+        else:
+            passes[key][pass_number] = item
+    every_pass = sorted(set().union(*passes.values()))
+    for key, own in passes.items():
+        if len(own) != len(every_pass):
+            at_question(reading.findings, key).problem(
+                "pass_missing",
+                f"It is in pass {listing(sorted(own))} of {listing(every_pass)}; "
+                "every pass needs every question. Add the rest.",
+            )
+    return Run([*map(_joined, passes.values()), *strays])
 
 
 def _pass_number(value: Any) -> int:
@@ -168,9 +161,9 @@ def _joined(by_pass: dict[int, Item]) -> Item:
     passes = [by_pass[position] for position in sorted(by_pass)]
     answers = [given for item in passes for given in item.answers]
     scores = [score for item in passes for score in item.scores]
-    return Item(
-        passes[0].id, answers, scores if len(scores) == len(passes) else [], extra=passes[0].extra
-    )
+    if len(scores) != len(passes):
+        scores = []  # unjudged in one pass counts as unjudged
+    return Item(passes[0].id, answers, scores, extra=passes[0].extra)
 
 
 PLAIN = plain_layout(lambda key, row: Item(key, answer(row, "answer"), verdict(row.get("verdict"))))

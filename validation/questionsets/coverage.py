@@ -1,0 +1,80 @@
+"""Which of the release's questions a run covers, and whether each has its verdicts."""
+
+import hashlib
+
+from validation.benchmark import Index
+from validation.findings import Fault, Place
+from validation.questionsets.run import Item, Run, at_question
+from validation.text import printable
+
+
+def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
+    """Leaves the run with the release's questions, under their own ids and in its order."""
+    questions = index["questions"]
+    aliases = index["aliases"]
+    unscored = set(index["unscored"])
+    found: dict[str, Item] = {}
+    for item in run.items:
+        item.id = aliases.get(item.id, item.id)
+        if item.id in unscored:
+            at_question(place.findings, item.id).note(
+                "questions_left_out",
+                "Questions outside the benchmark's usual score are in the file, and were left out.",
+            )
+        elif item.id not in questions:
+            message = f"The release has no question with this id. {id_hint}"
+            _problem(place, item, "question_unknown", message)
+        elif item.id in found:
+            message = "This question is judged twice; once is expected. Keep the run's own row."
+            _problem(place, item, "question_repeated", message)
+        else:
+            found[item.id] = item
+    run.items = [found[key] for key in questions if key in found]
+    if len(found) < len(questions):
+        digest = hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:8]
+        subset = f"{len(found):,} of {len(questions):,} questions (set {digest})"
+        run.conditions["questions"] = subset
+    if not found and place.findings.problems:
+        place.problem(
+            "no_questions",
+            "No row is a question of this release. Are the benchmark and release right?",
+        )
+
+
+def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool) -> None:
+    """Leaves the run with its judged items."""
+    unjudged = [item for item in run.items if not item.scores]
+    if unjudged and len(unjudged) == len(run.items):
+        raise Fault(
+            "file_unjudged",
+            "No row has a verdict. Run the benchmark's judge, and send the file that it writes.",
+        )
+    for item in unjudged:
+        if drop_failed_judgments:
+            message = "Its judgment failed, so it is left out of the score."
+            at_question(place.findings, item.id).note("judgment_failed", message)
+            run.conditions["failed_judgments"] = "left out"
+        else:
+            message = "It has no verdict, though others do. Judge it, or leave its row out."
+            _problem(place, item, "question_unjudged", message)
+    run.items = [item for item in run.items if item.scores]
+    if not run.items and not place.findings.problems:
+        raise Fault(
+            "no_questions", "The file has no row for a scored question. Export the run again."
+        )
+
+
+def require_whole_passes(run: Run, place: Place) -> None:
+    for item in run.items:
+        passes = len(run.items[0].scores)
+        if len(item.scores) != passes:
+            message = (
+                f"It has {len(item.scores)} verdicts where the first question has {passes}. "
+                "Every pass needs every question: finish the run."
+            )
+            _problem(place, item, "pass_missing", message)
+
+
+def _problem(place: Place, item: Item, code: str, message: str) -> None:
+    """The id is the file's, and may be of any length."""
+    place.findings.at(f"questions/{printable(item.id, 80)}").problem(code, message)

@@ -1,0 +1,75 @@
+"""The parts that question sets' declarations share. It imports no parser."""
+
+from dataclasses import replace
+
+from validation.benchmark import Benchmark, CohortField, Metric
+
+JUDGED = "recorded judge"
+RECOMPUTED = "recomputed"
+FILE_HINT = (
+    "Your harness's result file, or a CSV of id, answer and verdict. Bare, gzipped or zipped."
+)
+SCORE_LABEL = "Judged correct"
+ROWS_ARE_ADDED_UP = (
+    "Validation holds every row against the question file and adds the rows up; "
+    "a file's own summary is ignored."
+)
+RESTS_ON_THE_JUDGE = "rests on the verdicts of the submitter's judge, which are not replayed"
+
+
+def judged(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...]:
+    """Metrics that rest on the submitter's judge, from their labels by key."""
+    return tuple(Metric(key, label, column, basis=JUDGED) for key, label in labels.items())
+
+
+def recomputed(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...]:
+    """Metrics that are worked out here from the answers, from their labels by key."""
+    return tuple(Metric(key, label, column, basis=RECOMPUTED) for key, label in labels.items())
+
+
+def asked(key: str, label: str, phrase: str, *choices: str, hint: str = "") -> CohortField:
+    """A cohort field that the form asks for."""
+    return CohortField(key, label, asked=True, phrase=phrase, choices=choices, hint=hint)
+
+
+def question_set(benchmark: Benchmark) -> Benchmark:
+    """Adds what the shared engine gives every question set."""
+    return replace(
+        benchmark,
+        metrics=(*benchmark.metrics, *SPREAD),
+        cohort_fields=(*benchmark.cohort_fields, SUBSET),
+        has_runs=True,
+    )
+
+
+SPREAD = (
+    Metric("deviation", "Deviation over passes", unit=" points"),
+    Metric("judge_deviation", "Deviation over judge runs", unit=" points"),
+)
+SUBSET = CohortField("questions", "Set of questions", absent="all", phrase=", {}", quiet=True)
+HARNESS = CohortField(
+    "harness",
+    "Harness or protocol",
+    vocabulary="harness",
+    asked=True,
+    hint="A named protocol fills in the rest.",
+)
+READER = CohortField(
+    "model",
+    "Reader model",
+    vocabulary="model",
+    asked=True,
+    phrase=" with {}",
+    hint="Unless the file names it.",
+)
+JUDGE = CohortField(
+    "judge",
+    "Judge model",
+    vocabulary="model",
+    asked=True,
+    phrase=", judged by {}",
+    hint="Unless the file names it.",
+)
+_PROMPT_HINT = "A short name that others would use."
+READER_PROMPT = asked("reader_prompt", "Reader prompt", ", reader prompt {}", hint=_PROMPT_HINT)
+JUDGE_PROMPT = asked("judge_prompt", "Judge prompt", ", judge prompt {}", hint=_PROMPT_HINT)

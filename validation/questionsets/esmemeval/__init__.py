@@ -1,0 +1,71 @@
+"""ES-MemEval's declaration."""
+
+from validation.benchmark import Benchmark, CohortField, Engine, Metric
+from validation.questionsets.declaring import (
+    FILE_HINT,
+    HARNESS,
+    JUDGE,
+    JUDGE_PROMPT,
+    JUDGED,
+    READER,
+    RESTS_ON_THE_JUDGE,
+    ROWS_ARE_ADDED_UP,
+    asked,
+    judged,
+    question_set,
+)
+
+
+def _engine() -> Engine:
+    from validation.questionsets.esmemeval.reader import ENGINE
+
+    return ENGINE
+
+
+_CAPABILITIES = {
+    "ie": "Extraction",
+    "tr": "Temporal",
+    "cd": "Conflict",
+    "abs": "Abstention",
+    "um": "User modelling",
+}
+
+ES_MEMEVAL = question_set(
+    Benchmark(
+        key="es-memeval",
+        name="ES-MemEval",
+        description="1,427 questions on long emotional-support conversations with 18 seekers.",
+        file_hint=FILE_HINT,
+        coverage=(
+            f"{ROWS_ARE_ADDED_UP} "
+            f"The score, the mean of the judge's 0, 1 or 2 as a share of 2, {RESTS_ON_THE_JUDGE}. "
+            "F1 is recomputed where the file has the answers' text, "
+            "and is otherwise as recorded, with a note."
+        ),
+        item_noun="question",
+        group_noun="capability",
+        score_label="Judge score",
+        metrics=(
+            Metric("f1", "F1", column=True),
+            *judged(_CAPABILITIES),
+            Metric("judge_score", "Mean grade", unit=" of 2", basis=JUDGED),
+            *(Metric(f"f1_{key}", f"F1, {label.lower()}") for key, label in _CAPABILITIES.items()),
+        ),
+        cohort_fields=(
+            HARNESS,
+            READER,
+            JUDGE,
+            JUDGE_PROMPT,
+            asked("context_limit", "Context limit", ", context {}", hint="In tokens, or none."),
+            CohortField(
+                "failed_judgments",
+                "Failed judgments",
+                absent="none",
+                phrase=", failed judgments {}",
+                quiet=True,
+            ),
+        ),
+        engine=_engine,
+        protocols={"ES-MemEval official": {"judge": "gpt-4o", "judge_prompt": "official"}},
+    )
+)

@@ -1,0 +1,36 @@
+"""The shape of a question set's index. Databases keep indexes, so it may only gain keys.
+
+questions   id to entry, in the release's order
+aliases     other ids that harnesses use, to the question's own
+unscored    ids of questions that are left out of the score
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from validation.findings import Fault
+from validation.questionsets.values import text
+from validation.text import printable, show
+
+# As stored in JSON: the keys that `index_entry` gives it, and the benchmark's own.
+IndexEntry = dict[str, Any]
+
+
+def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> IndexEntry:
+    answers = [text(one).strip() for one in gold]
+    return {
+        "gold": answers,
+        "group": printable(group, 60),
+        "shown": printable(text(asked), 1000),
+        "gold_shown": printable(" | ".join(answers), 1000),
+        **own,
+    }
+
+
+def by_id(entries: Iterable[tuple[str, IndexEntry]]) -> dict[str, IndexEntry]:
+    questions: dict[str, IndexEntry] = {}
+    for key, entry in entries:
+        if key in questions or printable(key) != key:
+            raise Fault("id_unusable", f"the id {show(key)} is there twice, or is not plain text.")
+        questions[key] = entry
+    return questions

@@ -1,0 +1,92 @@
+"""LifeBench's declaration."""
+
+from validation.benchmark import Benchmark, Engine
+from validation.questionsets.declaring import (
+    FILE_HINT,
+    HARNESS,
+    JUDGE,
+    JUDGE_PROMPT,
+    READER,
+    READER_PROMPT,
+    RESTS_ON_THE_JUDGE,
+    ROWS_ARE_ADDED_UP,
+    SCORE_LABEL,
+    asked,
+    judged,
+    question_set,
+)
+
+
+def _engine() -> Engine:
+    from validation.questionsets.lifebench.reader import ENGINE
+
+    return ENGINE
+
+
+_TYPES = {
+    "single_hop": "Single-hop",
+    "multi_hop": "Multi-hop",
+    "temporal": "Temporal",
+    "non_declarative": "Non-declarative",
+    "knowledge_update": "Knowledge update",
+    "causal": "Causal",
+    "conflict": "Conflict",
+    "hidden_info": "Hidden information",
+    "unanswerable": "Unanswerable",
+    "extraction": "Information extraction",
+    "temporal_update": "Temporal and updating",
+}
+_OFFICIAL = {
+    "reader_prompt": "official",
+    "judge_prompt": "official",
+    "time_rule": "day by day",
+    "mode": "one search",
+}
+_WIRECAT = {
+    "judge": "deepseek-chat",
+    "votes": "3",
+    "language": "English",
+    "time_rule": "search limited by date",
+    "reader_prompt": "WireCat",
+    "judge_prompt": "WireCat",
+    "mode": "one search",
+}
+
+LIFEBENCH = question_set(
+    Benchmark(
+        key="lifebench",
+        name="LifeBench",
+        description="Questions on a year of ten invented people's phone records.",
+        file_hint=FILE_HINT,
+        coverage=(
+            f"{ROWS_ARE_ADDED_UP} Majorities are counted again from the votes. "
+            f"Every figure {RESTS_ON_THE_JUDGE}. "
+            "The score is the micro average; macro weighs the question types alike."
+        ),
+        item_noun="question",
+        group_noun="person",
+        score_label=SCORE_LABEL,
+        metrics=(*judged({"macro": "Macro"}), *judged({"micro": "Micro", **_TYPES}, column=False)),
+        cohort_fields=(
+            HARNESS,
+            READER,
+            JUDGE,
+            READER_PROMPT,
+            JUDGE_PROMPT,
+            asked("votes", "Number of judge votes", ", votes: {}"),
+            asked("language", "Language", ", language: {}", "Chinese", "English"),
+            asked(
+                "time_rule",
+                "Time rule",
+                ", {}",
+                "day by day",
+                "search limited by date",
+                "whole year",
+            ),
+            asked("mode", "Mode", ", {}", "one search", "free search", "gold evidence"),
+        ),
+        engine=_engine,
+        protocols={"LifeBench official": _OFFICIAL, "WireCat LifeBench": _WIRECAT},
+        ceiling_when={"mode": "gold evidence"},
+    )
+)

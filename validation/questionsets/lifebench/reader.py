@@ -1,0 +1,174 @@
+"""Reading and scoring LifeBench.
+
+Version 2.0 gives a question up to four of nine types; version 1 gives it one of five.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from validation.benchmark import Index
+from validation.files.tables import column_key
+from validation.findings import Place
+from validation.questionsets import layouts
+from validation.questionsets.documents import Document
+from validation.questionsets.engine import QuestionSet
+from validation.questionsets.index import IndexEntry, by_id, index_entry
+from validation.questionsets.rates import Metrics, mean, percent, rate_by, score_of
+from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.release import QuestionFiles
+from validation.questionsets.run import Item, Run, at_question
+from validation.questionsets.values import (
+    Row,
+    answer,
+    number,
+    part,
+    text,
+    verdict,
+)
+
+# By code, since AMB swaps the names of two.
+VERSION_1_TYPES = {
+    "0": "extraction",
+    "1": "multi_hop",
+    "2": "non_declarative",
+    "3": "temporal_update",
+    "4": "unanswerable",
+}
+GOLD_EVIDENCE = re.compile(r"gold[\W_]*evidence|oracle", re.I)
+
+
+def _types(entry: Row) -> list[str]:
+    if not isinstance(entry.get("question_type"), list):
+        return [VERSION_1_TYPES[str(entry["category"])]]
+    return [
+        column_key(name).removeprefix("pattern_recognition_") for name in entry["question_type"]
+    ]
+
+
+def _questions_in(path: Path, document: Document) -> Iterator[tuple[list[str], Row, str]]:
+    """Each question with its ids, the first being its own, and its person."""
+    for position, row in enumerate(document.rows, 1):
+        if "qa" in row:
+            yield from _questions_of_conversation(row)
+        else:  # from PERSON/QA_all/QA.json
+            person = path.resolve().parent.parent.name
+            yield [f"{person}-q{position:03d}"], row, person
+
+
+def _questions_of_conversation(conversation: Row) -> Iterator[tuple[list[str], Row, str]]:
+    person = conversation["sample_id"]
+    names = [person]
+    if speaker := part(conversation, "conversation", "speaker_a"):
+        names.append(speaker)
+    for position, row in enumerate(conversation["qa"]):
+        if "question_id" in row:
+            yield [row["question_id"]], row, person
+        else:
+            yield [f"{name}_q{position}" for name in names], row, person
+
+
+def read_questions(files: QuestionFiles) -> Index:
+    entries = []
+    aliases: dict[str, str] = {}
+    for path, document in files:
+        for (key, *other_ids), row, person in _questions_in(path, document):
+            entry = index_entry(row["question"], [row.get("answer")], person, types=_types(row))
+            entries.append((key, entry))
+            aliases |= dict.fromkeys(other_ids, key)
+    return {"questions": by_id(entries), "aliases": aliases}
+
+
+def _judged(row: Row, id_key: str, answer_key: str, votes_key: str) -> Item:
+    """By the majority of the votes, where the row has them."""
+    recorded = verdict(row.get("is_correct"))
+    scores = _majority(row.get(votes_key), votes_key) or recorded
+    extra = {"overruled": bool(recorded) and recorded != scores}
+    return Item(
+        text(row[id_key]), answer(row, answer_key), scores, text(row.get("reasoning")), extra
+    )
+
+
+def _majority(votes: Any, label: str) -> list[float]:
+    """Empty if there are no votes. A failed vote is a wrong one."""
+    if not isinstance(votes, dict):
+        return []
+    counts = {
+        name: number(votes.get(name, 0), f"{label}.{name}", 1000)
+        for name in ("correct", "wrong", "failed")
+    }
+    cast = sum(counts.values())
+    return verdict(2 * counts["correct"] > cast) if cast else []
+
+
+def _count(value: Any) -> str | None:
+    return str(value) if type(value) is int else None
+
+
+def _read_official(reading: Reading) -> Run:
+    def read(row: Row) -> Item:
+        return _judged(row, "question_id", "generated_answer", "judge_votes")
+
+    fields = reading.document.fields
+    metadata = fields.get("metadata")
+    return Run(
+        reading.items(fields["detailed_results"], read, "detailed_results"),
+        {"judge": part(metadata, "model"), "votes": _count(part(metadata, "num_runs"))},
+        claimed=fields.get("accuracy"),
+        claimed_items=fields.get("total_questions"),
+    )
+
+
+def _read_wirecat(reading: Reading) -> Run:
+    def read(row: Row) -> Item:
+        return _judged(row, "id", "answer", "votes")
+
+    fields = reading.document.fields
+    key = reading.choose(fields["runs"])
+    run = fields["runs"][key]
+    return Run(
+        reading.items(part(run, "results"), read, "results"),
+        {"judge": fields.get("judge_model"), "votes": _count(fields.get("votes"))},
+        claimed_items=part(run, "questions"),
+        ceiling=bool(GOLD_EVIDENCE.search(key)) or key.lower() == "gold",
+    )
+
+
+def _is_wirecat(document: Document) -> bool:
+    runs = document.fields.get("runs")
+    return isinstance(runs, dict) and any(part(run, "results") for run in runs.values())
+
+
+def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
+    for item in run.items:
+        if item.extra.get("overruled"):
+            message = "The row's verdict is not the majority of its own votes. The votes count."
+            at_question(place.findings, item.id).note("verdict_against_votes", message)
+    by_type = rate_by(run.items, lambda item: set(questions[item.id]["types"]))
+    return {
+        "micro": percent(map(score_of, run.items)),
+        "macro": mean(by_type.values()),
+        **by_type,
+    }
+
+
+ENGINE = QuestionSet(
+    read_questions,
+    (
+        Layout(
+            "official",
+            lambda document: layouts.has_list(document, "detailed_results", "question_id"),
+            _read_official,
+        ),
+        Layout("WireCat judge file", _is_wirecat, _read_wirecat),
+        layouts.AMB,
+        layouts.PLAIN,
+    ),
+    measure,
+    id_hint=(
+        "Ids like person-q007 need the folder of QA.json files as the release; "
+        "others, the conversation edition."
+    ),
+    folder_pattern="QA.json",
+)

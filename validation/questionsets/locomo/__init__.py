@@ -1,0 +1,95 @@
+"""LoCoMo's declaration."""
+
+from validation.benchmark import Benchmark, CohortField, Engine
+from validation.questionsets.declaring import (
+    FILE_HINT,
+    HARNESS,
+    JUDGE,
+    JUDGE_PROMPT,
+    READER,
+    READER_PROMPT,
+    RESTS_ON_THE_JUDGE,
+    ROWS_ARE_ADDED_UP,
+    SCORE_LABEL,
+    asked,
+    judged,
+    question_set,
+    recomputed,
+)
+
+
+def _engine() -> Engine:
+    from validation.questionsets.locomo.reader import ENGINE
+
+    return ENGINE
+
+
+_BREAKDOWNS = {
+    "multi_hop": "Multi-hop",
+    "temporal": "Temporal",
+    "open_domain": "Open-domain",
+    "single_hop": "Single-hop",
+    "held_out": "Held-out seven",
+}
+_F1_BREAKDOWNS = {f"f1_{key}": f"F1, {label.lower()}" for key, label in _BREAKDOWNS.items()}
+_BLEU_BREAKDOWNS = {
+    f"bleu1_{key}": f"BLEU-1, {label.lower()}" for key, label in _BREAKDOWNS.items()
+}
+_MEM0_PAPER = {
+    "model": "gpt-4o-mini",
+    "judge": "gpt-4o-mini",
+    "captions": "left out",
+    "reader_prompt": "Mem0 paper",
+    "judge_prompt": "Mem0 paper",
+}
+
+LOCOMO = question_set(
+    Benchmark(
+        key="locomo",
+        name="LoCoMo",
+        description="1,540 questions on ten long conversations between two people.",
+        file_hint=FILE_HINT,
+        coverage=(
+            f"{ROWS_ARE_ADDED_UP} F1 and BLEU-1 are recomputed from the answers' text. "
+            f"The score, J, {RESTS_ON_THE_JUDGE}. "
+            "Categories go by the dataset's numbers, whatever a harness calls them. "
+            "The held-out seven leave out conversations 26, 30 and 41."
+        ),
+        item_noun="question",
+        group_noun="category",
+        score_label=SCORE_LABEL,
+        metrics=(
+            *judged(_BREAKDOWNS),
+            *recomputed({"f1": "F1", "bleu1": "BLEU-1"}),
+            *recomputed(_F1_BREAKDOWNS, column=False),
+            *recomputed(_BLEU_BREAKDOWNS, column=False),
+        ),
+        cohort_fields=(
+            HARNESS,
+            READER,
+            JUDGE,
+            READER_PROMPT,
+            JUDGE_PROMPT,
+            asked("captions", "Use of image captions", ", captions {}", "left out", "ingested"),
+            CohortField(
+                "verdict_rule",
+                "Verdict rule",
+                absent="single",
+                phrase=", {} of several verdicts",
+                quiet=True,
+            ),
+            CohortField(
+                "reruns", "Selective re-running", absent="none", phrase=", {} re-run", quiet=True
+            ),
+        ),
+        engine=_engine,
+        protocols={"Mem0 paper": _MEM0_PAPER},
+        reference={
+            "harness": "Mem0 paper",
+            **_MEM0_PAPER,
+            "verdict_rule": "single",
+            "reruns": "none",
+            "questions": "all",
+        },
+    )
+)

@@ -1,0 +1,55 @@
+"""Notes on an accepted run: what a reader of its score should know."""
+
+from validation.findings import Place
+from validation.questionsets.index import IndexEntry
+from validation.questionsets.run import Item, Run
+from validation.report import Summary
+from validation.text import show
+
+
+def add_notes(run: Run, summary: Summary, questions: dict[str, IndexEntry], place: Place) -> None:
+    if "questions" in run.conditions:
+        place.note(
+            "subset",
+            f"The run covers {summary['items']:,} of {len(questions):,} questions, "
+            "so it never ranks with full runs.",
+        )
+    _compare_claims(run, summary, place)
+    if run.merged:
+        message = f"The file says that {run.merged:,} of its rows come from another run."
+        place.note("rows_merged", message)
+    if run.ceiling:
+        message = "The reader was handed the right evidence, so this is a ceiling and has no rank."
+        place.note("ceiling", message)
+    if all(_is_verbatim(item, questions[item.id]["gold"]) for item in run.items):
+        place.note("answers_verbatim", "Every answer is the gold text, word for word.")
+
+
+def _compare_claims(run: Run, summary: Summary, place: Place) -> None:
+    score = summary["score"]
+    if type(run.claimed) in (int, float) and not _agrees(run.claimed, run.claimed_scale, score):
+        place.note(
+            "summary_differs",
+            f"The file's own summary says {show(run.claimed)} of {run.claimed_scale}, "
+            f"but its rows give {score:.2f}%. The rows count.",
+        )
+    if type(run.claimed_items) is int and run.claimed_items != summary["items"]:
+        place.note(
+            "summary_differs",
+            f"The file's own summary counts {show(run.claimed_items)} questions, "
+            f"but {summary['items']:,} are scored.",
+            kind="items",
+        )
+
+
+def _agrees(claimed: float, scale: int, score: float) -> bool:
+    """Allows for the rounding that the claim shows, down to whole percent."""
+    if not 0 <= claimed <= scale:
+        return False
+    decimals = repr(float(claimed)).partition(".")[2].rstrip("0")
+    last_digit = 100 / scale / 10 ** len(decimals)
+    return abs(100 * claimed / scale - score) <= min(0.5, last_digit / 2) + 0.006
+
+
+def _is_verbatim(item: Item, gold: list[str]) -> bool:
+    return bool(item.answers) and all(given.strip() in gold for given in item.answers)

@@ -1,0 +1,39 @@
+"""What every layout is read into: a run and its items."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from validation.findings import Findings, Place
+from validation.report import Costs
+
+
+@dataclass(slots=True)
+class Item:
+    """One question as a run answered it. Its lists have an element for each pass."""
+
+    id: str
+    answers: list[str] = field(default_factory=list)  # empty if the file leaves them out
+    scores: list[float] = field(default_factory=list)  # from 0 to 1; empty if it was not judged
+    reason: str = ""
+    # The benchmark's own. The engine reads only "failure": how the item failed, if it did.
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Run:
+    """Conditions and claims are as the file has them, so they may be of any JSON type."""
+
+    items: list[Item]
+    conditions: dict[str, Any] = field(default_factory=dict)
+    claimed: Any = None  # the file's own overall score
+    claimed_scale: int = 1  # what a perfect score is in that figure
+    claimed_items: Any = None
+    merged: int = 0  # rows that come from another run
+    judge_repeats: bool = False  # its passes judge one answer several times
+    ceiling: bool = False
+    figures: Costs = field(default_factory=Costs)
+
+
+def at_question(findings: Findings, key: str) -> Place:
+    """For an id of the release, which is safe to print."""
+    return findings.at(f"questions/{key}")

@@ -1,0 +1,79 @@
+"""What an accepted run's report holds: its summary, its conditions and its outcomes."""
+
+import hashlib
+import math
+import statistics
+
+from validation.questionsets.index import IndexEntry
+from validation.questionsets.rates import Metrics, score_of
+from validation.questionsets.run import Item, Run
+from validation.report import ItemOutcome, Line, Summary
+from validation.text import printable
+
+MOST_VALUES = 20  # of one condition
+ANSWERS_SHOWN = 5
+
+
+def summarise(run: Run, metrics: Metrics, question_count: int) -> Summary:
+    by_pass = list(zip(*(item.scores for item in run.items), strict=True))
+    pass_scores = [100 * math.fsum(scores) / len(run.items) for scores in by_pass]
+    known_metrics = {key: value for key, value in metrics.items() if value is not None}
+    summary: Summary = {
+        "score": math.fsum(pass_scores) / len(pass_scores),
+        "items": len(run.items),
+        "metrics": known_metrics | _spread(run, pass_scores),
+        "questions": question_count,
+        "pass_scores": pass_scores,
+        "ceiling": run.ceiling,
+        **run.figures,
+    }
+    if len(by_pass) == 1 and set(by_pass[0]) <= {0, 1}:
+        summary["passes"] = by_pass[0].count(1)
+    return summary
+
+
+def _spread(run: Run, pass_scores: list[float]) -> dict[str, float]:
+    if len(pass_scores) == 1:
+        return {}
+    if run.judge_repeats:
+        return {"judge_deviation": statistics.pstdev(pass_scores)}
+    return {"deviation": statistics.stdev(pass_scores)}
+
+
+def conditions(run: Run) -> dict[str, list[str]]:
+    """Those that the file states as text. A reader gives several values as a tuple."""
+    stated = {}
+    for name, value in run.conditions.items():
+        if value and isinstance(value, str):
+            stated[name] = [_shortened(value)]
+        elif value and isinstance(value, tuple):
+            stated[name] = [_shortened(one) for one in value[:MOST_VALUES]]
+    return stated
+
+
+def _shortened(value: str) -> str:
+    """Short enough for a label, yet still apart from any other value."""
+    value = printable(value.strip(), 100_000)
+    if len(value) <= 100:
+        return value
+    return f"{value[:80]}… ({hashlib.sha256(value.encode()).hexdigest()[:8]})"
+
+
+def outcome(item: Item, question: IndexEntry) -> ItemOutcome:
+    score = score_of(item)
+    lines = [Line("Question", question["shown"])]
+    if question["gold_shown"]:
+        lines.append(Line("Gold", question["gold_shown"]))
+    for given in item.answers[:ANSWERS_SHOWN]:
+        lines.append(Line("Answer", printable(given, 1000)))
+    if item.reason:
+        lines.append(Line("Reason", printable(item.reason, 1000)))
+    return ItemOutcome(item.id, question["group"], score, _failure(item, score), lines)
+
+
+def _failure(item: Item, score: float) -> str:
+    if score == 1:
+        return ""
+    if failure := item.extra.get("failure"):
+        return failure
+    return "Partly right" if score else "Judge said no"

@@ -1,0 +1,85 @@
+"""Reading the values in a row. One of the wrong type raises a `Fault` that names it."""
+
+import unicodedata
+from typing import Any, NoReturn
+
+from validation.findings import Fault
+from validation.text import show
+
+Row = dict[str, Any]
+
+_RIGHT = {"true", "1", "1.0", "1,0", "yes", "y", "correct", "right", "pass", "passed"}
+_WRONG = {"false", "0", "0.0", "0,0", "no", "n", "wrong", "incorrect", "fail", "failed", "error"}
+
+
+def _refuse(value: Any, name: str, expected: str) -> NoReturn:
+    raise Fault(
+        "wrong_type",
+        f"{name} is {show(value)}; {expected} is expected. Correct the code that writes it.",
+    )
+
+
+def mapping(value: Any, name: str) -> Row:
+    return value if type(value) is dict else _refuse(value, name, "an object")
+
+
+def sequence(value: Any, name: str) -> list[Any]:
+    return value if type(value) is list else _refuse(value, name, "a list")
+
+
+def text(value: Any, name: str = "The answer") -> str:
+    """Some answers and ids are JSON numbers."""
+    if type(value) is str:
+        return value
+    if value is None:
+        return ""
+    if type(value) in (int, float, bool):
+        return str(value)
+    return _refuse(value, name, "text")
+
+
+def lowered(words: str) -> str:
+    """In lower case, with each accent stored with its letter and not after it."""
+    return unicodedata.normalize("NFC", words).lower()
+
+
+def folded(words: str) -> str:
+    """With case, spacing and the way that accents are stored set aside."""
+    return " ".join(unicodedata.normalize("NFC", words).casefold().split())
+
+
+def number(value: Any, name: str, most: float) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= most:
+        raise Fault(
+            "wrong_type",
+            f"{name} is {show(value)}; a number from 0 to {most:g} is expected. Correct it.",
+        )
+    return float(value)
+
+
+def answer(row: Row, key: str) -> list[str]:
+    """An item's `answers`: empty if the row has none."""
+    return [text(row[key], key)] if key in row else []
+
+
+def verdict(value: Any) -> list[float]:
+    """An item's `scores`: empty if there is no verdict."""
+    if value is None or value == "":
+        return []
+    if type(value) in (str, int, float, bool):
+        word = str(value).strip().lower()
+        if word in _RIGHT:
+            return [1.0]
+        if word in _WRONG:
+            return [0.0]
+    raise Fault(
+        "verdict_unclear",
+        f"The verdict is {show(value)}; true or false, or 1 or 0, is expected. Correct it.",
+    )
+
+
+def part(value: Any, *path: str) -> Any:
+    """What lies at the path, or None: for the optional parts of a file."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

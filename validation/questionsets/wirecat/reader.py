@@ -1,0 +1,161 @@
+"""Reading and scoring the WireCat set. It needs no judge: answers are compared with the key."""
+
+import re
+from typing import Any, NamedTuple
+
+from validation.benchmark import Index
+from validation.files.tables import column_key
+from validation.findings import Place
+from validation.questionsets import layouts
+from validation.questionsets.documents import Document
+from validation.questionsets.engine import QuestionSet
+from validation.questionsets.index import IndexEntry, by_id, index_entry
+from validation.questionsets.rates import Metrics, percent, rate_by, score_of
+from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.release import QuestionFiles
+from validation.questionsets.run import Item, Run
+from validation.questionsets.values import (
+    Row,
+    part,
+    sequence,
+    text,
+)
+from validation.questionsets.wirecat.forms import comparable
+from validation.sums import percentile
+
+
+class _Rates(NamedTuple):
+    """The shares of an item's passes whose answer is so."""
+
+    cited: float  # right, with exactly the key's sources
+    stale: float
+    exact: float
+
+
+def _version_3_family(key: str) -> str:
+    """Version 3's key has no families, but its questions are numbered by them."""
+    number = int(key[1:]) if re.fullmatch(r"q[0-9]{2}", key) else 50
+    if number in (37, 38, 46, 47):
+        return "not recorded"
+    if number <= 13:
+        return "money"
+    if number <= 29:
+        return "calendar"
+    return "people and decisions"
+
+
+def read_questions(files: QuestionFiles) -> Index:
+    _, document = files[0]
+    is_version_3 = len(document.rows) == 50 and any(row.get("form") for row in document.rows)
+    entries = []
+    for row in document.rows:
+        key = text(row.get("id") or row["question_id"])
+        usual_family = _version_3_family(key) if is_version_3 else "questions"
+        entries.append((key, _entry(key, row, row.get("family") or usual_family)))
+    return {"questions": by_id(entries)}
+
+
+def _entry(key: str, row: Row, family: str) -> IndexEntry:
+    form = row.get("form") or ""
+    accepted = [comparable(text(one), form) for one in row["answers"]]
+    stale = [comparable(text(one), form) for one in row.get("stale_answers", ())]
+    sources = row["sources"] if "sources" in row else row["required_citations"]
+    return index_entry(
+        row.get("question", key),
+        row["answers"],
+        family,
+        family=column_key(family),
+        form=form,
+        strict=[one.strict for one in accepted],
+        accepted=[one.usual for one in accepted],
+        stale=[one.usual for one in stale],
+        sources=sorted(set(sources)),
+    )
+
+
+def _prediction(key: str, row: Row) -> Item:
+    citations = row.get("citations") or []
+    if isinstance(citations, str):
+        citations = citations.split()
+    citations = sequence(citations, "citations")
+    given = text(row["answer"])
+    cited = {text(one, "A citation") for one in citations}
+    return Item(key, [given], extra={"citations": sorted(cited)})
+
+
+PREDICTIONS = layouts.plain_layout(_prediction)
+
+
+def _is_predictions(document: Document) -> bool:
+    is_timings = document.has_rows_with("seconds")  # per-question.json has answers too
+    return not is_timings and PREDICTIONS.recognises(document)
+
+
+def _read(reading: Reading) -> Run:
+    run = PREDICTIONS.read(reading)
+    manifest = next(
+        (other.fields for other in reading.others if "corpus_sha256" in other.fields), {}
+    )
+    agent = manifest.get("agent")
+    run.conditions = {
+        "harness": agent.partition(" (")[0] if isinstance(agent, str) else None,
+        "model": manifest.get("model"),
+    }
+    run.claimed = part(manifest, "scores", "correct")
+    run.claimed_scale = len(reading.index["questions"])
+    timed = next(
+        (other.rows for other in reading.others if other.has_rows_with("id", "seconds")), []
+    )
+    if seconds := _amounts(timed, "seconds"):
+        run.figures["median_latency_seconds"] = percentile(seconds, 0.5)
+        run.figures["p95_latency_seconds"] = percentile(seconds, 0.95)
+    if cost := sum(_amounts(timed, "list_price_usd_estimate")):
+        run.figures["total_cost_usd"] = cost
+    return run
+
+
+def _amounts(rows: list[Any], key: str) -> list[float]:
+    """Empty unless every row has one."""
+    values = [part(row, key) for row in rows]
+    if all(type(value) in (int, float) and 0 <= value < 1e9 for value in values):
+        return values
+    return []
+
+
+def judge(item: Item, question: IndexEntry) -> None:
+    answers = [comparable(given, question["form"]) for given in item.answers]
+    item.scores = [1.0 if given.usual in question["accepted"] else 0.0 for given in answers]
+    stale = [given for given in answers if given.usual in question["stale"]]
+    exact = [given for given in answers if given.strict in question["strict"]]
+    is_cited = item.extra["citations"] == question["sources"]
+    item.extra["rates"] = _Rates(
+        cited=score_of(item) if is_cited else 0.0,
+        stale=len(stale) / len(answers),
+        exact=len(exact) / len(answers),
+    )
+    if stale:
+        item.extra["failure"] = "Stale answer"
+    elif answers[0].usual == "unknown":
+        item.extra["failure"] = "Said unknown"
+    else:
+        item.extra["failure"] = "Wrong answer"
+    item.reason = "" if is_cited else "Its citations are not exactly those that the key requires."
+
+
+def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
+    rates: list[_Rates] = [item.extra["rates"] for item in run.items]
+    return {
+        "cited": percent(rate.cited for rate in rates),
+        "stale": percent(rate.stale for rate in rates),
+        "correct_strict": percent(rate.exact for rate in rates),
+        **rate_by(run.items, lambda item: [questions[item.id]["family"]]),
+    }
+
+
+ENGINE = QuestionSet(
+    read_questions,
+    (Layout("predictions or plain", _is_predictions, _read),),
+    measure,
+    id_hint="Ids run from q01 to q50.",
+    judge=judge,
+)
