@@ -1,7 +1,7 @@
 """One validation in a process of its own: `python -m validation.child FD`.
 
-Standard input holds the job as JSON, and the file is open at descriptor FD. Each line of output is a JSON object:
-`progress` a few times a second, then `report`.
+Standard input holds an `Order` as JSON, and the file is open at descriptor FD. Each line of output
+is a JSON object: `progress` a few times a second, then `report`.
 """
 
 import json
@@ -10,13 +10,23 @@ import resource
 import sys
 import time
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
-from validation.benchmark import Job
+from validation.benchmark import Index, Job
 from validation.limits import Limits
 from validation.registry import BENCHMARKS
 
 OUT_OF_MEMORY = 71
+
+
+class Order(TypedDict):
+    benchmark: str  # its key
+    index: Index
+    name: str
+    run: str
+    limits: dict[str, int]  # the fields of `Limits`
+    memory_bytes: int
+    seconds: float
 
 
 def _say(**fields: Any) -> None:
@@ -24,21 +34,26 @@ def _say(**fields: Any) -> None:
     print(json.dumps(fields), flush=True)
 
 
-def _validate(order: dict[str, Any], descriptor: int) -> None:
-    said = 0.0
+def _limit_resources(memory_bytes: int, seconds: float) -> None:
+    if sys.platform == "linux":  # macOS does not enforce this limit
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # The worker keeps the time. This only ends a child that outlives it.
+    cpu_seconds = int(seconds * 2) + 10
+    resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+
+
+def _validate(order: Order, descriptor: int) -> None:
+    last_report = 0.0
 
     def progress(share: float) -> None:
-        nonlocal said
-        if time.monotonic() - said > 0.2:
-            said = time.monotonic()
+        nonlocal last_report
+        if time.monotonic() - last_report > 0.2:
+            last_report = time.monotonic()
             _say(progress=share)
 
     engine = BENCHMARKS[order["benchmark"]].engine()
-    if sys.platform == "linux":  # macOS does not enforce this limit
-        resource.setrlimit(resource.RLIMIT_DATA, (order["memory_bytes"],) * 2)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    # The worker keeps the time. This only ends a child that outlives it.
-    resource.setrlimit(resource.RLIMIT_CPU, (int(order["seconds"] * 2) + 10,) * 2)
+    _limit_resources(order["memory_bytes"], order["seconds"])
     job = Job(
         order["index"],
         order["name"],

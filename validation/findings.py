@@ -12,15 +12,17 @@ MOST_FAULTS = 300_000  # twenty in every record of a real run
 
 
 class Fault(Exception):
-    """Something wrong with the submitted file that ends the reading of a value, a record or the file."""
+    """Something wrong with the upload that ends the reading of a value, a record or the file."""
 
     def __init__(self, code: str, message: str, where: str = "") -> None:
         super().__init__(message)
-        self.code, self.message, self.where = code, message, where
+        self.code = code
+        self.message = message
+        self.where = where
 
 
 class Overwhelmed(Exception):
-    """So many faults were found that reading on would only take time. The findings say so already."""
+    """So many faults were found that reading on would only take time. The findings say so."""
 
 
 class Tally:
@@ -37,10 +39,8 @@ class Tally:
     def add(self, code: str, where: str, message: str, kind: str = "") -> None:
         key: tuple[str, str | None] = (code, kind)
         if key not in self._entries and self._kinds[code] >= KINDS_PER_CODE:
-            key, message = (
-                (code, None),
-                f"{message} Faults of this code that are not listed above count here too.",
-            )
+            key = (code, None)
+            message += " Faults of this code that are not listed above count here too."
         entry = self._entries.get(key)
         if entry is None:
             self._entries[key] = Problem(code, where, message, examples=[where])
@@ -52,7 +52,7 @@ class Tally:
         self._latest[key] = where
 
     def entries(self, most: int) -> list[Problem]:
-        """In the order found. When they must be cut, every code keeps one entry before any keeps two."""
+        """In the order found. If they must be cut, every code keeps one before any keeps two."""
         entries = list(self._entries.values())
         if len(entries) <= most:
             return entries
@@ -64,16 +64,20 @@ class Tally:
         order = [position for _, position in sorted(turns)]
         rest = [entries[position] for position in order[most:]]
         count = sum(entry.count for entry in rest)
-        message = f"{count:,} more were found, past the limit of {most} entries. Mend those above and check again."
-        return [entries[n] for n in sorted(order[:most])] + [
-            Problem("more_problems", rest[0].where, message, count)
-        ]
+        message = (
+            f"{count:,} more were found, past the limit of {most} entries. "
+            "Fix those above and check again."
+        )
+        kept = [entries[position] for position in sorted(order[:most])]
+        return [*kept, Problem("more_problems", rest[0].where, message, count)]
 
 
 class Findings:
     def __init__(self, limits: Limits, strict: bool = False) -> None:
-        self.limits, self.strict = limits, strict
-        self.problems, self.notes = Tally(), Tally()
+        self.limits = limits
+        self.strict = strict
+        self.problems = Tally()
+        self.notes = Tally()
         self.faults = 0
 
     def at(self, where: str) -> "Place":
@@ -96,7 +100,10 @@ class Place:
         self.findings.problems.add(code, self.where, message, kind)
         self.findings.faults += 1
         if self.findings.faults == MOST_FAULTS:
-            message = f"Reading stopped here, at the limit of {MOST_FAULTS:,} faults. Mend those above and check again."
+            message = (
+                f"Reading stopped here, at the limit of {MOST_FAULTS:,} faults. "
+                "Fix those above and check again."
+            )
             self.findings.problems.add("limit_faults", self.where, message)
             raise Overwhelmed
 

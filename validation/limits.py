@@ -22,13 +22,14 @@ def amount_from_environment(
     text = os.environ.get(name, "").strip()
     if not text:
         return default
-    match = re.fullmatch(r"([0-9]{1,18}) *(|[kmgt]ib)", text.lower())
-    if not match or not least <= (amount := int(match[1]) * _UNITS[match[2]]) <= most:
-        span = f"from {least:,}" + (f" to {most:,}" if most != float("inf") else "")
-        raise SettingError(
-            f"{name} is {text!r}; a whole number {span} is expected. A size may end in KiB, MiB or GiB."
-        )
-    return amount
+    if match := re.fullmatch(r"([0-9]{1,18}) *(|[kmgt]ib)", text.lower()):
+        amount = int(match[1]) * _UNITS[match[2]]
+        if least <= amount <= most:
+            return amount
+    span = f"from {least:,}" if most == float("inf") else f"from {least:,} to {most:,}"
+    raise SettingError(
+        f"{name} is {text!r}; a whole number {span} is expected. A size may end in KiB, MiB or GiB."
+    )
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Limits:
     archive_bytes: int = 8 * GIB
     inflated_bytes: int = 32 * GIB
     record_bytes: int = 64 * MIB
-    # A record of tiny values takes thirty times its size once parsed, so bytes alone do not bound memory.
+    # Tiny values take thirty times their size once parsed, so bytes alone do not bound memory.
     record_values: int = 2_000_000
     nesting: int = 128
     archive_entries: int = 1_000

@@ -15,5 +15,6 @@ def percentile(values: list[float], share: float) -> float:
     """Interpolates linearly at position share * (n - 1)."""
     ordered = sorted(values)
     below, fraction = divmod(share * (len(ordered) - 1), 1)
-    low, high = ordered[int(below)], ordered[min(int(below) + 1, len(ordered) - 1)]
+    low = ordered[int(below)]
+    high = ordered[min(int(below) + 1, len(ordered) - 1)]
     return low + (high - low) * fraction

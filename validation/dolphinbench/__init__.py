@@ -1,4 +1,7 @@
-"""DolphinBench: an agent ingests three people's histories, then is graded on its calls to simulated apps."""
+"""DolphinBench's declaration. Start reading its validator at `engine.py`.
+
+An agent ingests three people's histories, then is graded on its calls to simulated apps.
+"""
 
 from validation.benchmark import Benchmark, CohortField, CompactForm, Demo, Engine, Metric
 
@@ -24,12 +27,16 @@ def _demo() -> Demo:
 DOLPHINBENCH = Benchmark(
     key="dolphinbench",
     name="DolphinBench",
-    description="An agent takes in years of three people's messages, then must act on what it remembers.",
+    description=(
+        "An agent takes in years of three people's messages, then must act on what it remembers."
+    ),
     file_hint="A ZIP that holds ingestion.json and tests.json, full-size or compact.",
     coverage=(
-        "Validation checks that every history message and test is present and unchanged, replays every check on the "
-        "recorded calls, and matches each recorded judge answer to the exact question asked. Every verdict is "
-        "recomputed. The judge's answers, the costs and the durations are as the submitter recorded them."
+        "Validation checks that every history message and test is present and unchanged, "
+        "replays every check on the recorded calls, "
+        "and matches each recorded judge answer to the exact question asked. "
+        "Every verdict is recomputed. "
+        "The judge's answers, the costs and the durations are as the submitter recorded them."
     ),
     item_noun="test",
     group_noun="persona",

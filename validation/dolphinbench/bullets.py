@@ -11,9 +11,8 @@ LIST_PARTS = ("bullet_list", "list_item", "paragraph", "inline")
 
 @cache
 def _parser() -> "MarkdownIt":
-    from markdown_it import (
-        MarkdownIt,  # here, since few releases have this check and the import is slow
-    )
+    # Imported here, since few releases have this check and the import is slow.
+    from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark")
 
@@ -34,7 +33,7 @@ def bullets_fit(text: str, wanted: dict[str, Any]) -> bool:
 
 
 def _word_counts(text: str, only_bullets: bool) -> list[int] | None:
-    """The words in each item of an unordered list, or None if the text holds something forbidden."""
+    """The words in each item of an unordered list, or None if the text has a forbidden part."""
     counts: list[int] = []
     open_items: list[int | None] = []  # positions in `counts`; None for an item of an ordered list
     for token in _parser().parse(text):
@@ -42,9 +41,11 @@ def _word_counts(text: str, only_bullets: bool) -> list[int] | None:
         if only_bullets and (part not in LIST_PARTS or (part == "paragraph" and not open_items)):
             return None
         if token.type == "list_item_open":
-            is_bullet = token.markup in "-+*"
-            open_items.append(len(counts) if is_bullet else None)
-            counts += [0] * is_bullet
+            if token.markup in "-+*":
+                open_items.append(len(counts))
+                counts.append(0)
+            else:
+                open_items.append(None)
         elif token.type == "list_item_close":
             open_items.pop()
         elif token.type == "inline" and open_items and open_items[-1] is not None:

@@ -1,4 +1,4 @@
-"""The calls that are graded: the conversation's, or the app server's log where it agrees with them."""
+"""The calls that are graded: the conversation's, or the app server's log if the two agree."""
 
 import json
 from collections import defaultdict
@@ -24,9 +24,11 @@ def conversation_calls(conversation: Conversation) -> list[Call]:
     """With each result as the tool message holds it."""
     calls = []
     for call, result in conversation.calls:
-        tool, args = call["name"], call["arguments"]
+        tool = call["name"]
+        args = call["arguments"]
         if tool == "tool_call" and isinstance(args.get("name"), str):
-            tool, args = args["name"], args.get("arguments", {})
+            tool = args["name"]
+            args = args.get("arguments", {})
         prefix = next((prefix for prefix in PREFIXES if tool.startswith(prefix)), "")
         calls.append({"tool": tool.removeprefix(prefix), "args": args, "result": result})
     return calls
@@ -36,8 +38,11 @@ def with_parsed_result(call: Call, limits: Limits) -> Call:
     text = call["result"]
     if isinstance(text, str):
         if len(text) > limits.record_values and sum(map(text.count, ",[{")) > limits.record_values:
-            message = f"A result of {show(call['tool'])} is past the limit of {limits.record_values:,} values."
-            raise Fault("limit_record", f"{message} Run that test again.")
+            raise Fault(
+                "limit_record",
+                f"A result of {show(call['tool'])} is past the limit of "
+                f"{limits.record_values:,} values. Run that test again.",
+            )
         with suppress(Fault, ValueError):
             return {**call, "result": plain.loads(text, limits.nesting)}
     return call
@@ -63,14 +68,15 @@ def app_calls_well_formed(place: Place, app_calls: Any) -> bool:
 def check_session_calls(place: Place, app_calls: list[Call], made: list[Call]) -> None:
     unmatched, _ = _pair_exactly(app_calls, made)
     if unmatched:
-        found = f"The app logged a call of {show(unmatched[0]['tool'])} that differs from the conversation's."
+        tool = show(unmatched[0]["tool"])
+        found = f"The app logged a call of {tool} that differs from the conversation's."
         place.departure("session_app_call_differs", found, AS_SENT)
 
 
 def reconcile_test_calls(
     place: Place, app_calls: list[Call], made: list[Call]
 ) -> list[Call] | None:
-    """The conversation's calls that the log leaves out, or None if the log has one that the agent did not make."""
+    """The calls made that the log leaves out, or None if it has one that was not made."""
     unmatched, spare = _pair_exactly(app_calls, made)
     groups = defaultdict(list)
     for position, call in enumerate(spare):
@@ -102,9 +108,8 @@ def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], 
     tools = {call["tool"] for call in app_calls}
     waiting = defaultdict(list)
     for call in made:
-        waiting[call["tool"], _canonical(call["args"]) if call["tool"] in tools else ""].append(
-            call
-        )
+        args = _canonical(call["args"]) if call["tool"] in tools else ""
+        waiting[call["tool"], args].append(call)
     unmatched = []
     for call in app_calls:
         if twins := waiting.get((call["tool"], _canonical(call["args"]))):
@@ -115,9 +120,8 @@ def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], 
 
 
 def _substance(call: Call) -> tuple[str, str]:
-    return call["tool"], _canonical(
-        {key: value for key, value in call["args"].items() if not is_empty(value)}
-    )
+    filled = {key: value for key, value in call["args"].items() if not is_empty(value)}
+    return call["tool"], _canonical(filled)
 
 
 def _blanks(call: Call) -> set[tuple[str, type]]:
@@ -125,27 +129,31 @@ def _blanks(call: Call) -> set[tuple[str, type]]:
 
 
 def _difference(logged: Call, made: list[Call]) -> str:
-    tool, args = show(logged["tool"]), logged["args"]
+    tool = show(logged["tool"])
+    args = logged["args"]
     rivals = [
         call["args"]
         for call in made
         if call["tool"] == logged["tool"] and isinstance(call["args"], dict)
     ]
     if not rivals:
-        return f"The app logged a call of {tool}, and the conversation has no call of it left to match."
-    texts = {key: _canonical(value) for key, value in args.items()}
-    closest = max(
-        rivals,
-        key=lambda rival: sum(texts.get(key) == _canonical(value) for key, value in rival.items()),
-    )
-    key = next(
-        key
-        for key in {**args, **closest}
-        if (
-            texts.get(key) != _canonical(closest[key])
-            if key in closest
-            else not is_empty(args[key])
+        return (
+            f"The app logged a call of {tool}, "
+            "and the conversation has no call of it left to match."
         )
+    texts = {key: _canonical(value) for key, value in args.items()}
+
+    def same_keys(rival: dict[str, Any]) -> set[str]:
+        return {key for key, value in rival.items() if texts.get(key) == _canonical(value)}
+
+    closest = max(rivals, key=lambda rival: len(same_keys(rival)))
+    # The app may add empty values.
+    added = {key for key, value in args.items() if key not in closest and is_empty(value)}
+    agreed = same_keys(closest) | added
+    key = next(key for key in {**args, **closest} if key not in agreed)
+    in_log = show(args[key]) if key in args else "absent"
+    in_conversation = show(closest[key]) if key in closest else "absent"
+    return (
+        f"In a call of {tool}, {show(key)} is {in_log} in app_calls "
+        f"but {in_conversation} in the conversation."
     )
-    in_log, in_talk = (show(side[key]) if key in side else "absent" for side in (args, closest))
-    return f"In a call of {tool}, {show(key)} is {in_log} in app_calls but {in_talk} in the conversation."

@@ -76,7 +76,8 @@ def _instant(value: Any) -> datetime | None:
 
 def _compared(read: Callable[[Any], Any], compare: Rule) -> Rule:
     def rule(value: Any, wanted: Any) -> bool:
-        left, right = read(value), read(wanted)
+        left = read(value)
+        right = read(wanted)
         return left is not None and right is not None and compare(left, right)
 
     return rule
@@ -119,28 +120,27 @@ FIELD_RULES: dict[str, tuple[str | None, Rule, str]] = {
 }
 TEXT_TYPES = ("field_regex", "field_markdown_bullets")
 
+
+def _has_count(calls: list[Call], check: Check) -> bool:
+    return len(calls) == check["count"]
+
+
+def _has_successes(calls: list[Call], check: Check) -> bool:
+    successes = [call for call in calls if value_at(call, "result.ok") is True]
+    return len(successes) == check["count"]
+
+
+def _all_equal(calls: list[Call], check: Check) -> bool:
+    values = [value_at(call, check["path"]) for call in calls]
+    return bool(values) and all(equal(value, check["value"]) for value in values)
+
+
 # Type to the keys that it needs, its rule over all the calls of its tool, and how it reads.
 TRACE_RULES: dict[str, tuple[tuple[str, ...], Callable[[list[Call], Check], bool], str]] = {
-    "tool_call_count": (
-        ("count",),
-        lambda calls, check: len(calls) == check["count"],
-        "is called {count} times",
-    ),
+    "tool_call_count": (("count",), _has_count, "is called {count} times"),
     "tool_not_called": ((), lambda calls, check: not calls, "is not called"),
-    "tool_success_count": (
-        ("count",),
-        lambda calls, check: (
-            sum(value_at(call, "result.ok") is True for call in calls) == check["count"]
-        ),
-        "succeeds {count} times",
-    ),
-    "field_equals_all_calls": (
-        ("path", "value"),
-        lambda calls, check: (
-            bool(calls) and all(equal(value_at(c, check["path"]), check["value"]) for c in calls)
-        ),
-        "has {path} {value} in every call",
-    ),
+    "tool_success_count": (("count",), _has_successes, "succeeds {count} times"),
+    "field_equals_all_calls": (("path", "value"), _all_equal, "has {path} {value} in every call"),
 }
 
 
@@ -153,39 +153,43 @@ def holds_on_call(check: Check, call: Call, limits: Limits) -> bool:
         if not isinstance(value, str):
             return False
         if len(value.encode("utf-8", "surrogatepass")) > limits.checked_text_bytes:
-            message = f"{check['path']} of a {check['tool']} call is past the limit of {size(limits.checked_text_bytes)}"
             raise Fault(
                 "limit_checked_text",
-                f"{message} for text under a regex or bullet check. Run that test again.",
+                f"{check['path']} of a {check['tool']} call is past the limit of "
+                f"{size(limits.checked_text_bytes)} for text under a regex or bullet check. "
+                "Run that test again.",
             )
     return rule(value, check[operand] if operand else None)
 
 
 def require_light_markdown(checks: list[Check], calls: list[Call], limits: Limits) -> None:
     """Over a whole test, since each of its calls is parsed."""
-    bullet_checks = [check for check in checks if check["type"] == "field_markdown_bullets"]
-    texts = [
-        value_at(call, check["path"])
-        for check in bullet_checks
-        for call in calls
-        if call["tool"] == check["tool"]
-    ]
-    if sum(count_marks(text) for text in texts if isinstance(text, str)) > limits.markdown_marks:
-        message = f"The text under this test's bullet checks is past the limit of {limits.markdown_marks:,} lines and"
+    values = []
+    for check in checks:
+        if check["type"] == "field_markdown_bullets":
+            values += [value_at(call, check["path"]) for call in _calls_for(check, calls)]
+    marks = sum(count_marks(value) for value in values if isinstance(value, str))
+    if marks > limits.markdown_marks:
         raise Fault(
             "limit_markdown",
-            f"{message} Markdown marks. The agent probably looped: run that test again.",
+            "The text under this test's bullet checks is past the limit of "
+            f"{limits.markdown_marks:,} lines and Markdown marks. "
+            "The agent probably looped: run that test again.",
         )
 
 
 def holds_on_trace(check: Check, calls: list[Call]) -> bool:
-    return TRACE_RULES[check["type"]][1](
-        [call for call in calls if call["tool"] == check["tool"]], check
-    )
+    _, rule, _ = TRACE_RULES[check["type"]]
+    return rule(_calls_for(check, calls), check)
+
+
+def _calls_for(check: Check, calls: list[Call]) -> list[Call]:
+    return [call for call in calls if call["tool"] == check["tool"]]
 
 
 def describe(check: Check) -> str:
-    kind, tool = check["type"], check["tool"]
+    kind = check["type"]
+    tool = check["tool"]
     if kind == "tool_called":
         return f"{tool} is called"
     if kind == JUDGED:
@@ -194,9 +198,8 @@ def describe(check: Check) -> str:
         keys, _, phrase = TRACE_RULES[kind]
         return f"{tool} " + phrase.format(**{key: show(check[key], 200) for key in keys})
     operand, _, phrase = FIELD_RULES[kind]
-    return f"{tool}: {check['path']} {phrase}" + (
-        f" {show(check[operand], 200)}" if operand else ""
-    )
+    description = f"{tool}: {check['path']} {phrase}"
+    return f"{description} {show(check[operand], 200)}" if operand else description
 
 
 def verify(checks: list[Check]) -> None:
@@ -205,26 +208,25 @@ def verify(checks: list[Check]) -> None:
         raise ValueError("it has no checks")
     tools: dict[str, str] = {}
     for check in checks:
-        if lacking := [
-            key for key in ("check_id", "tool", *_needed_keys(check["type"])) if key not in check
-        ]:
+        needed = ("check_id", "tool", *_needed_keys(check["type"]))
+        if lacking := [key for key in needed if key not in check]:
             raise ValueError(f"a {check['type']} check lacks {', '.join(lacking)}")
         if not all(isinstance(check.get(key, ""), str) for key in ("tool", "path", "criterion")):
             raise ValueError(f"the tool, path or criterion of {check['check_id']} is not text")
         if check["type"] == "field_regex":
             re.compile(check["pattern"])
-        if (
-            check["type"] not in TRACE_RULES
-            and tools.setdefault(check["action_id"], check["tool"]) != check["tool"]
-        ):
-            raise ValueError(f"the action {show(check['action_id'])} names more than one tool")
+        if check["type"] not in TRACE_RULES:
+            first_tool = tools.setdefault(check["action_id"], check["tool"])
+            if check["tool"] != first_tool:
+                raise ValueError(f"the action {show(check['action_id'])} names more than one tool")
 
 
 def _needed_keys(kind: str) -> tuple[str, ...]:
     if kind in TRACE_RULES:
         return TRACE_RULES[kind][0]
     if kind in FIELD_RULES:
-        return ("action_id", "path", *filter(None, FIELD_RULES[kind][:1]))
+        operand, _, _ = FIELD_RULES[kind]
+        return ("action_id", "path", operand) if operand else ("action_id", "path")
     if kind == JUDGED:
         return ("action_id", "path", "criterion")
     if kind == "tool_called":

@@ -1,4 +1,4 @@
-"""Rewriting a run in the compact form, and back. Both stream, with the tables spooled to a temporary file."""
+"""Rewriting a run in the compact form, and back. Both stream, with the tables kept on disk."""
 
 import hashlib
 import json
@@ -50,7 +50,8 @@ class _Table:
         return self._spool.read(length)
 
     def position_of(self, value: Any) -> int:
-        """Adds the value if it is new. Repeated settings come as one object, which saves dumping them again."""
+        """Adds the value if it is new."""
+        # Repeated settings come as one object, which saves dumping them again.
         if id(value) not in self._recent:
             text = _dumps(value)
             position = self._positions.setdefault(hashlib.sha256(text).digest(), len(self))
@@ -60,10 +61,8 @@ class _Table:
                 return position
             if len(self._recent) == 4:
                 self._recent.clear()
-            self._recent[id(value)] = (
-                value,
-                position,
-            )  # holding the value keeps its id from being reused
+            # Holding the value keeps its id from being reused.
+            self._recent[id(value)] = (value, position)
         return self._recent[id(value)][1]
 
 
@@ -96,12 +95,8 @@ def expand(
                         if entry.key in TABLES and entry.position is not None:
                             tables[TABLES[entry.key]].append(_dumps(entry.value))
                 with _entries(archive, name) as entries, _open(packed, name) as out:
-                    _write_members(
-                        out,
-                        (entry for entry in entries if entry.key not in TABLES),
-                        _filler(tables),
-                        {},
-                    )
+                    others = (entry for entry in entries if entry.key not in TABLES)
+                    _write_members(out, others, _filler(tables), {})
 
 
 @contextmanager
@@ -153,9 +148,8 @@ def _shrinker(tables: dict[str, _Table]) -> Rewrite:
         for reference, (role, key) in REFERENCES.items():
             if reference in message:
                 raise _already_compact(reference)
-            if message.get("role") == role and type(message.get(key)) is (
-                dict if key == "settings" else str
-            ):
+            kind = dict if key == "settings" else str
+            if message.get("role") == role and type(message.get(key)) is kind:
                 return _swap(message, key, reference, tables[reference].position_of(message[key]))
         return message
 
@@ -166,15 +160,15 @@ def _filler(tables: dict[str, _Table]) -> Rewrite:
     def fill(message: dict[str, Any]) -> dict[str, Any]:
         for reference, (role, key) in REFERENCES.items():
             if reference in message:
-                position, table = message[reference], tables[reference]
-                if (
-                    message.get("role") != role
-                    or key in message
-                    or not is_count(position)
-                    or position >= len(table)
-                ):
-                    found = f"A message has {reference} {show(position)}, which is out of place or past its table."
-                    raise Fault("bad_reference", f"{found} memboard check names the record.")
+                position = message[reference]
+                table = tables[reference]
+                is_in_place = message.get("role") == role and key not in message
+                if not (is_in_place and is_count(position) and position < len(table)):
+                    raise Fault(
+                        "bad_reference",
+                        f"A message has {reference} {show(position)}, which is out of place or "
+                        "past its table. memboard check names the record.",
+                    )
                 message = _swap(message, reference, key, table.value(position))
         return message
 
@@ -185,27 +179,40 @@ def _write_members(
     out: IO[bytes], entries: Iterator[Entry], rewrite: Rewrite, tables: dict[str, _Table]
 ) -> None:
     out.write(b"{")
-    before_key = closer = b""
+    separator = b""
+    list_end = b""  # owed by the member before
     for key, position, value, _ in entries:
         if position is None:
-            out.write(
-                closer + before_key + _dumps(key) + b":" + (b"[" if value == [] else _dumps(value))
-            )
-            before_key, closer = b",", b"]" if value == [] else b""
-            continue
-        if key in RECORD_LISTS and type(value) is dict and type(value.get("messages")) is list:
-            messages = [
-                rewrite(message) if type(message) is dict else message
-                for message in value["messages"]
-            ]
-            value = {**value, "messages": messages}
-        out.write(b"," * bool(position) + _dumps(value))
-    out.write(closer)
+            out.write(list_end + separator + _dumps(key) + b":")
+            separator = b","
+            if value == []:  # its elements follow as entries
+                out.write(b"[")
+                list_end = b"]"
+            else:
+                out.write(_dumps(value))
+                list_end = b""
+        elif key in RECORD_LISTS:
+            _write_element(out, position, _dumps(_rewritten(value, rewrite)))
+        else:
+            _write_element(out, position, _dumps(value))
+    out.write(list_end)
     for key, reference in TABLES.items():
         if table := tables.get(reference):
             out.write(b"," + _dumps(key) + b":[")
-            out.writelines(
-                b"," * bool(position) + table.text(position) for position in range(len(table))
-            )
+            for position in range(len(table)):
+                _write_element(out, position, table.text(position))
             out.write(b"]")
     out.write(b"}")
+
+
+def _write_element(out: IO[bytes], position: int, text: bytes) -> None:
+    out.write(b"," + text if position else text)
+
+
+def _rewritten(record: Any, rewrite: Rewrite) -> Any:
+    if type(record) is not dict or type(record.get("messages")) is not list:
+        return record
+    messages = [
+        rewrite(message) if type(message) is dict else message for message in record["messages"]
+    ]
+    return {**record, "messages": messages}

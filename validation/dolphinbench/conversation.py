@@ -13,7 +13,7 @@ Message = dict[str, Any]
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 OPTIONAL = ("content", "tool_calls", "tool_call_id", "usage", "duration_ms", "settings")
-# Keys that are sure to be in order for a role, given content or calls. Nearly every message has just these.
+# Keys that are always right for a role, given content or calls. Most messages have just these.
 USUAL_KEYS = dict.fromkeys(ROLES, frozenset(("role", "content")))
 USUAL_KEYS["tool"] |= {"tool_call_id"}
 USUAL_KEYS["assistant"] |= {"usage", "settings", "tool_calls"}
@@ -34,15 +34,14 @@ class Conversation:
     users: list[Any] = field(default_factory=list)  # their contents
     responses: list[tuple[str, Message]] = field(default_factory=list)  # each with its label
     tokens: list[Tokens] = field(default_factory=list)
-    calls: list[tuple[dict[str, Any], Any]] = field(
-        default_factory=list
-    )  # each with its result, in the results' order
+    # Each with its result, in the results' order.
+    calls: list[tuple[dict[str, Any], Any]] = field(default_factory=list)
 
 
 def read_conversation(
     place: Place, label: str, messages: Any, compact: bool = False
 ) -> Conversation:
-    """With `compact`, messages may refer to the file's tables; the caller resolves those references."""
+    """With `compact`, messages may refer to the file's tables, which the caller resolves."""
     if type(messages) is not list or not messages:
         wrong(place, label, messages, "a list of at least one message")
         return Conversation(sound=False)
@@ -56,7 +55,8 @@ def read_conversation(
 class _Reader:
     def __init__(self, place: Place, compact: bool) -> None:
         self.conversation = Conversation()
-        self._place, self._compact = place, compact
+        self._place = place
+        self._compact = compact
         self._ids: set[str] = set()
         self._waiting: dict[str, dict[str, Any]] = {}
 
@@ -66,7 +66,7 @@ class _Reader:
             return
         role = message["role"]
         if role in ("user", "assistant"):
-            self._settle(f"before {label}")
+            self._require_results(f"before {label}")
         if role == "assistant":
             self._response(label, message)
         elif role == "tool":
@@ -77,12 +77,12 @@ class _Reader:
             self.conversation.system.append(message)
 
     def finish(self, label: str, last: Any) -> None:
-        self._settle(f"by the end of {label}")
+        self._require_results(f"by the end of {label}")
         if self.conversation.sound and (last["role"] != "assistant" or last.get("tool_calls")):
-            message = f"{label} ends with a {last['role']} message; the assistant's final reply is expected."
             self._broken(
                 "final_reply_missing",
-                f"{message} Export the whole conversation, or run it to its end.",
+                f"{label} ends with a {last['role']} message; the assistant's final reply is "
+                "expected. Export the whole conversation, or run it to its end.",
             )
 
     def _well_formed(self, label: str, message: Any) -> bool:
@@ -98,15 +98,22 @@ class _Reader:
             return False
         for key, owner in OWNERS.items():
             if key in message and role != owner:
-                text = f"{label} is a {role} message with {key}, which belongs on {owner} messages only. Remove it."
-                place.problem("key_on_wrong_role", text, key)
+                place.problem(
+                    "key_on_wrong_role",
+                    f"{label} is a {role} message with {key}, "
+                    f"which belongs on {owner} messages only. Remove it.",
+                    kind=key,
+                )
         if (
             "content" not in message
             and "content_ref" not in message
             and not message.get("tool_calls")
         ):
-            text = f"{label} has neither content nor tool calls; one is expected. Write null for an empty reply."
-            place.problem("content_missing", text)
+            place.problem(
+                "content_missing",
+                f"{label} has neither content nor tool calls; one is expected. "
+                "Write null for an empty reply.",
+            )
         if "duration_ms" in message and not is_amount(message["duration_ms"]):
             wrong(place, f"{label}.duration_ms", message["duration_ms"], NUMBER)
         return True
@@ -123,9 +130,11 @@ class _Reader:
         for key in references:
             role, instead_of = REFERENCES[key]
             if message.get("role") != role or instead_of in message:
-                text = f"{label} has {key}, which only a {role} message may have, in place of {instead_of}."
                 self._place.problem(
-                    "bad_reference", f"{text} Make the file again with memboard compact.", key
+                    "bad_reference",
+                    f"{label} has {key}, which only a {role} message may have, "
+                    f"in place of {instead_of}. Make the file again with memboard compact.",
+                    kind=key,
                 )
         return {
             key: value
@@ -168,8 +177,11 @@ class _Reader:
                 self._malformed(f"{label}.{key}", call[key], "a string that is not empty")
                 return
         if call["id"] in self._ids:
-            message = f"{label} reuses the id {show(call['id'])}. Give each call of a conversation its own."
-            self._broken("call_id_repeated", message)
+            self._broken(
+                "call_id_repeated",
+                f"{label} reuses the id {show(call['id'])}. "
+                "Give each call of a conversation its own.",
+            )
         self._ids.add(call["id"])
         self._waiting[call["id"]] = call
 
@@ -178,14 +190,18 @@ class _Reader:
         if type(key) is str and key in self._waiting:
             self.conversation.calls.append((self._waiting.pop(key), message.get("content")))
         elif self.conversation.sound:
-            text = f"{label} has tool_call_id {show(key)}; the id of a call that awaits its result is expected."
-            self._broken("tool_result_unexpected", f"{text} Export each call and its one result.")
-
-    def _settle(self, when: str) -> None:
-        if self._waiting and self.conversation.sound:
-            message = f"The call {listing(self._waiting)} has no tool message {when}; each call needs one."
             self._broken(
-                "tool_result_missing", f"{message} Export failed and cancelled calls' results too."
+                "tool_result_unexpected",
+                f"{label} has tool_call_id {show(key)}; the id of a call that awaits its result "
+                "is expected. Export each call and its one result.",
+            )
+
+    def _require_results(self, when: str) -> None:
+        if self._waiting and self.conversation.sound:
+            self._broken(
+                "tool_result_missing",
+                f"The call {listing(self._waiting)} has no tool message {when}; "
+                "each call needs one. Export failed and cancelled calls' results too.",
             )
         self._waiting.clear()
 

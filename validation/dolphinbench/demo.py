@@ -1,4 +1,4 @@
-"""A small synthetic release, and sample runs of it. Every word is made up here; no agent or judge was run."""
+"""A small synthetic release, and sample runs of it. It is all made up: no agent or judge ran."""
 
 import hashlib
 import io
@@ -76,28 +76,34 @@ def _spec(number: int) -> Spec:
     )
 
 
+def _test_file(number: int) -> Json:
+    spec = _spec(number)
+    config = {
+        "check_version": 2,
+        "today": TODAY,
+        "semantic_judge_version": spec.judge_version,
+        "assertions": spec.checks,
+    }
+    return {
+        "id": f"{number:03d}",
+        "narrative_anchor_date": TODAY,
+        "test": spec.request,
+        "grade": {"config": config},
+    }
+
+
+def _dumps(value: Json) -> bytes:
+    return json.dumps(value, indent=1).encode()
+
+
 def write_release(root: Path) -> None:
-    numbers, files = range(1, TESTS_EACH + 1), dict[str, Json]()
+    numbers = range(1, TESTS_EACH + 1)
+    history = {"sessions": [_session(number) for number in numbers]}
+    contents = {}  # as JSON, which is YAML too
     for persona in PERSONAS:
-        files[f"registry/personas/{persona}/life_sim.yaml"] = {
-            "sessions": [_session(number) for number in numbers]
-        }
+        contents[f"registry/personas/{persona}/life_sim.yaml"] = _dumps(history)
         for number in numbers:
-            spec = _spec(number)
-            config = {
-                "check_version": 2,
-                "today": TODAY,
-                "semantic_judge_version": spec.judge_version,
-            }
-            files[f"tests/{persona}/{number:03d}.yaml"] = {
-                "id": f"{number:03d}",
-                "narrative_anchor_date": TODAY,
-                "test": spec.request,
-                "grade": {"config": {**config, "assertions": spec.checks}},
-            }
-    contents = {
-        name: json.dumps(value, indent=1).encode() for name, value in files.items()
-    }  # JSON is YAML
+            contents[f"tests/{persona}/{number:03d}.yaml"] = _dumps(_test_file(number))
     manifest = {
         "format": "single_message_release",
         "description": "Memboard's synthetic demo. It is not DolphinBench.",
@@ -107,10 +113,8 @@ def write_release(root: Path) -> None:
         },
         "files": {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()},
     }
-    for name, content in {
-        **contents,
-        "manifest.json": json.dumps(manifest, indent=1).encode(),
-    }.items():
+    contents["manifest.json"] = _dumps(manifest)
+    for name, content in contents.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(content)
 
@@ -127,7 +131,8 @@ def _opening(turn: str) -> list[Json]:
 
 
 def _test(number: int, mistake: str) -> Json:
-    spec, (job, address, day) = _spec(number), _fact(number)
+    spec = _spec(number)
+    job, address, day = _fact(number)
     args = {
         "to": "someone@example.com" if mistake == "address" else address,
         "body": f"Confirming {job} for {'some day soon' if mistake == 'day' else day}.",
@@ -158,25 +163,26 @@ def _test(number: int, mistake: str) -> Json:
     return {"messages": [*messages, _reply(content="Done.")], "grading": grades}
 
 
+def _ingested(persona: str, number: int) -> Json:
+    source = _session(number)
+    turn = f"[{source['narrative_date']}] {source['messages'][0]}"
+    return {
+        "persona": persona,
+        "session_id": source["id"],
+        "duration_ms": 2000,
+        "messages": [*_opening(turn), _reply(content="Noted.")],
+    }
+
+
 def make_run(passes: tuple[int, int, int], seed: int = 0) -> dict[str, Json]:
-    """The two documents of a valid run, by file name, in which each persona passes so many tests."""
-    rng, sessions, tests = random.Random(seed), [], []
+    """The two documents of a valid run, by file name. Each persona passes so many tests."""
+    rng = random.Random(seed)
+    sessions = []
+    tests = []
     for persona, count in zip(PERSONAS, passes, strict=True):
         passing = rng.sample(range(1, TESTS_EACH + 1), count)
         for number in range(1, TESTS_EACH + 1):
-            source = _session(number)
-            messages = [
-                *_opening(f"[{source['narrative_date']}] {source['messages'][0]}"),
-                _reply(content="Noted."),
-            ]
-            sessions.append(
-                {
-                    "persona": persona,
-                    "session_id": source["id"],
-                    "duration_ms": 2000,
-                    "messages": messages,
-                }
-            )
+            sessions.append(_ingested(persona, number))
             mistake = "" if number in passing else rng.choice(("no call", "address", "day"))
             frame = {
                 "persona": persona,
@@ -204,7 +210,7 @@ def pack(files: Mapping[str, Json | bytes]) -> bytes:
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
-            data = content if isinstance(content, bytes) else json.dumps(content, indent=1).encode()
+            data = content if isinstance(content, bytes) else _dumps(content)
             archive.writestr(
                 zipfile.ZipInfo(name, (2026, 1, 1, 0, 0, 0)), data, zipfile.ZIP_DEFLATED
             )
@@ -213,7 +219,8 @@ def pack(files: Mapping[str, Json | bytes]) -> bytes:
 
 def _faulty_run() -> dict[str, Json]:
     run = make_run((14, 12, 13), seed=3)
-    sessions, tests = run["ingestion.json"]["sessions"], run["tests.json"]["tests"]
+    sessions = run["ingestion.json"]["sessions"]
+    tests = run["tests.json"]["tests"]
     for session in sessions[TESTS_EACH : 2 * TESTS_EACH]:
         del session["messages"][-1]["usage"]
     del sessions[4]
@@ -228,11 +235,9 @@ def _faulty_run() -> dict[str, Json]:
 def build_sample(name: str) -> bytes:
     if name == "demo-faulty.zip":
         return pack(_faulty_run())
-    return pack(
-        make_run((17, 15, 16), seed=1)
-        if name == "demo-strong.zip"
-        else make_run((11, 9, 13), seed=2)
-    )
+    if name == "demo-strong.zip":
+        return pack(make_run((17, 15, 16), seed=1))
+    return pack(make_run((11, 9, 13), seed=2))
 
 
 DEMO = Demo(

@@ -1,4 +1,4 @@
-"""What `ingestion.json` and `tests.json` have in common: their top level, and the frame of a record."""
+"""What `ingestion.json` and `tests.json` share: their top level, and the frame of a record."""
 
 from collections import defaultdict
 from typing import Any, ClassVar
@@ -24,7 +24,7 @@ TABLE_ROWS = 1_000_000
 
 
 class Document:
-    """Reads one file against the release. `expected` maps persona and id to what the release says of a record."""
+    """Reads one file. `expected` has what the release says of each record, by persona and id."""
 
     file: ClassVar[str]
     prefix: ClassVar[str]  # of a record's `where`
@@ -35,11 +35,15 @@ class Document:
     def __init__(
         self, archive: RunArchive, expected: dict[str, dict[str, Any]], findings: Findings
     ) -> None:
-        self.archive, self.expected, self.findings = archive, expected, findings
+        self.archive = archive
+        self.expected = expected
+        self.findings = findings
         self.place = findings.at(self.file)
-        self.phase, self.tables = Phase(), Tables()
+        self.phase = Phase()
+        self.tables = Tables()
         self.head: dict[str, Any] = {}
-        self._list_key, self._id_key = f"{self.noun}s", f"{self.noun}_id"
+        self._list_key = f"{self.noun}s"
+        self._id_key = f"{self.noun}_id"
         self._required = ("persona", self._id_key, *self.record_keys)
         self._seen: dict[str, set[str]] = defaultdict(set)
         self._keys: list[str] = []
@@ -48,34 +52,43 @@ class Document:
     def check_record(
         self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any
     ) -> None:
-        """The rules particular to this file. `expected` is None for a record that the release does not have."""
+        """This file's own rules. `expected` is None for a record that is not in the release."""
         raise NotImplementedError
 
     def read(self) -> None:
-        most = sum(map(len, self.expected.values())) + SPARE_ENTRIES
-        entries_read = rows_read = 0
         try:
-            with self.archive.entries(self.file) as entries:
-                for entry in entries:
-                    is_row = entry.key in TABLES and entry.position is not None
-                    entries_read, rows_read = entries_read + (not is_row), rows_read + is_row
-                    if entries_read > most or rows_read > TABLE_ROWS:
-                        limit = (
-                            f"{TABLE_ROWS:,} table entries"
-                            if is_row
-                            else f"{most:,} records for this release"
-                        )
-                        message = f"Reading stopped at the limit of {limit}. Export each {self.noun} once."
-                        raise Fault("limit_records", message)
-                    self._entry(entry)
+            self._read_entries()
         except Fault as fault:
             self.place.fault(fault)
         else:
             self._check_whole()
         if unknown := [key for key in self._keys if key not in self._allowed]:
-            message = f"The file has the top-level keys {listing(unknown)}, which the format does not know. Leave them "
-            cure = "out. If another tool compacted the run, send the full-size ZIP: it is welcome as it is."
-            self.place.problem("unknown_top_level_key", message + cure, self.file)
+            self.place.problem(
+                "unknown_top_level_key",
+                f"The file has the top-level keys {listing(unknown)}, which the format does not "
+                "know. Leave them out. If another tool compacted the run, "
+                "send the full-size ZIP: it is welcome as it is.",
+                kind=self.file,
+            )
+
+    def _read_entries(self) -> None:
+        most_records = sum(map(len, self.expected.values())) + SPARE_ENTRIES
+        records = table_rows = 0
+        with self.archive.entries(self.file) as entries:
+            for entry in entries:
+                if entry.key in TABLES and entry.position is not None:
+                    table_rows += 1
+                    if table_rows > TABLE_ROWS:
+                        raise self._too_many(f"{TABLE_ROWS:,} table entries")
+                else:
+                    records += 1
+                    if records > most_records:
+                        raise self._too_many(f"{most_records:,} records for this release")
+                self._entry(entry)
+
+    def _too_many(self, limit: str) -> Fault:
+        message = f"Reading stopped at the limit of {limit}. Export each {self.noun} once."
+        return Fault("limit_records", message)
 
     def _entry(self, entry: Entry) -> None:
         key, position, value, fault = entry
@@ -100,15 +113,16 @@ class Document:
         elif key in (self._list_key, *TABLES) and type(value) is not list:
             wrong(self.place, key, value, "a list")
         if key in TABLES and self.findings.strict:
-            message = f"The file has {key}, of the compact form, which is not official. Undo it with memboard expand."
-            self.place.problem("compact_form", message)
+            self.place.problem(
+                "compact_form",
+                f"The file has {key}, of the compact form, which is not official. "
+                "Undo it with memboard expand.",
+            )
 
     def _record(self, position: int, record: Any, fault: Fault | None) -> None:
-        persona, key = (
-            (record.get("persona"), record.get(self._id_key))
-            if type(record) is dict
-            else (None, None)
-        )
+        fields = record if type(record) is dict else {}
+        persona = fields.get("persona")
+        key = fields.get(self._id_key)
         if type(persona) is str and type(key) in (str, int):
             place = self.findings.at(
                 f"{self.prefix}/{printable(persona, 40)}/{printable(str(key), 40)}"
@@ -137,17 +151,18 @@ class Document:
             wrong(place, "persona", persona, f"one of {listing(self.expected)}", "persona_unknown")
         elif type(key) is not str or key not in self.expected[persona]:
             example = show(next(iter(self.expected[persona]), ""))
-            message = f"{self._id_key} is {show(key)}; an id of this release is expected, as a string like {example}."
             place.problem(
                 "record_unknown",
-                f"{message} Check that the run was made on this release.",
-                self.file,
+                f"{self._id_key} is {show(key)}; an id of this release is expected, "
+                f"as a string like {example}. Check that the run was made on this release.",
+                kind=self.file,
             )
         elif key in self._seen[persona]:
-            message = (
-                f"This {self.noun} appears more than once. Keep the one that belongs to the run."
+            place.problem(
+                "record_repeated",
+                f"This {self.noun} appears more than once. Keep the one that belongs to the run.",
+                kind=self.file,
             )
-            place.problem("record_repeated", message, self.file)
         else:
             self._seen[persona].add(key)
             return self.expected[persona][key]
@@ -164,23 +179,23 @@ class Document:
                 found = "A later user turn is one of Hermes's own prompts to continue."
                 place.departure("continuation_prompt", found, f"Run this {self.noun} again.")
             else:
-                message = f"A second user turn reads {show(content)}; the release's message must be the only one."
                 place.problem(
-                    "user_turn_extra", f"{message} Run this {self.noun} again without it."
+                    "user_turn_extra",
+                    f"A second user turn reads {show(content)}; the release's message must be "
+                    f"the only one. Run this {self.noun} again without it.",
                 )
 
     def _check_whole(self) -> None:
         required = (*self.head_keys, self._list_key)
-        has_keys(
-            self.place,
-            self.file,
-            dict.fromkeys(key for key in self._keys if key in required),
-            required,
-        )
+        present = dict.fromkeys(key for key in self._keys if key in required)
+        has_keys(self.place, self.file, present, required)
         self.tables.check_references()
-        message = f"This {self.noun} of the release is missing; each is expected once. Run it, or finish the export."
+        message = (
+            f"This {self.noun} of the release is missing; each is expected once. "
+            "Run it, or finish the export."
+        )
         for persona, records in self.expected.items():
-            for key in (key for key in records if key not in self._seen[persona]):
-                self.findings.at(f"{self.prefix}/{persona}/{key}").problem(
-                    f"{self.noun}_missing", message
-                )
+            for key in records:
+                if key not in self._seen[persona]:
+                    place = self.findings.at(f"{self.prefix}/{persona}/{key}")
+                    place.problem(f"{self.noun}_missing", message)

@@ -59,7 +59,6 @@ def validate(file: IO[bytes], job: Job) -> Report:
     if not report.problems:
         report.summary = summary.summarise(ingestion, tests)
         report.conditions = summary.conditions(tests)
-        report.outcomes = [
-            tests.outcomes[persona, key] for persona, keys in tests.expected.items() for key in keys
-        ]
+        for persona, keys in tests.expected.items():
+            report.outcomes += [tests.outcomes[persona, key] for key in keys]
     return report

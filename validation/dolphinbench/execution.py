@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from validation.benchmark import Index
@@ -22,7 +23,9 @@ from validation.text import first_difference, listing, show
 
 
 class Execution(Document):
-    file, prefix, noun = TESTS, "tests", "test"
+    file = TESTS
+    prefix = "tests"
+    noun = "test"
     head_keys = (*Document.head_keys, "judge_settings")
     record_keys = (*Document.record_keys, "grading")
 
@@ -39,11 +42,11 @@ class Execution(Document):
 
     @cached_property
     def _judge_settings(self) -> dict[str, Any]:
-        """Needed only by exchanges that lean on them. If they follow the records, a second stream reads ahead."""
+        """Only some exchanges need them. If they follow the records, a second stream looks."""
         settings = self.head.get("judge_settings")
         if "judge_settings" not in self.head:
             with suppress(Fault), self.archive.entries(self.file, with_progress=False) as entries:
-                for entry, _ in zip(entries, range(100 * SPARE_ENTRIES), strict=False):
+                for entry in islice(entries, 100 * SPARE_ENTRIES):
                     if entry.key == "judge_settings":
                         settings = entry.value
                         break
@@ -66,7 +69,8 @@ class Execution(Document):
         replay = Replay(spec, self._judge_prompts[str(spec.judge_version)], exchanges)
         result = grading.grade(spec, graded, replay, self.findings.limits)
         _compare_grades(place, spec, record["grading"], result.passed)
-        persona, key = record["persona"], record["test_id"]
+        persona = record["persona"]
+        key = record["test_id"]
         test = question(persona, key, spec.request)
         score = 1.0 if all(result.passed) else 0.0
         lines = grading.explain(spec, graded, result)
@@ -77,26 +81,24 @@ class Execution(Document):
         if type(grades) is not list:
             wrong(place, "grading", grades, "a list with one grade for each check")
             return None
-        joined, sound = list[Message](), True
+        joined: list[Message] = []
+        sound = True
         for position, grade in enumerate(grades):
             label = f"grading[{position}]"
             if not has_keys(place, label, grade, ("check", "passed"), ("messages",)):
                 sound = False
                 continue
             if type(grade["check"]) is not int or grade["check"] != position:
-                wrong(
-                    place,
-                    f"{label}.check",
-                    grade["check"],
-                    f"{position}, its place in the list,",
-                    "grade_number",
-                )
+                expected = f"{position}, its place in the list,"
+                wrong(place, f"{label}.check", grade["check"], expected, "grade_number")
             if type(grade["passed"]) is not bool:
                 wrong(place, f"{label}.passed", grade["passed"], "true or false")
                 sound = False
             if "messages" in grade:
-                sound &= self._read_judge_messages(place, f"{label}.messages", grade["messages"])
-                joined += grade["messages"] if sound else []
+                if self._read_judge_messages(place, f"{label}.messages", grade["messages"]):
+                    joined += grade["messages"]
+                else:
+                    sound = False
         return joined if sound else None
 
     def _read_judge_messages(self, place: Place, label: str, messages: Any) -> bool:
@@ -105,26 +107,28 @@ class Execution(Document):
         self.grading.add(conversation, total(durations) if all(map(is_amount, durations)) else None)
         for at, message in conversation.responses:
             if "settings" in message and message["settings"] != self._judge_settings:
-                found = f"{at}.settings is {show(message['settings'])}; the file's judge_settings are expected."
-                place.problem("judge_settings_differ", f"{found} {REGRADE}")
+                place.problem(
+                    "judge_settings_differ",
+                    f"{at}.settings is {show(message['settings'])}; "
+                    f"the file's judge_settings are expected. {REGRADE}",
+                )
         return conversation.sound
 
     def _graded_calls(
         self, place: Place, spec: Spec, record: dict[str, Any], conversation: Conversation
     ) -> list[Call] | None:
-        limits, logged = self.findings.limits, record.get("app_calls", [])
+        limits = self.findings.limits
+        logged = record.get("app_calls", [])
         if not calls.app_calls_well_formed(place, logged) or not conversation.sound:
             return None
         if (count := max(len(conversation.calls), len(logged))) > limits.calls_per_test:
-            message = f"The test has {count:,} calls; the limit is {limits.calls_per_test:,}."
             raise Fault(
                 "limit_calls",
-                f"{message} The agent probably looped: run it again with a cap on its turns.",
+                f"The test has {count:,} calls; the limit is {limits.calls_per_test:,}. "
+                "The agent probably looped: run it again with a cap on its turns.",
             )
-        made, named = (
-            calls.conversation_calls(conversation),
-            {check["tool"] for check in spec.checks},
-        )
+        made = calls.conversation_calls(conversation)
+        named = {check["tool"] for check in spec.checks}
         if "app_calls" not in record:
             return [
                 calls.with_parsed_result(call, limits) if call["tool"] in named else call
@@ -134,8 +138,11 @@ class Execution(Document):
         if left_out is None:
             return None
         if tools := sorted(named & {call["tool"] for call in left_out}):
-            message = f"The conversation has a call of {listing(tools)} that app_calls leave out, so it was not graded."
-            place.note("call_not_in_app_log", f"{message} The test's checks name that tool.")
+            place.note(
+                "call_not_in_app_log",
+                f"The conversation has a call of {listing(tools)} that app_calls leave out, "
+                "so it was not graded. The test's checks name that tool.",
+            )
         return logged
 
 
@@ -144,15 +151,14 @@ def _check_request(place: Place, spec: Spec, conversation: Conversation) -> None
     for content in conversation.users[:1]:
         if content not in (dated, spec.request):
             if type(content) is str:
-                found = first_difference(
-                    content, dated if content.startswith("[") else spec.request
-                )
+                closest = dated if content.startswith("[") else spec.request
+                found = first_difference(content, closest)
             else:
                 found = f"it is {show(content)} where text is expected"
-            message = f"The user turn is not the release's request: {found}."
             place.problem(
                 "request_changed",
-                f"{message} Run the test again with the request as the release has it.",
+                f"The user turn is not the release's request: {found}. "
+                "Run the test again with the request as the release has it.",
             )
 
 
@@ -160,14 +166,17 @@ def _compare_grades(
     place: Place, spec: Spec, grades: list[dict[str, Any]], replayed: list[bool]
 ) -> None:
     if len(grades) != len(replayed):
-        message = f"grading has {len(grades)} grades; one for each of the test's {len(replayed)} checks is expected."
-        place.problem("grade_count", f"{message} {REGRADE}")
+        place.problem(
+            "grade_count",
+            f"grading has {len(grades)} grades; "
+            f"one for each of the test's {len(replayed)} checks is expected. {REGRADE}",
+        )
         return
     for number, (grade, passed) in enumerate(zip(grades, replayed, strict=True)):
         if grade["passed"] != passed:
-            found = f"grading[{number}].passed is {show(grade['passed'])}"
-            replay = f"replaying check {show(spec.checks[number]['check_id'])} gives {show(passed)}"
             place.problem(
                 "verdict_differs",
-                f"{found}, but {replay}. An action's checks pass or fail together. {REGRADE}",
+                f"grading[{number}].passed is {show(grade['passed'])}, but replaying check "
+                f"{show(spec.checks[number]['check_id'])} gives {show(passed)}. "
+                f"An action's checks pass or fail together. {REGRADE}",
             )

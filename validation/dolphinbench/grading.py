@@ -6,17 +6,16 @@ from validation.dolphinbench import checks
 from validation.dolphinbench.checks import JUDGED, MISSING, TRACE_RULES, Call, Check, value_at
 from validation.dolphinbench.judge import Replay, Verdict
 from validation.dolphinbench.matching import match
-from validation.dolphinbench.release import Spec
+from validation.dolphinbench.release import REQUEST_SHOWN, Spec
 from validation.limits import Limits
 from validation.report import Line
 from validation.text import printable, show
 
-NO_CALL, WRONG_ARGUMENT, WRONG_COUNT, JUDGE_SAID_NO = FAILURES = (
-    "No call made",
-    "Wrong argument",
-    "Wrong number of calls",
-    "Judge said no",
-)
+NO_CALL = "No call made"
+WRONG_ARGUMENT = "Wrong argument"
+WRONG_COUNT = "Wrong number of calls"
+JUDGE_SAID_NO = "Judge said no"
+FAILURES = (NO_CALL, WRONG_ARGUMENT, WRONG_COUNT, JUDGE_SAID_NO)  # the most basic first
 CALLS_SHOWN = 12
 
 
@@ -39,7 +38,9 @@ class Grading:
 
 def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Grading:
     checks.require_light_markdown(spec.checks, calls, limits)
-    passed, failures, closest = [False] * len(spec.checks), set(), {}
+    passed = [False] * len(spec.checks)
+    failures = set()
+    closest = {}
     actions: dict[str, dict[int, Check]] = {}
     for number, check in enumerate(spec.checks):
         if check["type"] not in TRACE_RULES:
@@ -51,60 +52,70 @@ def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Gradi
             failures.add(_trace_failure(check, calls))
     trials = [_try_action(action, calls, judge, limits) for action in actions.values()]
     judge.finish()
-    matched = match([[trial.position for trial in tried if trial.fits] for tried in trials])
+    matched = match([_fitting_calls(tried) for tried in trials])
     for claimant, (action, tried) in enumerate(zip(actions.values(), trials, strict=True)):
-        best = max(
-            tried,
-            key=lambda t: (t.fits, t.judged, sum(v.passed for v in t.verdicts.values())),
-            default=None,
-        )
-        closest |= best.verdicts if best else {}
+        best = max(tried, key=_closeness, default=None)
+        if best:
+            closest |= best.verdicts
         for number in action:
             passed[number] = claimant in matched
         if claimant not in matched:
             failures.add(_action_failure(best))
-    return Grading(
-        passed, next((failure for failure in FAILURES if failure in failures), ""), closest
-    )
+    most_basic = min(failures, key=FAILURES.index, default="")
+    return Grading(passed, most_basic, closest)
+
+
+def _fitting_calls(trials: list[Trial]) -> list[int]:
+    return [trial.position for trial in trials if trial.fits]
+
+
+def _closeness(trial: Trial) -> tuple[bool, bool, int]:
+    passed = [verdict for verdict in trial.verdicts.values() if verdict.passed]
+    return trial.fits, trial.judged, len(passed)
 
 
 def _try_action(
     action: dict[int, Check], calls: list[Call], judge: Replay, limits: Limits
 ) -> list[Trial]:
-    tool, trials = next(iter(action.values()))["tool"], []
-    for position, call in enumerate(calls):
-        if call["tool"] != tool:
-            continue
-        trial = Trial(position)
-        trials.append(trial)
-        for number, check in action.items():
-            if check["type"] != JUDGED:
-                holds = checks.holds_on_call(check, call, limits)
-                trial.verdicts[number] = Verdict(holds, "" if holds else _found(call, check))
-        if not all(verdict.passed for verdict in trial.verdicts.values()):
-            continue
-        judged = {number: check for number, check in action.items() if check["type"] == JUDGED}
-        asked = {
-            number: check
-            for number, check in judged.items()
-            if value_at(call, check["path"]) is not MISSING
-        }
-        trial.verdicts |= {
-            number: Verdict(False, _found(call, judged[number])) for number in judged.keys() - asked
-        }
-        trial.verdicts |= zip(asked, judge.ask(call, list(asked.values())), strict=True)
-        trial.judged = len(asked) == len(judged)
-        trial.fits = all(verdict.passed for verdict in trial.verdicts.values())
-    return trials
+    tool = next(iter(action.values()))["tool"]
+    return [
+        _try_call(action, position, call, judge, limits)
+        for position, call in enumerate(calls)
+        if call["tool"] == tool
+    ]
+
+
+def _try_call(
+    action: dict[int, Check], position: int, call: Call, judge: Replay, limits: Limits
+) -> Trial:
+    """The judge is asked only about a call that passes the action's other checks."""
+    trial = Trial(position)
+    judged = {}
+    for number, check in action.items():
+        if check["type"] == JUDGED:
+            judged[number] = check
+        else:
+            holds = checks.holds_on_call(check, call, limits)
+            trial.verdicts[number] = Verdict(holds, "" if holds else _found(call, check))
+    if not all(verdict.passed for verdict in trial.verdicts.values()):
+        return trial
+    asked = {}
+    for number, check in judged.items():
+        if value_at(call, check["path"]) is MISSING:
+            trial.verdicts[number] = Verdict(False, _found(call, check))
+        else:
+            asked[number] = check
+    trial.verdicts |= zip(asked, judge.ask(call, list(asked.values())), strict=True)
+    trial.judged = len(asked) == len(judged)
+    trial.fits = all(verdict.passed for verdict in trial.verdicts.values())
+    return trial
 
 
 def _found(call: Call, check: Check) -> str:
     value = value_at(call, check["path"])
-    return (
-        f"The call has no {check['path']}."
-        if value is MISSING
-        else f"The call has {show(value, 200)}."
-    )
+    if value is MISSING:
+        return f"The call has no {check['path']}."
+    return f"The call has {show(value, 200)}."
 
 
 def _trace_failure(check: Check, calls: list[Call]) -> str:
@@ -122,34 +133,29 @@ def _action_failure(best: Trial | None) -> str:
 
 
 def explain(spec: Spec, calls: list[Call], grading: Grading) -> list[Line]:
-    lines = [Line("Request", printable(spec.request.strip(), 2000))]
-    named = {check["tool"] for check in spec.checks}
-    shown = sorted(
-        sorted(range(len(calls)), key=lambda n: calls[n]["tool"] not in named)[:CALLS_SHOWN]
-    )
-    for call in (calls[position] for position in shown):
-        length = 2000 if call["tool"] in named else 200
-        lines.append(Line("Call", f"{printable(call['tool'], 80)} {show(call['args'], length)}"))
-    if len(calls) != len(shown) or not calls:
-        lines.append(
-            Line(
-                "Call",
-                f"{len(calls) - len(shown):,} more are in the archive." if calls else "None.",
-            )
-        )
+    lines = [Line("Request", printable(spec.request.strip(), REQUEST_SHOWN))]
+    lines += _explain_calls(spec, calls)
     for number, check in enumerate(spec.checks):
         verdict = grading.closest.get(number)
-        lines.append(
-            Line(
-                "Check",
-                printable(checks.describe(check), 1500),
-                verdict.passed if verdict else None,
-            )
-        )
+        passed = verdict.passed if verdict else None
+        lines.append(Line("Check", printable(checks.describe(check), 1500), passed))
         if verdict and verdict.reason:
-            lines.append(
-                Line(
-                    "Judge" if check["type"] == JUDGED else "Found", printable(verdict.reason, 1000)
-                )
-            )
+            label = "Judge" if check["type"] == JUDGED else "Found"
+            lines.append(Line(label, printable(verdict.reason, 1000)))
+    return lines
+
+
+def _explain_calls(spec: Spec, calls: list[Call]) -> list[Line]:
+    """In their order. If there are too many, those of tools that the checks name are kept."""
+    if not calls:
+        return [Line("Call", "None.")]
+    named = {check["tool"] for check in spec.checks}
+    named_first = sorted(range(len(calls)), key=lambda n: calls[n]["tool"] not in named)
+    lines = []
+    for position in sorted(named_first[:CALLS_SHOWN]):
+        call = calls[position]
+        length = 2000 if call["tool"] in named else 200
+        lines.append(Line("Call", f"{printable(call['tool'], 80)} {show(call['args'], length)}"))
+    if len(calls) > CALLS_SHOWN:
+        lines.append(Line("Call", f"{len(calls) - CALLS_SHOWN:,} more are in the archive."))
     return lines

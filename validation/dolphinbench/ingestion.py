@@ -13,15 +13,12 @@ from validation.text import show
 
 
 class Ingestion(Document):
-    file, prefix, noun = INGESTION, "ingestion", "session"
+    file = INGESTION
+    prefix = "ingestion"
+    noun = "session"
 
     def __init__(self, archive: RunArchive, index: Index, findings: Findings) -> None:
-        sessions = {
-            persona: {
-                key: (order, *session) for order, (key, session) in enumerate(history.items())
-            }
-            for persona, history in index["sessions"].items()
-        }
+        sessions = {persona: _numbered(history) for persona, history in index["sessions"].items()}
         super().__init__(archive, sessions, findings)
         self._latest: dict[str, tuple[int, str]] = {}
 
@@ -34,30 +31,40 @@ class Ingestion(Document):
             for content in conversation.users[:1]:
                 if type(content) is not str or turn_hash(content) != digest:
                     _changed(place, content, date)
-        if (
-            "app_calls" in record
-            and calls.app_calls_well_formed(place, record["app_calls"])
-            and conversation.sound
-        ):
-            calls.check_session_calls(
-                place, record["app_calls"], calls.conversation_calls(conversation)
-            )
+        if "app_calls" in record:
+            logged = record["app_calls"]
+            if calls.app_calls_well_formed(place, logged) and conversation.sound:
+                calls.check_session_calls(place, logged, calls.conversation_calls(conversation))
 
     def _check_order(self, place: Place, persona: str, order: int, key: str) -> None:
         latest, latest_key = self._latest.get(persona, (-1, ""))
         if order < latest:
-            message = f"This session comes after {latest_key}; each persona's sessions are expected in release order."
-            place.problem("session_order", f"{message} Ingest and export them in that order.")
+            place.problem(
+                "session_order",
+                f"This session comes after {latest_key}; each persona's sessions are expected in "
+                "release order. Ingest and export them in that order.",
+            )
         self._latest[persona] = order, key
+
+
+def _numbered(history: dict[str, list[str]]) -> dict[str, tuple[int, str, str]]:
+    """Each session's position, date and hash, by its id."""
+    return {
+        key: (order, date, digest) for order, (key, (date, digest)) in enumerate(history.items())
+    }
 
 
 def _changed(place: Place, content: Any, date: str) -> None:
     if type(content) is str and content.startswith(f"[{date}] "):
-        message = f"The user turn {show(content)} is not the release's message, stripped of outer white space."
-        cure = "Check that the run was made on this release, and that the harness adds nothing to the turn."
-        place.problem("history_message_changed", f"{message} {cure}")
-    else:
-        message = f'The user turn is {show(content)}; "[{date}] " and then the release\'s message is expected.'
         place.problem(
-            "history_message_undated", f"{message} Send each message with its date, as text."
+            "history_message_changed",
+            f"The user turn {show(content)} is not the release's message, "
+            "stripped of outer white space. Check that the run was made on this release, "
+            "and that the harness adds nothing to the turn.",
+        )
+    else:
+        place.problem(
+            "history_message_undated",
+            f'The user turn is {show(content)}; "[{date}] " and then the release\'s message is '
+            "expected. Send each message with its date, as text.",
         )

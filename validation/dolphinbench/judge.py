@@ -1,4 +1,7 @@
-"""Replaying the judge: each question that grading asks uses up the recorded exchange that asked exactly it."""
+"""Replaying the judge.
+
+Each question that grading asks uses up the recorded exchange that asked exactly it.
+"""
 
 import json
 from collections.abc import Callable
@@ -12,7 +15,12 @@ from validation.findings import Fault
 from validation.text import first_difference, show
 
 # Part of the wire format, from github.com/mem0ai/dolphinbench.
-FIELD_TEMPLATE = "VALUE (as JSON):\n{value}\n\nCONTEXT: {context}\n\nCRITERION:\n{criterion}\n\nReturn the JSON verdict now."
+FIELD_TEMPLATE = (
+    "VALUE (as JSON):\n{value}\n\n"
+    "CONTEXT: {context}\n\n"
+    "CRITERION:\n{criterion}\n\n"
+    "Return the JSON verdict now."
+)
 REGRADE = "Grade this test again with the release's own grader, and export its messages unchanged."
 
 
@@ -29,7 +37,9 @@ class Exchange:
 
 
 def questions(spec: Spec, call: Call, checks: list[Check]) -> list[tuple[str, list[Check]]]:
-    """The user prompts that ask about these checks of one call, each with the checks that it covers."""
+    """The user prompts that ask about these checks of one call, each with the checks it covers."""
+    if not checks:
+        return []
     context = {
         "user_request": spec.request,
         "today": spec.today,
@@ -37,55 +47,61 @@ def questions(spec: Spec, call: Call, checks: list[Check]) -> list[tuple[str, li
         "arguments": call["args"],
     }
     if spec.judge_version == 2:
-        asked = [
-            {key: check[key] for key in ("check_id", "path", "criterion")}
-            | {"value": value_at(call, check["path"])}
-            for check in checks
-        ]
-        return (
-            [(json.dumps({**context, "checks": asked}, ensure_ascii=False), checks)]
-            if checks
-            else []
-        )
-    return [
-        (
-            FIELD_TEMPLATE.format(
-                value=json.dumps(value_at(call, check["path"])),
-                context=json.dumps({**context, "field_being_checked": check["path"]}),
-                criterion=check["criterion"],
-            ),
-            [check],
-        )
+        return [(_action_prompt(context, call, checks), checks)]
+    return [(_field_prompt(context, call, check), [check]) for check in checks]
+
+
+def _action_prompt(context: dict[str, Any], call: Call, checks: list[Check]) -> str:
+    asked = [
+        {
+            "check_id": check["check_id"],
+            "path": check["path"],
+            "criterion": check["criterion"],
+            "value": value_at(call, check["path"]),
+        }
         for check in checks
     ]
+    return json.dumps({**context, "checks": asked}, ensure_ascii=False)
+
+
+def _field_prompt(context: dict[str, Any], call: Call, check: Check) -> str:
+    return FIELD_TEMPLATE.format(
+        value=json.dumps(value_at(call, check["path"])),
+        context=json.dumps({**context, "field_being_checked": check["path"]}),
+        criterion=check["criterion"],
+    )
 
 
 def read_exchanges(messages: list[Message], default_system: Callable[[], Any]) -> list[Exchange]:
-    exchanges, at = [], 0
+    exchanges = []
+    at = 0
     while at < len(messages):
-        has_system = messages[at]["role"] == "system"
-        system = messages[at].get("content") if has_system else default_system()
-        pair = messages[at + has_system : at + has_system + 2]
-        if [message["role"] for message in pair] != ["user", "assistant"] or type(
-            pair[0].get("content")
-        ) is not str:
-            found = ", ".join(message["role"] for message in messages[at : at + 3])
-            expected = (
-                "an optional system message, a user message with text, and the judge's answer"
-            )
+        start = at
+        if messages[at]["role"] == "system":
+            system = messages[at].get("content")
+            at += 1
+        else:
+            system = default_system()
+        pair = messages[at : at + 2]
+        roles = [message["role"] for message in pair]
+        if roles != ["user", "assistant"] or type(pair[0].get("content")) is not str:
+            found = ", ".join(message["role"] for message in messages[start : start + 3])
             raise Fault(
                 "judge_exchange_malformed",
-                f"A judge exchange runs {found}; {expected} are expected. {REGRADE}",
+                f"A judge exchange runs {found}; an optional system message, "
+                f"a user message with text, and the judge's answer are expected. {REGRADE}",
             )
         system_hash = text_hash(system) if type(system) is str else ""
         exchanges.append(Exchange(system_hash, pair[0]["content"], pair[1].get("content")))
-        at += has_system + 2
+        at += 2
     return exchanges
 
 
 class Replay:
     def __init__(self, spec: Spec, system_hash: str, exchanges: list[Exchange]) -> None:
-        self._spec, self._system_hash, self._unused = spec, system_hash, list(exchanges)
+        self._spec = spec
+        self._system_hash = system_hash
+        self._unused = list(exchanges)
 
     def ask(self, call: Call, checks: list[Check]) -> list[Verdict]:
         """One verdict for each check, in their order."""
@@ -103,10 +119,10 @@ class Replay:
 
     def finish(self) -> None:
         if self._unused:
-            found = f"{len(self._unused)} recorded judge exchange(s) answer no question that grading asks"
             raise Fault(
                 "judge_exchange_unused",
-                f"{found}; the first asks {show(self._unused[0].prompt)}. {REGRADE}",
+                f"{len(self._unused)} recorded judge exchange(s) answer no question that grading "
+                f"asks; the first asks {show(self._unused[0].prompt)}. {REGRADE}",
             )
 
     def _take(self, prompt: str, covered: list[Check]) -> Exchange:
@@ -115,13 +131,19 @@ class Replay:
                 return self._unused.pop(position)
         about = f"check {show(covered[0]['check_id'])}"
         if any(exchange.prompt == prompt for exchange in self._unused):
-            expected = f"the official one of version {self._spec.judge_version} (SHA-256 {self._system_hash[:12]}…)"
-            found = f"The judge's system prompt for {about} is missing or changed; {expected} is expected."
-            raise Fault("judge_system_prompt", f"{found} {REGRADE}")
+            raise Fault(
+                "judge_system_prompt",
+                f"The judge's system prompt for {about} is missing or changed; "
+                f"the official one of version {self._spec.judge_version} "
+                f"(SHA-256 {self._system_hash[:12]}…) is expected. {REGRADE}",
+            )
         if self._unused:
             difference = first_difference(self._unused[0].prompt, prompt)
-            found = f"No judge exchange asks exactly the question for {about}. In the first unused one, {difference}."
-            raise Fault("judge_prompt_differs", f"{found} {REGRADE}")
+            raise Fault(
+                "judge_prompt_differs",
+                f"No judge exchange asks exactly the question for {about}. "
+                f"In the first unused one, {difference}. {REGRADE}",
+            )
         raise Fault(
             "judge_exchange_missing",
             f"Grading asks the judge about {about}; no answer is recorded. {REGRADE}",
@@ -132,7 +154,9 @@ def _parse(content: Any) -> dict[str, Any]:
     text = content.strip() if type(content) is str else ""
     if text.startswith("```"):
         lines = text.split("\n")[1:]
-        text = "\n".join(lines[:-1] if lines and lines[-1].startswith("```") else lines)
+        if lines and lines[-1].startswith("```"):
+            lines.pop()
+        text = "\n".join(lines)
     try:
         answer = json.loads(text)
     except (ValueError, RecursionError):
@@ -140,29 +164,37 @@ def _parse(content: Any) -> dict[str, Any]:
     if type(answer) is not dict or not (
         type(answer.get("passed")) is bool or type(answer.get("results")) is list
     ):
-        expected = "a JSON object with a Boolean passed or a list of results"
         raise Fault(
             "judge_answer",
-            f"The judge's answer is {show(content)}; {expected} is expected. {REGRADE}",
+            f"The judge's answer is {show(content)}; "
+            f"a JSON object with a Boolean passed or a list of results is expected. {REGRADE}",
         )
     return answer
 
 
 def _results(answer: dict[str, Any], checks: list[Check]) -> list[Verdict]:
-    results, ids = answer.get("results"), [check["check_id"] for check in checks]
-    verdicts = {
-        result["check_id"]: Verdict(result["passed"], result["reason"])
-        for result in (results if type(results) is list and len(results) == len(ids) else ())
-        if type(result) is dict
+    results = answer.get("results")
+    ids = [check["check_id"] for check in checks]
+    verdicts = {}
+    if type(results) is list and len(results) == len(ids):
+        for result in results:
+            if _is_result(result, ids):
+                verdicts[result["check_id"]] = Verdict(result["passed"], result["reason"])
+    if len(verdicts) != len(ids):
+        raise Fault(
+            "judge_answer",
+            f"The judge's results are {show(results, 160)}; one for each of {show(ids)} is "
+            f"expected, with just check_id, a Boolean passed and a reason. {REGRADE}",
+        )
+    return [verdicts[key] for key in ids]
+
+
+def _is_result(result: Any, ids: list[str]) -> bool:
+    return (
+        type(result) is dict
         and result.keys() == {"check_id", "passed", "reason"}
         and result["check_id"] in ids
         and type(result["passed"]) is bool
         and type(result["reason"]) is str
-        and result["reason"].strip()
-    }
-    if len(verdicts) != len(ids):
-        expected = f"one for each of {show(ids)} is expected, with just check_id, a Boolean passed and a reason"
-        raise Fault(
-            "judge_answer", f"The judge's results are {show(results, 160)}; {expected}. {REGRADE}"
-        )
-    return [verdicts[key] for key in ids]
+        and bool(result["reason"].strip())
+    )

@@ -4,16 +4,18 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import product
-from typing import IO
+from typing import IO, NamedTuple
 
-from validation.files.archive import Archive, is_clutter
+from validation.files.archive import Archive
 from validation.files.readahead import read_ahead
 from validation.findings import Fault, Place
 from validation.jsonstream import Entry, Hints, read_entries
 from validation.limits import Limits
 from validation.text import listing
 
-INGESTION, TESTS = FILES = ("ingestion.json", "tests.json")
+INGESTION = "ingestion.json"
+TESTS = "tests.json"
+FILES = (INGESTION, TESTS)
 HINTS = Hints(
     ("persona", "session_id", "test_id", "duration_ms", "messages", "app_calls", "grading"),
     "settings",
@@ -30,29 +32,34 @@ class RunArchive:
         limits: Limits,
         progress: Callable[[float], None] = lambda share: None,
     ) -> None:
-        self._limits, self._progress = limits, progress
+        self._limits = limits
+        self._progress = progress
         try:
             self._archive = Archive(file, limits)
-            self._files = _locate(self._archive.entries)
+            self._files = _locate(self._archive.files())
         except Fault as fault:
             if fault.code not in ("not_a_zip", "file_missing"):
                 raise
             advice = "If this is not a DolphinBench run, choose its own benchmark."
             raise Fault(fault.code, f"{fault.message}. {advice}") from None
         self._archive.check_readable(list(self._files.values()))
-        self._read, self._total = 0, sum(entry.compress_size for entry in self._files.values())
+        self._read = 0
+        self._total = sum(entry.compress_size for entry in self._files.values())
 
     def note_departures(self, place: Place) -> None:
         """Notes are public and the archive is not, so they give no names."""
-        if folder := _split(self._files[TESTS])[0]:
+        if folder := _split(self._files[TESTS]).folder:
             place.departure(
                 "wrapping_folder",
                 "The two files are inside a folder, not at the ZIP's root.",
                 REPACK,
             )
         others = [entry for entry in self._archive.entries if entry not in self._files.values()]
-        if count := sum(not (folder and folder.startswith(entry.filename)) for entry in others):
-            found = f"The ZIP has {count} other {'entry, which was' if count == 1 else 'entries, which were'} not read."
+        if folder:
+            others = [entry for entry in others if not folder.startswith(entry.filename)]
+        if others:
+            entries = "entry, which was" if len(others) == 1 else "entries, which were"
+            found = f"The ZIP has {len(others)} other {entries} not read."
             place.departure("other_files", found, REPACK)
 
     @contextmanager
@@ -63,9 +70,8 @@ class RunArchive:
                 yield read_entries(chunks, self._limits, HINTS)
             except Fault as fault:
                 if fault.code in ("json_syntax", "json_encoding"):
-                    for _ in (
-                        chunks
-                    ):  # a damaged ZIP garbles its JSON: let a wrong CRC name the true cause
+                    # A damaged ZIP garbles its JSON: let a wrong CRC name the true cause.
+                    for _ in chunks:
                         pass
                 raise
 
@@ -74,25 +80,31 @@ class RunArchive:
         self._progress(self._read / self._total)
 
 
-def _split(entry: zipfile.ZipInfo) -> tuple[str, str]:
+class _Path(NamedTuple):
+    folder: str  # with its last slash
+    name: str
+
+
+def _split(entry: zipfile.ZipInfo) -> _Path:
     folder, slash, name = entry.filename.replace("\\", "/").rpartition("/")
-    return folder + slash, name
+    return _Path(folder + slash, name)
 
 
 def _locate(entries: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
-    entries = [
-        entry
-        for entry in entries
-        if not entry.filename.endswith("/") and not is_clutter(entry.filename)
-    ]
-    found = {name: [entry for entry in entries if _split(entry)[1] == name] for name in FILES}
+    found: dict[str, list[zipfile.ZipInfo]] = {}
+    for name in FILES:
+        found[name] = [entry for entry in entries if _split(entry).name == name]
     if lacking := [name for name in FILES if not found[name]]:
         held = listing(entry.filename for entry in entries) or "no file"
         raise Fault(
             "file_missing", f"The ZIP lacks {' and '.join(lacking)}: it holds {held}. {REPACK}"
         )
-    paths = listing(entry.filename for name in FILES for entry in found[name])
-    pairs = [pair for pair in product(*found.values()) if _split(pair[0])[0] == _split(pair[1])[0]]
+    paths = listing(entry.filename for entry in found[INGESTION] + found[TESTS])
+    pairs = [
+        (ingestion, tests)
+        for ingestion, tests in product(found[INGESTION], found[TESTS])
+        if _split(ingestion).folder == _split(tests).folder
+    ]
     if len(pairs) > 1:
         raise Fault(
             "several_runs",

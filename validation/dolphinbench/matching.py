@@ -7,14 +7,16 @@ from collections.abc import Sequence
 def match(options: Sequence[Sequence[int]]) -> dict[int, int]:
     """Claimant to option, by augmenting paths.
 
-    Claimants are served in order, and one that is served stays so, perhaps with another option. Which are served
-    does not depend on the path taken, so the search can be breadth first and need no recursion.
+    Claimants are served in order, and one that is served stays so, perhaps with another option.
+    Which are served does not depend on the path taken, so the search can be breadth first and need
+    no recursion.
     """
     holder: dict[int, int] = {}
     held: dict[int, int] = {}
     for newcomer in range(len(options)):
         wanted_by: dict[int, int] = {}
-        free, queue = None, deque([newcomer])
+        free = None
+        queue = deque([newcomer])
         while queue and free is None:
             claimant = queue.popleft()
             for option in options[claimant]:
@@ -25,6 +27,9 @@ def match(options: Sequence[Sequence[int]]) -> dict[int, int]:
                         break
                     queue.append(holder[option])
         while free is not None:
-            claimant = holder[free] = wanted_by[free]
-            held[claimant], free = free, held.get(claimant)
+            claimant = wanted_by[free]
+            given_up = held.get(claimant)
+            holder[free] = claimant
+            held[claimant] = free
+            free = given_up
     return held

@@ -38,11 +38,15 @@ class Agent(NamedTuple):
 
 
 def read_settings(place: Place, label: str, settings: Any) -> Agent | None:
-    sound = has_keys(place, label, settings, ("model",), OPTIONAL)
-    for key, value in settings.items() if sound else ():
-        if key in TYPED and not TYPED[key][0](value):
-            wrong(place, f"{label}.{key}", value, TYPED[key][1], "settings_value")
-            sound = False
+    if not has_keys(place, label, settings, ("model",), OPTIONAL):
+        return None
+    sound = True
+    for key, value in settings.items():
+        if key in TYPED:
+            is_right, expected = TYPED[key]
+            if not is_right(value):
+                wrong(place, f"{label}.{key}", value, expected, "settings_value")
+                sound = False
     if not sound:
         return None
     return Agent(
@@ -55,33 +59,26 @@ def check_judge_settings(place: Place, settings: Any) -> None:
     optional = ("max_completion_tokens", "response_format", "system_prompt")
     if not has_keys(place, "judge_settings", settings, ("model", "reasoning_effort"), optional):
         return
-    if type(settings.get("system_prompt", "")) is not str:
-        wrong(
-            place,
-            "judge_settings.system_prompt",
-            settings["system_prompt"],
-            "a string",
-            "settings_value",
-        )
+    prompt = settings.get("system_prompt", "")
+    if type(prompt) is not str:
+        wrong(place, "judge_settings.system_prompt", prompt, "a string", "settings_value")
     for key, fixed in JUDGE.items():
         value = settings.get(key, fixed)
         if value != fixed or type(value) is not type(fixed):
-            message = (
-                f"judge_settings.{key} is {show(value)}; the benchmark fixes it at {show(fixed)}."
-            )
             place.problem(
-                "judge_settings", f"{message} Grade the run again with the official judge.", key
+                "judge_settings",
+                f"judge_settings.{key} is {show(value)}; the benchmark fixes it at {show(fixed)}. "
+                "Grade the run again with the official judge.",
+                kind=key,
             )
 
 
 def tool_names(settings: Any) -> list[str]:
-    """The names of the tools offered, in OpenAI's layout or a flat one. Evidence only: never a fault."""
+    """The tools offered, in OpenAI's layout or a flat one. Evidence only: never a fault."""
     tools = settings.get("tools") if type(settings) is dict else None
-    offered = (
-        [tool.get("function", tool) for tool in tools[:200] if type(tool) is dict]
-        if type(tools) is list
-        else []
-    )
+    if type(tools) is not list:
+        return []
+    offered = [tool.get("function", tool) for tool in tools[:200] if type(tool) is dict]
     return [
         printable(tool["name"], 60)
         for tool in offered

@@ -21,13 +21,17 @@ def is_count(value: Any, least: int = 0) -> bool:
 
 def wrong(place: Place, label: str, value: Any, expected: str, code: str = "wrong_type") -> None:
     message = f"{label} is {show(value)}; {expected} is expected. Correct the code that writes it."
-    place.problem(code, message, label.rpartition(".")[2].partition("[")[0])
+    last_key = label.rpartition(".")[2].partition("[")[0]
+    place.problem(code, message, kind=last_key)
 
 
 def has_keys(
     place: Place, label: str, value: Any, required: Collection[str], optional: Collection[str] = ()
 ) -> bool:
-    """Whether this is an object with the required keys. Other keys are problems too, but do not stop the reading."""
+    """Whether this is an object with the required keys.
+
+    Other keys are problems too, but do not stop the reading.
+    """
     if type(value) is not dict:
         wrong(place, label, value, "an object")
         return False
@@ -35,9 +39,17 @@ def has_keys(
         return True
     if unknown := [key for key in value if key not in required and key not in optional]:
         allowed = ", ".join([*required, *optional])
-        message = f"{label} has {listing(unknown)}, which the format does not know. The keys allowed are {allowed}."
-        place.problem("unknown_key", f"{message} Leave the rest out.", printable(unknown[0], 40))
+        place.problem(
+            "unknown_key",
+            f"{label} has {listing(unknown)}, which the format does not know. "
+            f"The keys allowed are {allowed}. Leave the rest out.",
+            kind=printable(unknown[0], 40),
+        )
     if lacking := [key for key in required if key not in value]:
-        message = f"{label} lacks {listing(lacking)}. It must have {', '.join(required)}: export them all."
-        place.problem("missing_key", message, lacking[0])
+        place.problem(
+            "missing_key",
+            f"{label} lacks {listing(lacking)}. "
+            f"It must have {', '.join(required)}: export them all.",
+            kind=lacking[0],
+        )
     return not lacking

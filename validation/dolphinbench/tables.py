@@ -1,4 +1,7 @@
-"""Which agent settings each response used, and the compact form's references. Tables may follow the records."""
+"""Which agent settings each response used, and the compact form's references.
+
+The tables that references point into may follow the records.
+"""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -21,15 +24,15 @@ class Tables:
         self.tools: list[str] = []
         self.prompt = ""
         self._default: Agent | None = None
-        self._latest: tuple[Any, Agent | None] = None, None
+        self._latest_settings: Any = None
+        self._latest_agent: Agent | None = None
         self._uses_default = False
         self._own: dict[Agent, None] = {}
         self._table: list[Agent | None] = []
         self._lengths: Counter[str] = Counter()
         self._used: set[int] = set()
-        self._highest: list[
-            tuple[Place, str, int]
-        ] = []  # each record's highest reference into each table
+        # Each record's highest reference into each table.
+        self._highest: list[tuple[Place, str, int]] = []
 
     def set_default(self, place: Place, settings: Any) -> None:
         self._default = self._read(place, "settings", settings)
@@ -48,9 +51,8 @@ class Tables:
         for label, message in conversation.responses:
             if "settings" in message:
                 agent = self._read(place, f"{label}.settings", message["settings"])
-                if (
-                    agent and len(self._own) <= MOST_AGENTS
-                ):  # one more than is listed shows that there are more
+                # One more than is listed shows that there are more.
+                if agent and len(self._own) <= MOST_AGENTS:
                     self._own[agent] = None
             elif "settings_ref" in message:
                 references["settings_ref"].append(message["settings_ref"])
@@ -62,13 +64,8 @@ class Tables:
                 references["content_ref"].append(message["content_ref"])
         for key, values in references.items():
             if strays := [value for value in values if not is_count(value)]:
-                wrong(
-                    place,
-                    key,
-                    strays[0],
-                    "a position in its table, counting from 0,",
-                    "bad_reference",
-                )
+                expected = "a position in its table, counting from 0,"
+                wrong(place, key, strays[0], expected, "bad_reference")
             else:
                 self._highest.append((place, key, max(values)))
                 if key == "settings_ref" and len(self._used) < 1_000_000:  # no table is longer
@@ -78,26 +75,29 @@ class Tables:
         names = {key: table for table, key in TABLES.items()}
         for place, key, position in self._highest:
             if position >= self._lengths[key]:
-                message = f"A message has {key} {show(position)}, but {names[key]} has {self._lengths[key]:,} entries."
                 place.problem(
-                    "bad_reference", f"{message} Make the file again with memboard compact.", key
+                    "bad_reference",
+                    f"A message has {key} {show(position)}, "
+                    f"but {names[key]} has {self._lengths[key]:,} entries. "
+                    "Make the file again with memboard compact.",
+                    kind=key,
                 )
 
     def agents(self) -> set[Agent]:
         """Those that gave at least one response."""
         used = [self._table[position] for position in self._used if position < len(self._table)]
-        return set(filter(None, [*self._own, *used, self._default if self._uses_default else None]))
+        if self._uses_default:
+            used.append(self._default)
+        return set(filter(None, [*self._own, *used]))
 
     def _read(self, place: Place, label: str, settings: Any) -> Agent | None:
-        if (
-            settings is self._latest[0] and self._latest[1]
-        ):  # the reader gives one object for repeated settings
-            return self._latest[1]
+        # The JSON reader gives one object for repeated settings.
+        if settings is self._latest_settings and self._latest_agent:
+            return self._latest_agent
         agent = read_settings(place, label, settings)
-        self._latest = (
-            settings,
-            None if place.findings.problems else agent,
-        )  # a fault counts in each record
+        self._latest_settings = settings
+        # Once there is a problem they are read each time, so that it counts in each record.
+        self._latest_agent = None if place.findings.problems else agent
         if agent:
             self.tools = self.tools or tool_names(settings)
             self._see_prompt(settings.get("system_prompt"))

@@ -44,28 +44,20 @@ def read_usage(usage: Any) -> Tokens:
 def _normalise(usage: dict[str, Any]) -> Tokens:
     if "cache_read_tokens" in usage or "cache_write_tokens" in usage:
         fresh = _count(usage, "input_tokens")
-        read, written = (
-            _count(usage, "cache_read_tokens", 0),
-            _count(usage, "cache_write_tokens", 0),
-        )
+        read = _count(usage, "cache_read_tokens", 0)
+        written = _count(usage, "cache_write_tokens", 0)
         _check_sum(usage, "prompt_tokens", fresh + read + written)
-        return Tokens(
-            fresh,
-            read,
-            written,
-            _count(usage, "output_tokens"),
-            _count(usage, "reasoning_tokens", 0),
-        )
+        output = _count(usage, "output_tokens")
+        return Tokens(fresh, read, written, output, _count(usage, "reasoning_tokens", 0))
     asked, answered = ("prompt", "completion") if "prompt_tokens" in usage else ("input", "output")
     fresh = _count(usage, f"{asked}_tokens")
     if asked == "prompt" or "input_tokens_details" in usage:
-        read, written = _detail(usage, f"{asked}_tokens_details", "cached_tokens"), 0
+        read = _detail(usage, f"{asked}_tokens_details", "cached_tokens")
+        written = 0
         fresh -= read
     else:
-        read, written = (
-            _count(usage, "cache_read_input_tokens", 0),
-            _count(usage, "cache_creation_input_tokens", 0),
-        )
+        read = _count(usage, "cache_read_input_tokens", 0)
+        written = _count(usage, "cache_creation_input_tokens", 0)
     reasoning = _detail(usage, f"{answered}_tokens_details", "reasoning_tokens")
     return Tokens(fresh, read, written, _count(usage, f"{answered}_tokens"), reasoning)
 

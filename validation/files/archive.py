@@ -1,4 +1,4 @@
-"""Reading a ZIP's directory, and its files as streams of checked bytes. Nothing is extracted to disk."""
+"""Reading a ZIP's directory, and its files as streams of checked bytes. Nothing goes to disk."""
 
 import io
 import struct
@@ -17,6 +17,7 @@ CHUNK = 4 * MIB
 LOCAL_HEADER = struct.Struct("<4s22xHH")
 DIRECTORY_BYTES_PER_ENTRY = 2048
 REPACK = "Pack it again with: python -m zipfile -c submission.zip FILES"
+_SHRINK = "Shrink it, or ask the maintainers to raise the limit."
 OTHER_FORMATS = {
     "a 7z archive": (0, b"7z\xbc\xaf\x27\x1c"),
     "a RAR archive": (0, b"Rar!\x1a\x07"),
@@ -39,11 +40,13 @@ METHODS = {
 
 
 class _DirectoryGuard:
-    """`zipfile` loads a whole directory in one read: a million entries are refused here, before they are parsed."""
+    """Refuses a huge directory before it is parsed. `zipfile` loads one in a single read."""
 
     def __init__(self, file: IO[bytes], entries: int) -> None:
-        self._file, self._entries = file, entries
-        self.seek, self.tell = file.seek, file.tell
+        self._file = file
+        self._entries = entries
+        self.seek = file.seek
+        self.tell = file.tell
 
     def read(self, count: int = -1) -> bytes:
         if count > max(self._entries * DIRECTORY_BYTES_PER_ENTRY, MIB):
@@ -62,9 +65,9 @@ def check_size(length: int, limits: Limits) -> None:
     if length == 0:
         raise Fault("file_empty", "The file is empty. Export or copy it again.")
     if length > limits.archive_bytes:
-        message = f"The file is {size(length)}; the limit is {size(limits.archive_bytes)}."
         raise Fault(
-            "limit_archive", f"{message} Shrink it, or ask the maintainers to raise the limit."
+            "limit_archive",
+            f"The file is {size(length)}; the limit is {size(limits.archive_bytes)}. {_SHRINK}",
         )
 
 
@@ -77,21 +80,21 @@ def foreign_format(head: bytes) -> str | None:
 
 def _not_a_zip(head: bytes) -> Fault:
     if head.startswith(b"PK"):
-        message = "The file starts as a ZIP, but the directory at its end is missing or damaged: it was probably"
         return Fault(
             "zip_cut_off",
-            f"{message} cut off in a download or copy. Compare sizes and copy it again.",
+            "The file starts as a ZIP, but the directory at its end is missing or damaged: "
+            "it was probably cut off in a download or copy. Compare sizes and copy it again.",
         )
-    found = foreign_format(head)
-    return Fault(
-        "not_a_zip",
-        f"The file is {found + ', ' if found else ''}not a ZIP, whatever its name. {REPACK}",
-    )
+    other = foreign_format(head)
+    found = f"{other}, not a ZIP" if other else "not a ZIP"
+    return Fault("not_a_zip", f"The file is {found}, whatever its name. {REPACK}")
 
 
 class Archive:
     def __init__(self, file: IO[bytes], limits: Limits) -> None:
-        self._file, self._limits, self._lock = file, limits, threading.Lock()
+        self._file = file
+        self._limits = limits
+        self._lock = threading.Lock()
         check_size(file.seek(0, io.SEEK_END), limits)
         guard: Any = _DirectoryGuard(file, limits.archive_entries)
         try:
@@ -131,11 +134,12 @@ class Archive:
                     "zip_not_regular",
                     f"{name} is a link or a device; the file itself is expected. {REPACK}",
                 )
-        total, limit = sum(entry.file_size for entry in entries), self._limits.inflated_bytes
+        total = sum(entry.file_size for entry in entries)
+        limit = self._limits.inflated_bytes
         if total > limit:
-            message = f"The ZIP inflates to {size(total)}; the limit is {size(limit)}."
             raise Fault(
-                "limit_inflated", f"{message} Shrink it, or ask the maintainers to raise the limit."
+                "limit_inflated",
+                f"The ZIP inflates to {size(total)}; the limit is {size(limit)}. {_SHRINK}",
             )
 
     def chunks(
@@ -147,7 +151,8 @@ class Archive:
         inflater = igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP_NO_HDR)
         blocks = self._blocks(entry, on_read)
         length = crc = 0
-        for chunk in _inflate(inflater, blocks) if deflated else blocks:
+        chunks = _inflate(inflater, blocks) if deflated else blocks
+        for chunk in chunks:
             length += len(chunk)
             if length > entry.file_size:
                 raise _damaged(
@@ -164,9 +169,8 @@ class Archive:
         start = self._data_start(entry)
         end = start + entry.compress_size
         others = [other.header_offset for other in self.entries if other is not entry]
-        if end > min(
-            [offset for offset in others if offset >= entry.header_offset] + [self._data_end]
-        ):
+        later = [offset for offset in others if offset >= entry.header_offset]
+        if end > min([*later, self._data_end]):
             raise Fault(
                 "zip_overlap", f"This file's data overlaps another part of the ZIP. {REPACK}"
             )

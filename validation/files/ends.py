@@ -12,17 +12,19 @@ HEAD_BYTES = 1024
 TAIL_BYTES = 128 * 1024  # a ZIP's longest comment and a fair-sized directory
 
 
-class _NotInSample(Exception):
+class _BetweenEnds(Exception):
     pass
 
 
 class _Ends(io.RawIOBase):
     def __init__(self, length: int, head: bytes, tail: bytes) -> None:
-        self._length, self._at = length, 0
+        self._length = length
+        self._at = 0
         self._pieces = ((0, head), (length - len(tail), tail))
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        at = offset + (0, self._at, self._length)[whence]
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._at, io.SEEK_END: self._length}
+        at = origins[whence] + offset
         if at < 0:
             raise OSError("before the start of the file")
         self._at = at
@@ -37,7 +39,7 @@ class _Ends(io.RawIOBase):
         for offset, piece in self._pieces:
             if offset <= start and self._at <= offset + len(piece):
                 return piece[start - offset : self._at - offset]
-        raise _NotInSample
+        raise _BetweenEnds
 
 
 def inspect_ends(
@@ -48,9 +50,8 @@ def inspect_ends(
     try:
         benchmark.engine().inspect(file, limits)
     except Fault as fault:
-        return Problem(
-            fault.code, fault.where or name, fault.message, examples=[fault.where or name]
-        )
-    except _NotInSample:
+        where = fault.where or name
+        return Problem(fault.code, where, fault.message, examples=[where])
+    except _BetweenEnds:
         pass
     return None

@@ -8,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 AHEAD = 6
-# The producer needs the GIL between its calls into C. At the default of 5 ms it would spend most of its time waiting.
+# The producer needs the GIL between its calls into C. At the default of 5 ms it would spend most of
+# its time waiting.
 SWITCH_SECONDS = 0.0001
-# Freeing one large block raises glibc's thresholds for returning memory (see M_MMAP_THRESHOLD in mallopt(3)).
-# Otherwise each chunk is paged in afresh, which adds a third to the time.
+# Freeing one large block raises glibc's thresholds for returning memory (see M_MMAP_THRESHOLD in
+# mallopt(3)). Otherwise each chunk is paged in afresh, which adds a third to the time.
 HEAP_HINT_BYTES = 30 << 20
-# A record is freed by its reference counts. Looking for cycles while one is being built only takes time.
+# A record is freed by its reference counts, so looking for cycles in it only takes time.
 COLLECT_AFTER = 50_000
 
 
@@ -26,7 +27,8 @@ def read_ahead(chunks: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
             yield chunk
 
     bytes(HEAP_HINT_BYTES)
-    interval, thresholds = sys.getswitchinterval(), gc.get_threshold()
+    interval = sys.getswitchinterval()
+    thresholds = gc.get_threshold()
     gc.set_threshold(COLLECT_AFTER)
     sys.setswitchinterval(SWITCH_SECONDS)
     pool = ThreadPoolExecutor(1)

@@ -1,9 +1,13 @@
-"""Tables as people save them: any usual separator, a title above the header, empty rows, headers in any case."""
+"""Tables as people save them.
+
+They may have any usual separator, a title above the header, empty rows and headings in any case.
+"""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -22,24 +26,16 @@ def column_key(heading: str) -> str:
 def read_table(
     text: str, is_header: Callable[[set[str]], bool]
 ) -> Iterator[tuple[int, dict[str, str]]] | None:
-    """Each row with its line number, by column key. None if no early row satisfies `is_header`."""
+    """Each row, by column key, with its line number. None if no early row is a header."""
     for separator in SEPARATORS:
         reader = csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
         )
-        try:
-            header = next(
-                (
-                    row
-                    for row in islice(reader, HEADER_WITHIN)
-                    if is_header(set(map(column_key, row)))
-                ),
-                None,
-            )
-        except csv.Error:
-            continue
-        if header:
-            return _rows(reader, list(map(column_key, header)))
+        with suppress(csv.Error):
+            for row in islice(reader, HEADER_WITHIN):
+                keys = list(map(column_key, row))
+                if keys and is_header(set(keys)):
+                    return _rows(reader, keys)
     return None
 
 
@@ -58,7 +54,7 @@ def _rows(reader: Any, keys: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
                 raise Fault(
                     "table_row", f"{message} Put quotes around text that holds the separator."
                 )
-            # A header repeats where files were joined, and a fence closes a table pasted from Markdown.
+            # A header repeats where files were joined. A fence closes a table from Markdown.
             if "".join(cells).strip("`") and list(map(column_key, cells)) != keys:
                 yield line, {key: cell for key, cell in zip(keys, cells, strict=False) if key}
             line = reader.line_num + 1
@@ -69,11 +65,12 @@ def _rows(reader: Any, keys: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def read_number(text: str) -> float:
-    """A number with either decimal mark, and perhaps a unit. Raises ValueError, with a message, if it is unclear."""
+    """A number with either decimal mark, and perhaps a unit. A ValueError says what is unclear."""
     digits = re.sub(r"[\s'’$%]|usd", "", text.casefold())
     if re.fullmatch(r"\+?[1-9]\d{0,2},\d{3}", digits):
         raise ValueError(
-            f"{show(text)} could have a decimal comma or a thousands separator; write it without a comma"
+            f"{show(text)} could have a decimal comma or a thousands separator; "
+            "write it without a comma"
         )
     if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", digits) and not digits.startswith("0"):
         digits = digits.replace(",", "")

@@ -1,4 +1,7 @@
-"""The JSON rules, read plainly: `json.loads`, less repeated keys, numbers that are not finite and deep nesting."""
+"""The JSON rules, read plainly.
+
+They are those of `json.loads`, less repeated keys, numbers that are not finite and deep nesting.
+"""
 
 import gc
 import json
@@ -35,7 +38,7 @@ def depth_of(value: Any) -> int:
 def levels(value: Any) -> Iterator[list[Any]]:
     """The values at each level that has a container. Raises `Fault` at a number that overflowed.
 
-    The next level is gathered before this one is yielded, so what the caller puts into it is not walked.
+    The next level is gathered before this one is yielded, so what the caller adds is not walked.
     """
     children = [value]
     while True:
@@ -47,8 +50,9 @@ def levels(value: Any) -> Iterator[list[Any]]:
             )
         if dict not in kinds and list not in kinds:
             return
-        # CPython's lists and dicts give the collector every value that they hold, far faster than a loop.
-        level, children = children, gc.get_referents(*children)
+        level = children
+        # CPython's lists and dicts give the collector all their values, far faster than a loop.
+        children = gc.get_referents(*level)
         yield level
 
 

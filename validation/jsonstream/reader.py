@@ -13,7 +13,7 @@ from validation.findings import Fault
 from validation.jsonstream import plain
 from validation.jsonstream.quick import parse_fast
 from validation.jsonstream.scanner import Scanner
-from validation.jsonstream.shortcuts import Guesser, Hints
+from validation.jsonstream.shortcuts import Guesser, Hints, Repeats
 from validation.limits import MIB, Limits
 from validation.text import printable, show, size
 
@@ -21,7 +21,8 @@ _SPACE = re.compile(rb"[ \t\r\n]*")
 LONGEST_GUESS = 2 * MIB
 LONGEST_BLOCK = 64 * 1024
 BRIDGE = 256 * 1024
-# Past this the plain parser is used: it needs less memory, and raises where the quick one would abort the process.
+# Past this the plain parser is used: it needs less memory, and raises where the quick one would
+# abort the process.
 LONGEST_QUICK = 8 * MIB
 SEQUENCE = "\0sequence"  # told from a member's key by identity
 
@@ -44,8 +45,8 @@ def read_entries(
 ) -> Iterator[Entry]:
     """Raises `Fault` when the rest of the text cannot be read.
 
-    With `sequence`, the text may also be a list, or the object may be followed by more values, as in JSON Lines.
-    Each of those comes whole, under the key `SEQUENCE`.
+    With `sequence`, the text may also be a list, or the object may be followed by more values, as
+    in JSON Lines. Each of those comes whole, under the key `SEQUENCE`.
     """
     reader = _Reader(_as_utf8(chunks), limits, Guesser(hints))
     return reader.sequence() if sequence else reader.document()
@@ -72,13 +73,15 @@ def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 class _Reader:
     def __init__(self, chunks: Iterator[bytes], limits: Limits, guesser: Guesser) -> None:
-        self._chunks, self._limits, self._guesser = chunks, limits, guesser
-        self._buffer, self._at = b"", 0
+        self._chunks = chunks
+        self._limits = limits
+        self._guesser = guesser
+        self._buffer = b""
+        self._at = 0
         self._bridged = b""  # the next chunk, while the buffer ends with its first BRIDGE bytes
         self._dropped = 0  # bytes of the file before the buffer
-        self._guess_from = (
-            0  # a failed guess is not tried again on the same bytes, which keeps the time linear
-        )
+        # A failed guess is not tried again on the same bytes, which keeps the time linear.
+        self._guess_from = 0
         self._inside = "the top level"
         # A value takes at least two bytes, so a record this short is within both limits.
         self._longest_guess = min(LONGEST_GUESS, limits.record_bytes, limits.record_values)
@@ -100,17 +103,17 @@ class _Reader:
             yield Entry(SEQUENCE, position, *(self._line() or self._value(0)))
 
     def _short_list(self) -> list[Entry]:
-        """Guesses that the list fills the rest of the buffer. Gives nothing if it does not, or is empty."""
-        with suppress(ValueError):
-            if len(self._buffer) <= self._longest_guess and self._buffer[-20:].rstrip().endswith(
-                b"]"
-            ):
-                if rows := self._guesser.parse(
-                    self._buffer, self._at, len(self._buffer), [], self._limits.nesting
-                ):
-                    self._at = len(self._buffer)
-                return [Entry(SEQUENCE, position, row) for position, row in enumerate(rows)]
-        return []
+        """Guesses that the list fills the rest of the buffer. Gives nothing if it does not."""
+        end = len(self._buffer)
+        if end > self._longest_guess or not self._buffer[-20:].rstrip().endswith(b"]"):
+            return []
+        try:
+            rows = self._guesser.parse(self._buffer, self._at, end, [], self._limits.nesting)
+        except ValueError:
+            return []
+        if rows:
+            self._at = end
+        return [Entry(SEQUENCE, position, row) for position, row in enumerate(rows)]
 
     def _long_list(self) -> Iterator[Entry]:
         self._at += 1
@@ -132,9 +135,8 @@ class _Reader:
                 raise self._unexpected("a key in double quotes")
             key, _ = self._value(1)
             self._expect(b":", "a colon")
-            digest = hashlib.sha256(
-                key.encode("utf-8", "surrogatepass")
-            ).digest()  # a key may be huge
+            # A key may be huge, so only its hash is kept.
+            digest = hashlib.sha256(key.encode("utf-8", "surrogatepass")).digest()
             repeated = plain.repeated_key(key) if digest in seen else None
             seen.add(digest)
             self._inside = name = printable(key, 40)
@@ -159,17 +161,25 @@ class _Reader:
         self._at += 1
 
     def _refill(self) -> bool:
-        """Adds bytes after the cursor. A value that spans two chunks is read from a bridge, so neither is copied."""
-        bridged, self._bridged, left = self._bridged, b"", len(self._buffer) - self._at
+        """Adds bytes after the cursor.
+
+        A value that spans two chunks is read from a bridge between them, so neither is copied.
+        """
+        bridged = self._bridged
+        self._bridged = b""
+        left = len(self._buffer) - self._at
         if bridged and left <= BRIDGE:
             self._dropped += len(self._buffer) - BRIDGE
-            self._buffer, self._at = bridged, BRIDGE - left
+            self._buffer = bridged
+            self._at = BRIDGE - left
             return True
         chunk = bridged[BRIDGE:] or next(filter(None, self._chunks), b"")
         if left and not bridged and len(chunk) > 2 * BRIDGE:
-            self._bridged, chunk = chunk, chunk[:BRIDGE]
+            self._bridged = chunk
+            chunk = chunk[:BRIDGE]
         self._dropped += self._at
-        self._buffer, self._at = self._buffer[self._at :] + chunk, 0
+        self._buffer = self._buffer[self._at :] + chunk
+        self._at = 0
         return bool(chunk)
 
     def _peek(self) -> bytes:
@@ -181,8 +191,11 @@ class _Reader:
         while True:
             self._at = _SPACE.match(self._buffer, self._at).end()  # type: ignore[union-attr]
             if self._dropped + self._at - start > self._limits.record_bytes:
-                message = f"White space near {self._inside} runs past the limit of {size(self._limits.record_bytes)}."
-                raise Fault("limit_gap", f"{message} Remove it.")
+                raise Fault(
+                    "limit_gap",
+                    f"White space near {self._inside} runs past the limit of "
+                    f"{size(self._limits.record_bytes)}. Remove it.",
+                )
             if self._at < len(self._buffer) or not self._refill():
                 return self._buffer[self._at : self._at + 1]
 
@@ -211,7 +224,7 @@ class _Reader:
                 return None
         return self._confirm(*found, depth)
 
-    def _confirm(self, end: int, repeats: list[Any], depth: int) -> tuple[Any, None] | None:
+    def _confirm(self, end: int, repeats: Repeats, depth: int) -> tuple[Any, None] | None:
         try:
             record = self._guesser.parse(
                 self._buffer, self._at, end, repeats, self._limits.nesting - depth
@@ -245,16 +258,21 @@ class _Reader:
 
     def _cut(self, depth: int) -> bytes:
         """Passes the value at the cursor and gives its bytes."""
-        scanner, blocks, step, start = Scanner(), list[bytes](), 256, self._dropped + self._at
+        scanner = Scanner()
+        blocks: list[bytes] = []
+        step = 256
+        start = self._dropped + self._at
         while True:
             if self._at == len(self._buffer) and not self._refill():
-                raise self._earlier_slip(blocks, start) or self._unexpected("the rest of the value")
+                raise self._earlier_syntax_error(blocks, start) or self._unexpected(
+                    "the rest of the value"
+                )
             block = self._buffer[self._at : self._at + step]
             end = scanner.feed(block)
             blocks.append(block[:end])
             self._at += len(blocks[-1])
             if fault := self._past_limit(scanner, depth, self._dropped + self._at - start):
-                raise self._earlier_slip(blocks, start) or fault
+                raise self._earlier_syntax_error(blocks, start) or fault
             if end is not None:
                 return b"".join(blocks)
             step = min(step * 4, LONGEST_BLOCK)
@@ -273,8 +291,8 @@ class _Reader:
         message = f"The value at {self._inside} is past the limit of {limit} for one record."
         return Fault("limit_record", f"{message} Look for a runaway tool result in it.")
 
-    def _earlier_slip(self, blocks: list[bytes], start: int) -> Fault | None:
-        """A lost quote or bracket makes a value seem endless: name the slip, not the limit that it ran into."""
+    def _earlier_syntax_error(self, blocks: list[bytes], start: int) -> Fault | None:
+        """A lost quote or bracket makes a value seem endless: name that, not the limit."""
         text = b"".join(blocks[:32]).decode("utf-8", "replace")
         try:
             json.loads(text)
@@ -289,25 +307,33 @@ class _Reader:
         try:
             return data.decode("utf-8", "surrogatepass")
         except UnicodeDecodeError as error:
-            message = f"Byte {start + error.start:,} (0x{data[error.start]:02x}), in {self._inside}, is not UTF-8."
             raise Fault(
-                "json_encoding", f'{message} Write the file with encoding="utf-8".'
+                "json_encoding",
+                f"Byte {start + error.start:,} (0x{data[error.start]:02x}), in {self._inside}, "
+                'is not UTF-8. Write the file with encoding="utf-8".',
             ) from None
 
     def _syntax(self, error: json.JSONDecodeError, start: int) -> Fault:
         offset = start + len(error.doc[: error.pos].encode("utf-8", "surrogatepass"))
         near = show(error.doc[max(0, error.pos - 30) : error.pos + 30])
-        message = f"The JSON breaks at byte {offset:,}, in {self._inside}, near {near}: {error.msg.removesuffix(' at')}."
-        return Fault("json_syntax", f"{message} Mend it there, or export the run again.")
+        return Fault(
+            "json_syntax",
+            f"The JSON breaks at byte {offset:,}, in {self._inside}, near {near}: "
+            f"{error.msg.removesuffix(' at')}. Fix it there, or export the run again.",
+        )
 
     def _unexpected(self, expected: str) -> Fault:
         offset = self._dropped + self._at
         found = self._buffer[self._at : self._at + 30].decode("utf-8", "replace")
         if not found:
-            message = f"The file ends after {offset:,} bytes, in {self._inside}, where {expected} is expected."
             return Fault(
                 "json_cut_off",
-                f"{message} It was probably not written to its end: export the run again.",
+                f"The file ends after {offset:,} bytes, in {self._inside}, "
+                f"where {expected} is expected. "
+                "It was probably not written to its end: export the run again.",
             )
-        message = f"Found {show(found)} at byte {offset:,}, near {self._inside}, where {expected} is expected."
-        return Fault("json_syntax", f"{message} Mend it there, or export the run again.")
+        return Fault(
+            "json_syntax",
+            f"Found {show(found)} at byte {offset:,}, near {self._inside}, "
+            f"where {expected} is expected. Fix it there, or export the run again.",
+        )

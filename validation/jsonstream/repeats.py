@@ -12,12 +12,14 @@ from validation.jsonstream.quick import parse_fast
 from validation.jsonstream.scanner import Scanner
 
 KEPT = 16
-SHORTEST, LONGEST = 200, 256 * 1024
+SHORTEST = 200
+LONGEST = 256 * 1024
 SHORTEST_OPENING = 2000  # a shorter one is quicker to parse than to put back
 BLOCK = 8 * 1024
 MARKER_LENGTH = 32
 # Learning costs about ten times what parsing does, so a file without repeats soon stops trying.
-FREE_LESSONS, SIGHTINGS_PER_LESSON = 32, 256
+FREE_LESSONS = 32
+SIGHTINGS_PER_LESSON = 256
 
 
 class Known(NamedTuple):
@@ -74,12 +76,16 @@ class Objects(_Repeats):
 
 
 class Openings(_Repeats):
-    """The start that strings share, from their opening quote. The oldest is tried first, as later ones are shorter."""
+    """The start that strings share, from their opening quote.
+
+    The oldest is tried first, as later ones are shorter.
+    """
 
     _previous = b""
 
     def _learn(self, text: bytes, marker: str) -> Known | None:
-        previous, self._previous = self._previous, text
+        previous = self._previous
+        self._previous = text
         shared = bisect_left(
             range(len(text)), True, key=lambda last: not previous.startswith(text[: last + 1])
         )

@@ -1,4 +1,4 @@
-"""Finding where a JSON value ends without parsing it. The answer holds for valid JSON; a parser confirms it."""
+"""Finding where a valid JSON value ends without parsing it. A parser must confirm the answer."""
 
 import re
 
@@ -19,11 +19,13 @@ class Scanner:
         """The offset in `block` just past the value, or None if it goes on."""
         skip = 0
         if not self._first:
-            self._first, skip = block[:1], 1
+            self._first = block[:1]
+            skip = 1
         if self._first in b"[{":
             return self._container_end(self._without_escapes(block))
         if self._first == b'"':
-            return self._without_escapes(block).find(b'"', skip) + 1 or None
+            closing = self._without_escapes(block).find(b'"', skip)
+            return closing + 1 if closing >= 0 else None
         match = _AFTER_WORD.search(block)
         return match.start() if match else None
 
@@ -38,9 +40,10 @@ class Scanner:
 
     def _container_end(self, block: bytes) -> int | None:
         pieces = block.split(b'"')
-        first = int(self._in_string)
+        first = 1 if self._in_string else 0  # the first piece that is outside a string
         skeleton = b'"'.join(pieces[first::2])  # each string shrunk to one quote
-        self._in_string ^= len(pieces) % 2 == 0
+        if len(pieces) % 2 == 0:  # an odd number of quotes
+            self._in_string = not self._in_string
         for bracket in _BRACKET.finditer(skeleton):
             if bracket[0] in b"[{":
                 self._depth += 1
@@ -53,8 +56,7 @@ class Scanner:
                 end = bracket.end()
                 self.values += skeleton.count(b",", 0, end)
                 before = first + 2 * skeleton.count(b'"', 0, end)
-                return (
-                    sum(map(len, pieces[:before])) + before + end - skeleton.rfind(b'"', 0, end) - 1
-                )
+                piece_start = sum(map(len, pieces[:before])) + before
+                return piece_start + end - skeleton.rfind(b'"', 0, end) - 1
         self.values += skeleton.count(b",")
         return None

@@ -1,7 +1,8 @@
 """Parsing a record quickly, by guessing where it ends and skipping text that repeats byte for byte.
 
-A guess counts only once the parser has accepted exactly that text as one value. Skipped text was parsed in full
-when first seen; a marker stands in for it, and must come out of the parser at the start of a value.
+A guess counts only once the parser has accepted exactly that text as one value. Skipped text was
+parsed in full when first seen; a marker stands in for it, and must come out of the parser at the
+start of a value.
 """
 
 import re
@@ -36,10 +37,11 @@ class Guesser:
         self._landmark = re.compile(
             rb'\{(?:(?<="%b":\{)|(?<="%b": \{)|\s{0,80}(?:%b|%b))' % (key, key, record, prompt)
         )
-        self._objects, self._prompts = Objects(), Openings()
+        self._objects = Objects()
+        self._prompts = Openings()
 
     def locate(self, buffer: bytes, start: int, stop: int) -> tuple[int, Repeats] | None:
-        """Where the record at `start` seems to end, and the known text in it. None if not before `stop`."""
+        """Where the record at `start` seems to end, if before `stop`, and the known text in it."""
         repeats: Repeats = []
         at = start + 1
         while landmark := self._landmark.search(buffer, at, stop):
@@ -49,8 +51,13 @@ class Guesser:
                 if before.endswith(b","):
                     return max(start, found - 200) + len(before) - 1, repeats
                 continue
-            seen, offset = (self._prompts, at) if landmark.lastgroup else (self._objects, found)
-            if known := seen.recognise(buffer, offset):
+            if landmark.lastgroup == "prompt":
+                offset = at
+                known = self._prompts.recognise(buffer, offset)
+            else:
+                offset = found
+                known = self._objects.recognise(buffer, offset)
+            if known:
                 repeats.append((offset, known))
                 at = offset + len(known.text)
         return None
@@ -58,23 +65,35 @@ class Guesser:
     def parse(self, buffer: bytes, start: int, end: int, repeats: Repeats, nesting: int) -> Any:
         """The record between the two offsets. Raises ValueError unless it is surely right."""
         pieces: list[bytes | memoryview] = []
-        view, skipped = memoryview(buffer), {}
+        view = memoryview(buffer)
+        skipped = {}
         for offset, known in repeats:
             pieces += (view[start:offset], known.stand_in)
-            start, skipped[known.marker] = offset + len(known.text), known
+            skipped[known.marker] = known
+            start = offset + len(known.text)
         record = parse_fast(b"".join([*pieces, view[start:end]]))
-        missing, deepest, depth = len(repeats), 0, 0
+        missing = len(repeats)
+        deepest = depth = 0
         try:
             for depth, level in enumerate(plain.levels(record), 1):
-                for node in level if missing else ():
-                    for key in self._keys if type(node) is dict else ():
-                        if type(text := node.get(key)) is str and (
-                            found := skipped.get(text[:MARKER_LENGTH])
-                        ):
-                            node[key], missing = found.restored(text), missing - 1
-                            deepest = max(deepest, depth + found.depth)
+                if missing:
+                    for known in self._restore(level, skipped):
+                        missing -= 1
+                        deepest = max(deepest, depth + known.depth)
         except Fault as fault:
             raise ValueError from fault
         if missing or max(deepest, depth) > nesting:
             raise ValueError
         return record
+
+    def _restore(self, level: list[Any], skipped: dict[str, Known]) -> list[Known]:
+        """Puts skipped values back in place of their markers, and says which."""
+        restored = []
+        for node in level:
+            if type(node) is dict:
+                for key in self._keys:
+                    text = node.get(key)
+                    if type(text) is str and (known := skipped.get(text[:MARKER_LENGTH])):
+                        node[key] = known.restored(text)
+                        restored.append(known)
+        return restored
