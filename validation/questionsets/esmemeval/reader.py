@@ -47,9 +47,9 @@ def read_questions(files: QuestionFiles) -> Index:
         for group in seeker["questions"]:
             for row in group["questions"]:
                 key = f"{seeker['id']}::{group['id']}::{row['idx']}"
-                entries.append((key, _entry(row)))
                 digest = hashlib.md5(row["question"].encode(), usedforsecurity=False).hexdigest()
                 aliases[f"{key}::{digest[:6]}"] = key
+                entries.append((key, _entry(row)))
     return {"questions": by_id(entries), "aliases": aliases}
 
 
