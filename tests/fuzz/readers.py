@@ -17,34 +17,43 @@ with atheris.instrument_imports(include=["validation", "zipfile"]):
     from validation.dolphinbench.release import compile_release
     from validation.jsonstream import reader, repeats
 
-reader.BRIDGE, repeats.SHORTEST_OPENING = 90, 200  # so that small inputs take these shortcuts too
+# So that small inputs take these shortcuts too.
+reader.BRIDGE = 90
+repeats.SHORTEST_OPENING = 200
 
 
 def fuzz_json(data):
     if len(data) > 2:
-        nesting, text = 3 + data[0] % 8, data[2:]
-        assert streamed(in_chunks(text, 1 + data[1] ** 2), nesting) == plainly(text, nesting)
+        nesting = 3 + data[0] % 8
+        chunk_size = 1 + data[1] ** 2
+        text = data[2:]
+        assert streamed(in_chunks(text, chunk_size), nesting) == plainly(text, nesting)
 
 
 def fuzz_zip(data):
     assert check(index, data).problems  # no seed is a whole run, so acceptance would be a fault too
 
 
-with tempfile.TemporaryDirectory() as folder:
-    demo.write_release(Path(folder, "release"))
-    index, run = compile_release(Path(folder, "release")), demo.make_run((20, 20, 20))
+def json_seed():
     settings = {"model": "m", "tools": [{"name": "é\\" * 80}]}
     prompt = {"role": "system", "content": "é\\ " * 30}
     record = {"persona": "a", "messages": [prompt, {"settings": settings, "n": [1.5, {}]}]}
-    short = {
-        name: {key: v[:1] if isinstance(v, list) else v for key, v in doc.items()}
-        for name, doc in run.items()
-    }
-    target, seed = {
-        "json": (fuzz_json, b"\7\xff" + json.dumps({"tests": [record] * 3, "cost": 1}).encode()),
-        "zip": (fuzz_zip, demo.pack(short)),
-    }[sys.argv[1]]
-    (corpus := Path(folder, "corpus")).mkdir()
-    (corpus / "seed").write_bytes(seed)
+    return b"\7\xff" + json.dumps({"tests": [record] * 3, "cost": 1}).encode()
+
+
+def zip_seed():
+    run = demo.make_run((20, 20, 20))
+    del run["ingestion.json"]["sessions"][1:]
+    del run["tests.json"]["tests"][1:]
+    return demo.pack(run)
+
+
+with tempfile.TemporaryDirectory() as folder:
+    demo.write_release(Path(folder, "release"))
+    index = compile_release(Path(folder, "release"))
+    target, make_seed = {"json": (fuzz_json, json_seed), "zip": (fuzz_zip, zip_seed)}[sys.argv[1]]
+    corpus = Path(folder, "corpus")
+    corpus.mkdir()
+    (corpus / "seed").write_bytes(make_seed())
     atheris.Setup([sys.argv[0], str(corpus), *sys.argv[2:]], target)
     atheris.Fuzz()

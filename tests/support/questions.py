@@ -4,6 +4,7 @@ import io
 import json
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from validation.benchmark import Job
 from validation.limits import Limits
@@ -24,17 +25,37 @@ LOCOMO = [
         "qa": [{"question": "What does Bo play?", "answer": "the viola", "category": 1}],
     },
 ]
-# Conversation, position, question, answer given, verdict: 75% in all.
+
+
+class Answer(NamedTuple):
+    conversation: int
+    position: int
+    question: str
+    given: str
+    right: bool
+
+    @property
+    def sample_id(self):
+        return LOCOMO[self.conversation]["sample_id"]
+
+    @property
+    def id(self):
+        return f"{self.sample_id}_q{self.position}"
+
+    @property
+    def short_id(self):
+        """The alias that Mem0's harness uses."""
+        return f"conv{self.conversation}_q{self.position}"
+
+
+# 75% in all.
 ANSWERS = [
-    (0, 0, "Where did Ana move?", "To Porto.", True),
-    (0, 2, "When did she go?", "2021", True),
-    (0, 3, "Where did Ana move?", "Lisbon", False),
-    (1, 0, "What does Bo play?", "viola", True),
+    Answer(0, 0, "Where did Ana move?", "To Porto.", True),
+    Answer(0, 2, "When did she go?", "2021", True),
+    Answer(0, 3, "Where did Ana move?", "Lisbon", False),
+    Answer(1, 0, "What does Bo play?", "viola", True),
 ]
-PLAIN = "id,answer,verdict\n" + "".join(
-    f"{LOCOMO[conversation]['sample_id']}_q{position},{given},{right}\n"
-    for conversation, position, _, given, right in ANSWERS
-)
+PLAIN = "id,answer,verdict\n" + "".join(f"{row.id},{row.given},{row.right}\n" for row in ANSWERS)
 
 
 def as_bytes(content):

@@ -1,4 +1,4 @@
-"""Two readings of one JSON text: the tuned reader's, and a plain one written from the format's rules alone."""
+"""Two readings of one JSON text: the tuned reader's, and a plain one from the rules alone."""
 
 import json
 import math
@@ -23,14 +23,11 @@ def plainly(data, nesting=128, kind=dict):
         return number
 
     def depth(value):
-        children = (
-            value.values()
-            if isinstance(value, dict)
-            else value
-            if isinstance(value, list)
-            else None
-        )
-        return 0 if children is None else 1 + max(map(depth, children), default=0)
+        if isinstance(value, dict):
+            value = list(value.values())
+        if isinstance(value, list):
+            return 1 + max(map(depth, value), default=0)
+        return 0
 
     try:
         value = json.loads(
@@ -42,7 +39,7 @@ def plainly(data, nesting=128, kind=dict):
 
 
 def streamed(chunks, nesting=128):
-    """As text, since 1, 1.0 and True are equal, and so are objects with their keys in another order."""
+    """As text, since 1, 1.0 and True are equal, and so are objects with keys in another order."""
     document = {}
     try:
         for key, position, value, fault in read_entries(

@@ -41,15 +41,14 @@ def with_ballast(data, ballast):
     file = io.BytesIO(data)
     with zipfile.ZipFile(file, "a") as packed:
         packed.writestr(zipfile.ZipInfo("ballast.bin"), ballast)
-        packed.writestr(
-            zipfile.ZipInfo("padding.bin"), bytes(256 * 1024)
-        )  # so that files of one size end alike
+        # So that files of one size end alike.
+        packed.writestr(zipfile.ZipInfo("padding.bin"), bytes(256 * 1024))
     return file.getvalue()
 
 
 @cache
 def slow_archive():
-    """A small ZIP that takes long enough to validate to be caught in the act. It scores 48 of 60."""
+    """A small ZIP that is slow enough to validate to be interrupted. It scores 48 of 60."""
     run = demo.make_run((17, 15, 16), seed=1)
     for session in run["ingestion.json"]["sessions"]:
         session["messages"][0]["content"] = "x" * MIB
@@ -64,14 +63,13 @@ def rewrite_release_file(folder, name, text):
 
 
 def places(value, path=()):
-    children = (
-        value.items()
-        if isinstance(value, dict)
-        else enumerate(value)
-        if isinstance(value, list)
-        else ()
-    )
-    return [path] + [place for key, child in children for place in places(child, (*path, key))]
+    """The path of the value and of everything in it."""
+    paths = [path]
+    if isinstance(value, dict | list):
+        keys = value if isinstance(value, dict) else range(len(value))
+        for key in keys:
+            paths += places(value[key], (*path, key))
+    return paths
 
 
 ODD_VALUES = [

@@ -68,15 +68,18 @@ def by_its_ends(data):
 
 @pytest.mark.parametrize("case", FOREIGN)
 def test_ends_alone_give_the_same_problem(index, case):
-    assert [by_its_ends(data := FOREIGN[case][0]())] == check(index, data).problems
+    make, _, _ = FOREIGN[case]
+    data = make()
+    assert [by_its_ends(data)] == check(index, data).problems
 
 
 def test_ends_refuse_no_valid_run():
     assert by_its_ends(with_ballast(archive(), bytes(MIB))) is None
-    long_directory = demo.pack(
-        {**demo.make_run((1, 1, 1)), **{f"{n}{'x' * 300}": b"" for n in range(900)}}
-    )
-    assert by_its_ends(long_directory) is None
+
+
+def test_ends_refuse_no_run_whose_directory_is_longer_than_the_tail():
+    long_names = {f"{number}{'x' * 300}": b"" for number in range(900)}
+    assert by_its_ends(demo.pack(demo.make_run((1, 1, 1)) | long_names)) is None
 
 
 @pytest.mark.parametrize("count", [1001, 50_000])
@@ -86,7 +89,8 @@ def test_too_many_entries(index, count):
         for number in range(count):
             packed.writestr(str(number), b"")
     [problem] = check(index, out.getvalue()).problems
-    assert (problem.code, "1,000 entries" in problem.message) == ("limit_entries", True)
+    assert problem.code == "limit_entries"
+    assert "1,000 entries" in problem.message
 
 
 @pytest.mark.parametrize(
@@ -94,7 +98,8 @@ def test_too_many_entries(index, count):
 )
 def test_size_limits(index, limit, code):
     [problem] = check(index, archive(), **{limit: 2048}).problems
-    assert (problem.code, "2 KiB" in problem.message) == (code, True)
+    assert problem.code == code
+    assert "2 KiB" in problem.message
 
 
 @pytest.mark.parametrize(
@@ -114,9 +119,8 @@ def test_size_limits(index, limit, code):
 )
 def test_endless_input_is_refused_by_name(index, run, text, code, words):
     report = check(index, {**run, "ingestion.json": text}, record_bytes=MIB, record_values=100_000)
-    assert any(problem.code == code and words in problem.message for problem in report.problems), (
-        report.problems
-    )
+    messages = [problem.message for problem in report.problems if problem.code == code]
+    assert any(words in message for message in messages), report.problems
 
 
 def test_zip_written_to_a_pipe_with_data_descriptors(index, run):
@@ -131,9 +135,8 @@ def test_zip_written_to_a_pipe_with_data_descriptors(index, run):
 
 @pytest.mark.parametrize("folder", ["my run/", "my run\\", "./", "a/b/"])
 def test_wrapping_folder_is_a_note(index, run, folder):
-    files = {folder + name: document for name, document in run.items()} | {
-        "__MACOSX/tests.json": b"\0"
-    }
+    files = {folder + name: document for name, document in run.items()}
+    files["__MACOSX/tests.json"] = b"\0"
     assert [note.code for note in check(index, files).notes] == ["wrapping_folder", "other_files"]
     assert found(check(index, files, strict=True).problems) == [
         ("wrapping_folder", "run.zip"),
@@ -145,11 +148,14 @@ def test_wrapping_folder_is_a_note(index, run, folder):
 @given(st.randoms(use_true_random=False))
 def test_a_changed_byte_never_changes_an_accepted_score(index, rng):
     data = bytearray(archive())
-    data[rng.choice([rng.randrange(len(data)), -rng.randint(1, 150)])] = rng.randrange(256)
+    anywhere = rng.randrange(len(data))
+    in_the_directory = -rng.randint(1, 150)
+    data[rng.choice([anywhere, in_the_directory])] = rng.randrange(256)
     report = check(index, bytes(data))
     assert report.problems or report.summary["passes"] == 48
 
 
 def test_other_files_are_counted_but_not_named_or_read(index, run):
     [note] = check(index, {**run, "old/tests.json": b"{", "secret-plan.txt": b""}).notes
-    assert ("2 other entries" in note.message, "secret" in note.message) == (True, False)
+    assert "2 other entries" in note.message
+    assert "secret" not in note.message

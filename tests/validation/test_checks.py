@@ -10,7 +10,7 @@ from validation.dolphinbench import checks, grading
 from validation.dolphinbench.judge import Replay
 from validation.dolphinbench.matching import match
 from validation.dolphinbench.release import Spec
-from validation.dolphinbench.usage import read_usage
+from validation.dolphinbench.usage import Tokens, read_usage
 from validation.findings import Fault
 from validation.limits import Limits
 
@@ -18,6 +18,7 @@ NOON = "2028-03-01T12:00:00-08:00"
 
 
 def holds(kind, operand, value, **limits):
+    """A value of `...` is one that the call lacks."""
     check = {
         "type": kind,
         "tool": "t",
@@ -26,9 +27,8 @@ def holds(kind, operand, value, **limits):
         "values": operand,
         "pattern": operand,
     }
-    return checks.holds_on_call(
-        check, {"tool": "t", "args": {} if value is ... else {"x": value}}, Limits(**limits)
-    )
+    args = {} if value is ... else {"x": value}
+    return checks.holds_on_call(check, {"tool": "t", "args": args}, Limits(**limits))
 
 
 @pytest.mark.parametrize(
@@ -100,9 +100,10 @@ def holds(kind, operand, value, **limits):
     ],
 )
 def test_field_checks(kind, operand, passing, failing):
-    assert [holds(kind, operand, value) for value in passing + failing] == [True] * len(passing) + [
-        False
-    ] * len(failing)
+    for value in passing:
+        assert holds(kind, operand, value) is True, value
+    for value in failing:
+        assert holds(kind, operand, value) is False, value
 
 
 @pytest.mark.parametrize(
@@ -115,10 +116,9 @@ def test_huge_text_under_a_slow_check_is_refused(kind, operand):
 
 def test_digits_index_a_list_or_name_a_key():
     call = {"result": [{"0": "x"}]}
-    assert [checks.value_at(call, path) for path in ("result.0.0", "result.1", "result.-1")] == [
-        "x",
-        *[checks.MISSING] * 2,
-    ]
+    assert checks.value_at(call, "result.0.0") == "x"
+    assert checks.value_at(call, "result.1") is checks.MISSING
+    assert checks.value_at(call, "result.-1") is checks.MISSING
 
 
 def graded(assertions, *calls):
@@ -126,44 +126,57 @@ def graded(assertions, *calls):
         "Do it.", "", "", 1, [{"check_id": "c", "tool": "t", **check} for check in assertions]
     )
     made = [{"tool": "t", "args": args, "result": {"ok": args.get("ok")}} for args in calls]
-    result = grading.grade(spec, made, Replay(spec, "", []), Limits())
-    return result.passed, result.failure
+    return grading.grade(spec, made, Replay(spec, "", []), Limits())
 
 
-def test_trace_checks():
-    assertions = [
-        {"type": "tool_call_count", "count": 2},
-        {"type": "tool_success_count", "count": 1},
-        {"type": "field_equals_all_calls", "path": "args.to", "value": "a"},
-        {"type": "tool_not_called"},
-    ]
-    assert graded(assertions, {"to": "a", "ok": True}, {"to": "a", "ok": 1})[0] == [
-        True,
-        True,
-        True,
-        False,
-    ]
-    assert graded(assertions) == ([False, False, False, True], "No call made")
+TRACE_CHECKS = [
+    {"type": "tool_call_count", "count": 2},
+    {"type": "tool_success_count", "count": 1},
+    {"type": "field_equals_all_calls", "path": "args.to", "value": "a"},
+    {"type": "tool_not_called"},
+]
 
 
-def test_an_earlier_action_moves_to_another_call_when_it_can():
+def test_trace_checks_look_at_all_the_calls():
+    result = graded(TRACE_CHECKS, {"to": "a", "ok": True}, {"to": "a", "ok": 1})
+    assert result.passed == [True, True, True, False]
+
+
+def test_trace_checks_without_a_call():
+    result = graded(TRACE_CHECKS)
+    assert result.passed == [False, False, False, True]
+    assert result.failure == "No call made"
+
+
+@pytest.mark.parametrize(
+    ("recipients", "passed", "failure"),
+    [
+        (["a", "b"], [True, True], ""),
+        (["a"], [True, False], "Wrong number of calls"),
+        (["b"], [True, False], "Wrong argument"),
+    ],
+)
+def test_an_earlier_action_moves_to_another_call_when_it_can(recipients, passed, failure):
     anything = {"type": "tool_called", "action_id": "first"}
     only_a = {"type": "field_equals", "action_id": "second", "path": "args.to", "value": "a"}
-    assert graded([anything, only_a], {"to": "a"}, {"to": "b"}) == ([True, True], "")
-    assert graded([anything, only_a], {"to": "a"}) == ([True, False], "Wrong number of calls")
-    assert graded([anything, only_a], {"to": "b"}) == ([True, False], "Wrong argument")
+    result = graded([anything, only_a], *({"to": name} for name in recipients))
+    assert result.passed == passed
+    assert result.failure == failure
+
+
+def can_all_be_served(claimants, options):
+    for picks in permutations(range(4), len(claimants)):
+        if all(pick in options[claimant] for claimant, pick in zip(claimants, picks, strict=True)):
+            return True
+    return False
 
 
 @given(st.lists(st.lists(st.integers(0, 3), unique=True), max_size=5))
 def test_matching_serves_the_earliest_claimants_that_can_all_be_served(options):
     served = []
     for claimant in range(len(options)):
-        trial = [*served, claimant]
-        if any(
-            all(p in options[c] for c, p in zip(trial, picks, strict=True))
-            for picks in permutations(range(4), len(trial))
-        ):
-            served = trial
+        if can_all_be_served([*served, claimant], options):
+            served.append(claimant)
     pairs = match(options)
     assert sorted(pairs) == served
     assert len(set(pairs.values())) == len(pairs)
@@ -180,23 +193,46 @@ def test_matching_serves_the_earliest_claimants_that_can_all_be_served(options):
             "reasoning_tokens": 2,
             "prompt_tokens": 10,
         },
-        {"prompt_tokens": 10, "prompt_tokens_details": {"cached_tokens": 3}, "completion_tokens": 5}
-        | {"completion_tokens_details": {"reasoning_tokens": 2}, "total_tokens": 15},
-        {"input_tokens": 10, "input_tokens_details": {"cached_tokens": 3}, "output_tokens": 5}
-        | {"output_tokens_details": {"reasoning_tokens": 2}},
-        {"input_tokens": 7, "cache_read_input_tokens": 3, "output_tokens": 5, "tier": "x"}
-        | {"output_tokens_details": {"reasoning_tokens": 2}},
+        {
+            "prompt_tokens": 10,
+            "prompt_tokens_details": {"cached_tokens": 3},
+            "completion_tokens": 5,
+            "completion_tokens_details": {"reasoning_tokens": 2},
+            "total_tokens": 15,
+        },
+        {
+            "input_tokens": 10,
+            "input_tokens_details": {"cached_tokens": 3},
+            "output_tokens": 5,
+            "output_tokens_details": {"reasoning_tokens": 2},
+        },
+        {
+            "input_tokens": 7,
+            "cache_read_input_tokens": 3,
+            "output_tokens": 5,
+            "tier": "x",
+            "output_tokens_details": {"reasoning_tokens": 2},
+        },
     ],
 )
 def test_each_providers_usage_gives_the_same_tokens(usage):
-    assert read_usage(usage) == (7, 3, 0, 5, 2)
+    assert read_usage(usage) == Tokens(
+        input_tokens=7, cache_read_input_tokens=3, output_tokens=5, reasoning_tokens=2
+    )
 
 
 @pytest.mark.parametrize(
     "change",
-    [{"input_tokens": True}, {"input_tokens": -1}, {"_source": "x"}, {"total_tokens": 9}, {"input_tokens_details": [1]},
-     {"output_tokens_details": {"reasoning_tokens": 3}}, {"cache_read_tokens": 1, "prompt_tokens": 5}],
-)  # fmt: skip
+    [
+        {"input_tokens": True},
+        {"input_tokens": -1},
+        {"_source": "x"},
+        {"total_tokens": 9},
+        {"input_tokens_details": [1]},
+        {"output_tokens_details": {"reasoning_tokens": 3}},
+        {"cache_read_tokens": 1, "prompt_tokens": 5},
+    ],
+)
 def test_usage_that_does_not_add_up(change):
     with pytest.raises(Fault):
         read_usage({"input_tokens": 5, "output_tokens": 2, **change})

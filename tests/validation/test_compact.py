@@ -11,7 +11,8 @@ from validation.limits import Limits
 
 
 def rewritten(direction, run):
-    direction(io.BytesIO(demo.pack(run)), target := io.BytesIO(), Limits(), lambda share: None)
+    target = io.BytesIO()
+    direction(io.BytesIO(demo.pack(run)), target, Limits(), lambda share: None)
     with zipfile.ZipFile(target) as packed:
         return {name: json.loads(packed.read(name)) for name in packed.namelist()}
 
@@ -48,18 +49,25 @@ def test_compact_form_gets_the_same_report(index, bulky, tables_first):
     small["tests.json"]["settings_table"].append({"model": "never used"})
     if tables_first:
         small = {name: dict(reversed(document.items())) for name, document in small.items()}
-    ours, full = check(index, small), check(index, bulky)
-    assert (ours.verdict(), ours.outcomes) == (full.verdict(), full.outcomes)
-    assert {problem.code for problem in check(index, small, strict=True).problems} == {
-        "compact_form"
-    }
+    ours = check(index, small)
+    full = check(index, bulky)
+    assert ours.verdict() == full.verdict()
+    assert ours.outcomes == full.outcomes
+    strict = check(index, small, strict=True)
+    assert {problem.code for problem in strict.problems} == {"compact_form"}
 
 
 @pytest.mark.parametrize(
     ("position", "change"),
-    [(-1, {"settings_ref": 3}), (-1, {"settings_ref": -1}), (-1, {"settings_ref": True}), (0, {"content_ref": "0"}),
-     (0, {"content": "Both."}), (1, {"settings_ref": 0})],
-)  # fmt: skip
+    [
+        (-1, {"settings_ref": 3}),
+        (-1, {"settings_ref": -1}),
+        (-1, {"settings_ref": True}),
+        (0, {"content_ref": "0"}),
+        (0, {"content": "Both."}),
+        (1, {"settings_ref": 0}),
+    ],
+)
 def test_bad_reference_is_a_located_problem(index, bulky, position, change):
     small = rewritten(compact.compact, bulky)
     small["tests.json"]["tests"][7]["messages"][position].update(change)

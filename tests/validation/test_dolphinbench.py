@@ -12,7 +12,10 @@ from validation.dolphinbench import demo
 from validation.findings import Tally
 from validation.report import Report
 
-CONTINUE = "[System: Continue now. Execute the required tool calls and only send your final answer after completing the task.]"
+CONTINUE = (
+    "[System: Continue now. Execute the required tool calls "
+    "and only send your final answer after completing the task.]"
+)
 REPLY = {"role": "assistant", "content": "", "usage": {"input_tokens": 1, "output_tokens": 1}}
 
 
@@ -34,33 +37,54 @@ def logged(test, **changes):
     return [{"tool": "send_email", "args": {**arguments, **changes}, "result": {"ok": True}}]
 
 
-def test_summary_comes_from_the_records(index, run):
+@pytest.fixture
+def report(index, run):
+    """Of a run whose tests take 1, 2, 3 seconds and so on."""
     for number, test in enumerate(run["tests.json"]["tests"], 1):
         test["duration_ms"] = number * 1000
-    report = check(index, run, strict=True)
-    summary = report.summary
-    assert (summary["score"], summary["items"], summary["total_cost_usd"]) == (80, 60, 7.5)
-    assert summary["passes_by_persona"] == {"morgan": 17, "alex": 15, "riley": 16}
-    assert summary["metrics"] == {"morgan": 85, "alex": 75, "riley": 80}
-    assert (summary["median_latency_seconds"], summary["p95_latency_seconds"]) == pytest.approx(
-        (30.5, 57.05)
-    )
-    assert summary["ingestion"]["tokens"]["input_tokens"] == 60 * 900
-    assert summary["grading"]["total_duration_ms"] == 1500 * summary["grading"]["records"]
+    return check(index, run, strict=True)
+
+
+def test_score_comes_from_the_records(report):
+    assert report.summary["score"] == 80
+    assert report.summary["items"] == 60
+    assert report.summary["passes_by_persona"] == {"morgan": 17, "alex": 15, "riley": 16}
+    assert report.summary["metrics"] == {"morgan": 85, "alex": 75, "riley": 80}
+
+
+def test_cost_is_that_of_both_files(report):
+    assert report.summary["total_cost_usd"] == 7.5
+
+
+def test_latency_is_that_of_the_tests(report):
+    assert report.summary["median_latency_seconds"] == pytest.approx(30.5)
+    assert report.summary["p95_latency_seconds"] == pytest.approx(57.05)
+
+
+def test_each_phase_has_its_totals(report):
+    grading = report.summary["grading"]
+    assert report.summary["ingestion"]["tokens"]["input_tokens"] == 60 * 900
+    assert grading["total_duration_ms"] == 1500 * grading["records"]
+
+
+def test_conditions_come_from_the_settings(report):
     assert report.conditions == {"model": ["gpt-5.6-luna"], "effort": ["high"]}
-    assert {outcome.failure for outcome in report.outcomes} == {
-        "",
-        "No call made",
-        "Wrong argument",
-        "Judge said no",
-    }
+
+
+def test_outcomes_say_how_tests_failed(report):
+    failures = {outcome.failure for outcome in report.outcomes}
+    assert failures == {"", "No call made", "Wrong argument", "Judge said no"}
+
+
+def test_report_comes_back_whole_from_json(report):
     assert Report.from_dict(json.loads(json.dumps(asdict(report)))) == report
 
 
 def test_one_unknown_judge_duration_makes_the_total_null(index, run, passed):
     del passed["grading"][1]["messages"][-1]["duration_ms"]
     grading = check(index, run).summary["grading"]
-    assert (grading["total_duration_ms"], grading["median_duration_ms"]) == (None, 1500)
+    assert grading["total_duration_ms"] is None
+    assert grading["median_duration_ms"] == 1500
 
 
 def test_faulty_sample_reports_all_five_faults_in_one_pass(index):
@@ -94,11 +118,14 @@ def test_a_record_counts_once_however_often_it_has_the_fault():
     tally = Tally()
     for where in ("a", "a", "b", "b", "b"):
         tally.add("code", where, "message")
-    assert [(entry.count, entry.examples) for entry in tally.entries(5)] == [(2, ["a", "b"])]
+    [entry] = tally.entries(5)
+    assert entry.count == 2
+    assert entry.examples == ["a", "b"]
 
 
 def test_broken_json_rule_is_located_and_reading_goes_on(index, run, sessions):
-    sessions[1]["messages"][0]["content"], sessions[3]["messages"][0]["content"] = "@1", "@2"
+    sessions[1]["messages"][0]["content"] = "@1"
+    sessions[3]["messages"][0]["content"] = "@2"
     text = json.dumps(run["ingestion.json"]).replace('"@1"', '{"a":1,"a":2}').replace('"@2"', "NaN")
     assert found(check(index, {**run, "ingestion.json": text.encode()}).problems) == [
         ("json_repeated_key", "ingestion/morgan/000002"),
@@ -166,7 +193,7 @@ def test_history_out_of_order_changed_or_repeated(index, run, sessions):
     ]
 
 
-def test_judge_settings_may_follow_the_records_that_lean_on_them(index, run, passed):
+def test_judge_settings_may_follow_the_records_that_rely_on_them(index, run, passed):
     document = run["tests.json"]
     system = passed["grading"][1]["messages"].pop(0)["content"]
     document["judge_settings"] = {**document.pop("judge_settings"), "system_prompt": system}
@@ -201,17 +228,16 @@ def fill_in(test):
 def test_harmless_departure_is_a_note_unless_strict(index, run, passed, code, edit):
     edit(passed)
     lenient = check(index, run)
-    assert (lenient.summary["passes"], found(lenient.notes)) == (48, [(code, "tests/morgan/001")])
+    assert lenient.summary["passes"] == 48
+    assert found(lenient.notes) == [(code, "tests/morgan/001")]
     assert found(check(index, run, strict=True).problems) == [(code, "tests/morgan/001")]
 
 
 def test_call_left_out_of_the_app_log_is_noted(index, run, passed):
     passed.update(app_calls=[], grading=[{"check": number, "passed": False} for number in (0, 1)])
     report = check(index, run, strict=True)
-    assert (report.summary["passes"], found(report.notes)) == (
-        47,
-        [("call_not_in_app_log", "tests/morgan/001")],
-    )
+    assert report.summary["passes"] == 47
+    assert found(report.notes) == [("call_not_in_app_log", "tests/morgan/001")]
 
 
 def test_zero_cost_is_noted(index, run):
@@ -222,10 +248,8 @@ def test_zero_cost_is_noted(index, run):
 def test_only_the_tests_models_set_the_conditions(index, run, sessions, passed):
     sessions[0]["messages"][-1]["settings"] = {"model": "small"}
     report = check(index, run)
-    assert (found(report.notes), report.conditions["model"]) == (
-        [("mixed_models", "ingestion.json")],
-        ["gpt-5.6-luna"],
-    )
+    assert found(report.notes) == [("mixed_models", "ingestion.json")]
+    assert report.conditions["model"] == ["gpt-5.6-luna"]
     passed["messages"][-1]["settings"] = {"model": "gpt-5.6-luna"}
     assert check(index, run).conditions == {"model": ["gpt-5.6-luna"], "effort": ["", "high"]}
 
@@ -237,22 +261,25 @@ def test_unknown_top_level_keys_are_named(index, run):
     assert "full-size ZIP" in problem.message
 
 
+def is_near_the_top(path):
+    """A file's top-level value, a model's name, or a part of one of the first two records."""
+    if len(path) <= 2:
+        return len(path) == 2
+    return path[2] in (0, 1, "model")
+
+
 @settings(max_examples=200)
 @given(st.randoms(use_true_random=False))
 def test_any_wrong_value_gives_a_report_that_can_be_stored(index, rng):
     run = demo.make_run((17, 15, 16), seed=1)
     for test in run["tests.json"]["tests"][:2]:
         test["app_calls"] = logged(test)
-    near_the_top = [
-        path
-        for path in places(run)
-        if len(path) > 1 and (len(path) < 3 or path[2] in (0, 1, "model"))
-    ]
+    near_the_top = list(filter(is_near_the_top, places(run)))
     replace_at(run, rng.choice(near_the_top), rng.choice(ODD_VALUES))
     text = json.dumps(asdict(check(index, run)), ensure_ascii=False, allow_nan=False)
-    assert text.encode().count(b"\\u0000") == text.count(
-        "\\\\u0000"
-    )  # no NUL, and no half of a surrogate pair
+    encoded = text.encode()  # raises for half a surrogate pair
+    # Each NUL has been spelled out, so its backslash is escaped in turn.
+    assert encoded.count(rb"\u0000") == encoded.count(rb"\\u0000")
 
 
 def test_reading_stops_at_the_limit_of_faults(index, run, sessions, monkeypatch):
@@ -265,7 +292,6 @@ def test_reading_stops_at_the_limit_of_faults(index, run, sessions, monkeypatch)
 
 def test_many_spellings_of_one_model_cannot_hide_another(index, run):
     for number, test in enumerate(run["tests.json"]["tests"]):
-        test["messages"][-1]["settings"] = {
-            "model": "gpt-5.6-luna" + "-" * number if number < 30 else "zeta"
-        }
+        model = "gpt-5.6-luna" + "-" * number if number < 30 else "zeta"
+        test["messages"][-1]["settings"] = {"model": model}
     assert "other models" in check(index, run).conditions["model"]

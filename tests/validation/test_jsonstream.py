@@ -40,9 +40,10 @@ scalars = (
     | texts
 )
 values = st.recursive(
-    scalars | st.just(REPEATED), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    scalars | st.just(REPEATED),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
     max_leaves=8,
-)  # fmt: skip
+)
 prompts = st.builds(lambda end: {"role": "system", "content": PROMPT + end}, texts)
 replies = st.fixed_dictionaries({"content": values, "settings": st.just(REPEATED) | values})
 messages = st.lists(prompts | replies, max_size=3)
@@ -53,7 +54,7 @@ documents = st.fixed_dictionaries(
 styles = st.sampled_from(
     [{}, {"indent": 1}, {"separators": (",", ":")}, {"sort_keys": True}, {"ensure_ascii": False}]
 )
-SLIPS = [
+TYPOS = [
     b"",
     b'"',
     b"\\",
@@ -95,7 +96,8 @@ def encoded(document, style, encoding="utf-8"):
 )
 def test_generated_documents_read_the_same(document, style, encoding, size):
     data = encoded(document, style, encoding)
-    assert streamed(in_chunks(data, size)) == plainly(data) != REJECTED
+    assert plainly(data) != REJECTED
+    assert streamed(in_chunks(data, size)) == plainly(data)
 
 
 @settings(max_examples=150)
@@ -104,10 +106,9 @@ def test_mutated_documents_get_the_same_verdict(document, style, rng, nesting):
     data = encoded(document, style)
     for _ in range(8):
         at = rng.randrange(len(data))
-        mutant = data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1, 1, 5)) :]
-        assert streamed(in_chunks(mutant, rng.randint(20, 4000)), nesting) == plainly(
-            mutant, nesting
-        )
+        mutant = data[:at] + rng.choice(TYPOS) + data[at + rng.choice((0, 1, 1, 5)) :]
+        chunks = in_chunks(mutant, rng.randint(20, 4000))
+        assert streamed(chunks, nesting) == plainly(mutant, nesting)
 
 
 @given(
@@ -119,9 +120,8 @@ def test_rows_read_the_same_as_a_list_or_one_after_another(rows, style, size):
     texts = [encoded(row, style) for row in [{"first": 1}, *rows]]
     for data in (b"[%b]" % b",".join(texts), b"\r\n\n".join(texts)):
         entries = read_entries(iter(in_chunks(data, size)), Limits(), HINTS, sequence=True)
-        assert ascii([entry.value for entry in entries][1:]) == ascii(
-            list(map(json.loads, texts[1:]))
-        )
+        values = [entry.value for entry in entries]
+        assert ascii(values[1:]) == ascii(list(map(json.loads, texts[1:])))
 
 
 @given(st.lists(records, max_size=4), styles, st.randoms(use_true_random=False), st.integers(3, 9))
@@ -133,23 +133,18 @@ def test_mutated_lists_get_the_same_verdict_wherever_a_chunk_ends(rows, style, r
             )
         except Fault:
             return REJECTED
-        return (
-            REJECTED
-            if any(entry.fault for entry in entries)
-            else ascii([entry.value for entry in entries])
-        )
+        if any(entry.fault for entry in entries):
+            return REJECTED
+        return ascii([entry.value for entry in entries])
 
     data = encoded(rows, style)
     at = rng.randrange(1, len(data))
-    for text in (
-        data,
-        data + b" ]",
-        data[:at] + rng.choice(SLIPS) + data[at + rng.choice((0, 1)) :],
-    ):
+    mutant = data[:at] + rng.choice(TYPOS) + data[at + rng.choice((0, 1)) :]
+    for text in (data, data + b" ]", mutant):
+        expected = plainly(text, nesting, list)
         cuts = [at + 1 for at, byte in enumerate(text) if byte == ord("]")]
-        assert {read([text[:cut], text[cut:]]) for cut in (0, *cuts)} == {
-            plainly(text, nesting, list)
-        }
+        for cut in (0, *cuts):
+            assert read([text[:cut], text[cut:]]) == expected
 
 
 def sample(count=3):
@@ -171,7 +166,8 @@ def test_every_cut_and_every_lost_byte():
     data = encoded(sample(), {"separators": (",", ":"), "ensure_ascii": False})
     for at in range(len(data)):
         assert streamed([data[:at]]) == REJECTED
-        assert streamed([mutant := data[:at] + data[at + 1 :]]) == plainly(mutant)
+        mutant = data[:at] + data[at + 1 :]
+        assert streamed([mutant]) == plainly(mutant)
 
 
 def test_repeated_objects_are_really_skipped():
@@ -192,18 +188,26 @@ def prompted(**style):
     "style", [{}, {"indent": 2}, {"separators": (",", ":"), "ensure_ascii": False}]
 )
 def test_shared_start_of_system_prompts_is_really_skipped(style, monkeypatch):
-    parsed, parse = [], shortcuts.parse_fast
-    monkeypatch.setattr(shortcuts, "parse_fast", lambda text: parsed.append(text) or parse(text))
+    parsed = []
+    parse = shortcuts.parse_fast
+
+    def record_and_parse(text):
+        parsed.append(text)
+        return parse(text)
+
+    monkeypatch.setattr(shortcuts, "parse_fast", record_and_parse)
     data = prompted(**style)
-    assert streamed([data]) == plainly(data) != REJECTED
+    assert plainly(data) != REJECTED
+    assert streamed([data]) == plainly(data)
     assert [text.count(b"Say") for text in parsed] == [12, 0, 0, 0, 0, 0, 0]
 
 
-@pytest.mark.parametrize("slip", [b"", b'"', b"\\", b"\xff"])
-def test_a_slip_anywhere_among_skipped_prompts(slip):
+@pytest.mark.parametrize("typo", [b"", b'"', b"\\", b"\xff"])
+def test_a_typo_anywhere_among_skipped_prompts(typo):
     data = prompted(ensure_ascii=False)
     for at in range(len(data)):
-        assert streamed([mutant := data[:at] + slip + data[at + 1 :]]) == plainly(mutant)
+        mutant = data[:at] + typo + data[at + 1 :]
+        assert streamed([mutant]) == plainly(mutant)
 
 
 def test_a_fault_is_located_at_the_same_byte_wherever_chunks_end():
@@ -216,10 +220,8 @@ def test_a_fault_is_located_at_the_same_byte_wherever_chunks_end():
 
 @pytest.mark.parametrize(("nesting", "accepted"), [(8, True), (7, False)])
 def test_a_skipped_object_still_counts_its_depth(nesting, accepted):
-    shallow, deep = (
-        {"persona": "", "settings": REPEATED},
-        {"persona": "", "x": [{"settings": REPEATED}]},
-    )
+    shallow = {"persona": "", "settings": REPEATED}
+    deep = {"persona": "", "x": [{"settings": REPEATED}]}
     data = encoded({"tests": [shallow, shallow, deep, shallow]}, {})
     assert (streamed([data], nesting) != REJECTED) is accepted
 
@@ -227,33 +229,27 @@ def test_a_skipped_object_still_counts_its_depth(nesting, accepted):
 @pytest.mark.parametrize(
     "value",
     [
-        *(
-            b"1" * 4300,
-            b"1" * 4301,
-            b"-" + b"1" * 4300,
-            b"1" * 4301 + b".5e-4300",
-            b"1e999",
-            b"-1e999",
-            b"1e-999",
-        ),
-        *(
-            b"Infinity",
-            b"-0",
-            b"01",
-            b"1.",
-            b"tru",
-            b"\xef\xbb\xbf1",
-            b'"\\ud83d"',
-            b'"\xed\xa0\x80"',
-            b'"\t"',
-        ),
-        *(
-            b'{"a":1,"\\u0061":2}',
-            b"[1,]",
-            b"[" * 125 + b"]" * 125,
-            b"[" * 126 + b"]" * 126,
-            b"[" * 5000,
-        ),
+        b"1" * 4300,
+        b"1" * 4301,
+        b"-" + b"1" * 4300,
+        b"1" * 4301 + b".5e-4300",
+        b"1e999",
+        b"-1e999",
+        b"1e-999",
+        b"Infinity",
+        b"-0",
+        b"01",
+        b"1.",
+        b"tru",
+        b"\xef\xbb\xbf1",
+        b'"\\ud83d"',
+        b'"\xed\xa0\x80"',
+        b'"\t"',
+        b'{"a":1,"\\u0061":2}',
+        b"[1,]",
+        b"[" * 125 + b"]" * 125,
+        b"[" * 126 + b"]" * 126,
+        b"[" * 5000,
     ],
     ids=lambda value: repr(value[:12] + b"..%d" % len(value)),
 )

@@ -1,4 +1,4 @@
-"""What all question sets share: containers, the plain layout, coverage and notes. LoCoMo stands for them all."""
+"""What question sets share: containers, the plain layout, coverage and notes, shown on LoCoMo."""
 
 import copy
 import gzip
@@ -21,69 +21,80 @@ def locomo(result, **options):
     return scored("locomo", LOCOMO, result, **options)
 
 
-def by_conversation(key, row):
-    return {key(c): [row(*answer) for answer in ANSWERS if answer[0] == c] for c in (0, 1)}
+def by_conversation(key_prefix, make_row):
+    rows = {f"{key_prefix}0": [], f"{key_prefix}1": []}
+    for answer in ANSWERS:
+        rows[f"{key_prefix}{answer.conversation}"].append(make_row(answer))
+    return rows
 
 
-def mem0(**metadata):
-    def results(given, right):
+def mem0(two=False, claim=75.0, **metadata):
+    """With `two`, the file has a second run, in which every answer is wrong."""
+
+    def row(answer):
         judged = {
-            "judgment": "CORRECT" if right else "ERROR",
-            "score": float(right),
-            "generated_answer": given,
+            "judgment": "CORRECT" if answer.right else "ERROR",
+            "score": float(answer.right),
+            "generated_answer": answer.given,
         }
-        return {"top_50": judged} | (
-            {"top_10": {"judgment": "WRONG", "score": 0.4}} if metadata.get("two") else {}
-        )
+        cutoffs = {"top_50": judged}
+        if two:
+            cutoffs["top_10"] = {"judgment": "WRONG", "score": 0.4}
+        return {"question_id": answer.short_id, "cutoff_results": cutoffs}
 
     return {
         "metadata": {"answerer_model": "m1", "judge_model": "m2", **metadata},
-        "metrics_by_cutoff": {
-            "top_50": {"overall": {"total": 4, "accuracy": metadata.get("claim", 75.0)}}
-        },
-        "evaluations": [
-            {"question_id": f"conv{c}_q{n}", "cutoff_results": results(a, ok)}
-            for c, n, _, a, ok in ANSWERS
-        ],
+        "metrics_by_cutoff": {"top_50": {"overall": {"total": 4, "accuracy": claim}}},
+        "evaluations": list(map(row, ANSWERS)),
     }
 
 
 def amb(**fields):
     rows = [
         {
-            "query_id": f"{LOCOMO[c]['sample_id']}_q{n}",
-            "answer": a,
-            "correct": ok,
+            "query_id": answer.id,
+            "answer": answer.given,
+            "correct": answer.right,
             "meta": {"category": "open-domain"},
         }
-        for c, n, _, a, ok in ANSWERS
+        for answer in ANSWERS
     ]
     return {"accuracy": 0.75, "answer_llm": "m1", "results": rows, **fields}
 
 
+def zep_row(answer):
+    return {"question": answer.question, "answer": answer.given, "grade": answer.right}
+
+
+def repeated_row(answer):
+    return {
+        "question_id": f"locomo_{answer.conversation}_qa{answer.position}",
+        "generated_answer": answer.given,
+        "llm_judgments": {"1": answer.right},
+    }
+
+
+def hms_row(answer):
+    return {
+        "sample_id": answer.sample_id,
+        "qa_index": answer.position,
+        "responses": [answer.given],
+        "judge": [int(answer.right)],
+    }
+
+
+def plain_row(answer):
+    return {"ID": answer.short_id, "Answer": answer.given, "Verdict": answer.right}
+
+
 LAYOUTS = {
-    "A": mem0_paper_file(),
-    "B": by_conversation(
-        "locomo_experiment_user_{}".format,
-        lambda c, n, q, a, ok: {"question": q, "answer": a, "grade": ok},
-    ),
-    "C": mem0(),
-    "D": {
-        "detailed_results": by_conversation(
-            "locomo_exp_user_{}".format,
-            lambda c, n, q, a, ok: {
-                "question_id": f"locomo_{c}_qa{n}",
-                "generated_answer": a,
-                "llm_judgments": {"1": ok},
-            },
-        )
-    },
-    "E": [
-        {"sample_id": LOCOMO[c]["sample_id"], "qa_index": n, "responses": [a], "judge": [int(ok)]}
-        for c, n, _, a, ok in ANSWERS
-    ],
-    "F": amb(),
-    "plain": [{"ID": f"conv{c}_q{n}", "Answer": a, "Verdict": ok} for c, n, _, a, ok in ANSWERS],
+    "mem0 paper": mem0_paper_file(),
+    "zep": by_conversation("locomo_experiment_user_", zep_row),
+    "mem0": mem0(),
+    "repeated": {"detailed_results": by_conversation("locomo_exp_user_", repeated_row)},
+    "hms": list(map(hms_row, ANSWERS)),
+    "amb": amb(),
+    "plain": list(map(plain_row, ANSWERS)),
 }
 
 
@@ -91,12 +102,10 @@ LAYOUTS = {
 def test_every_locomo_layout_gives_the_worked_figures(layout):
     content = LAYOUTS[layout]
     report = locomo(lines(content) if isinstance(content, list) else content)
-    assert (report.problems, report.notes, report.summary["score"], report.summary["items"]) == (
-        [],
-        [],
-        75,
-        4,
-    )
+    assert report.problems == []
+    assert report.notes == []
+    assert report.summary["score"] == 75
+    assert report.summary["items"] == 4
     # F1 is 2/3, 1, 0 and 2/3. BLEU-1 is 1/3, 1, 0 and 1/e.
     expected = {
         "single_hop": 50,
@@ -126,42 +135,42 @@ def test_every_locomo_layout_gives_the_worked_figures(layout):
         lambda data: b"\xef\xbb\xbf" + data,
     ],
 )
-@pytest.mark.parametrize("content", [PLAIN, LAYOUTS["F"]], ids=["csv", "json"])
+@pytest.mark.parametrize("content", [PLAIN, LAYOUTS["amb"]], ids=["csv", "json"])
 def test_container_is_told_by_its_content(content, wrap):
     assert locomo(wrap(as_bytes(content))).summary["score"] == 75
 
 
 def test_table_as_a_spreadsheet_saves_it():
-    saved = "My run;;\r\n;;\r\n" + PLAIN.replace(",", ";").replace("\n", ";\r\n\r\n").replace(
-        "True", "TRUE"
-    ).replace("id;", " ID ;")
+    table = PLAIN.replace("id,", " ID ,").replace("True", "TRUE")
+    table = table.replace(",", ";").replace("\n", ";\r\n\r\n")
+    saved = f"My run;;\r\n;;\r\n{table}"
     assert locomo(saved).summary == locomo(PLAIN).summary
 
 
 def test_table_pasted_from_markdown_with_accents_as_macos_stores_them():
     composed = PLAIN.replace("To Porto.", "Porto café")
-    assert (
-        locomo(f"```csv\n{unicodedata.normalize('NFD', composed)}```\n").summary
-        == locomo(composed).summary
-    )
+    pasted = f"```csv\n{unicodedata.normalize('NFD', composed)}```\n"
+    assert locomo(pasted).summary == locomo(composed).summary
 
 
 def test_passes_are_scored_one_by_one_and_then_averaged():
-    rows = [{**row, "pass": 1} for row in LAYOUTS["plain"]] + [
-        {**row, "Verdict": "no", "pass": 2} for row in LAYOUTS["plain"]
-    ]
+    rows = [{**row, "pass": 1} for row in LAYOUTS["plain"]]
+    rows += [{**row, "Verdict": "no", "pass": 2} for row in LAYOUTS["plain"]]
     summary = locomo(lines(rows)).summary
-    assert (summary["score"], summary["pass_scores"]) == (37.5, [75, 0])
+    assert summary["score"] == 37.5
+    assert summary["pass_scores"] == [75, 0]
     assert summary["metrics"]["deviation"] == pytest.approx(75 / 2**0.5)
     assert found(locomo(lines(rows[:-1])).problems) == [("pass_missing", "questions/conv-42_q0")]
 
 
 def test_repeated_judgments_give_the_population_deviation_and_another_verdict_rule():
-    file = copy.deepcopy(LAYOUTS["D"])
-    for row in (row for rows in file["detailed_results"].values() for row in rows):
-        row["llm_judgments"]["2"] = True
+    file = copy.deepcopy(LAYOUTS["repeated"])
+    for rows in file["detailed_results"].values():
+        for row in rows:
+            row["llm_judgments"]["2"] = True
     report = locomo(file)
-    assert (report.summary["score"], report.summary["metrics"]["judge_deviation"]) == (87.5, 12.5)
+    assert report.summary["score"] == 87.5
+    assert report.summary["metrics"]["judge_deviation"] == 12.5
     assert report.conditions == {"verdict_rule": ["mean"]}
 
 
@@ -184,10 +193,9 @@ def test_rows_without_ids_keep_their_questions_across_gaps_and_adversarial_rows(
 
 
 def test_subsets_of_one_size_are_different_sets():
-    first, second = (
-        locomo(lines(LAYOUTS["plain"][start : start + 2])).conditions for start in (0, 1)
-    )
-    assert first != second
+    first = locomo(lines(LAYOUTS["plain"][0:2]))
+    second = locomo(lines(LAYOUTS["plain"][1:3]))
+    assert first.conditions != second.conditions
 
 
 @pytest.mark.parametrize(
@@ -208,9 +216,9 @@ def test_subsets_of_one_size_are_different_sets():
         ),
         ("id,answer,verdict\n", "no_questions", "result"),
         ("id,verdict,pass\nconv-26_q0,1,1\nTotal,1,42\n", "question_unknown", "questions/Total"),
-        ("# My run\n" + lines(LAYOUTS["E"]), "json_syntax", "result"),
+        ("# My run\n" + lines(LAYOUTS["hms"]), "json_syntax", "result"),
         ({"scores": []}, "layout_unknown", "result"),
-        (lines(LAYOUTS["E"])[:-20], "json_cut_off", "result"),
+        (lines(LAYOUTS["hms"])[:-20], "json_cut_off", "result"),
         (gzip.compress(PLAIN.encode())[:-9], "gzip_damaged", "result"),
         (b"7z\xbc\xaf\x27\x1c....", "format_unknown", "result"),
     ],
@@ -220,26 +228,39 @@ def test_problems_are_located(content, code, where):
 
 
 def test_another_benchmarks_ids_raise_that_question():
-    assert (
-        "Are the benchmark and release right?" in locomo("id,verdict\nq01,1\n").problems[-1].message
-    )
+    problems = locomo("id,verdict\nq01,1\n").problems
+    assert "Are the benchmark and release right?" in problems[-1].message
 
 
 def test_file_with_several_runs_lists_the_choices():
     [problem] = locomo(mem0(two=True)).problems
-    assert (problem.code, '"top_50", "top_10"' in problem.message) == ("run_unclear", True)
-    assert [locomo(mem0(two=True), run=run).summary["score"] for run in ("top_50", "top_10")] == [
-        75,
-        0,
-    ]
-    assert [locomo(mem0(), run=run).run for run in ("", "top_50")] == ["", ""]
-    both = pack({"a.json": mem0(two=True), "b.csv": PLAIN.encode()})
-    assert '"a.json", "b.csv"' in locomo(both).problems[0].message
-    assert '"a.json:top_50"' in locomo(both, run="a.json").problems[0].message
-    assert [locomo(both, run=run).run for run in ("a.json:top_10", "b.csv")] == [
-        "a.json:top_10",
-        "b.csv",
-    ]
+    assert problem.code == "run_unclear"
+    assert '"top_50", "top_10"' in problem.message
+
+
+@pytest.mark.parametrize(("run", "score"), [("top_50", 75), ("top_10", 0)])
+def test_the_chosen_run_is_scored(run, score):
+    assert locomo(mem0(two=True), run=run).summary["score"] == score
+
+
+@pytest.mark.parametrize("run", ["", "top_50"])
+def test_a_files_only_run_has_no_name(run):
+    assert locomo(mem0(), run=run).run == ""
+
+
+TWO_FILES = pack({"a.json": mem0(two=True), "b.csv": PLAIN.encode()})
+
+
+@pytest.mark.parametrize(
+    ("run", "choices"), [("", '"a.json", "b.csv"'), ("a.json", '"a.json:top_50"')]
+)
+def test_zip_lists_its_files_and_then_a_files_runs(run, choices):
+    assert choices in locomo(TWO_FILES, run=run).problems[0].message
+
+
+@pytest.mark.parametrize("run", ["a.json:top_10", "b.csv"])
+def test_run_in_a_zip_is_named_with_its_file(run):
+    assert locomo(TWO_FILES, run=run).run == run
 
 
 @pytest.mark.parametrize(
@@ -260,17 +281,28 @@ def test_file_with_several_runs_lists_the_choices():
 )
 def test_oddity_gets_a_note_and_the_rows_still_set_the_score(content, code):
     report = locomo(content)
-    assert (report.summary["score"], [note.code for note in report.notes]) == (75, [code])
+    assert report.summary["score"] == 75
+    assert [note.code for note in report.notes] == [code]
 
 
-def test_limits_hold_inside_gzip_but_retrieved_context_is_not_kept():
-    endless = gzip.compress(b'{"results":[{"a":"' + b"x" * 5 * MIB)
-    assert locomo(endless, record_bytes=MIB).problems[0].code == "limit_record"
-    assert locomo(endless, inflated_bytes=MIB).problems[0].code == "limit_inflated"
-    assert (
-        locomo(gzip.compress(b"x" * 5 * MIB), record_bytes=MIB).problems[0].code == "limit_records"
-    )
-    assert locomo(gzip.compress(b"[" * 500)).problems[0].code == "limit_nesting"
+ENDLESS_ROW = b'{"results":[{"a":"' + b"x" * 5 * MIB
+
+
+@pytest.mark.parametrize(
+    ("content", "limits", "code"),
+    [
+        (ENDLESS_ROW, {"record_bytes": MIB}, "limit_record"),
+        (ENDLESS_ROW, {"inflated_bytes": MIB}, "limit_inflated"),
+        (b"x" * 5 * MIB, {"record_bytes": MIB}, "limit_records"),
+        (b"[" * 500, {}, "limit_nesting"),
+    ],
+    ids=["record", "inflated", "table", "nesting"],
+)
+def test_limits_hold_inside_gzip(content, limits, code):
+    assert locomo(gzip.compress(content), **limits).problems[0].code == code
+
+
+def test_retrieved_context_does_not_count_towards_the_limit():
     bulky = amb()
     bulky["results"] = [{**row, "context": "x" * 900_000} for row in bulky["results"]]
     assert locomo(bulky, record_bytes=MIB).summary["score"] == 75

@@ -16,15 +16,14 @@ from validation.questionsets.emobench.formulas import alpha
 from validation.registry import BENCHMARKS
 
 
-def figures(benchmark, questions, result, *keys, **options):
-    report = scored(benchmark, questions, result, **options)
+def assert_figures(report, benchmark, **expected):
+    """The run is accepted, has only declared metrics, and has this score and these metrics."""
     assert report.problems == []
-    assert report.summary["metrics"].keys() <= {
-        metric.key for metric in BENCHMARKS[benchmark].metrics
-    }
-    return pytest.approx(
-        [report.summary["score"], *(report.summary["metrics"][key] for key in keys)], abs=0.001
-    )
+    declared = {metric.key for metric in BENCHMARKS[benchmark].metrics}
+    assert report.summary["metrics"].keys() <= declared
+    figures = {"score": report.summary["score"], **report.summary["metrics"]}
+    for key, value in expected.items():
+        assert figures[key] == pytest.approx(value, abs=0.001), key
 
 
 LONG_VERDICTS = {"a": True, "b": False, "c_abs": False, "d": True}
@@ -38,20 +37,23 @@ LONG = [
     for key in LONG_VERDICTS
 ]
 HYPOTHESES = [{"question_id": key, "hypothesis": "A guess."} for key in LONG_VERDICTS]
+
+
+def mem0_row(key):
+    judgment = "PASS" if LONG_VERDICTS[key] else "FAIL"
+    return {"question_id": key, "cutoff_results": {"top": {"judgment": judgment}}}
+
+
 LONG_LAYOUTS = {
-    "A": [
+    "official": [
         {**row, "autoeval_label": {"model": "j", "label": LONG_VERDICTS[row["question_id"]]}}
         for row in HYPOTHESES
     ],
-    "B": [{"question_id": key, "correct": right} for key, right in LONG_VERDICTS.items()],
-    "C": {
-        "evaluations": [{"question_id": "a"}]
-        + [
-            {"question_id": k, "cutoff_results": {"top": {"judgment": "PASS" if v else "FAIL"}}}
-            for k, v in LONG_VERDICTS.items()
-        ]
-    },
-    "D": {
+    "split labels": [
+        {"question_id": key, "correct": right} for key, right in LONG_VERDICTS.items()
+    ],
+    "mem0": {"evaluations": [{"question_id": "a"}, *map(mem0_row, LONG_VERDICTS)]},
+    "amb": {
         "results": [
             {"query_id": key, "answer": "A guess.", "correct": right}
             for key, right in LONG_VERDICTS.items()
@@ -62,22 +64,21 @@ LONG_LAYOUTS = {
 
 @pytest.mark.parametrize("layout", LONG_LAYOUTS)
 def test_longmemeval(layout):
-    assert figures("longmemeval", LONG, LONG_LAYOUTS[layout], "task_averaged", "abstention") == [
-        50,
-        200 / 3,
-        0,
-    ]
+    report = scored("longmemeval", LONG, LONG_LAYOUTS[layout])
+    assert_figures(report, "longmemeval", score=50, task_averaged=200 / 3, abstention=0)
 
 
-def test_longmemeval_labels_are_joined_to_their_answers_which_alone_are_unjudged():
+def test_longmemeval_labels_are_joined_to_their_answers():
     files = {
         "hypotheses.jsonl": lines(HYPOTHESES).encode(),
-        "judge_labels.jsonl": lines(LONG_LAYOUTS["B"]).encode(),
+        "judge_labels.jsonl": lines(LONG_LAYOUTS["split labels"]).encode(),
     }
     assert scored("longmemeval", LONG, pack(files)).outcomes[0].lines[-1].text == "A guess."
-    assert found(scored("longmemeval", LONG, lines(HYPOTHESES)).problems) == [
-        ("file_unjudged", "result")
-    ]
+
+
+def test_longmemeval_answers_alone_are_unjudged():
+    report = scored("longmemeval", LONG, lines(HYPOTHESES))
+    assert found(report.problems) == [("file_unjudged", "result")]
 
 
 LIFE_TYPES = [
@@ -112,9 +113,9 @@ LIFE_WIRECAT = {
 
 
 def test_lifebench_counts_a_question_in_each_of_its_types_and_recounts_the_votes():
-    expected = [200 / 3, (200 / 3 + 100 + 0) / 3, 100]
-    assert figures("lifebench", LIFE, LIFE_OFFICIAL, "macro", "non_declarative") == expected
     report = scored("lifebench", LIFE, LIFE_OFFICIAL)
+    macro = (200 / 3 + 100 + 0) / 3
+    assert_figures(report, "lifebench", score=200 / 3, macro=macro, non_declarative=100)
     assert found(report.notes) == [("verdict_against_votes", "questions/life_kim_qa2")]
     assert report.conditions == {"judge": ["j"], "votes": ["3"]}
 
@@ -124,14 +125,13 @@ def test_lifebench_from_a_folder_of_people(tmp_path):
         (tmp_path / person / "QA_all").mkdir(parents=True)
         (tmp_path / person / "QA_all/QA.json").write_text(json.dumps(LIFE_QA))
     file = {"runs": {**LIFE_WIRECAT["runs"], "gold-evidence": LIFE_WIRECAT["runs"]["mine"]}}
-    mine, gold = (scored("lifebench", tmp_path, file, run=run).summary for run in file["runs"])
-    assert (mine["passes"], mine["items"], mine["questions"], mine["ceiling"], gold["ceiling"]) == (
-        2,
-        3,
-        6,
-        False,
-        True,
-    )
+    mine = scored("lifebench", tmp_path, file, run="mine").summary
+    gold = scored("lifebench", tmp_path, file, run="gold-evidence").summary
+    assert mine["passes"] == 2
+    assert mine["items"] == 3
+    assert mine["questions"] == 6
+    assert mine["ceiling"] is False
+    assert gold["ceiling"] is True
 
 
 def test_lifebench_version_1_goes_by_the_types_codes():
@@ -147,11 +147,8 @@ def test_lifebench_version_1_goes_by_the_types_codes():
             for n in (0, 1)
         ]
     }
-    assert figures("lifebench", questions, file, "non_declarative", "temporal_update") == [
-        50,
-        100,
-        0,
-    ]
+    report = scored("lifebench", questions, file)
+    assert_figures(report, "lifebench", score=50, non_declarative=100, temporal_update=0)
 
 
 @pytest.mark.parametrize(
@@ -182,11 +179,14 @@ def test_lifebench_version_1_goes_by_the_types_codes():
 )
 def test_wirecat_forms(form, gold, right, wrong):
     key = [{"id": "q01", "answers": [gold], "required_citations": [], "form": form}]
-    scores = [
-        scored("wirecat", key, [{"id": "q01", "answer": given}]).summary["score"]
-        for given in right + wrong
-    ]
-    assert scores == [100] * len(right) + [0] * len(wrong)
+
+    def score_of(given):
+        return scored("wirecat", key, [{"id": "q01", "answer": given}]).summary["score"]
+
+    for answer in right:
+        assert score_of(answer) == 100, answer
+    for answer in wrong:
+        assert score_of(answer) == 0, answer
 
 
 KEY = [
@@ -200,27 +200,18 @@ KEY = [
     for n, family in enumerate(("money", "money", "money", "calendar"), 1)
 ]
 PREDICTIONS = [
-    {"id": f"q0{n}", "answer": given, "citations": cited}
-    for n, (given, cited) in enumerate(
-        [
-            ("the oak", ["doc:1"] * 2),
-            ("Oak", ["doc:1", "doc:2"]),
-            ("elm", ["doc:1"]),
-            ("unknown", []),
-        ],
-        1,
-    )
+    {"id": "q01", "answer": "the oak", "citations": ["doc:1", "doc:1"]},
+    {"id": "q02", "answer": "Oak", "citations": ["doc:1", "doc:2"]},
+    {"id": "q03", "answer": "elm", "citations": ["doc:1"]},
+    {"id": "q04", "answer": "unknown", "citations": []},
 ]
 
 
 def test_wirecat_cited_stale_and_strict():
-    assert figures("wirecat", KEY, PREDICTIONS, "cited", "stale", "correct_strict", "money") == [
-        50,
-        25,
-        25,
-        25,
-        200 / 3,
-    ]
+    report = scored("wirecat", KEY, PREDICTIONS)
+    assert_figures(
+        report, "wirecat", score=50, cited=25, stale=25, correct_strict=25, money=200 / 3
+    )
 
 
 def test_wirecat_reads_the_agent_model_and_cost_beside_the_predictions():
@@ -233,15 +224,11 @@ def test_wirecat_reads_the_agent_model_and_cost_beside_the_predictions():
     timed = [
         {**row, "seconds": n, "list_price_usd_estimate": 0.5} for n, row in enumerate(PREDICTIONS)
     ]
-    report = scored(
-        "wirecat",
-        KEY,
-        pack(
-            {"per-question.json": timed, "predictions.json": PREDICTIONS, "manifest.json": manifest}
-        ),
-    )
+    files = {"per-question.json": timed, "predictions.json": PREDICTIONS, "manifest.json": manifest}
+    report = scored("wirecat", KEY, pack(files))
     assert report.conditions == {"harness": ["OpenClaw 2026.1"], "model": ["anthropic/m"]}
-    assert (report.summary["total_cost_usd"], report.summary["median_latency_seconds"]) == (2, 1.5)
+    assert report.summary["total_cost_usd"] == 2
+    assert report.summary["median_latency_seconds"] == 1.5
     assert [note.code for note in report.notes] == ["summary_differs"]
 
 
@@ -300,51 +287,49 @@ JUDGED = {
 
 
 def test_emo_bench_recall_with_and_without_the_chain_tests():
-    expected = [100 / 3, 400 / 9, 50, 0]
-    assert (
-        figures("emo-bench", CORPUS, RETRIEVED, "r3_without_chain", "r3_stateful", "r3_chain")
-        == expected
+    report = scored("emo-bench", CORPUS, RETRIEVED)
+    assert_figures(
+        report, "emo-bench", score=100 / 3, r3_without_chain=400 / 9, r3_stateful=50, r3_chain=0
     )
+
+
+def test_emo_bench_table_scores_as_a_retrieval_run():
     table = "id,answer\n" + "".join(f"T{n},5 1 3\n" for n in (1, 2, 3, 4))
-    assert (
-        scored("emo-bench", CORPUS, table).summary == scored("emo-bench", CORPUS, RETRIEVED).summary
-    )
+    expected = scored("emo-bench", CORPUS, RETRIEVED).summary
+    assert scored("emo-bench", CORPUS, table).summary == expected
 
 
 def test_emo_bench_judged_run():
     # T1 is 7. T2 and its pair are 0.7 * 5 + 0.3 * 10. T4 is half its chain score, 10 * 1/3 * 3/4.
     overall = (7 + 6.5 + 6.5 + 1.25) / 4
-    # Relevance is rated 8, 10 and 2, 4: within units the mean squared difference is 4, and over all pairs 160/6.
-    expected = [10 * overall, overall, 2.5, 1 - 4 / (160 / 6)]
-    assert figures("emo-bench", CORPUS, JUDGED, "judged", "judged_chain", "alpha_rel") == expected
-    assert scored("emo-bench", CORPUS, JUDGED).conditions["judges"] == ["j1 + j2 + j3"]
+    # Relevance is rated 8, 10 and 2, 4. Within units the mean squared difference is 4, and over all
+    # pairs it is 160/6.
+    agreement = 1 - 4 / (160 / 6)
+    report = scored("emo-bench", CORPUS, JUDGED)
+    assert_figures(
+        report,
+        "emo-bench",
+        score=10 * overall,
+        judged=overall,
+        judged_chain=2.5,
+        alpha_rel=agreement,
+    )
+    assert report.conditions["judges"] == ["j1 + j2 + j3"]
 
 
-def test_alpha_drops_single_ratings_and_is_unknown_without_variation():
-    assert (alpha([[1, 1], [5, 5], [9]]), alpha([[3, 3], [3, 3]])) == (1, None)
+def test_alpha_drops_single_ratings():
+    assert alpha([[1, 1], [5, 5], [9]]) == 1
 
 
-SEEKERS = [
-    {
-        "id": "s1",
-        "questions": [
-            {
-                "id": "g1",
-                "questions": [
-                    {
-                        "idx": n,
-                        "capability": name,
-                        "question": "Why?",
-                        "answer": "Her job, her move",
-                    }
-                    for n, name in enumerate(
-                        ("Temporal Reasoning", "Temporal Reasoning", "abstention")
-                    )
-                ],
-            }
-        ],
-    }
+def test_alpha_is_unknown_without_variation():
+    assert alpha([[3, 3], [3, 3]]) is None
+
+
+SEEKER_QUESTIONS = [
+    {"idx": n, "capability": name, "question": "Why?", "answer": "Her job, her move"}
+    for n, name in enumerate(("Temporal Reasoning", "Temporal Reasoning", "abstention"))
 ]
+SEEKERS = [{"id": "s1", "questions": [{"id": "g1", "questions": SEEKER_QUESTIONS}]}]
 UID = hashlib.md5(b"Why?").hexdigest()[:6]
 SCORER = [
     {"question_uid": f"s1::g1::{n}::{UID}", "llm_judge": grade, "f1": 0.5}
@@ -357,29 +342,23 @@ OFFICIAL_CSV = "time,seeker,group,question,f1,llm_as_a_judge\n" + "".join(
 
 @pytest.mark.parametrize("result", [lines(SCORER), OFFICIAL_CSV])
 def test_es_memeval(result):
-    assert figures("es-memeval", SEEKERS, result, "judge_score", "tr", "abs", "f1_tr") == [
-        50,
-        1,
-        75,
-        0,
-        50,
-    ]
-    assert [note.code for note in scored("es-memeval", SEEKERS, result).notes] == ["f1_recorded"]
+    report = scored("es-memeval", SEEKERS, result)
+    assert_figures(report, "es-memeval", score=50, judge_score=1, tr=75, abs=0, f1_tr=50)
+    assert [note.code for note in report.notes] == ["f1_recorded"]
 
 
 def test_es_memeval_recomputes_f1_from_text_and_sets_failed_judgments_apart():
     table = "id,answer,verdict\ns1::g1::0,Her new job,2\ns1::g1::1,No idea,1\ns1::g1::2,Hm,\n"
-    assert figures("es-memeval", SEEKERS, table, "f1") == [75, 100 * (4 / 7) / 2]
-    assert scored("es-memeval", SEEKERS, table).conditions == {"failed_judgments": ["left out"]}
+    report = scored("es-memeval", SEEKERS, table)
+    assert_figures(report, "es-memeval", score=75, f1=100 * (4 / 7) / 2)
+    assert report.conditions == {"failed_judgments": ["left out"]}
 
 
-EXAMPLES = [("longmemeval", LONG, file) for file in LONG_LAYOUTS.values()]
-EXAMPLES += [
+EXAMPLES = [
+    *(("longmemeval", LONG, file) for file in LONG_LAYOUTS.values()),
     ("lifebench", LIFE, LIFE_OFFICIAL),
     ("lifebench", LIFE, LIFE_WIRECAT),
     ("wirecat", KEY, PREDICTIONS),
-]
-EXAMPLES += [
     ("emo-bench", CORPUS, RETRIEVED),
     ("emo-bench", CORPUS, JUDGED),
     ("es-memeval", SEEKERS, SCORER),
@@ -391,6 +370,5 @@ EXAMPLES += [
 def test_any_wrong_value_gives_a_report(example, rng):
     benchmark, questions, file = copy.deepcopy(example)
     replace_at(file, rng.choice(places(file)[1:]), rng.choice(ODD_VALUES))
-    assert json.dumps(
-        asdict(scored(benchmark, questions, file)), ensure_ascii=False, allow_nan=False
-    ).encode()
+    report = scored(benchmark, questions, file)
+    assert json.dumps(asdict(report), ensure_ascii=False, allow_nan=False).encode()

@@ -18,10 +18,8 @@ def folder(release_folder, tmp_path, monkeypatch):
 
 
 def test_identity_is_the_manifests_hash(folder):
-    assert (
-        compile_release(DOLPHINBENCH, folder)[0]
-        == hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest()
-    )
+    sha256, _ = compile_release(DOLPHINBENCH, folder)
+    assert sha256 == hashlib.sha256((folder / "manifest.json").read_bytes()).hexdigest()
 
 
 def test_index_is_compiled_once(folder, monkeypatch):
@@ -61,4 +59,5 @@ def test_test_that_cannot_be_graded_is_named(folder, old, new, words):
 @pytest.mark.parametrize("spelling", ["9", "009", "'009'"])
 def test_ids_are_padded_text(folder, spelling):
     rewrite_release_file(folder, TEST, (folder / TEST).read_text().replace('"009"', spelling))
-    assert "009" in compile_release(DOLPHINBENCH, folder)[1]["tests"]["alex"]
+    _, index = compile_release(DOLPHINBENCH, folder)
+    assert "009" in index["tests"]["alex"]
