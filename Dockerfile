@@ -9,6 +9,8 @@ COPY validation validation
 COPY leaderboard leaderboard
 COPY submissions submissions
 COPY memboard memboard
+COPY templates templates
+COPY static static
 RUN /opt/memboard/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.12-slim

@@ -2,13 +2,17 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test lint install lock
+.PHONY: run dev test lint install lock
 
 run: .venv/run.done
 	@exec $(BIN)/memboard serve --port $(PORT)
 
+# With Django's debug pages, and reloading whenever a file is saved.
+dev: export MEMBOARD_DEBUG = true
+dev: run
+
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

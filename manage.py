@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 import sys
 
-from memboard.cli import main
+from memboard.cli import manage
 
 if __name__ == "__main__":
-    sys.exit(main(["manage", *sys.argv[1:]]))
+    sys.exit(manage(sys.argv))

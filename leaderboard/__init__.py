@@ -1,4 +1,4 @@
-"""Benchmarks, releases, cohorts and results, with the public pages and the read API."""
+"""Releases, runs, results and cohorts, with the public pages and the read API."""
 
 from memboard_compat import keep_old_imports
 

@@ -1,4 +1,4 @@
-"""Intervals and tests. Scores and their differences are in percent, and every interval is at 95%."""
+"""Intervals and tests. Scores and their differences are in percent, and intervals are at 95%."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -23,14 +23,14 @@ class Difference:
 
 
 def wilson(score: float, items: int) -> tuple[float, float]:
-    """Where items earn partial credit this errs on the wide side: no mean of values from 0 to 1 varies more."""
+    """With partial credit this errs on the wide side: no mean of values from 0 to 1 varies more."""
     share = score / 100
     centre = share + Z**2 / (2 * items)
     reach = Z * math.sqrt(max(0.0, share * (1 - share)) / items + Z**2 / (4 * items**2))
     scale = 100 / (1 + Z**2 / items)
-    return max(0.0, min(score, (centre - reach) * scale)), min(
-        100.0, max(score, (centre + reach) * scale)
-    )
+    low = max(0.0, min(score, (centre - reach) * scale))
+    high = min(100.0, max(score, (centre + reach) * scale))
+    return low, high
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
@@ -51,28 +51,28 @@ def fisher(first: int, first_items: int, second: int, second_items: int) -> floa
         parts = (taken, first_items - taken, passes - taken, second_items - passes + taken)
         return -sum(math.lgamma(part + 1) for part in parts)
 
-    logs = [
-        log_ways(taken)
-        for taken in range(max(0, passes - second_items), min(first_items, passes) + 1)
-    ]
-    top, seen = max(logs), log_ways(first) + 1e-7
-    return sum(math.exp(log - top) for log in logs if log <= seen) / sum(
-        math.exp(log - top) for log in logs
-    )
+    possible = range(max(0, passes - second_items), min(first_items, passes) + 1)
+    logs = [log_ways(taken) for taken in possible]
+    top = max(logs)
+    seen = log_ways(first) + 1e-7  # so that rounding splits no tie
+    as_extreme = sum(math.exp(log - top) for log in logs if log <= seen)
+    return as_extreme / sum(math.exp(log - top) for log in logs)
 
 
 def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference:
-    """From each item's two scores. The interval is Agresti and Min's: half an item is added to each of four cells."""
+    """From each item's two scores.
+
+    The interval is Agresti and Min's: half an item is added to each of four cells.
+    """
     gaps = [first - second for first, second in pairs]
     count = len(gaps) + 2
     mean = math.fsum(gaps) / count
     reach = Z * math.sqrt(((math.fsum(gap**2 for gap in gaps) + 1) / count - mean**2) / count)
-    p_value = mcnemar(sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps))
     return Difference(
-        100 * math.fsum(gaps) / len(gaps),
-        max(-100, 100 * (mean - reach)),
-        min(100, 100 * (mean + reach)),
-        p_value,
+        points=100 * math.fsum(gaps) / len(gaps),
+        low=max(-100, 100 * (mean - reach)),
+        high=min(100, 100 * (mean + reach)),
+        p_value=mcnemar(sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)),
     )
 
 
@@ -80,26 +80,21 @@ def unpaired_difference(
     first: float, first_items: int, second: float, second_items: int
 ) -> Difference:
     """From two scores alone. The interval is Newcombe's, built from the two Wilson intervals."""
-    (first_low, first_high), (second_low, second_high) = (
-        wilson(first, first_items),
-        wilson(second, second_items),
-    )
+    first_low, first_high = wilson(first, first_items)
+    second_low, second_high = wilson(second, second_items)
+    first_passes = round(first * first_items / 100)
+    second_passes = round(second * second_items / 100)
     points = first - second
     return Difference(
-        points,
-        points - math.hypot(first - first_low, second_high - second),
-        points + math.hypot(first_high - first, second - second_low),
-        fisher(
-            round(first * first_items / 100),
-            first_items,
-            round(second * second_items / 100),
-            second_items,
-        ),
+        points=points,
+        low=points - math.hypot(first - first_low, second_high - second),
+        high=points + math.hypot(first_high - first, second - second_low),
+        p_value=fisher(first_passes, first_items, second_passes, second_items),
     )
 
 
 def pareto_front(points: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
-    """The (price, score) points that no other beats on one without losing on the other, cheapest first."""
+    """The (price, score) points that no other beats without losing on one, cheapest first."""
     front: list[tuple[float, float]] = []
     for price, score in sorted(set(points), key=lambda point: (point[0], -point[1])):
         if not front or score > front[-1][1]:

@@ -1,14 +1,12 @@
 """The JSON API, with one shape for every error: `code` and `detail`."""
 
-from dataclasses import asdict
-
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
-from leaderboard.api import router as results
-from submissions.api import router as submissions
-from submissions.refusals import Refusal
+from leaderboard.api.routes import router as results
+from leaderboard.refusals import Refusal
+from submissions.api.routes import router as submissions
 
 api = NinjaAPI(title="Memboard API", version="1", urls_namespace="api", docs_url=None)
 api.add_router("", results)
@@ -19,7 +17,7 @@ def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     body = {
         "code": refusal.code,
         "detail": refusal.message,
-        "problems": list(map(asdict, refusal.problems)),
+        "problems": [problem.as_json() for problem in refusal.problems],
     }
     return api.create_response(request, body, status=refusal.status)
 
@@ -36,18 +34,16 @@ def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    response = _error(
-        request,
-        Refusal(401, "token_missing", "Send the receipt's token as: Authorization: Bearer TOKEN"),
-    )
+    message = "Send the receipt's token as: Authorization: Bearer TOKEN"
+    response = _error(request, Refusal(401, "token_missing", message))
     response["WWW-Authenticate"] = "Bearer"
     return response
 
 
 @api.exception_handler(ValidationError)
 def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    faults = (
-        f"{'.'.join(map(str, fault['loc'][2:] or fault['loc']))}: {fault['msg']}."
-        for fault in error.errors[:10]
-    )
+    faults = []
+    for fault in error.errors[:10]:
+        path = fault["loc"][2:] or fault["loc"]  # less the part of the request and the argument
+        faults.append(f"{'.'.join(map(str, path))}: {fault['msg']}.")
     return _error(request, Refusal(400, "request_malformed", " ".join(faults)))

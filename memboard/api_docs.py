@@ -1,4 +1,4 @@
-"""The API's manual, rendered from its OpenAPI schema, so that it needs no script and cannot go stale."""
+"""The API's manual, rendered from its OpenAPI schema: it needs no script and cannot go stale."""
 
 from typing import Any
 
@@ -32,31 +32,33 @@ def _fields(schema: Schema) -> list[tuple[str, str, str]]:
     return [(name, _type_of(field), field.get("description", "")) for name, field in fields]
 
 
+def _route(path: str, method: str, route: Schema) -> dict[str, object]:
+    in_query = [field for field in route["parameters"] if field["in"] == "query"]
+    return {
+        "method": method.upper(),
+        "path": path,
+        "summary": route["summary"],
+        "needs_token": "security" in route,
+        "takes": _body(route.get("requestBody", {})),
+        "gives": _body(next(iter(route["responses"].values()))),
+        "fields": [
+            (field["name"], _type_of(field["schema"]), field.get("description", ""))
+            for field in in_query
+        ],
+    }
+
+
 @require_safe
 def api_docs(request: HttpRequest) -> HttpResponse:
     schema = api.get_openapi_schema()
     routes = [
-        {
-            "method": method.upper(),
-            "path": path,
-            "summary": route["summary"],
-            "needs_token": "security" in route,
-            "takes": _body(route.get("requestBody", {})),
-            "gives": _body(next(iter(route["responses"].values()))),
-            "fields": [
-                (field["name"], _type_of(field["schema"]), field.get("description", ""))
-                for field in route["parameters"]
-                if field["in"] == "query"
-            ],
-        }
+        _route(path, method, route)
         for path, methods in schema["paths"].items()
         for method, route in methods.items()
     ]
     shapes = {
         name: _fields(shape)
         for name, shape in schema["components"]["schemas"].items()
-        if "Filters" not in name
+        if "properties" in shape and "Filters" not in name
     }
-    return render(
-        request, "api.html", {"routes": routes, "shapes": {k: v for k, v in shapes.items() if v}}
-    )
+    return render(request, "memboard/api.html", {"routes": routes, "shapes": shapes})

@@ -1,4 +1,4 @@
-"""The Celery app. Importing this module makes it the one that `submissions.broker` sends through."""
+"""The Celery app. Importing this module makes it the one that the submissions app sends through."""
 
 from celery import Celery
 

@@ -1,4 +1,4 @@
-"""Reading settings from the environment. A wrong one raises `SettingError`, whose message names it."""
+"""Reading settings from the environment. A wrong one raises a `SettingError` that names it."""
 
 import ipaddress
 import os
@@ -41,19 +41,32 @@ def flag(name: str, default: bool) -> bool:
 
 
 def url(name: str, *schemes: str, bare: bool = False) -> str:
-    """The message leaves the value out, since it may hold a password. A `bare` address has only scheme and host."""
+    """A `bare` address has only scheme and host. An error omits the value, a possible secret."""
     value = text(name).rstrip("/")
-    with suppress(ValueError):
+    if not value or _is_address(value, schemes, bare):
+        return value
+    expected = " or ".join(f"{scheme}://" for scheme in schemes)
+    if bare:
+        expected += " and a host, with no path"
+    raise SettingError(f"{name} is not usable: an address with {expected} is expected.")
+
+
+def _is_address(value: str, schemes: tuple[str, ...], bare: bool) -> bool:
+    try:
         parts = urlsplit(value)
-        is_bare = (
-            parts.hostname and value == f"{parts.scheme}://{parts.netloc}" and "@" not in value
-        )
-        if not value or (parts.scheme in schemes and parts.port != 0 and (is_bare or not bare)):
-            return value
-    shape = " and a host, with no path" if bare else ""
-    raise SettingError(
-        f"{name} is not usable: an address with {' or '.join(f'{s}://' for s in schemes)}{shape} is expected."
-    )
+        if parts.scheme not in schemes or parts.port == 0:
+            return False
+    except ValueError:
+        return False
+    is_bare = value == f"{parts.scheme}://{parts.netloc}" and "@" not in value
+    return not bare or (is_bare and bool(parts.hostname))
+
+
+def debug() -> bool:
+    is_on = flag("MEMBOARD_DEBUG", False)
+    if is_on and text("MEMBOARD_PUBLIC_URL"):
+        raise SettingError("MEMBOARD_DEBUG is for loopback only, and MEMBOARD_PUBLIC_URL is set.")
+    return is_on
 
 
 def listed(name: str) -> list[str]:
@@ -86,7 +99,7 @@ def data_folder() -> Path:
     )
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        for name in ("broker", "scratch"):
+        for name in ("broker", "scratch", "static"):
             (folder / name).mkdir(exist_ok=True)
     except OSError as error:
         raise SettingError(
@@ -99,7 +112,8 @@ def secret_key(folder: Path) -> str:
     if given := text("MEMBOARD_SECRET_KEY"):
         if len(given) < SHORTEST_SECRET or len(set(given)) < 5:
             raise SettingError(
-                f"MEMBOARD_SECRET_KEY is too weak: {SHORTEST_SECRET} random characters are expected."
+                f"MEMBOARD_SECRET_KEY is too weak: {SHORTEST_SECRET} random characters are "
+                "expected."
             )
         return given
     kept = folder / "secret-key"
@@ -160,7 +174,8 @@ def s3() -> dict[str, Any]:
         "origins": ["://".join(urlsplit(public)[:2])] if public else on_aws,
         "client": {
             "signature_version": "s3v4",  # version 2 would not sign a part's length
-            "request_checksum_calculation": "when_required",  # some compatible stores refuse boto3's default
+            # Some compatible stores refuse boto3's default.
+            "request_checksum_calculation": "when_required",
             "response_checksum_validation": "when_required",
             "s3": {"addressing_style": "path" if public else "virtual"},
             "connect_timeout": 3,
@@ -175,5 +190,6 @@ def require_secure_store(s3: dict[str, Any]) -> None:
     for origin in map(urlsplit, s3.get("origins", ())):
         if origin.scheme != "https" and origin.hostname not in ("localhost", "127.0.0.1", "::1"):
             raise SettingError(
-                "MEMBOARD_S3_PUBLIC_URL must give the store's https address, since the site is public."
+                "MEMBOARD_S3_PUBLIC_URL must give the store's https address, "
+                "since the site is public."
             )

@@ -1,4 +1,4 @@
-"""Bringing an installation up to date. Every step may be repeated, and by several processes at once."""
+"""Bringing an installation up to date. Every step may be repeated, by several processes at once."""
 
 import fcntl
 import logging
@@ -9,11 +9,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 
-from leaderboard.importing import load_reference
-from leaderboard.placement import regroup
-from leaderboard.releases import install_demo
-from leaderboard.revision import changing_board
-from submissions.stores import part_store
+from leaderboard.board.lock import board_locked
+from leaderboard.imports.shipped import load_reference
+from leaderboard.releases.indexing import recompile_outdated
+from leaderboard.releases.installing import install_demo
+from leaderboard.runs.saving import regroup
+from submissions.uploads.stores import part_store
 from validation.registry import BENCHMARKS
 
 SETUP_LOCK = 0x6D656D02
@@ -44,7 +45,8 @@ def prepare_database() -> None:
 
 def prepare() -> None:
     prepare_database()
-    with changing_board():
-        regroup()  # a new version may place results differently
+    recompile_outdated()
+    with board_locked():
+        regroup()  # a new version may assign cohorts differently
     for warning in part_store().prepare():
         log.warning(warning)

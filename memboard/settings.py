@@ -1,6 +1,7 @@
 """Django's settings, from the environment. docs/settings.md describes every variable."""
 
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -39,7 +40,7 @@ WORKER_CONCURRENCY = amount("MEMBOARD_WORKER_CONCURRENCY", 2)
 WEB_PROCESSES = amount("MEMBOARD_WEB_PROCESSES", 2)
 WEB_THREADS = amount("MEMBOARD_WEB_THREADS", 16, least=2)
 
-DEBUG = False
+DEBUG = environment.debug()
 SECRET_KEY = environment.secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed("MEMBOARD_ALLOWED_HOSTS")]
 ROOT_URLCONF = "memboard.urls"
@@ -76,12 +77,20 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
     "submissions.middleware.Outages",
 ]
+if DEBUG:
+    MIDDLEWARE.insert(0, "memboard.server.debug.loopback_only")
+
+# A checkout has templates/ and static/ at its top level. A wheel has them inside this package.
+_PACKAGE = Path(__file__).resolve().parent
+_ASSETS = _PACKAGE if (_PACKAGE / "templates/base.html").exists() else _PACKAGE.parent
+TEMPLATES_DIR = _ASSETS / "templates"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [TEMPLATES_DIR],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.templatetags.static", "leaderboard.templatetags.figures"],
+            "builtins": ["django.templatetags.static", "leaderboard.templatetags.formatting"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
@@ -91,12 +100,13 @@ TEMPLATES = [
     }
 ]
 
-# Static files are served from the installed packages, so there is no collecting step to forget.
 STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True
+STATICFILES_DIRS = [_ASSETS / "static"]
+STATIC_ROOT = DATA_DIR / "static"
+WHITENOISE_USE_FINDERS = True  # for the plain names, which work before anything is collected
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 STORAGES: dict[str, Any] = {
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "memboard.server.static_files.HashedStorage"},
     "archives": {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
         "OPTIONS": {"location": DATA_DIR / "store"},
@@ -133,14 +143,14 @@ CACHES = {
 CELERY_BROKER_URL = environment.url("REDIS_URL", "redis", "rediss") or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
 if CELERY_BROKER_URL == "filesystem://localhost":
-    CELERY_BROKER_TRANSPORT = "submissions.folder_broker:Transport"
+    CELERY_BROKER_TRANSPORT = "submissions.queue.folder_broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         **dict.fromkeys(
             ("data_folder_in", "data_folder_out", "control_folder"), str(DATA_DIR / "broker")
         ),
         "polling_interval": 0.1,
     }
-CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for the broker however long it is away
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None  # a worker waits for the broker however long that takes
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_DEFAULT_QUEUE = "memboard"
 CELERY_TASK_IGNORE_RESULT = True
@@ -153,9 +163,9 @@ SENDS_MAIL = bool(MAIL_URL)
 if SENDS_MAIL:
     globals().update(environ.Env.email_url_config(MAIL_URL))
 EMAIL_TIMEOUT = 15
-DEFAULT_FROM_EMAIL = (
-    environment.mail_addresses("MEMBOARD_EMAIL_FROM") or [f"memboard@{urlsplit(SITE_URL).hostname}"]
-)[0]
+DEFAULT_FROM_EMAIL = f"memboard@{urlsplit(SITE_URL).hostname}"
+if _senders := environment.mail_addresses("MEMBOARD_EMAIL_FROM"):
+    DEFAULT_FROM_EMAIL = _senders[0]
 MAINTAINER_EMAILS = environment.mail_addresses("MEMBOARD_MAINTAINER_EMAILS")
 
 AUTHENTICATION_BACKENDS = [
@@ -169,7 +179,7 @@ AUTH_PASSWORD_VALIDATORS = [
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = ["ip_address"]
-AXES_LOCKOUT_TEMPLATE = "locked_out.html"
+AXES_LOCKOUT_TEMPLATE = "memboard/locked_out.html"
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

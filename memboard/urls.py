@@ -7,10 +7,10 @@ from django.views.generic import RedirectView
 from memboard.api import api
 from memboard.api_docs import api_docs
 
-admin.site.site_header = admin.site.site_title = "Memboard desk"
+admin.site.site_header = admin.site.site_title = "Memboard admin"
 admin.site.enable_nav_sidebar = False  # the lists need the width
-admin.site.index_title = "What needs a person"
-admin.site.index_template = "submissions/desk/index.html"
+admin.site.index_title = "Review queue"
+admin.site.index_template = "submissions/admin/index.html"
 
 urlpatterns = [
     path("", include("leaderboard.urls")),

@@ -1,13 +1,282 @@
-"""Where released names are now.
+"""Where released names are now. tests/compatibility holds this table to the released interface."""
 
-Each old module maps its old names to their new places. Under `*` is the module that has all the
-others, unrenamed.
-"""
-
+# Each old module maps its old names to their new places. Under `*` is the module that has all the
+# others, unrenamed. Where the arguments or the answer changed too, an `old_calls` module adapts.
 MOVED: dict[str, dict[str, str]] = {
+    "leaderboard.admin": {"*": "leaderboard.admin.log_admin"},
+    "leaderboard.api": {
+        "*": "leaderboard.api.schemas",
+        "CSV_BATCH": "leaderboard.api.routes.CSV_BATCH",
+        "Filters": "leaderboard.api.schemas.CheckedFilters",
+        "benchmarks": "leaderboard.api.routes.benchmarks",
+        "result": "leaderboard.api.routes.result",
+        "results": "leaderboard.api.routes.results",
+        "results_csv": "leaderboard.api.routes.results_csv",
+        "router": "leaderboard.api.routes.router",
+    },
+    "leaderboard.board": {"*": "leaderboard.board.sections"},
+    "leaderboard.caching": {"*": "leaderboard.pages.caching"},
+    "leaderboard.charts": {
+        "*": "leaderboard.board.chart_labels",
+        "Chart": "leaderboard.board.charts.Chart",
+        "MOST_POINTS": "leaderboard.board.charts.MOST_POINTS",
+        "Scale": "leaderboard.board.charts.Scale",
+        "charts_for": "leaderboard.board.charts.charts_for",
+        "place_labels": "leaderboard.board.chart_labels.position_labels",
+    },
+    "leaderboard.citation": {"*": "leaderboard.pages.citation"},
+    "leaderboard.comparison": {"*": "leaderboard.runs.comparison"},
+    "leaderboard.conditions": {
+        "*": "leaderboard.cohorts.assigning",
+        "Terms": "leaderboard.old_calls.Terms",
+    },
+    "leaderboard.desk": {},
+    "leaderboard.desk.base": {
+        "*": "leaderboard.admin.base",
+        "DeskAdmin": "leaderboard.admin.base.ActionAdmin",
+    },
+    "leaderboard.desk.releases": {"*": "leaderboard.admin.release_admin"},
+    "leaderboard.desk.results": {
+        "*": "leaderboard.admin.result_admin",
+        "ImportForm": "leaderboard.admin.import_page.ImportForm",
+    },
+    "leaderboard.desk.terms": {"*": "leaderboard.admin.term_admin"},
+    "leaderboard.export": {"*": "leaderboard.api.export"},
+    "leaderboard.figures": {
+        "*": "leaderboard.imports.reading",
+        "AMOUNTS": "leaderboard.old_calls.AMOUNTS",
+        "Figures": "leaderboard.imports.reading.ImportFile",
+        "TEXTS": "leaderboard.imports.row_form.TEXTS",
+        "UNKNOWN": "leaderboard.imports.row_form.UNKNOWN",
+        "parse_rows": "leaderboard.old_calls.parse_rows",
+        "read_figures": "leaderboard.old_calls.read_figures",
+    },
+    "leaderboard.importing": {
+        "*": "leaderboard.imports.applying",
+        "Change": "leaderboard.imports.applying.PlannedRow",
+        "apply": "leaderboard.old_calls.apply",
+        "load_reference": "leaderboard.imports.shipped.load_reference",
+        "plan": "leaderboard.old_calls.plan",
+        "published_hashes": "leaderboard.imports.shipped.published_hashes",
+    },
+    "leaderboard.items": {
+        "*": "leaderboard.runs.outcomes",
+        "evidence_of": "leaderboard.pages.scores.evidence_context",
+        "grouped": "leaderboard.pages.scores.grouped",
+        "overview": "leaderboard.pages.scores.grid_context",
+    },
+    "leaderboard.matrix": {"*": "leaderboard.board.matrix"},
+    "leaderboard.names": {"*": "leaderboard.cohorts.names"},
+    "leaderboard.placement": {
+        "*": "leaderboard.old_calls",
+        "lineage_of": "leaderboard.runs.lineages.lineage_of",
+        "why_unranked": "leaderboard.cohorts.ranking.why_unranked",
+    },
+    "leaderboard.ranking": {
+        "*": "leaderboard.cohorts.ranking",
+        "Standings": "leaderboard.cohorts.ranking.Ranking",
+    },
+    "leaderboard.releases": {
+        "*": "leaderboard.releases.installing",
+        "SHORTEST_HASH": "leaderboard.releases.choosing.SHORTEST_HASH",
+        "declare_equivalent": "leaderboard.releases.equivalence.declare_equivalent",
+        "index_of": "leaderboard.releases.indexing.index_of",
+        "make_current": "leaderboard.releases.choosing.make_current",
+        "pick": "leaderboard.releases.choosing.pick",
+    },
+    "leaderboard.results": {
+        "*": "leaderboard.old_calls",
+        "live_result": "leaderboard.runs.scoring.live_result",
+    },
+    "leaderboard.revision": {"*": "leaderboard.board.lock"},
+    "leaderboard.selection": {
+        "*": "leaderboard.board.selection",
+        "Query": "leaderboard.old_calls.Query",
+    },
+    "leaderboard.templatetags.figures": {"*": "leaderboard.templatetags.formatting"},
+    "leaderboard.views": {},
+    "leaderboard.views.board": {"*": "leaderboard.pages.board"},
+    "leaderboard.views.feed": {"*": "leaderboard.pages.feed"},
+    "leaderboard.views.result": {
+        "*": "leaderboard.pages.result",
+        "MOST_CHOICES": "leaderboard.pages.compare.MOST_CHOICES",
+        "badge": "leaderboard.pages.badge.badge",
+        "compare": "leaderboard.pages.compare.compare",
+        "figures": "leaderboard.pages.scores.scores_context",
+    },
+    "leaderboard.views.site": {
+        "*": "leaderboard.pages.home",
+        "MOST_RESULTS": "leaderboard.pages.memory.MOST_RESULTS",
+        "memory": "leaderboard.pages.memory.memory",
+    },
+    "memboard.cli.operate": {"*": "memboard.old_calls"},
+    "memboard.cli.processes": {
+        "*": "memboard.old_calls",
+        "SUPERVISOR": "memboard.server.supervisor.SUPERVISOR",
+        "bracketed": "memboard.server.web.bracketed",
+    },
+    "memboard.cli.serve": {"*": "memboard.server.supervisor", "serve": "memboard.old_calls.serve"},
+    "memboard.webworker": {"*": "memboard.server.web_worker"},
+    "submissions.admin": {"*": "submissions.admin.submission_admin"},
+    "submissions.admission": {
+        "*": "submissions.uploads.quotas",
+        "ADMISSION_LOCK": "submissions.uploads.quotas.QUOTA_LOCK",
+        "check_allowance": "submissions.uploads.quotas.check_quotas",
+        "check_file": "submissions.uploads.preflight.check_file",
+        "installed_release": "submissions.uploads.preflight.installed_release",
+    },
+    "submissions.api": {
+        "*": "submissions.api.routes",
+        "AttemptOut": "submissions.api.schemas.AttemptOut",
+        "PartIn": "submissions.api.schemas.PartIn",
+    },
+    "submissions.attempts": {
+        "*": "submissions.queue.attempts",
+        "place_in_queue": "submissions.queue.attempts.queue_position",
+    },
+    "submissions.broker": {"*": "submissions.queue.broker"},
+    "submissions.changes": {
+        "*": "submissions.actions.by_maintainer",
+        "SUBMITTER": "submissions.actions.editing.SUBMITTER",
+        "correct": "submissions.old_calls.correct",
+        "lend_archive": "submissions.actions.by_maintainer.get_download_link",
+        "share_evidence": "submissions.actions.by_submitter.share_evidence",
+        "withdraw": "submissions.actions.by_submitter.withdraw",
+    },
+    "submissions.desk": {},
+    "submissions.desk.piles": {
+        "*": "submissions.admin.review_queue",
+        "Pile": "submissions.admin.review_queue.Category",
+        "PileFilter": "submissions.admin.review_queue.CategoryFilter",
+        "piles": "submissions.admin.review_queue.categories",
+    },
+    "submissions.desk.timeline": {"*": "submissions.admin.timeline"},
+    "submissions.folder_broker": {"*": "submissions.queue.folder_broker"},
+    "submissions.forms": {
+        "*": "submissions.form.fields",
+        "DESCRIPTIVE": "submissions.old_calls.DESCRIPTIVE",
+        "DescriptionForm": "submissions.old_calls.DescriptionFormWithValues",
+    },
+    "submissions.health": {"*": "submissions.queue.health"},
+    "submissions.publishing": {"*": "submissions.old_calls"},
+    "submissions.receipts": {"*": "submissions.receipts.links"},
+    "submissions.refusals": {"*": "leaderboard.refusals"},
+    "submissions.releases": {"*": "submissions.actions.uninstalling"},
+    "submissions.status": {
+        "*": "submissions.receipts.status",
+        "Standing": "submissions.receipts.status.Status",
+        "public_row": "submissions.receipts.status.public_result_of",
+        "standing_of": "submissions.receipts.status.status_of",
+    },
+    "submissions.stores": {"*": "submissions.uploads.stores"},
+    "submissions.stores.base": {"*": "submissions.uploads.stores.base"},
+    "submissions.stores.folder": {"*": "submissions.uploads.stores.folder"},
+    "submissions.stores.s3": {"*": "submissions.uploads.stores.s3"},
+    "submissions.sweep": {"*": "submissions.queue.sweep"},
+    "submissions.templatetags.desk": {
+        "*": "submissions.templatetags.review_queue",
+        "queue": "submissions.templatetags.review_queue.review_queue",
+    },
+    "submissions.uploads": {
+        "*": "submissions.uploads.protocol",
+        "create": "submissions.old_calls.create",
+    },
+    "submissions.views": {},
+    "submissions.views.files": {"*": "submissions.uploads.views"},
+    "submissions.views.probes": {"*": "submissions.queue.probes"},
+    "submissions.views.receipt": {
+        "*": "submissions.receipts.views",
+        "standing": "submissions.receipts.views.status_panel",
+    },
+    "submissions.views.submit": {
+        "*": "submissions.form.views",
+        "demo_release": "submissions.form.samples.demo_release",
+        "sample": "submissions.form.samples.sample",
+    },
+    "submissions.worker": {},
+    "submissions.worker.lease": {"*": "submissions.queue.lease"},
+    "submissions.worker.sandbox": {"*": "submissions.queue.child_process"},
+    "submissions.worker.work": {"*": "submissions.queue.worker"},
     "validation.archive": {"*": "validation.files.archive"},
+    "validation.questionsets.declarations": {
+        "*": "validation.questionsets.declaring",
+        "TEXT_KEPT": "validation.questionsets.declaring.ROWS_ARE_ADDED_UP",
+        "JUDGE_KEPT": "validation.questionsets.declaring.RESTS_ON_THE_JUDGE",
+        "LOCOMO": "validation.questionsets.locomo.LOCOMO",
+        "LONGMEMEVAL": "validation.questionsets.longmemeval.LONGMEMEVAL",
+        "LIFEBENCH": "validation.questionsets.lifebench.LIFEBENCH",
+        "WIRECAT": "validation.questionsets.wirecat.WIRECAT",
+        "EMO_BENCH": "validation.questionsets.emobench.EMO_BENCH",
+        "ES_MEMEVAL": "validation.questionsets.esmemeval.ES_MEMEVAL",
+        "QUESTION_SETS": "validation.registry.QUESTION_SETS",
+    },
+    "validation.questionsets.model": {
+        "*": "validation.questionsets.values",
+        "Item": "validation.questionsets.run.Item",
+        "Run": "validation.questionsets.run.Run",
+        "Layout": "validation.questionsets.reading.Layout",
+        "Reading": "validation.questionsets.reading.Reading",
+        "Question": "validation.questionsets.index.IndexEntry",
+        "question": "validation.questionsets.index.index_entry",
+        "by_id": "validation.questionsets.index.by_id",
+        "mean": "validation.questionsets.rates.mean",
+        "percent": "validation.questionsets.rates.percent",
+        "rate_by": "validation.questionsets.rates.rate_by",
+        "score_of": "validation.questionsets.rates.score_of",
+    },
+    "validation.questionsets.overlap": {
+        "*": "validation.questionsets.locomo.overlap",
+        "es_f1": "validation.questionsets.esmemeval.reader.es_f1",
+    },
+    "validation.questionsets.emobench": {"*": "validation.questionsets.emobench.reader"},
+    "validation.questionsets.esmemeval": {"*": "validation.questionsets.esmemeval.reader"},
+    "validation.questionsets.lifebench": {"*": "validation.questionsets.lifebench.reader"},
+    "validation.questionsets.locomo": {"*": "validation.questionsets.locomo.reader"},
+    "validation.questionsets.longmemeval": {"*": "validation.questionsets.longmemeval.reader"},
+    "validation.questionsets.wirecat": {
+        "*": "validation.questionsets.wirecat.reader",
+        "COUNTS": "validation.questionsets.wirecat.forms.COUNTS",
+        "DAYS": "validation.questionsets.wirecat.forms.DAYS",
+        "FORMS": "validation.questionsets.wirecat.forms.FORMS",
+    },
     "validation.readahead": {"*": "validation.files.readahead"},
     "validation.releases": {"*": "validation.indexes"},
     "validation.sample": {"*": "validation.files.ends"},
     "validation.tabular": {"*": "validation.files.tables"},
+}
+
+_DESCRIPTION = ("memory", "run_name", "harness_version", "method", "link", "declared")
+_RESULT_TO_RUN = (
+    *_DESCRIPTION,
+    "archive_sha256",
+    "evidence_public",
+    "harness_confirmed",
+    "import_key",
+    "lineage",
+    "memory_key",
+    "source",
+    "visibility",
+)
+_SUBMISSION_TO_RUN = (*_DESCRIPTION, "removal_reason", "visibility", "was_reviewed")
+
+# Each class maps its old attributes to their paths.
+MOVED_FIELDS: dict[str, dict[str, str]] = {
+    "Cohort": {"Standing": "Kind", "standing": "kind"},
+    "Result": {
+        **{name: f"scored_run.{name}" for name in _RESULT_TO_RUN},
+        "placed_harness": "scored_run.corrected_harness",
+        "run": "scored_run.key_in_archive",
+    },
+    "Row": {"standings": "ranking"},
+    "Submission": {
+        **{name: f"submitted_run.{name}" for name in _SUBMISSION_TO_RUN},
+        "harness": "submitted_run.declared_harness",
+        "result_id": "submitted_run.own_result.pk",
+    },
+}
+# Where reading an old attribute, or querying by it, takes another path.
+SHOWN_AS = {"Result.harness_version": "scored_run.shown_harness_version"}
+STORED_AS = {
+    "Submission.result": "submitted_run.results",
+    "Submission.result_id": "submitted_run.results.pk",
 }

@@ -1,4 +1,4 @@
-"""Uploads, receipts, attempts, the worker and the maintainers' desk."""
+"""Uploads, receipts, the queue, the admin for submissions and the upload client."""
 
 from memboard_compat import keep_old_imports
 

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,7 +10,7 @@ from django.db.models import F
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from leaderboard.models import Visibility
+from leaderboard.runs.transitions import LIVE
 from submissions.models import Attempt, Mail, State, Submission
 from validation.report import Report
 
@@ -21,66 +20,44 @@ log = logging.getLogger(__name__)
 
 def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) -> None:
     """The submitter hears of a verdict once, and again only if a later attempt overturns it."""
-    if submission.visibility in (Visibility.WITHDRAWN, Visibility.REMOVED):
+    if submission.submitted_run.visibility not in LIVE:
         return
-    subject = f"Your {submission.release.spec.name} run was {report.status}"
-    earlier = (
-        submission.attempts.filter(pk__lt=attempt.pk)
-        .filter(state__in=(State.ACCEPTED, State.REJECTED))
-        .last()
-    )
+    verdicts = submission.attempts.filter(state__in=(State.ACCEPTED, State.REJECTED))
+    earlier = verdicts.filter(pk__lt=attempt.pk).last()
     if earlier and earlier.state == report.status:
         return
-    _write(
-        submission, f"verdict {attempt.pk}", [submission.contact], subject, "verdict", report=report
-    )
+    subject = f"Your {submission.release.spec.name} run was {report.status}"
+    body = _body("verdict", submission, report=report)
+    _write(submission, f"verdict {attempt.pk}", [submission.contact], subject, body)
     if submission.result and submission.result.is_flagged:
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
-        _write(
-            submission,
-            f"flagged {attempt.pk}",
-            _maintainers(),
-            "A result was flagged",
-            "attention",
-            cause=cause,
-        )
+        _alert_maintainers(submission, f"flagged {attempt.pk}", "A result was flagged", cause)
 
 
 def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> None:
     cause = f"{cause} No retry is left, so it waits for you."
-    _write(
-        submission,
-        f"failed {attempt.pk}",
-        _maintainers(),
-        "A validation failed",
-        "attention",
-        cause=cause,
-    )
+    _alert_maintainers(submission, f"failed {attempt.pk}", "A validation failed", cause)
 
 
-def _maintainers() -> list[str]:
+def _alert_maintainers(submission: Submission, occasion: str, subject: str, cause: str) -> None:
     superusers = User.objects.filter(is_superuser=True, is_active=True)
-    return settings.MAINTAINER_EMAILS or list(superusers.values_list("email", flat=True))
+    addresses = settings.MAINTAINER_EMAILS or list(superusers.values_list("email", flat=True))
+    _write(submission, occasion, addresses, subject, _body("attention", submission, cause=cause))
 
 
-def _write(
-    submission: Submission,
-    occasion: str,
-    to: list[str],
-    subject: str,
-    template: str,
-    **context: Any,
-) -> None:
+def _body(template: str, submission: Submission, **context: object) -> str:
+    context |= {"submission": submission, "site": settings.SITE_URL}
+    return render_to_string(f"submissions/mail/{template}.txt", context)
+
+
+def _write(submission: Submission, occasion: str, to: list[str], subject: str, body: str) -> None:
     """No subject holds a submitter's words, and no body holds the receipt's secret."""
-    if settings.SENDS_MAIL and (recipients := list(filter(None, to))):
-        context |= {"submission": submission, "site": settings.SITE_URL}
-        body = render_to_string(f"submissions/mail/{template}.txt", context)
-        fields = {
-            "recipients": recipients,
-            "subject": f"[Memboard] {subject} ({submission.pk})",
-            "body": body,
-        }
-        Mail.objects.get_or_create(submission=submission, occasion=occasion, defaults=fields)
+    recipients = [address for address in to if address]
+    if not settings.SENDS_MAIL or not recipients:
+        return
+    subject = f"[Memboard] {subject} ({submission.pk})"
+    fields = {"recipients": recipients, "subject": subject, "body": body}
+    Mail.objects.get_or_create(submission=submission, occasion=occasion, defaults=fields)
 
 
 def send_due() -> None:
@@ -88,14 +65,12 @@ def send_due() -> None:
     waiting = Mail.objects.filter(sent_at=None, due_at__lte=now, tries__lt=MOST_TRIES)
     for mail in waiting[:20]:
         # Putting it off is also the claim on it, should two sweeps run.
-        if waiting.filter(pk=mail.pk).update(
-            tries=F("tries") + 1, due_at=now + timedelta(minutes=2**mail.tries)
-        ):
-            try:
-                send_mail(mail.subject, mail.body, None, mail.recipients)
-            except OSError as error:
-                log.warning(
-                    "submission=%s mail not sent: %s", mail.submission_id, type(error).__name__
-                )
-                return
-            Mail.objects.filter(pk=mail.pk).update(sent_at=timezone.now())
+        next_try = now + timedelta(minutes=2**mail.tries)
+        if not waiting.filter(pk=mail.pk).update(tries=F("tries") + 1, due_at=next_try):
+            continue
+        try:
+            send_mail(mail.subject, mail.body, None, mail.recipients)
+        except OSError as error:
+            log.warning("submission=%s mail not sent: %s", mail.submission_id, type(error).__name__)
+            return
+        Mail.objects.filter(pk=mail.pk).update(sent_at=timezone.now())

@@ -1,4 +1,4 @@
-"""Who is asking, and what they are told when something behind the portal is away."""
+"""Who is asking, and what they are told when something behind the portal is unavailable."""
 
 import ipaddress
 import logging
@@ -9,7 +9,7 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from submissions.stores import StoreError
+from submissions.uploads.stores import StoreError
 
 Handler = Callable[[HttpRequest], HttpResponse]
 log = logging.getLogger(__name__)
@@ -23,25 +23,28 @@ def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
+def _is_trusted_proxy(text: str) -> bool:
+    address = _address(text) if settings.TRUSTED_PROXIES else None
+    return address is not None and any(address in network for network in settings.TRUSTED_PROXIES)
+
+
 def client_address(get_response: Handler) -> Handler:
-    """Sets REMOTE_ADDR to the nearest hop that is not a trusted proxy. What lies beyond that one could be forged."""
+    """Sets REMOTE_ADDR to the nearest hop that is no trusted proxy. The rest could be forged."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if settings.TRUSTED_PROXIES:
-            hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
-            address = _address(request.META["REMOTE_ADDR"])
-            while (
-                address and hops and any(address in network for network in settings.TRUSTED_PROXIES)
-            ):
-                if address := _address(hops.pop()):
-                    request.META["REMOTE_ADDR"] = str(address)
+        hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
+        while hops and _is_trusted_proxy(request.META["REMOTE_ADDR"]):
+            address = _address(hops.pop())
+            if address is None:
+                break
+            request.META["REMOTE_ADDR"] = str(address)
         return get_response(request)
 
     return middleware
 
 
 class Outages:
-    """Answers 503, which clients retry, when the database or the store is away."""
+    """Answers 503, which clients retry, when the database or the store is unavailable."""
 
     def __init__(self, get_response: Handler) -> None:
         self._get_response = get_response
@@ -55,7 +58,8 @@ class Outages:
         part = "storage" if isinstance(error, StoreError) else "database"
         log.warning("The %s failed on %s: %s", part, request.path, error)
         detail = (
-            f"The portal's {part} is away or full just now. Nothing is lost: try again in a moment."
+            f"The portal's {part} is unavailable or full just now. "
+            "Nothing is lost: try again in a moment."
         )
         if "text/html" in request.headers.get("Accept", ""):
             page = render_to_string("error.html", {"title": "Back in a moment", "message": detail})

@@ -2,39 +2,38 @@
 
 import logging
 from threading import Thread
-from typing import Any
 
 from celery import shared_task, signals
 from django.conf import settings
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
-from submissions import broker
 from submissions.models import Heartbeat
-from submissions.worker.work import stopping, work_off_queue, worker_name
+from submissions.queue import broker
+from submissions.queue.worker import stopping, work_off_queue, worker_name
 
 log = logging.getLogger(__name__)
 
 
 @shared_task(name=broker.TASK)
 def work() -> None:
-    """Carries no argument, so a message delivered twice, late or to another worker does no harm."""
+    """Carries no argument, so a message delivered twice, late or elsewhere does no harm."""
     try:
         work_off_queue()
     except Error as error:
-        log.warning("The database is away; the sweep will wake a worker again: %s", error)
+        log.warning("The database is unavailable; the sweep will wake a worker again: %s", error)
     finally:
         connection.close()
 
 
 @signals.worker_ready.connect
-def start_heartbeat(**kwargs: Any) -> None:
+def start_heartbeat(**kwargs: object) -> None:
     Thread(target=_beat, daemon=True).start()
     broker.wake_worker()
 
 
 @signals.worker_shutting_down.connect
-def hand_back_work(**kwargs: Any) -> None:
+def hand_back_work(**kwargs: object) -> None:
     stopping.set()
 
 

@@ -1,20 +1,24 @@
 from django.urls import path
 
-from submissions.views import files, probes, receipt, submit
+from submissions.form import samples
+from submissions.form import views as form
+from submissions.queue import probes
+from submissions.receipts import views as receipts
+from submissions.uploads import views as files
 
 RECEIPT = "receipts/<slug:key>/<slug:token>/"
 
 urlpatterns = [
     path("healthz", probes.healthz, name="healthz"),
     path("readyz", probes.readyz, name="readyz"),
-    path("submit/", submit.submit, name="submit"),
-    path("submit/harness", submit.harness_advice, name="harness_advice"),
-    path("samples/<slug:benchmark>/demo-release.tar.gz", submit.demo_release, name="demo_release"),
-    path("samples/<slug:benchmark>/<str:name>", submit.sample, name="sample"),
-    path(RECEIPT, receipt.receipt, name="receipt"),
-    path(f"{RECEIPT}standing", receipt.standing, name="receipt_standing"),
-    path(f"{RECEIPT}items/<path:item_id>", receipt.item, name="receipt_item"),
-    path(f"{RECEIPT}archive", receipt.archive, name="receipt_archive"),
+    path("submit/", form.submit, name="submit"),
+    path("submit/harness", form.harness_advice, name="harness_advice"),
+    path("samples/<slug:benchmark>/demo-release.tar.gz", samples.demo_release, name="demo_release"),
+    path("samples/<slug:benchmark>/<str:name>", samples.sample, name="sample"),
+    path(RECEIPT, receipts.receipt, name="receipt"),
+    path(f"{RECEIPT}standing", receipts.status_panel, name="receipt_standing"),
+    path(f"{RECEIPT}items/<path:item_id>", receipts.item, name="receipt_item"),
+    path(f"{RECEIPT}archive", receipts.archive, name="receipt_archive"),
     path("results/<slug:key>/archive", files.evidence, name="evidence"),
     path("signed/part/<str:ticket>", files.part, name="part"),
     path("signed/download/<str:ticket>", files.download, name="download"),

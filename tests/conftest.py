@@ -36,9 +36,10 @@ def run():
 @pytest.fixture
 def release(db, release_folder):
     """The demo's files, installed as a real release, with the shipped names and rows."""
-    from leaderboard.importing import load_reference
-    from leaderboard.releases import install, make_current
-    from submissions.stores import part_store
+    from leaderboard.imports.shipped import load_reference
+    from leaderboard.releases.choosing import make_current
+    from leaderboard.releases.installing import install
+    from submissions.uploads.stores import part_store
 
     load_reference(DOLPHINBENCH)
     part_store().prepare()

@@ -1,8 +1,9 @@
-"""The `memboard` command. Each command's code is imported only when it runs, so that the others start at once."""
+"""The `memboard` command. A command's code is imported only when it runs, so others start fast."""
 
 import importlib
 import json
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from memboard.cli.arguments import build_parser
@@ -12,7 +13,18 @@ from validation.limits import SettingError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = build_parser().parse_args(argv)
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["manage"]:  # all the rest is Django's, --help included
+        return manage(["memboard manage", *words[1:]])
+    return _run(build_parser().parse_args(words))
+
+
+def manage(argv: list[str]) -> int:
+    """Django's own command line. The first word is the program's name."""
+    return _run(Namespace(handler="operate:manage", program=argv[0], arguments=argv[1:]))
+
+
+def _run(args: Namespace) -> int:
     module, function = args.handler.split(":")
     try:
         return getattr(importlib.import_module(f"memboard.cli.{module}"), function)(args)
@@ -26,9 +38,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = "Interrupted."
     print(f"memboard: {message}", file=sys.stderr)
     if getattr(args, "json", False):
-        print(
-            json.dumps(
-                {"status": "error", "error": message, "summary": None, "problems": [], "notes": []}
-            )
-        )
+        answer = {"status": "error", "error": message, "summary": None}
+        print(json.dumps({**answer, "problems": [], "notes": []}))
     return COULD_NOT_TELL

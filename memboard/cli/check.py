@@ -31,7 +31,13 @@ def check(args: Namespace) -> int:
     if args.json:
         verdicts = {outcome.id: outcome.score == 1 for outcome in report.outcomes}
         print(
-            json.dumps({**report.verdict(), "verdicts": verdicts, "validator": validator_version()})
+            json.dumps(
+                {
+                    **report.verdict(),
+                    "verdicts": verdicts,
+                    "validator": validator_version(benchmark),
+                }
+            )
         )
     else:
         print_verdict(benchmark, report.verdict())

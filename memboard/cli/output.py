@@ -6,10 +6,10 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from validation.benchmark import Benchmark
-from validation.text import printable
+from validation.report import ProblemJson, Summary, Verdict
+from validation.text import counted, printable
 
 
 def tell(message: str) -> None:
@@ -18,7 +18,7 @@ def tell(message: str) -> None:
 
 @contextmanager
 def progress_bar(title: str, size: int = 0) -> Iterator[Callable[[float], None]]:
-    """Gives a function that takes the share done. With a `size` in bytes, the bar shows the speed too."""
+    """Gives a function that takes the share done. With a `size` in bytes, it shows the speed."""
     if not sys.stderr.isatty():
         yield _quarters(title)
         return
@@ -46,50 +46,54 @@ def _quarters(title: str) -> Callable[[float], None]:
     return advance
 
 
-def print_verdict(benchmark: Benchmark, verdict: dict[str, Any]) -> None:
+def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    problems = verdict.get("problems", [])
     if summary := verdict.get("summary"):
         _print_summary(benchmark, summary, verdict.get("conditions", {}))
-    elif problems := verdict.get("problems"):
-        print(f"Rejected: {len(problems)} problem{'s' * (len(problems) != 1)} to mend.")
-    for kind in ("problem", "note"):
-        for entry in verdict.get(f"{kind}s", []):
-            _print_entry(kind, entry)
+    elif problems:
+        print(f"Rejected: {counted(len(problems), 'problem')} to fix.")
+    for problem in problems:
+        _print_entry("problem", problem)
+    for note in verdict.get("notes", []):
+        _print_entry("note", note)
 
 
 def _print_summary(
-    benchmark: Benchmark, summary: dict[str, Any], conditions: dict[str, list[str]]
+    benchmark: Benchmark, summary: Summary, conditions: dict[str, list[str]]
 ) -> None:
-    count = f"{summary['passes']:,} of " if "passes" in summary else ""
-    print(f"Accepted: {summary['score']:.2f}% ({count}{summary['items']:,} {benchmark.item_noun}s)")
-    metrics = [metric for metric in benchmark.metrics if metric.key in summary["metrics"]]
-    rows = [
-        (metric.label, f"{summary['metrics'][metric.key]:.2f}{metric.unit}") for metric in metrics
-    ]
+    count = f"{summary['items']:,} {benchmark.item_noun}s"
+    if "passes" in summary:
+        count = f"{summary['passes']:,} of {count}"
+    print(f"Accepted: {summary['score']:.2f}% ({count})")
+    lines = []
+    for metric in benchmark.metrics:
+        if metric.key in summary["metrics"]:
+            lines.append((metric.label, f"{summary['metrics'][metric.key]:.2f}{metric.unit}"))
     for field in benchmark.cohort_fields:
         if values := conditions.get(field.key):
-            rows.append((field.label, ", ".join(value or field.absent for value in values)))
-    if summary.get("total_cost_usd") is not None:
-        rows.append(("Cost", f"${summary['total_cost_usd']:,.2f}"))
-    if summary.get("median_latency_seconds") is not None:
-        median, p95 = summary["median_latency_seconds"], summary["p95_latency_seconds"]
-        rows.append(("Latency", f"{median:,.1f} s median, {p95:,.1f} s p95"))
-    width = max((len(label) for label, _ in rows), default=0)
-    for label, text in rows:
+            lines.append((field.label, ", ".join(value or field.absent for value in values)))
+    if "total_cost_usd" in summary:
+        lines.append(("Cost", f"${summary['total_cost_usd']:,.2f}"))
+    if "median_latency_seconds" in summary:
+        median = summary["median_latency_seconds"]
+        p95 = summary["p95_latency_seconds"]
+        lines.append(("Latency", f"{median:,.1f} s median, {p95:,.1f} s p95"))
+    width = max((len(label) for label, _ in lines), default=0)
+    for label, text in lines:
         print(f"  {label:<{width}}  {printable(text)}")
 
 
-def _print_entry(kind: str, entry: dict[str, Any]) -> None:
-    width = min(shutil.get_terminal_size().columns, 110)
+def _print_entry(kind: str, entry: ProblemJson) -> None:
     more = f" and {entry['count'] - 1:,} more" if entry["count"] > 1 else ""
     print(printable(f"\n{kind} {entry['code']}: {entry['where']}{more}", 400))
-    paragraphs = [entry["message"]] + [f"Also in: {', '.join(entry['examples'][1:])}"] * (
-        len(entry["examples"]) > 1
-    )
-    for paragraph in paragraphs:
-        print(
-            textwrap.fill(
-                printable(paragraph, 4000), width, initial_indent="  ", subsequent_indent="  "
-            )
-        )
+    _print_indented(entry["message"])
+    if others := entry["examples"][1:]:
+        _print_indented(f"Also in: {', '.join(others)}")
+
+
+def _print_indented(paragraph: str) -> None:
+    width = min(shutil.get_terminal_size().columns, 110)
+    text = printable(paragraph, 4000)
+    print(textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  "))

@@ -4,9 +4,9 @@ import json
 import re
 import tempfile
 from argparse import Namespace
-from contextlib import ExitStack
-from dataclasses import asdict
-from typing import IO, Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, cast
 
 from memboard.cli.check import validate_file
 from memboard.cli.convert import rewrite
@@ -17,13 +17,18 @@ from submissions.client.upload import Upload
 from validation.findings import Fault
 from validation.limits import amount_from_environment
 from validation.registry import BENCHMARKS
-from validation.report import Problem
+from validation.report import Problem, Verdict
 from validation.text import printable
 
-NOT_SENT: dict[str, Any] = {
+Answer = dict[str, Any]  # the portal's JSON, which --json prints
+
+NOT_SENT: Answer = {
+    "id": None,
     "status": "rejected",
+    "receipt_url": None,
+    "token": None,
+    "summary": None,
     "notes": [],
-    **dict.fromkeys(("id", "receipt_url", "token", "summary")),
 }
 
 
@@ -36,46 +41,58 @@ def submit(args: Namespace) -> int:
     return exit_code(answer["status"]) if args.wait or answer["id"] is None else 0
 
 
-def _submit(args: Namespace) -> dict[str, Any]:
+def _submit(args: Namespace) -> Answer:
     benchmark = BENCHMARKS[args.benchmark]
-    if (
-        args.check_with
-        and (report := validate_file(benchmark, args.file, args.check_with, args.run)).problems
-    ):
-        return NOT_SENT | report.verdict()
-    with ExitStack() as stack:
-        file: IO[bytes] = stack.enter_context(args.file.open("rb"))
-        try:
-            if args.compact:
-                smaller = stack.enter_context(tempfile.TemporaryFile())
-                rewrite(benchmark, "compact", file, smaller)
-                file = smaller
-        except Fault as fault:
-            if fault.code != "already_compact":
-                return NOT_SENT | {
-                    "problems": [
-                        asdict(Problem(fault.code, fault.where or args.file.name, fault.message))
-                    ]
-                }
-        try:
+    if args.check_with:
+        report = validate_file(benchmark, args.file, args.check_with, args.run)
+        if report.problems:
+            return {**NOT_SENT, **report.verdict()}
+    try:
+        with _file_to_send(args) as file:
             return _send(args, file)
-        except Refused as refusal:
-            if refusal.problems:
-                return NOT_SENT | {"problems": refusal.problems}
-            raise CommandError(printable(str(refusal), 2000)) from None
-        except Unreachable as error:
-            raise CommandError(
-                f"{error} If the upload was not finished, the same command resumes it."
-            ) from None
+    except Fault as fault:
+        problem = Problem(fault.code, fault.where or args.file.name, fault.message)
+        return {**NOT_SENT, "problems": [problem.as_json()]}
+    except Refused as refusal:
+        if refusal.problems:
+            return {**NOT_SENT, "problems": refusal.problems}
+        raise CommandError(printable(str(refusal), 2000)) from None
+    except Unreachable as error:
+        advice = "If the upload was not finished, the same command resumes it."
+        raise CommandError(f"{error} {advice}") from None
 
 
-def _send(args: Namespace, file: IO[bytes]) -> dict[str, Any]:
-    server = args.server
-    if "://" not in server:
-        server = (
-            "http://" if re.match(r"localhost\b|127\.|\[::1]", server) else "https://"
-        ) + server
-    portal = Portal(server, amount_from_environment("MEMBOARD_PATIENCE_SECONDS", 900), tell)
+@contextmanager
+def _file_to_send(args: Namespace) -> Iterator[IO[bytes]]:
+    with args.file.open("rb") as file:
+        if not args.compact:
+            yield file
+            return
+        with tempfile.TemporaryFile() as smaller:
+            yield smaller if _compact(args.benchmark, file, smaller) else file
+
+
+def _compact(benchmark: str, source: IO[bytes], target: IO[bytes]) -> bool:
+    """False if the run is compact already."""
+    try:
+        rewrite(BENCHMARKS[benchmark], "compact", source, target)
+    except Fault as fault:
+        if fault.code == "already_compact":
+            return False
+        raise
+    return True
+
+
+def _with_scheme(server: str) -> str:
+    if "://" in server:
+        return server
+    is_loopback = re.match(r"localhost\b|127\.|\[::1]", server)
+    return f"http://{server}" if is_loopback else f"https://{server}"
+
+
+def _send(args: Namespace, file: IO[bytes]) -> Answer:
+    patience = amount_from_environment("MEMBOARD_PATIENCE_SECONDS", 900)
+    portal = Portal(_with_scheme(args.server), patience, tell)
     description = {"memory": args.memory, "harness": args.harness, **dict(args.set)}
     request = {
         "benchmark": args.benchmark,
@@ -89,9 +106,8 @@ def _send(args: Namespace, file: IO[bytes]) -> dict[str, Any]:
             tell("Resuming the earlier upload of this file.")
         for warning in upload.receipt["warnings"]:
             tell(f"Warning: {warning}")
-        tell(
-            f"Keep this receipt; it is the only key to the submission: {upload.receipt['receipt_url']}"
-        )
+        receipt_url = upload.receipt["receipt_url"]
+        tell(f"Keep this receipt; it is the only key to the submission: {receipt_url}")
         with progress_bar("Uploading", upload.size) as progress:
             status = upload.send(progress)
         if args.wait:
@@ -99,11 +115,11 @@ def _send(args: Namespace, file: IO[bytes]) -> dict[str, Any]:
     return {**upload.receipt, **status}
 
 
-def _wait(upload: Upload) -> dict[str, Any]:
+def _wait(upload: Upload) -> Answer:
     told = set()
     with progress_bar("Validating") as progress:
 
-        def watch(status: dict[str, Any]) -> None:
+        def watch(status: Answer) -> None:
             progress(status["progress"] or 0)
             stage = (len(status["attempts"]), status["queue_position"])
             if status["status"] == "queued" and stage not in told:
@@ -113,10 +129,10 @@ def _wait(upload: Upload) -> dict[str, Any]:
         return upload.wait(watch)
 
 
-def _print(args: Namespace, answer: dict[str, Any]) -> None:
+def _print(args: Namespace, answer: Answer) -> None:
     has_verdict = answer["status"] in ("accepted", "rejected")
     if has_verdict:
-        print_verdict(BENCHMARKS[args.benchmark], answer)
+        print_verdict(BENCHMARKS[args.benchmark], cast(Verdict, answer))
         print()
     if answer["id"] is None:
         print("Nothing was uploaded.")

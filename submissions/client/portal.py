@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import httpx
 
+from validation.report import ProblemJson
+
 T = TypeVar("T")
 LONGEST_PAUSE = 15
 
@@ -15,10 +17,11 @@ class Refused(Exception):
     """The portal said no, and asking again would not help."""
 
     def __init__(
-        self, message: str, code: str = "", problems: list[dict[str, Any]] | None = None
+        self, message: str, code: str = "", problems: list[ProblemJson] | None = None
     ) -> None:
         super().__init__(message)
-        self.code, self.problems = code, problems or []
+        self.code = code
+        self.problems = problems or []
 
 
 class Unreachable(Exception):
@@ -28,20 +31,22 @@ class Unreachable(Exception):
 class Portal:
     def __init__(self, server: str, patience: float, tell: Callable[[str], None]) -> None:
         """`patience` is for how many seconds a failing request is tried again."""
-        self.server, self.patience, self._tell = server.rstrip("/"), patience, tell
+        self.server = server.rstrip("/")
+        self.patience = patience
+        self._tell = tell
         self.given_up = Event()
         self.http = httpx.Client(timeout=httpx.Timeout(60, connect=10))
 
     def persist(self, action: Callable[[], T], patience: float | None = None) -> T:
         """Repeats `action`, with growing pauses, for as long as it raises `Unreachable`."""
-        deadline, pause = None, 0.25
+        patience = self.patience if patience is None else patience
+        deadline = None
+        pause = 0.25
         while True:
             try:
                 return action()
             except Unreachable as error:
-                deadline = deadline or time.monotonic() + (
-                    self.patience if patience is None else patience
-                )
+                deadline = deadline or time.monotonic() + patience
                 if time.monotonic() + pause > deadline or self.given_up.wait(pause):
                     raise
                 if pause == 2:
@@ -54,9 +59,9 @@ class Portal:
         except (httpx.UnsupportedProtocol, httpx.InvalidURL):
             raise Refused(f"{self.server} is not an http or https address.") from None
         except httpx.RequestError as error:
-            raise Unreachable(
-                f"No answer from {httpx.URL(url).netloc.decode()}: {str(error).rstrip('.') or 'timed out'}."
-            ) from None
+            host = httpx.URL(url).netloc.decode()
+            reason = str(error).rstrip(".") or "timed out"
+            raise Unreachable(f"No answer from {host}: {reason}.") from None
 
     def ask_once(self, method: str, path: str, token: str = "", body: Any = None) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -71,13 +76,12 @@ class Portal:
         if response.status_code in (408, 500, 502, 503, 504):
             raise Unreachable(detail or f"The portal answered {response.status_code}.")
         if response.is_redirect:
+            target = response.headers.get("Location")
+            raise Refused(f"{self.server} redirects to {target}. Give that site's address.")
+        if not detail:
             raise Refused(
-                f"{self.server} redirects to {response.headers.get('Location')}. Give that site's address."
+                f"{self.server} answered {response.status_code}, and not as a Memboard portal does."
             )
-        detail = (
-            detail
-            or f"{self.server} answered {response.status_code}, and not as a Memboard portal does."
-        )
         raise Refused(str(detail), answer.get("code", ""), answer.get("problems"))
 
     def ask(

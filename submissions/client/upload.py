@@ -27,41 +27,36 @@ SAMPLED_FROM = 32 * MIB
 class Upload:
     def __init__(self, portal: Portal, file: IO[bytes], request: dict[str, Any]) -> None:
         """`request` is the body of the API's create call, less what comes from the file."""
-        self._portal, self._file, self._lock = portal, file, Lock()
-        self.size, self._changed_at = file.seek(0, os.SEEK_END), os.fstat(file.fileno()).st_mtime_ns
-        head, tail = (
-            self._read(0, HEAD_BYTES),
-            self._read(max(0, self.size - TAIL_BYTES), TAIL_BYTES),
-        )
+        self._portal = portal
+        self._file = file
+        self._lock = Lock()
+        self.size = file.seek(0, os.SEEK_END)
+        self._changed_at = os.fstat(file.fileno()).st_mtime_ns
+        head = self._read(0, HEAD_BYTES)
+        tail = self._read(max(0, self.size - TAIL_BYTES), TAIL_BYTES)
         self._request = {**request, "size": self.size}
         if self.size >= SAMPLED_FROM:
-            self._request |= {
-                "head": base64.b64encode(head).decode(),
-                "tail": base64.b64encode(tail).decode(),
-            }
-        target = json.dumps(
-            [portal.server, self.size, *(request[key] for key in ("benchmark", "release", "run"))]
-        )
-        self._memo = (
-            cache_folder() / "uploads" / hashlib.sha256(target.encode() + head + tail).hexdigest()
-        )
+            self._request["head"] = base64.b64encode(head).decode()
+            self._request["tail"] = base64.b64encode(tail).decode()
+        # The receipt of an unfinished upload is kept under a name made from its file and target.
+        target = [
+            portal.server,
+            self.size,
+            request["benchmark"],
+            request["release"],
+            request["run"],
+        ]
+        name = self._hash(json.dumps(target).encode() + head + tail)
+        self._memo = cache_folder() / "uploads" / name
         self.receipt: dict[str, Any] = {}
         self._part_size = 0
         self._sent: dict[int, int] = {}
 
     def begin(self) -> bool:
         """Gives whether an earlier upload of this very file is being resumed."""
-        with suppress(OSError, ValueError, KeyError):
-            self.receipt = json.loads(self._memo.read_bytes())
-            with suppress(Refused):
-                parts = self._ask("GET", "/parts", patience=FIRST_CONTACT_SECONDS)
-                self._part_size = parts["part_size"]
-                if all(
-                    self._hash(self._part(int(n))) == sha256
-                    for n, sha256 in parts["sha256"].items()
-                ):
-                    self._ask("PATCH", body={"description": self._request["description"]})
-                    return True
+        with suppress(OSError, ValueError, KeyError, Refused):
+            if self._resume():
+                return True
         self.receipt = self._portal.ask(
             "POST", "submissions", body=self._request, patience=FIRST_CONTACT_SECONDS
         )
@@ -70,6 +65,16 @@ class Upload:
             self._memo.touch(0o600)
             self._memo.write_text(json.dumps(self.receipt))
         return False
+
+    def _resume(self) -> bool:
+        self.receipt = json.loads(self._memo.read_bytes())
+        parts = self._ask("GET", "/parts", patience=FIRST_CONTACT_SECONDS)
+        self._part_size = parts["part_size"]
+        for number, sha256 in parts["sha256"].items():
+            if self._hash(self._part(int(number))) != sha256:
+                return False
+        self._ask("PATCH", body={"description": self._request["description"]})
+        return True
 
     def send(self, progress: Progress) -> dict[str, Any]:
         """Sends the missing parts and completes the upload. Gives the submission's status."""
@@ -111,9 +116,9 @@ class Upload:
         try:
             return self._ask("POST", "/complete")
         except Refused as refusal:
-            raise (
-                Unreachable(str(refusal)) if refusal.code == "parts_missing" else refusal
-            ) from None
+            if refusal.code == "parts_missing":
+                raise Unreachable(str(refusal)) from None
+            raise
 
     def _send_part(self, number: int, progress: Progress) -> None:
         data = self._part(number)
@@ -130,13 +135,11 @@ class Upload:
 
         def put() -> None:
             # Every try has a fresh URL, so an expired one is just another failed try.
-            url = self._portal.ask_once(
-                "POST", self._path("/parts"), self.receipt["token"], wanted
-            )["urls"][str(number)]
+            token = self.receipt["token"]
+            signed = self._portal.ask_once("POST", self._path("/parts"), token, wanted)
+            url = urljoin(self._portal.server, signed["urls"][str(number)])
             headers = {"Content-Length": str(len(data))}
-            response = self._portal.send(
-                "PUT", urljoin(self._portal.server, url), content=pieces(), headers=headers
-            )
+            response = self._portal.send("PUT", url, content=pieces(), headers=headers)
             if not response.is_success:
                 raise Unreachable(f"The store answered {response.status_code} to part {number}.")
 

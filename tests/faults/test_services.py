@@ -38,7 +38,7 @@ def test_lost_message_is_made_up_for_by_the_sweep(stack, data, name):
 def test_task_delivered_many_times_validates_once(stack, data, name):
     receipt = stack.upload(data, name)
     _, pid = stack.catch_validator()
-    script = "from submissions.broker import wake_worker\nfor _ in range(5): wake_worker()"
+    script = "from submissions.queue.broker import wake_worker\nfor _ in range(5): wake_worker()"
     assert stack.run("manage", "shell", "-c", script).returncode == 0
     os.kill(pid, signal.SIGCONT)
     assert stack.assert_accepted_once(receipt) == ["accepted"]

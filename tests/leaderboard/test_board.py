@@ -9,14 +9,17 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard import charts
-from leaderboard.board import build_board
-from leaderboard.importing import load_reference
+from leaderboard.board import chart_labels
+from leaderboard.board.filters import Filters
+from leaderboard.board.sections import build_board
+from leaderboard.board.selection import Selection
+from leaderboard.cohorts.names import Names
+from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Release, Result
-from leaderboard.names import Names
-from leaderboard.releases import declare_equivalent, install, install_demo, make_current
-from leaderboard.selection import Query, Selection
-from submissions.stores import part_store
+from leaderboard.releases.choosing import make_current
+from leaderboard.releases.equivalence import declare_equivalent
+from leaderboard.releases.installing import install, install_demo
+from submissions.uploads.stores import part_store
 from tests.support.portal import board, publish, submit
 from tests.support.runs import archive
 from validation.benchmark import ReleaseError
@@ -27,11 +30,11 @@ PAGE = "/benchmarks/dolphinbench/"
 
 
 def sections(page=None, **query):
-    return build_board(Selection("dolphinbench", Query(**query)), page).sections
+    return build_board(Selection("dolphinbench", Filters(**query)), page).sections
 
 
 def memories(**query):
-    return [row.result.memory for row in sections(**query)[0].rows]
+    return [row.run.memory for row in sections(**query)[0].rows]
 
 
 def test_first_start_shows_the_published_rows(db):
@@ -45,7 +48,7 @@ def test_first_start_shows_the_published_rows(db):
         ("Mem0", 1), ("Hindsight", 2), ("Honcho", 3), ("Built-in", 4), ("Supermemory", 5),
     ]  # fmt: skip
     assert ("Empirical", None) in cohorts[REFERENCE]
-    assert [row.result.memory for row in sections()[-1].rows] == ["AtMem", "Graphon Engine"]
+    assert [row.run.memory for row in sections()[-1].rows] == ["AtMem", "Graphon Engine"]
 
 
 def test_upload_ranks_beside_an_official_row_imported_before_its_release_was_installed(
@@ -151,7 +154,7 @@ def test_no_rank_spans_cohorts_whatever_the_filter(release, rows, query):
     with transaction.atomic():
         publish(release, *({"memory": f"m{n}", **row} for n, row in enumerate(rows)))
         on_page = {
-            row.result.memory: row.rank for section in sections(**query) for row in section.rows
+            row.run.memory: row.rank for section in sections(**query) for row in section.rows
         }
         in_api = {memory: rank for ranks in board(**query).values() for memory, rank in ranks}
         transaction.set_rollback(True)
@@ -170,7 +173,7 @@ def test_unknown_values_sort_last_both_ways_and_never_show_as_zero(release, clie
     assert memories(sort="-cost") == memories(sort="-alex") == list("cabd")
     assert memories(sort="nonsense") == list("abcd")
     assert client.get(PAGE).text.count("$0.00") == 1
-    assert sections()[0].rows[0].standings.cost_front == [(5, 100 * 50 / 60)]
+    assert sections()[0].rows[0].ranking.cost_front == [(5, 100 * 50 / 60)]
 
 
 def test_runs_apart_are_never_ordered_by_score(release):
@@ -284,8 +287,8 @@ labelled_spots = st.tuples(st.integers(40, 380), st.integers(14, 250), labels)
 
 @given(st.lists(labelled_spots, max_size=15))
 def test_labels_never_overlap_each_other_or_a_point(spots):
-    points = [charts.Point(None, label, x, y) for x, y, label in spots]
-    charts.place_labels(points)
+    points = [chart_labels.Point(None, label, x, y) for x, y, label in spots]
+    chart_labels.position_labels(points)
     boxes = [point.box for point in points]
     assert all(boxes)
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))

@@ -4,7 +4,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard.figures import read_figures
+from leaderboard.imports.reading import read_import
 from tests.support.portal import act, board, publish
 from validation.dolphinbench import DOLPHINBENCH
 
@@ -22,14 +22,14 @@ Zep;Hermes;gpt-5.6-luna;high;60;600.0;n/a;;A post\r
 
 
 def rows(text):
-    figures = read_figures(DOLPHINBENCH, text)
-    assert figures.errors == []
-    return [fields for _, fields in figures.rows]
+    file = read_import(DOLPHINBENCH, text)
+    assert file.errors == []
+    return [row for _, row in file.rows]
 
 
 def test_file_as_a_spreadsheet_saves_it_reads_like_a_clean_one():
     assert rows(AS_SAVED) == rows(CLEAN)
-    assert [(row["score"], row["items"], row["cost"]) for row in rows(CLEAN)] == [
+    assert [(row.score, row.items, row.cost) for row in rows(CLEAN)] == [
         (70.5, 1540, 1096.21),
         (60, 600, None),
     ]
@@ -63,7 +63,7 @@ def test_json_reads_like_csv():
     ],
 )
 def test_errors_name_their_line(old, new, error):
-    [found] = read_figures(DOLPHINBENCH, CLEAN.replace(old, new)).errors
+    [found] = read_import(DOLPHINBENCH, CLEAN.replace(old, new)).errors
     assert found.startswith(error)
 
 
@@ -100,4 +100,7 @@ def test_importing_again_keeps_a_maintainers_correction(release, maintainer):
 def test_identity_of_an_imported_row_is_that_of_stored_rows(release):
     [row] = publish(release, {"memory": "Mem 0+", "passes": 9})
     stated = '{"effort": "high", "harness": "hermes", "memory": "mem0plus", "model": "gpt5.6luna"}'
-    assert row.import_key == hashlib.sha256(f"[{release.pk}, {stated}]".encode()).hexdigest()
+    assert (
+        row.scored_run.import_key
+        == hashlib.sha256(f"[{release.pk}, {stated}]".encode()).hexdigest()
+    )

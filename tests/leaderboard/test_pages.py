@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from leaderboard.comparison import compare
+from leaderboard.runs.comparison import compare
 from tests.support.portal import act, board, publish, submit
 from tests.support.runs import archive
 
@@ -115,7 +115,7 @@ def test_markup_in_names_stays_text(release, client, maintainer, harness):
         f"/results/{key}/",
         receipt.path,
         f"/compare/?a={key}&b={other.result.pk}",
-        f"/memory/{receipt.result.memory_key}/",
+        f"/memory/{receipt.result.scored_run.memory_key}/",
         f"/benchmarks/dolphinbench/?q={HOSTILE}&sort={HOSTILE}",
         f"/admin/submissions/submission/{receipt.id}/change/",
     ]

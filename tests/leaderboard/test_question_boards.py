@@ -4,13 +4,14 @@ import json
 
 import pytest
 
-from leaderboard.importing import load_reference
+from leaderboard.board.lock import changing_board
+from leaderboard.cohorts.names import Names
+from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Alias, Release, Result
-from leaderboard.names import Names
-from leaderboard.placement import regroup
-from leaderboard.releases import declare_equivalent, install
-from leaderboard.revision import changing_board
-from submissions.stores import part_store
+from leaderboard.releases.equivalence import declare_equivalent
+from leaderboard.releases.installing import install
+from leaderboard.runs.saving import regroup
+from submissions.uploads.stores import part_store
 from tests.support.portal import board, submit
 from tests.support.questions import LOCOMO, PLAIN, as_bytes
 from validation.benchmark import ReleaseError
@@ -41,7 +42,7 @@ def locomo(published, tmp_path):
 
 
 def cohort_of(memory, score):
-    return Result.objects.get(memory=memory, score=score).cohort
+    return Result.objects.get(scored_run__memory=memory, score=score).cohort
 
 
 def test_reference_rows_sit_in_the_right_cohorts(published):
@@ -51,7 +52,7 @@ def test_reference_rows_sit_in_the_right_cohorts(published):
     assert cohort_of("Memo + e5-small", 75.3) != cohort_of("Hindsight", 71.98)
     leaderboard = next(rows for rows in board("lifebench").values() if len(rows) == 10)
     assert leaderboard[:2] == [("Gold evidence", None), ("Hindsight", 1)]
-    assert not Result.objects.filter(source="").exists()
+    assert not Result.objects.filter(scored_run__source="").exists()
 
 
 def test_every_benchmarks_pages_open_from_the_first_start(published, client):

@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -9,6 +11,7 @@ import tarfile
 import zipfile
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.support.runs import archive
@@ -66,17 +69,55 @@ def test_nothing_outlives_a_killed_supervisor(served):
     assert eventually(lambda: not any(map(is_alive, children)), errors=OSError)
 
 
-def test_wheel_holds_every_template_static_file_and_reference_row(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-        cwd=ROOT,
-        check=True,
-    )
-    files = [
-        path
-        for package in ("memboard", "submissions", "leaderboard", "validation")
-        for path in (ROOT / package).rglob("*.*")
-    ]
-    wanted = {path.relative_to(ROOT).as_posix() for path in files if path.suffix != ".pyc"}
-    [wheel] = tmp_path.glob("*.whl")
-    assert wanted <= set(zipfile.ZipFile(wheel).namelist())
+@pytest.fixture(scope="module")
+def unpacked_wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
+    subprocess.run(build, cwd=ROOT, check=True)
+    [wheel] = folder.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(folder / "site-packages")
+    return folder / "site-packages"
+
+
+def files_under(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.*") if path.suffix != ".pyc"}
+
+
+@pytest.mark.parametrize("name", ["leaderboard", "memboard_compat", "submissions", "validation"])
+def test_wheel_holds_every_file_of_a_package(unpacked_wheel, name):
+    assert files_under(ROOT / name) == files_under(unpacked_wheel / name)
+
+
+@pytest.mark.parametrize("name", ["static", "templates"])
+def test_wheel_holds_the_top_level_folders(unpacked_wheel, name):
+    assert files_under(ROOT / name) == files_under(unpacked_wheel / "memboard" / name)
+
+
+def test_wheel_serves_pages_with_hashed_compressed_static_files(unpacked_wheel, tmp_path):
+    marker = "From the wheel"
+    with (unpacked_wheel / "memboard/static/submissions/upload.js").open("a") as script:
+        script.write(f"// {marker}\n")
+    with Stack(tmp_path, PYTHONPATH=str(unpacked_wheel), PYTHONSAFEPATH="1") as stack:
+        page = stack.http.get("/submit/").text
+        [path] = re.findall(r"/static/submissions/submit\.\w{12}\.js", page)
+        script = stack.http.get(path)
+        [imported] = re.findall(r"upload\.\w{12}\.js", script.text)
+        assert marker in stack.http.get(f"/static/submissions/{imported}").text
+    assert script.headers["Content-Encoding"] == "gzip"
+    assert "immutable" in script.headers["Cache-Control"]
+
+
+def test_debugging_reloads_a_saved_template_and_stays_on_loopback(unpacked_wheel, tmp_path):
+    copy = shutil.copytree(unpacked_wheel, tmp_path / "source")
+    stack = Stack(tmp_path, PYTHONPATH=str(copy), PYTHONSAFEPATH="1", MEMBOARD_DEBUG="true")
+    assert "loopback only" in stack.run("serve", "--host", "0.0.0.0").stderr
+    server = stack.process("serve", "--port", stack.port).start()
+    try:
+        eventually(lambda: "Ctrl-C stops it." in stack.log.read_text())
+        assert "URLconf" in stack.http.get("/nowhere").text
+        assert stack.http.get("/", headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 403
+        assert "Method" in stack.http.get("/method/").text
+        (copy / "memboard/templates/leaderboard/method.html").write_text("Saved")
+        eventually(lambda: stack.http.get("/method/").text == "Saved", errors=httpx.HTTPError)
+    finally:
+        server.stop()

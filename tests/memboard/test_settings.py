@@ -33,6 +33,7 @@ def test_public_site_passes_the_deploy_check(tmp_path):
     ("name", "variables"),
     [
         ("MEMBOARD_PUBLIC_URL", {"MEMBOARD_PUBLIC_URL": "board.example.com"}),
+        ("MEMBOARD_DEBUG", {"MEMBOARD_DEBUG": "on", "MEMBOARD_PUBLIC_URL": "https://example.com"}),
         ("MEMBOARD_SECRET_KEY", {"MEMBOARD_SECRET_KEY": "hunter2"}),
         ("MEMBOARD_HOLD_FOR_REVIEW", {"MEMBOARD_HOLD_FOR_REVIEW": "maybe"}),
         ("MEMBOARD_TRUSTED_PROXIES", {"MEMBOARD_TRUSTED_PROXIES": "nginx"}),

@@ -26,10 +26,10 @@ FILTERS = (
 SEED = """
 import random
 from django.db import connection
-from leaderboard.models import Release, Result
-from leaderboard.names import Names
-from leaderboard.conditions import cohort_for
-from leaderboard.revision import changing_board
+from leaderboard.models import Release, Result, Run
+from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.assigning import cohort_for
+from leaderboard.board.lock import changing_board
 rng = random.Random({count})
 names = Names()
 release = Release.objects.get(benchmark="dolphinbench", is_current=True)
@@ -41,11 +41,14 @@ for _ in range({count} - Result.objects.count()):
     name = f"Synthetic system {{rng.randrange(2000)}}"
     score = rng.randrange(100, 550) / 6
     metrics = dict.fromkeys(("morgan", "alex", "riley"), score)
-    result = Result(
-        release=release, trust="validated", memory=name, memory_key=name, score=score, items=600,
+    run = Run(
+        release=release, origin="uploaded", memory=name, memory_key=name,
         declared={{"harness": harness, "model": model, "effort": "high"}},
+        method="A method note. " * 30,
+    )
+    result = Result(
+        scored_run=run, release=release, trust="validated", score=score, items=600, is_listed=True,
         cost=rng.uniform(5, 900), median_latency=rng.uniform(9, 99), p95_latency=120,
-        method="A method note. " * 30, is_listed=True,
         summary={{"metrics": metrics, "other": "figures " * 100}},
     )
     cohort = cohort_for(result, names)
@@ -55,6 +58,7 @@ for _ in range({count} - Result.objects.count()):
 with changing_board():
     for cohort in cohorts.values():
         cohort.save()
+    Run.objects.bulk_create([result.scored_run for result in results], 500)
     Result.objects.bulk_create(results, 500)
 if connection.vendor == "postgresql":
     connection.cursor().execute("VACUUM ANALYZE")

@@ -139,7 +139,7 @@ def test_every_route_as_everyone(release, maintainer, settings):
             if not (caller is maintainer and path.startswith("/admin/")):
                 assert not any(secret.encode() in response.content for secret in SECRETS), path
     assert public.status()["status"] == "accepted"
-    assert public.result.memory == "Recall"
+    assert public.run.memory == "Recall"
 
 
 def test_the_table_has_every_route():

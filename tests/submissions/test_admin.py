@@ -6,12 +6,12 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 
-from leaderboard.importing import load_reference
+from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Term
-from submissions import attempts
-from submissions.attempts import Failure
 from submissions.models import Attempt
-from submissions.worker.work import work_off_queue
+from submissions.queue import attempts
+from submissions.queue.attempts import Failure
+from submissions.queue.worker import work_off_queue
 from tests.support.portal import act, board, publish, submit, upload
 from tests.support.runs import archive
 from validation.limits import Limits
@@ -77,7 +77,7 @@ def test_corrected_harness_is_settled(maintainer):
     act(maintainer, "confirm_harness", receipt.id)
     receipt.call("patch", body={"description": {"harness": "Claude Code"}})
     assert board(confirmed="yes") == {REFERENCE: [("Recall", 1)]}
-    assert receipt.submission.harness == "Hermes (our fork)"
+    assert receipt.run.declared_harness == "Hermes (our fork)"
 
 
 def test_making_a_harness_known_ranks_all_its_runs(maintainer):
@@ -163,7 +163,7 @@ def test_download_link_is_short_lived(maintainer, client, monkeypatch):
     page = act(maintainer, "download", receipt.id).text
     path = re.search(r'href="http://testserver(/signed/[^"]+)"', page)[1]
     assert client.get(path).getvalue() == receipt.data
-    monkeypatch.setattr("submissions.views.files.DOWNLOAD_SECONDS", -1)
+    monkeypatch.setattr("submissions.uploads.views.DOWNLOAD_SECONDS", -1)
     assert client.get(path).status_code == 404
 
 

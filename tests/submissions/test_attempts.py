@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from submissions import attempts, mails, sweep
-from submissions.attempts import Failure
+from submissions import mails
 from submissions.models import Attempt, Mail
-from submissions.worker.work import work_off_queue
+from submissions.queue import attempts, sweep
+from submissions.queue.attempts import Failure
+from submissions.queue.worker import work_off_queue
 from tests.support.portal import board, submit, upload
 from tests.support.runs import archive, check
 from tests.support.services import free_port
@@ -156,7 +157,7 @@ def test_correction_moves_the_row_and_keeps_a_history(client):
     )
     assert "Changed memory from &quot;Recall&quot; to &quot;Recall 2&quot;." in page.text
     assert rows() == [("Recall 2", 1)]
-    assert receipt.result.harness_version == "0.3"
+    assert receipt.run.shown_harness_version == "0.3"
 
 
 def test_one_mail_with_the_outcome_and_without_the_secret(mail):

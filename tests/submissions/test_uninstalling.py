@@ -4,14 +4,16 @@ import json
 
 import pytest
 
-from leaderboard.importing import load_reference
+from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Release
-from leaderboard.releases import declare_equivalent, install
+from leaderboard.refusals import Refusal
+from leaderboard.releases.equivalence import declare_equivalent
+from leaderboard.releases.installing import install
 from memboard.cli import main
-from submissions import changes
-from submissions.refusals import Refusal
-from submissions.releases import uninstall_release
-from submissions.stores import part_store
+from submissions.actions.by_maintainer import rerun
+from submissions.actions.editing import SUBMITTER
+from submissions.actions.uninstalling import uninstall_release
+from submissions.uploads.stores import part_store
 from tests.support.portal import submit, upload, work_off_queue
 from validation.benchmark import ReleaseError
 from validation.registry import BENCHMARKS
@@ -40,10 +42,10 @@ def test_wrong_file_gives_way_to_the_right_one_and_nothing_is_lost(add):
     assert receipt.status()["status"] == "rejected"
     uninstall_release(wrong)
     with pytest.raises(Refusal, match="not installed"):
-        changes.rerun(receipt.submission, changes.SUBMITTER)
+        rerun(receipt.submission, SUBMITTER)
     assert main(["revalidate", receipt.submission.pk]) == 1
     assert add("v3").results.count() == 10
-    changes.rerun(receipt.submission, changes.SUBMITTER)
+    rerun(receipt.submission, SUBMITTER)
     work_off_queue()
     assert receipt.result.score == 100
 

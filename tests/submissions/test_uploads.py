@@ -8,11 +8,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from submissions import attempts, sweep
-from submissions.attempts import Failure
 from submissions.models import Submission
-from submissions.stores.folder import FolderStore
-from submissions.worker.work import work_off_queue
+from submissions.queue import attempts, sweep
+from submissions.queue.attempts import Failure
+from submissions.queue.worker import work_off_queue
+from submissions.uploads.stores.folder import FolderStore
 from tests.support.portal import begin, board, create, submit, upload
 from tests.support.runs import archive
 from validation.limits import GIB

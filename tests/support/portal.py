@@ -6,10 +6,10 @@ from urllib.parse import urlsplit
 
 from django.test import Client
 
-from leaderboard import importing
-from leaderboard.figures import parse_rows
+from leaderboard.imports.applying import apply_import
+from leaderboard.imports.reading import check_rows
 from submissions.models import Submission
-from submissions.worker.work import work_off_queue
+from submissions.queue.worker import work_off_queue
 from tests.support.runs import archive
 
 API = "/api/v1/submissions"
@@ -43,6 +43,10 @@ class Receipt:
     @property
     def result(self):
         return self.submission.result
+
+    @property
+    def run(self):
+        return self.submission.submitted_run
 
     def part(self, number):
         size = self.submission.part_size
@@ -95,9 +99,9 @@ def publish(release, *rows):
     """Imports official rows of the reference cohort, unless a row says otherwise."""
     common = {"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high", "items": 60}
     common |= {"trust": "official", "source": "A test"}
-    figures = parse_rows(release.spec, enumerate(common | row for row in rows))
-    changes = importing.apply(release, figures)
-    assert not figures.errors
+    file = check_rows(release.spec, enumerate(common | row for row in rows))
+    changes = apply_import(release, file)
+    assert not file.errors
     return [change.result for change in changes]
 
 

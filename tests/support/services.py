@@ -27,6 +27,8 @@ INSTALL = {
     "weed": "micromamba create -p .tools -c conda-forge seaweedfs",
     "docker-compose": "micromamba create -p .tools -c conda-forge docker-compose",
 }
+# Far apart for processes that start together, as the workers of one test run do.
+_FIRST_PORT = 20000 + os.getpid() % 11 * 1000
 _taken_ports = set()
 
 
@@ -46,7 +48,7 @@ def program(name):
 
 def free_port():
     """Below the range of outgoing connections, so that none takes it while its server restarts."""
-    for port in range(20000 + os.getpid() % 100 * 100, 32000):
+    for port in range(_FIRST_PORT, 32000):
         if port not in _taken_ports:
             _taken_ports.add(port)
             with suppress(OSError), socket.socket() as probe:

@@ -1,0 +1,138 @@
+"""Results in the admin: published rows, and linking runs. Uploads have a list of their own."""
+
+from collections.abc import Callable
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path
+from django.utils.text import capfirst
+
+from leaderboard.admin.base import ActionAdmin, Answers, HarnessForm, may, reasoned_action
+from leaderboard.admin.import_page import import_page
+from leaderboard.board.lock import board_locked
+from leaderboard.models import Result, Run
+from leaderboard.refusals import Refusal
+from leaderboard.runs import lineages
+from leaderboard.runs.saving import editing_run
+from leaderboard.runs.transitions import Change, make_change
+
+Chosen = QuerySet[Result]
+
+
+@admin.register(Result)
+class ResultAdmin(ActionAdmin):
+    list_display = (
+        "__str__",
+        "release",
+        "cohort",
+        "score",
+        "trust",
+        "scored_run__visibility",
+        "is_listed",
+        "is_ranked",
+    )
+    list_filter = ("release__benchmark", "trust", "scored_run__visibility")
+    list_select_related = ("scored_run", "release", "cohort")
+    search_fields = ("id", "scored_run__memory", "scored_run__run_name", "scored_run__source")
+    readonly_fields = ("its_run",)
+    actions = ("link", "unlink", "confirm_harness", "remove", "restore")
+    change_list_template = "leaderboard/admin/results.html"
+    has_import_permission = may("import")
+    has_link_permission = may("link")
+
+    def its_run(self, result: Result) -> str:
+        lines = []
+        for field in Run._meta.concrete_fields:
+            lines.append(
+                f"{capfirst(field.verbose_name)}: {getattr(result.scored_run, field.name)}"
+            )
+        return "\n".join(lines)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.import_view)
+        return [path("import/", view, name="leaderboard_result_import"), *super().get_urls()]
+
+    def import_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_import_permission(request):
+            raise PermissionDenied
+        return import_page(self, request)
+
+    @reasoned_action(
+        "Link as one line of runs",
+        "link",
+        "The newest will hold the row and list the others. "
+        "An upload counts as newer than a published figure.",
+    )
+    def link(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        if len(chosen) < 2 or len({result.release.board_id for result in chosen}) > 1:
+            messages.error(request, "Choose two or more results of one release.")
+            return
+        with board_locked():
+            lineages.link(chosen)
+        ids = ", ".join(result.pk for result in chosen)
+        self._log(request, list(chosen), f"Linked {ids}", answers)
+
+    @reasoned_action(
+        "Unlink from its line of runs", "link", "Each will have a row of its own again."
+    )
+    def unlink(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        with board_locked():
+            for result in chosen:
+                lineages.unlink(result.scored_run_id)
+        self._log(request, list(chosen), "Unlinked", answers)
+
+    @reasoned_action(
+        "Confirm or correct the harness of published rows",
+        "import",
+        "Its cohort may change.",
+        HarnessForm,
+    )
+    def confirm_harness(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        def confirm(run: Run) -> None:
+            make_change(Change.CONFIRM_HARNESS, run)
+            run.corrected_harness = answers["harness"] or run.corrected_harness
+
+        what = f"Confirmed the harness {answers['harness']}".strip()
+        self._log(request, self._change_published(request, chosen, confirm), what, answers)
+
+    @reasoned_action(
+        "Remove published rows", "import", "They leave the board, and can be restored."
+    )
+    def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        done = self._change_published(request, chosen, lambda run: make_change(Change.REMOVE, run))
+        self._log(request, done, "Removed", answers)
+
+    @reasoned_action("Restore published rows", "import", "They return to the board.")
+    def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        done = self._change_published(request, chosen, lambda run: make_change(Change.RESTORE, run))
+        self._log(request, done, "Restored", answers)
+
+    def _change_published(
+        self, request: HttpRequest, chosen: Chosen, change: Callable[[Run], None]
+    ) -> list[Result]:
+        """Gives those that were changed."""
+        published = [result for result in chosen if not result.scored_run.is_uploaded]
+        if len(published) < len(chosen):
+            messages.warning(
+                request, "Uploaded runs were left alone: change those from their submissions."
+            )
+        done = []
+        for result in published:
+            try:
+                with editing_run(result.scored_run_id) as run:
+                    change(run)
+            except Refusal as refusal:
+                messages.warning(request, f"{result}: {refusal.message}")
+            else:
+                done.append(result)
+        return done
+
+    def _log(
+        self, request: HttpRequest, results: list[Result], what: str, answers: Answers
+    ) -> None:
+        for result in results:
+            self.log_change(request, result, f"{what}: {answers['reason']}")
+        if results:
+            messages.success(request, f"{what}: {len(results)} in all.")

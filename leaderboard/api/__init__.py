@@ -1,0 +1,1 @@
+"""The read API: boards and results as JSON and CSV."""

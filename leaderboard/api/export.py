@@ -1,0 +1,67 @@
+"""Results as CSV that is safe to open in a spreadsheet."""
+
+import csv
+from collections.abc import Callable
+
+from django.http import HttpResponse
+
+from leaderboard.cohorts.ranking import Row
+from validation.benchmark import Benchmark
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+
+Column = Callable[[Row], object]
+
+
+def inert(value: object) -> object:
+    """Spreadsheets run text that starts like a formula; an apostrophe keeps it text."""
+    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return value
+
+
+def as_csv(benchmark: Benchmark, rows: list[Row]) -> HttpResponse:
+    response = HttpResponse(content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = f'attachment; filename="{benchmark.key}-results.csv"'
+    columns = _columns(benchmark)
+    # Quoting all text keeps a cell whole where a spreadsheet splits on semicolons or tabs.
+    writer = csv.writer(response, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow([inert(cell_of(row)) for cell_of in columns.values()])
+    return response
+
+
+def _columns(benchmark: Benchmark) -> dict[str, Column]:
+    conditions = [field.key for field in benchmark.cohort_fields]
+    return {
+        "cohort": lambda row: row.result.cohort.label,
+        "harness": lambda row: row.result.cohort.harness,
+        "model": lambda row: row.result.cohort.model,
+        **{key: _condition(key) for key in conditions if key not in ("harness", "model")},
+        "rank": lambda row: row.rank,
+        "id": lambda row: row.result.pk,
+        "memory": lambda row: row.run.memory,
+        "run_name": lambda row: row.run.run_name,
+        "score": lambda row: row.result.score,
+        "interval_low": lambda row: row.result.interval[0],
+        "interval_high": lambda row: row.result.interval[1],
+        "items": lambda row: row.result.items,
+        **{metric.key: _metric(metric.key) for metric in benchmark.metrics},
+        "cost_usd": lambda row: row.result.cost,
+        "median_latency_seconds": lambda row: row.result.median_latency,
+        "p95_latency_seconds": lambda row: row.result.p95_latency,
+        "trust": lambda row: row.result.trust,
+        "harness_confirmed": lambda row: row.run.harness_confirmed,
+        "release": lambda row: row.result.release.name,
+        "synthetic": lambda row: row.result.release.is_synthetic,
+        "source": lambda row: row.run.source,
+    }
+
+
+def _condition(key: str) -> Column:
+    return lambda row: row.result.cohort.conditions.get(key)
+
+
+def _metric(key: str) -> Column:
+    return lambda row: row.result.metrics.get(key)

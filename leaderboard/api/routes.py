@@ -1,0 +1,162 @@
+"""The read API's routes."""
+
+from itertools import groupby
+
+from django.core.paginator import EmptyPage, Page, Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import Query, Router
+from ninja.decorators import decorate_view
+
+from leaderboard.api.export import as_csv
+from leaderboard.api.schemas import (
+    BenchmarkOut,
+    CheckedFilters,
+    PagedFilters,
+    ResultOut,
+    ResultsOut,
+)
+from leaderboard.board.selection import Selection
+from leaderboard.cohorts.ranking import Row, rows_for, why_unranked
+from leaderboard.models import Cohort, Release
+from leaderboard.pages.access import public_result
+from leaderboard.pages.caching import cached_by_revision
+from leaderboard.runs.outcomes import items_of
+from validation.registry import BENCHMARKS
+
+router = Router(tags=["Results"])
+CSV_BATCH = 5000  # a query may have only so many parameters
+
+Body = dict[str, object]  # which the route's schema checks
+
+
+@router.get("/benchmarks", response=list[BenchmarkOut], summary="The benchmarks and their releases")
+@decorate_view(cached_by_revision)
+def benchmarks(request: HttpRequest) -> list[Body]:
+    releases = list(Release.objects.all())
+    return [
+        {
+            "key": key,
+            "name": benchmark.name,
+            "cohort_fields": [field.key for field in benchmark.cohort_fields],
+            "releases": [_release(release) for release in releases if release.benchmark == key],
+        }
+        for key, benchmark in BENCHMARKS.items()
+    ]
+
+
+@router.get(
+    "/benchmarks/{benchmark}/results", response=ResultsOut, summary="A board, cohort by cohort"
+)
+@decorate_view(cached_by_revision)
+def results(request: HttpRequest, benchmark: str, filters: Query[PagedFilters]) -> Body:
+    selection = Selection(benchmark, filters)
+    try:
+        page = Paginator(selection.in_cohort_order(), filters.per_page).page(filters.page)
+    except EmptyPage:
+        raise Http404("That page is past the last one.") from None
+    rows = rows_for(selection.benchmark, list(page))
+    by_cohort = groupby(rows, lambda row: row.result.cohort)
+    return {
+        "benchmark": benchmark,
+        "release": _release(selection.release) if selection.release else None,
+        "count": page.paginator.count,
+        "next": _next_address(request, page),
+        "cohorts": [_cohort(request, cohort, list(own)) for cohort, own in by_cohort],
+    }
+
+
+@router.get(
+    "/benchmarks/{benchmark}/results.csv",
+    summary="The same rows as CSV, unpaged",
+    url_name="results_csv",
+)
+@decorate_view(cached_by_revision)
+def results_csv(
+    request: HttpRequest, benchmark: str, filters: Query[CheckedFilters]
+) -> HttpResponse:
+    selection = Selection(benchmark, filters)
+    found = list(selection.in_cohort_order())
+    rows = []
+    for start in range(0, len(found), CSV_BATCH):
+        rows += rows_for(selection.benchmark, found[start : start + CSV_BATCH])
+    return as_csv(selection.benchmark, rows)
+
+
+@router.get(
+    "/results/{id}",
+    response=ResultOut,
+    summary="One result, with each item's outcome",
+    url_name="result",
+)
+@decorate_view(cached_by_revision)
+def result(request: HttpRequest, id: str) -> Body:
+    found = public_result(id)
+    [row] = rows_for(found.release.spec, [found])
+    return {
+        **_row(request, row),
+        "benchmark": found.release.benchmark,
+        "release": _release(found.release),
+        "cohort": found.cohort.label,
+        "summary": found.summary,
+        "notes": found.notes,
+        "archive_sha256": row.run.archive_sha256,
+        "validations": found.validations,
+        "outcomes": {item.id: item.score for item in items_of(found)},
+    }
+
+
+def _next_address(request: HttpRequest, page: Page) -> str | None:
+    if not page.has_next():
+        return None
+    query = request.GET.copy()
+    query["page"] = str(page.next_page_number())
+    return request.build_absolute_uri(f"?{query.urlencode()}")
+
+
+def _release(release: Release) -> Body:
+    return {
+        "name": release.name,
+        "sha256": release.sha256,
+        "current": release.is_current,
+        "installed": bool(release.installed_at),
+        "synthetic": release.is_synthetic,
+    }
+
+
+def _cohort(request: HttpRequest, cohort: Cohort, rows: list[Row]) -> Body:
+    return {
+        "id": cohort.pk,
+        "label": cohort.label,
+        "harness": cohort.harness,
+        "model": cohort.model,
+        "conditions": cohort.conditions,
+        "ranked": cohort.is_ranked,
+        "rows": [_row(request, row) for row in rows],
+    }
+
+
+def _row(request: HttpRequest, row: Row) -> Body:
+    result = row.result
+    return {
+        "id": result.pk,
+        "url": request.build_absolute_uri(result.get_absolute_url()),
+        "memory": row.run.memory,
+        "run_name": row.run.run_name,
+        "score": result.score,
+        "items": result.items,
+        "interval": result.interval,
+        "rank": row.rank,
+        "rank_range": row.rank_range,
+        "unranked_because": why_unranked(result) or None,
+        "lift": row.lift,
+        "trust": result.trust,
+        "harness_confirmed": row.run.harness_confirmed,
+        "harness_version": row.run.shown_harness_version,
+        "metrics": result.metrics,
+        "cost_usd": result.cost,
+        "median_latency_seconds": result.median_latency,
+        "p95_latency_seconds": result.p95_latency,
+        "earlier_runs": row.earlier_runs,
+        "source": row.run.source,
+        "created_at": result.created_at,
+    }

@@ -1,0 +1,103 @@
+"""What the read API takes and gives. /api/v1/docs is made from these."""
+
+from datetime import datetime
+from typing import Any
+
+from ninja import Field, Schema
+from pydantic import ValidationInfo, field_validator
+from pydantic_core import PydanticCustomError
+
+from leaderboard.board.filters import CHOICES, Filters
+from leaderboard.models import Trust
+
+
+class CheckedFilters(Filters):
+    @field_validator(*CHOICES)
+    @classmethod
+    def _known(cls, value: str, info: ValidationInfo) -> str:
+        """A mistyped value would otherwise look like an empty board, or an unfiltered one."""
+        choices = CHOICES[info.field_name or ""]
+        if value and value.lower() not in choices:
+            raise PydanticCustomError("unknown_choice", f"Expected one of {', '.join(choices)}")
+        return value
+
+
+class PagedFilters(CheckedFilters):
+    page: int = Field(
+        1, ge=1, description="Rows are paged; a cohort may go on from one page to the next."
+    )
+    per_page: int = Field(500, ge=1, le=1000, description="Rows on a page, up to 1,000.")
+
+
+class RowOut(Schema):
+    id: str
+    url: str
+    memory: str
+    run_name: str
+    score: float = Field(description="Percent, unrounded.")
+    items: int
+    interval: tuple[float, float] = Field(description="The 95% Wilson interval.")
+    rank: int | None = Field(
+        description="Within the cohort, whatever the filters. Null for a row that has none."
+    )
+    rank_range: tuple[int, int] | None = Field(
+        description="The ranks that the intervals cannot tell apart."
+    )
+    unranked_because: str | None
+    lift: float | None = Field(description="Points over the cohort's baseline memory.")
+    trust: Trust
+    harness_confirmed: bool
+    harness_version: str
+    metrics: dict[str, float]
+    cost_usd: float | None
+    median_latency_seconds: float | None
+    p95_latency_seconds: float | None
+    earlier_runs: int = Field(description="How many other runs its author has linked to it.")
+    source: str = Field(description="Where a published figure comes from.")
+    created_at: datetime
+
+
+class CohortOut(Schema):
+    id: str
+    label: str
+    harness: str
+    model: str
+    conditions: dict[str, str]
+    ranked: bool
+    rows: list[RowOut] = Field(description="Best first.")
+
+
+class ReleaseOut(Schema):
+    name: str
+    sha256: str
+    current: bool
+    installed: bool = Field(description="Whether it takes uploads.")
+    synthetic: bool
+
+
+class ResultsOut(Schema):
+    benchmark: str
+    release: ReleaseOut | None
+    count: int = Field(description="Rows on all pages.")
+    next: str | None = Field(description="The next page's address.")
+    cohorts: list[CohortOut]
+
+
+class BenchmarkOut(Schema):
+    key: str
+    name: str
+    cohort_fields: list[str]
+    releases: list[ReleaseOut]
+
+
+class ResultOut(RowOut):
+    benchmark: str
+    release: ReleaseOut
+    cohort: str
+    summary: dict[str, Any]
+    notes: list[dict[str, Any]]
+    archive_sha256: str
+    validations: list[dict[str, Any]]
+    outcomes: dict[str, float] = Field(
+        description="Each item's score, from 0 to 1. Empty for a published figure."
+    )

@@ -1,0 +1,122 @@
+"""Finding room for the labels of a chart's points."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from leaderboard.cohorts.ranking import Row
+
+# The picture, and the plot within it.
+WIDTH = 400
+HEIGHT = 300
+LEFT = 36
+RIGHT = 392
+TOP = 10
+BOTTOM = 258
+
+LINE_HEIGHT = 13
+DOT = 5
+LONGEST_LABEL = 18  # letters of the usual width
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def overlaps(self, other: "Box") -> bool:
+        across = self.left < other.right and other.left < self.right
+        down = self.top < other.bottom and other.top < self.bottom
+        return across and down
+
+
+@dataclass
+class Point:
+    row: Row
+    label: str
+    x: float
+    y: float
+    on_front: bool = False
+    box: Box | None = None  # of its label, if there was room for one
+    leader: tuple[float, float] | None = None  # where a line from the point meets a distant label
+    low: float = 0
+    high: float = 0
+
+    @property
+    def anchor(self) -> tuple[float, str]:
+        """Text is narrower than its box, so it hangs from the side nearest the point."""
+        if self.box is None:
+            return self.x, "start"
+        if self.box.left >= self.x:
+            return self.box.left, "start"
+        if self.box.right <= self.x:
+            return round(self.box.right, 1), "end"
+        return self.x, "middle"
+
+
+def shortened(name: str) -> str:
+    while text_width(name) > LONGEST_LABEL * 7:
+        name = name.removesuffix("…")[:-1].rstrip() + "…"
+    return name
+
+
+def text_width(text: str) -> float:
+    """On the wide side for an 11 px sans-serif face, since we cannot know the reader's font."""
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if letter in "MWmw@%…" or unicodedata.east_asian_width(letter) in "WF":
+        return 12
+    if letter in " .,:;'|iljI()-":
+        return 4.5
+    return 8.5 if letter.isupper() else 7.2
+
+
+def position_labels(points: list[Point]) -> None:
+    """Gives each label the nearest spot that covers nothing else. The front chooses first."""
+    taken = [Box(point.x - DOT, point.y - DOT, point.x + DOT, point.y + DOT) for point in points]
+    for point in sorted(points, key=lambda point: not point.on_front):
+        point.box = _first_free(_near_spots(point), taken)
+        if point.box is None:
+            point.box = _first_free(_distant_spots(point), taken)
+            point.leader = _leader(point, point.box) if point.box else None
+        if point.box:
+            taken.append(point.box)
+
+
+def _first_free(spots: Iterator[Box], taken: list[Box]) -> Box | None:
+    for box in spots:
+        is_inside = box.left >= LEFT and box.right <= WIDTH and box.top >= 0
+        if is_inside and box.bottom <= BOTTOM and not any(map(box.overlaps, taken)):
+            return box
+    return None
+
+
+def _leader(point: Point, box: Box) -> tuple[float, float]:
+    return min(max(point.x, box.left), box.right), box.top + LINE_HEIGHT / 2
+
+
+def _near_spots(point: Point) -> Iterator[Box]:
+    """Right, above, below and left."""
+    width = text_width(point.label)
+    yield _box(point, point.x + DOT + 3, 0)
+    yield _box(point, point.x - width / 2, LINE_HEIGHT)
+    yield _box(point, point.x - width / 2, -LINE_HEIGHT)
+    yield _box(point, point.x - DOT - 3 - width, 0)
+
+
+def _distant_spots(point: Point) -> Iterator[Box]:
+    width = text_width(point.label)
+    for steps in range(1, 2 * HEIGHT // LINE_HEIGHT):
+        for rise in (steps * LINE_HEIGHT / 2, -steps * LINE_HEIGHT / 2):
+            for gap in (16, 48):
+                yield _box(point, point.x + gap, rise)
+                yield _box(point, point.x - gap - width, rise)
+
+
+def _box(point: Point, left: float, rise: float) -> Box:
+    top = round(point.y - LINE_HEIGHT / 2 - rise, 1)
+    return Box(round(left, 1), top, left + text_width(point.label), top + LINE_HEIGHT)

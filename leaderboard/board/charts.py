@@ -1,0 +1,132 @@
+"""The geometry of a cohort's charts. Templates draw it as SVG."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from leaderboard.board.chart_labels import (
+    BOTTOM,
+    LEFT,
+    RIGHT,
+    TOP,
+    Point,
+    position_labels,
+    shortened,
+)
+from leaderboard.cohorts.ranking import Row
+from leaderboard.models import Result
+
+MOST_POINTS = 15
+NAMES_WIDTH = 140  # left of the intervals
+LARGEST_DRAWN = 1e15
+
+
+@dataclass
+class Chart:
+    title: str
+    axis: str
+    points: list[Point]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    front: str = ""  # the points of a polyline
+    left_out: int = 0
+
+
+class Scale:
+    """Maps values onto a stretch of pixels, between round numbers."""
+
+    def __init__(
+        self, values: list[float], start: float, end: float, most: float = math.inf
+    ) -> None:
+        low = min(values)
+        high = max(values)
+        span = max(high - low, high / 10, 1e-6)
+        step = _round_step(span)
+        margin = span / 12
+        first = math.floor(max(0, low - margin) / step)
+        last = max(first + 1, math.ceil(min(most, high + margin) / step))
+        self._ticks = [step * number for number in range(first, last + 1)]
+        self._start = start
+        self._end = end
+
+    def __call__(self, value: float) -> float:
+        share = (value - self._ticks[0]) / (self._ticks[-1] - self._ticks[0])
+        return round(self._start + share * (self._end - self._start), 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        return [(self(tick), f"{tick:,.6g}") for tick in self._ticks]
+
+
+def _round_step(span: float) -> float:
+    """One that cuts the span into about four."""
+    magnitude = 10 ** math.floor(math.log10(span / 4))
+    steps = [magnitude * factor for factor in (1, 2, 5, 10)]
+    return next(step for step in steps if span / step <= 4.5)
+
+
+def charts_for(rows: list[Row]) -> list[Chart]:
+    """Of the best ranked rows among these, which share a cohort. One row alone makes no chart."""
+    ranked = [row for row in rows if row.rank]
+    best = sorted(ranked, key=lambda row: -row.result.score)[:MOST_POINTS]
+    if len(best) < 2:
+        return []
+    ranking = best[0].ranking
+    cost = _scatter(
+        best,
+        "Score against cost",
+        "Cost of the run, US dollars",
+        lambda result: result.cost,
+        ranking.cost_front,
+    )
+    latency = _scatter(
+        best,
+        "Score against latency",
+        "Median latency, seconds",
+        lambda result: result.median_latency,
+        ranking.latency_front,
+    )
+    return [chart for chart in (_intervals(best), cost, latency) if chart]
+
+
+def _intervals(rows: list[Row]) -> Chart:
+    ends = [end for row in rows for end in row.result.interval]
+    x = Scale(ends, NAMES_WIDTH, RIGHT - 8, most=100)
+    pitch = (BOTTOM - TOP) / len(rows)
+    points = []
+    for position, row in enumerate(rows):
+        y = round(TOP + pitch * (position + 0.5), 1)
+        point = Point(row, shortened(str(row.result)), x(row.result.score), y, on_front=True)
+        point.low, point.high = map(x, row.result.interval)
+        points.append(point)
+    return Chart("Scores with 95% intervals", "Score, percent", points, x.ticks(), [])
+
+
+def _scatter(
+    rows: list[Row],
+    title: str,
+    axis: str,
+    price_of: Callable[[Result], float | None],
+    front: list[tuple[float, float]],
+) -> Chart | None:
+    known = []
+    for row in rows:
+        price = price_of(row.result)
+        if price and price < LARGEST_DRAWN:
+            known.append((row, price))
+    if len(known) < 2:
+        return None
+    x = Scale([price for _, price in known], LEFT, RIGHT - 8)
+    y = Scale([row.result.score for row, _ in known], BOTTOM, TOP, most=100)
+    points = []
+    for row, price in known:
+        score = row.result.score
+        label = shortened(str(row.result))
+        points.append(Point(row, label, x(price), y(score), on_front=(price, score) in front))
+    position_labels(points)
+    corners = [(x(price), y(score)) for price, score in front]
+    line = " ".join(
+        f"{across},{down}"
+        for across, down in corners
+        if LEFT <= across <= RIGHT and TOP <= down <= BOTTOM
+    )
+    return Chart(title, axis, points, x.ticks(), y.ticks(), line, len(rows) - len(known))

@@ -1,0 +1,55 @@
+"""What a reader can ask of a board. Its pages, the API and the CSV all take these filters."""
+
+from typing import Self
+
+from django.http import QueryDict
+from ninja import Field, Schema
+from pydantic import field_validator
+
+from leaderboard.models import Trust
+
+APART = "apart"
+YES = ("yes", "true", "1")
+NO = ("no", "false", "0")
+CHOICES = {"trust": tuple(Trust.values), "confirmed": YES + NO}
+LONGEST = 200
+
+
+class Filters(Schema):
+    release: str = Field(
+        default="",
+        description="A release's name, or the start of its hash. Default: the current one.",
+    )
+    harness: str = Field(default="", description="A harness, under any of its aliases.")
+    model: str = Field(
+        default="", description="An agent or reader model, under any of its aliases."
+    )
+    memory: str = Field(
+        default="", description="A memory system's name. Case and punctuation do not matter."
+    )
+    trust: str = Field(default="", description=f"One of {', '.join(Trust.values)}.")
+    confirmed: str = Field(default="", description="yes or no: whether the harness is confirmed.")
+    q: str = Field(
+        default="", description="Words to find in the memory system, the run's name or the cohort."
+    )
+    cohort: str = Field(
+        default="",
+        description="One cohort's id, or apart for the runs that have no cohort to rank in.",
+    )
+    sort: str = Field(
+        default="",
+        description="score, memory, cost, latency, p95 or a metric. A minus before it reverses it.",
+    )
+
+    @field_validator("*")
+    @classmethod
+    def _tidy(cls, value: object) -> object:
+        return value.replace("\0", "").strip()[:LONGEST] if isinstance(value, str) else value
+
+    @classmethod
+    def parse(cls, parameters: QueryDict) -> Self:
+        return cls(**{name: parameters.get(name, "") for name in Filters.model_fields})
+
+    @property
+    def is_filtered(self) -> bool:
+        return any((self.harness, self.model, self.memory, self.trust, self.confirmed, self.q))

@@ -1,0 +1,98 @@
+"""One page of a benchmark's board, in a fixed number of queries."""
+
+from dataclasses import dataclass
+
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, F, QuerySet, Window
+from django.db.models.functions import RowNumber
+
+from leaderboard.board.filters import APART
+from leaderboard.board.selection import Selection
+from leaderboard.cohorts.ranking import Row, rows_for
+from leaderboard.models import Cohort, Result
+
+COHORTS_PER_PAGE = 6
+ROWS_PER_COHORT = 20
+ROWS_PER_PAGE = 50  # of one cohort shown alone
+
+
+@dataclass
+class Section:
+    cohort: Cohort | None  # None for the runs shown apart
+    rows: list[Row]
+    total: int
+
+    @property
+    def key(self) -> str:
+        return self.cohort.pk if self.cohort else APART
+
+
+@dataclass
+class Board:
+    sections: list[Section]
+    page: Page
+    # The choices of the filter boxes.
+    harnesses: list[str]
+    models: list[tuple[str, str]]  # name and label
+
+
+def build_board(selection: Selection, page_number: str | None) -> Board:
+    results = selection.results()
+    counts = dict(results.values_list("cohort").annotate(Count("pk")))
+    all_cohorts = list(selection.cohorts.with_rows())
+    matching = [cohort for cohort in all_cohorts if cohort.pk in counts]
+    ranked = in_board_order([cohort for cohort in matching if cohort.is_ranked], counts)
+    apart_total = sum(counts[cohort.pk] for cohort in matching if not cohort.is_ranked)
+
+    page: Page
+    if selection.query.cohort:  # one section, paged by rows
+        page = Paginator(range(sum(counts.values())), ROWS_PER_PAGE).get_page(page_number)
+        wanted = slice(max(0, page.start_index() - 1), page.end_index())
+    else:  # the top of each section, paged by cohorts
+        page = Paginator(ranked, COHORTS_PER_PAGE).get_page(page_number)
+        ranked = list(page)
+        wanted = slice(0, ROWS_PER_COHORT)
+
+    ids = _ranked_ids(results.filter(cohort__in=ranked), selection, wanted)
+    ids += _apart_ids(results, selection, wanted)
+    rows = _rows(selection, ids)
+    sections = []
+    for cohort in ranked:
+        own_rows = [row for row in rows if row.result.cohort_id == cohort.pk]
+        sections.append(Section(cohort, own_rows, counts[cohort.pk]))
+    if apart_total:
+        apart_rows = [row for row in rows if not row.result.cohort.is_ranked]
+        sections.append(Section(None, apart_rows, apart_total))
+    return Board(sections, page, _harnesses(all_cohorts), _models(all_cohorts))
+
+
+def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
+    """The reference cohort, then the largest."""
+    return sorted(cohorts, key=lambda cohort: (cohort.kind, -counts.get(cohort.pk, 0)))
+
+
+def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
+    """The wanted stretch of each cohort."""
+    position = Window(RowNumber(), partition_by=F("cohort"), order_by=selection.order())
+    numbered = results.annotate(position=position)
+    shown = numbered.filter(position__gt=wanted.start, position__lte=wanted.stop)
+    return [key for _, key in sorted(shown.values_list("position", "pk"))]
+
+
+def _apart_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
+    """By name and never by score: an order across cohorts would read as a ranking."""
+    apart = results.filter(cohort__in=selection.cohorts.filter(kind=Cohort.Kind.APART))
+    return list(apart.order_by("scored_run__memory_key", "pk").values_list("pk", flat=True)[wanted])
+
+
+def _rows(selection: Selection, ids: list[str]) -> list[Row]:
+    found = {result.pk: result for result in Result.objects.filter(pk__in=ids).for_display()}
+    return rows_for(selection.benchmark, [found[key] for key in ids])
+
+
+def _harnesses(cohorts: list[Cohort]) -> list[str]:
+    return sorted({cohort.harness for cohort in cohorts if cohort.harness}, key=str.casefold)
+
+
+def _models(cohorts: list[Cohort]) -> list[tuple[str, str]]:
+    return sorted({cohort.model: cohort.model_label for cohort in cohorts if cohort.model}.items())

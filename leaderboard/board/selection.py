@@ -1,0 +1,104 @@
+"""The results that a reader's filters select, and their order."""
+
+from django.db.models import Case, Expression, F, FloatField, OrderBy, Q, QuerySet, When
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
+from django.http import Http404
+
+from leaderboard.board.filters import APART, NO, YES, Filters
+from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.models import Cohort, Release, Result, Vocabulary
+from leaderboard.models.result import ResultQuerySet
+from leaderboard.releases.choosing import pick
+from validation.benchmark import Benchmark
+from validation.registry import BENCHMARKS
+
+MOST_WORDS = 8
+SORT_FIELDS = {
+    "score": "score",
+    "memory": "scored_run__memory_key",
+    "cost": "cost",
+    "latency": "median_latency",
+    "p95": "p95_latency",
+}
+
+
+def benchmark_or_404(key: str) -> Benchmark:
+    if key not in BENCHMARKS:
+        raise Http404(f"There is no such benchmark. These are here: {', '.join(BENCHMARKS)}.")
+    return BENCHMARKS[key]
+
+
+class Selection:
+    def __init__(self, key: str, query: Filters) -> None:
+        self.benchmark = benchmark_or_404(key)
+        self.query = query
+        self.names = Names()
+        self.releases = list(Release.objects.filter(benchmark=key))
+        self.release = pick(self.releases, query.release)
+        if query.release and not self.release:
+            known = ", ".join(release.name for release in self.releases) or "none yet"
+            raise Http404(f"{self.benchmark.name} has no such release. Its releases are: {known}.")
+        board_id = self.release.board_id if self.release else None
+        self.cohorts = Cohort.objects.filter(release=board_id)
+
+    def canonical(self, vocabulary: str) -> str:
+        """The harness or model asked for, as cohorts spell it."""
+        text = getattr(self.query, vocabulary)
+        return self.names.canonical(vocabulary, text).name if text else ""
+
+    def results(self) -> ResultQuerySet:
+        query = self.query
+        results = Result.objects.filter(is_listed=True, cohort__in=self._chosen_cohorts())
+        if query.memory:
+            results = results.filter(scored_run__memory_key=spelling_key(query.memory))
+        if query.trust:
+            results = results.filter(trust=query.trust.lower())
+        if query.confirmed.lower() in YES + NO:
+            results = results.filter(scored_run__harness_confirmed=query.confirmed.lower() in YES)
+        for word in query.q.split()[:MOST_WORDS]:
+            named = self.cohorts.filter(Q(label__icontains=word) | Q(model__icontains=word))
+            results = results.filter(
+                Q(scored_run__memory__icontains=word)
+                | Q(scored_run__run_name__icontains=word)
+                | Q(cohort__in=named)
+            )
+        return results
+
+    def _chosen_cohorts(self) -> QuerySet[Cohort]:
+        cohorts = self.cohorts
+        for vocabulary in Vocabulary.values:
+            if name := self.canonical(vocabulary):
+                spellings = self.cohorts.order_by().values_list(vocabulary, flat=True).distinct()
+                alike = [text for text in spellings if spelling_key(text) == spelling_key(name)]
+                cohorts = cohorts.filter(**{f"{vocabulary}__in": alike})
+        if self.query.cohort == APART:
+            return cohorts.filter(kind=Cohort.Kind.APART)
+        if self.query.cohort:
+            return cohorts.filter(pk=self.query.cohort)
+        return cohorts
+
+    def order(self) -> list[OrderBy | str]:
+        """Within one cohort. Unknown values come last whichever way it runs."""
+        best_first: list[OrderBy | str] = ["-is_ranked", "-score", "pk"]
+        value = self._sorted_value()
+        if value is None:
+            return best_first
+        descending = self.query.sort.startswith("-")
+        return [OrderBy(value, descending=descending, nulls_last=True), *best_first]
+
+    def _sorted_value(self) -> Expression | F | None:
+        key = self.query.sort.removeprefix("-")
+        if key == "cost":  # a declared 0 says nothing of what a run costs
+            return Case(When(cost__gt=0, then=F("cost")))
+        if key in SORT_FIELDS:
+            return F(SORT_FIELDS[key])
+        if key in (metric.key for metric in self.benchmark.metrics):
+            return Cast(KT(f"summary__metrics__{key}"), FloatField())
+        return None
+
+    def in_cohort_order(self) -> QuerySet[Result]:
+        """Cohort after cohort, each best first."""
+        results = self.results().for_display().defer("notes")
+        return results.order_by("cohort__kind", "cohort__label", "cohort_id", "-score", "pk")

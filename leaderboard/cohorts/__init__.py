@@ -1,0 +1,1 @@
+"""Which results may be ranked together, and their ranks."""

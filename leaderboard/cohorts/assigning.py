@@ -1,0 +1,149 @@
+"""A result's conditions, and the cohort that they make.
+
+A maintainer's word beats the evidence, the evidence beats the form, and the form beats a named
+protocol.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.models import Cohort, Result, Term, Vocabulary
+from validation.benchmark import CohortField
+from validation.report import Problem, ProblemJson
+
+CONFLICT = "stated_differs"
+CEILING = "It was handed the right evidence, so it is a ceiling and not a memory system."
+
+
+def cohort_for(result: Result, names: Names) -> Cohort:
+    """Unsaved."""
+    return Conditions(result, names).cohort()
+
+
+def conflicts(result: Result, names: Names) -> list[ProblemJson]:
+    """A public note for each condition that the file states otherwise than the form does."""
+    return Conditions(result, names).conflicts()
+
+
+def harness_of(result: Result) -> str:
+    """The name that counts, as it was written."""
+    run = result.scored_run
+    in_file = result.observed.get("harness") or [""]
+    return run.corrected_harness or in_file[0] or run.declared_harness
+
+
+class Conditions:
+    """What each of the benchmark's cohort fields comes to for one result."""
+
+    def __init__(self, result: Result, names: Names) -> None:
+        self._result = result
+        self._run = result.scored_run
+        self._names = names
+        self._benchmark = result.release.spec
+        self._fields = self._benchmark.cohort_fields
+        self._protocol = self._named_protocol()
+        # No term if nobody states the condition, and several if the run mixed them.
+        self._terms = {
+            field.key: self._as_terms(field, self._values(field)) for field in self._fields
+        }
+
+    def cohort(self) -> Cohort:
+        release = self._result.release.same_as or self._result.release
+        keys = {key: _keys(terms) for key, terms in self._terms.items()}
+        identity = json.dumps([release.pk, keys], sort_keys=True)
+        shown = {key: " and ".join(map(str, terms)) for key, terms in self._terms.items()}
+        labelled = [field for field in self._fields if self._is_in_label(field)]
+        why_apart = self._why_apart()
+        return Cohort(
+            id=hashlib.sha256(identity.encode()).hexdigest()[:16],
+            release=release,
+            conditions=shown,
+            label="".join(field.phrase.format(shown[field.key]) for field in labelled),
+            harness=" and ".join(term.name for term in self._terms["harness"]),
+            model=" and ".join(term.name for term in self._terms.get("model", ())),
+            model_label=shown.get("model", ""),
+            kind=Cohort.Kind.APART if why_apart else self._ranked_kind(),
+            why_apart=why_apart,
+        )
+
+    def conflicts(self) -> list[ProblemJson]:
+        notes = []
+        for field in self._fields:
+            declared = self._run.declared.get(field.key)
+            stated = declared or self._protocol.get(field.key)
+            in_file = self._result.observed.get(field.key)
+            if not stated or not in_file:
+                continue
+            if _keys(self._as_terms(field, [stated])) != _keys(self._as_terms(field, in_file)):
+                who = "The submitter states" if declared else "The protocol has"
+                message = (
+                    f"{who} “{stated}”, but the file says “{' and '.join(in_file)}”. "
+                    "The file sets the cohort."
+                )
+                notes.append(Problem(CONFLICT, field.label, message).as_json())
+        return notes
+
+    def _named_protocol(self) -> Mapping[str, str]:
+        """The conditions that the harness fixes, if the benchmark names it as a protocol."""
+        harness = self._names.canonical(Vocabulary.HARNESS, harness_of(self._result))
+        for name, conditions in self._benchmark.protocols.items():
+            if self._names.canonical(Vocabulary.HARNESS, name).name == harness.name:
+                return conditions
+        return {}
+
+    def _values(self, field: CohortField) -> list[str]:
+        if field.vocabulary == Vocabulary.HARNESS and self._run.corrected_harness:
+            return [self._run.corrected_harness]
+        if in_file := self._result.observed.get(field.key):
+            return in_file
+        return [self._run.declared.get(field.key) or self._protocol.get(field.key, "")]
+
+    def _as_terms(self, field: CohortField, values: list[str]) -> list[Term]:
+        """One for each distinct value."""
+        terms = {}
+        for value in values:
+            if text := value or field.absent:
+                term = self._names.canonical(field.vocabulary, text)
+                terms[spelling_key(term.name)] = term
+        return list(terms.values())
+
+    def _has(self, key: str, value: str) -> bool:
+        return _keys(self._terms[key]) == [spelling_key(value)]
+
+    def _is_in_label(self, field: CohortField) -> bool:
+        """What the protocol's name implies goes without saying, models aside."""
+        if not self._terms[field.key]:
+            return False
+        if field.vocabulary:
+            return True
+        if field.key in self._protocol:
+            return not self._has(field.key, self._protocol[field.key])
+        if field.quiet:
+            return not self._has(field.key, field.absent)
+        return True
+
+    def _ranked_kind(self) -> Cohort.Kind:
+        reference = self._benchmark.reference
+        if reference and all(self._has(key, value) for key, value in reference.items()):
+            return Cohort.Kind.REFERENCE
+        return Cohort.Kind.RANKED
+
+    def _why_apart(self) -> str:
+        if any(self._has(key, value) for key, value in self._benchmark.ceiling_when.items()):
+            return CEILING
+        if any(term.pk is None for term in self._terms["harness"]):
+            return "It ran on a harness of its own."
+        for field in self._fields:
+            if len(self._terms[field.key]) > 1:
+                return f"It mixes more than one {field.label.lower()}."
+        unstated = [field.label.lower() for field in self._fields if not self._terms[field.key]]
+        if unstated:
+            return f"It matches no other run, since this is not stated: {', '.join(unstated)}."
+        return ""
+
+
+def _keys(terms: list[Term]) -> list[str]:
+    return sorted(spelling_key(term.name) for term in terms)

@@ -1,0 +1,76 @@
+"""Looking up a harness or model, under any of its aliases."""
+
+import difflib
+import re
+
+from leaderboard.cohorts.spelling import spelling_key, split_version
+from leaderboard.models import Alias, Term, Vocabulary
+
+_VENDOR = re.compile(
+    r"^(?:(?:anthropic|azure|deepseek|gemini|google|groq|minimax|openai|openrouter)[/:])+", re.I
+)
+
+
+class Names:
+    """The known harnesses and models, read once."""
+
+    def __init__(self) -> None:
+        self.terms = {term.pk: term for term in Term.objects.all()}
+        self._by_key: dict[tuple[str, str], Term] = {}
+        for key, spelling in Alias.objects.values_list("term", "spelling"):
+            self._add(self.terms[key], spelling)
+        for term in self.terms.values():  # last, so that a name beats another's alias
+            self._add(term, term.label)
+            self._add(term, term.name)
+
+    def _add(self, term: Term, spelling: str) -> None:
+        if spelling:
+            self._by_key[term.vocabulary, spelling_key(spelling)] = term
+
+    def find(self, vocabulary: str, text: str) -> Term | None:
+        for spelling in (text, _bare(vocabulary, text)):
+            if term := self._by_key.get((vocabulary, spelling_key(spelling))):
+                return term
+        return None
+
+    def canonical(self, vocabulary: str, text: str) -> Term:
+        """The known term, or an unsaved one for a name that nobody has listed."""
+        known = self.find(vocabulary, text)
+        return known or Term(vocabulary=vocabulary, name=_bare(vocabulary, text))
+
+    def harness_warning(self, text: str) -> str:
+        """What a submitter should know before using this name; nothing for a known harness."""
+        if self.find(Vocabulary.HARNESS, text):
+            return ""
+        warning = f"“{text}” is not a known harness, so the run will be shown apart, with no rank."
+        if similar := self._similar_harness(text):
+            return f"{warning} Did you mean “{similar.name}”?"
+        return warning
+
+    def _similar_harness(self, text: str) -> Term | None:
+        known = {
+            key: term
+            for (vocabulary, key), term in self._by_key.items()
+            if vocabulary == Vocabulary.HARNESS
+        }
+        typed = spelling_key(_bare(Vocabulary.HARNESS, text))
+        misspelled = difflib.get_close_matches(typed, known, n=1, cutoff=0.75)
+        contained = [key for key in known if key in typed]
+        return next((known[key] for key in misspelled + contained), None)
+
+
+def _bare(vocabulary: str, text: str) -> str:
+    """A harness without its version, or a model without its vendor."""
+    if vocabulary == Vocabulary.HARNESS:
+        return split_version(text)[0]
+    if vocabulary == Vocabulary.MODEL:
+        return _VENDOR.sub("", text) or text
+    return text
+
+
+def merge(others: list[Term], kept: Term) -> None:
+    """Makes the others, and their aliases, aliases of `kept`."""
+    Alias.objects.filter(term__in=others).update(term=kept)
+    spellings = [text for term in others for text in (term.name, term.label) if text]
+    Alias.objects.bulk_create(Alias(term=kept, spelling=text) for text in spellings)
+    Term.objects.filter(pk__in=[term.pk for term in others]).delete()

@@ -1,0 +1,165 @@
+"""Ranks within a cohort. They come from all of its ranked results, so no filter changes one."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+from django.db.models import Count, Min, Q, QuerySet
+
+from leaderboard.cohorts.assigning import CEILING
+from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.models import Result, Run, Trust, Visibility
+from leaderboard.statistics import pareto_front, wilson
+from memboard_compat.fields import keep_old_fields
+from validation.benchmark import Benchmark
+
+SHOWN_IN_LINEAGE = (Visibility.PUBLIC, Visibility.WITHDRAWN)
+
+
+class Tie(NamedTuple):
+    """The ranked results of a cohort that have one score."""
+
+    score: float
+    items: int
+    size: int
+    lowest_cost: float | None
+    lowest_latency: float | None
+
+
+class _Counts:
+    """How many results have a value above a given one."""
+
+    def __init__(self, values: Iterable[tuple[float, int]]) -> None:
+        ordered = sorted(values)
+        self._values = [value for value, _ in ordered]
+        self._below = [0, *accumulate(count for _, count in ordered)]
+
+    def above(self, value: float) -> int:
+        return self._below[-1] - self._below[bisect_right(self._values, value)]
+
+    def at_least(self, value: float) -> int:
+        return self._below[-1] - self._below[bisect_left(self._values, value)]
+
+
+class Ranking:
+    """One cohort's ranked results, as far as ranks and Pareto fronts need them."""
+
+    def __init__(self, scores: list[Tie]) -> None:
+        ties = list(map(Tie._make, scores))
+        intervals = [(wilson(tie.score, tie.items), tie.size) for tie in ties]
+        self.size = sum(tie.size for tie in ties)
+        self._scores = _Counts((tie.score, tie.size) for tie in ties)
+        self._lows = _Counts((low, size) for (low, _), size in intervals)
+        self._highs = _Counts((high, size) for (_, high), size in intervals)
+        self.cost_front = pareto_front(
+            (tie.lowest_cost, tie.score) for tie in ties if tie.lowest_cost
+        )
+        self.latency_front = pareto_front(
+            (tie.lowest_latency, tie.score) for tie in ties if tie.lowest_latency
+        )
+
+    def rank(self, result: Result) -> int:
+        return 1 + self._scores.above(result.score)
+
+    def rank_range(self, result: Result) -> tuple[int, int]:
+        """From just below those whose intervals lie wholly above, to just above those below."""
+        low, high = result.interval
+        best = 1 + self._lows.above(high)
+        worst = max(self.rank(result), self._highs.at_least(low))
+        return best, worst
+
+
+@keep_old_fields
+@dataclass
+class Row:
+    """A result as a board shows it."""
+
+    result: Result
+    ranking: Ranking
+    rank: int | None = None
+    rank_range: tuple[int, int] | None = None
+    lift: float | None = None  # points over the cohort's baseline
+    is_baseline: bool = False
+    earlier_runs: int = 0
+
+    @property
+    def run(self) -> Run:
+        return self.result.scored_run
+
+
+class _Baseline(NamedTuple):
+    id: str
+    score: float
+
+
+def why_unranked(result: Result) -> str:
+    """Why a listed result has no rank; nothing if it has one."""
+    if result.is_flagged:
+        return "A later validation rejected its archive."
+    if result.is_ceiling:
+        return CEILING
+    if result.trust == Trust.REPORTED:
+        return "Its author reported it, and no evidence is here."
+    return result.cohort.why_apart
+
+
+def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
+    """Three queries, however many results there are."""
+    cohort_ids = {result.cohort_id for result in results}
+    ranked = Result.objects.filter(is_listed=True, is_ranked=True, cohort__in=cohort_ids)
+    ties = _ties(ranked)
+    rankings = {cohort_id: Ranking(ties[cohort_id]) for cohort_id in cohort_ids}
+    baselines = _baselines(ranked, benchmark)
+    lineage_sizes = _lineage_sizes(results)
+    rows = []
+    for result in results:
+        row = Row(result, rankings[result.cohort_id])
+        row.earlier_runs = lineage_sizes.get(row.run.lineage, 1) - 1
+        if result.is_ranked:
+            _rank(row, baselines.get(result.cohort_id))
+        rows.append(row)
+    return rows
+
+
+def _rank(row: Row, baseline: _Baseline | None) -> None:
+    row.rank = row.ranking.rank(row.result)
+    row.rank_range = row.ranking.rank_range(row.result)
+    if baseline and baseline.id == row.result.pk:
+        row.is_baseline = True
+    elif baseline:
+        row.lift = row.result.score - baseline.score
+
+
+def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
+    """By cohort."""
+    found = ranked.values_list("cohort", "score", "items").annotate(
+        size=Count("pk"),
+        lowest_cost=Min("cost", filter=Q(cost__gt=0)),
+        lowest_latency=Min("median_latency", filter=Q(median_latency__gt=0)),
+    )
+    ties = defaultdict(list)
+    for cohort_id, *tie in found:
+        ties[cohort_id].append(Tie._make(tie))
+    return ties
+
+
+def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, _Baseline]:
+    """By cohort: the most trusted and then the oldest, so that a namesake moves nobody's lift."""
+    namesakes = Run.objects.filter(memory_key=spelling_key(benchmark.baseline))
+    candidates = ranked.filter(scored_run__in=namesakes).only("cohort", "trust", "score")
+    oldest_first = candidates.order_by("created_at")
+    baselines: dict[str, _Baseline] = {}
+    for result in sorted(oldest_first, key=lambda result: Trust.values.index(result.trust)):
+        baselines.setdefault(result.cohort_id, _Baseline(result.pk, result.score))
+    return baselines
+
+
+def _lineage_sizes(results: list[Result]) -> dict[str, int]:
+    runs = Run.objects.filter(
+        lineage__in=[result.scored_run.lineage for result in results],
+        visibility__in=SHOWN_IN_LINEAGE,
+    )
+    return dict(runs.values_list("lineage").annotate(Count("pk")))

@@ -1,1 +1,0 @@
-"""The maintainers' tools for releases, names and published figures."""

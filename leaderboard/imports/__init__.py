@@ -1,0 +1,1 @@
+"""Results that were published elsewhere: those shipped here, and a maintainer's imports."""

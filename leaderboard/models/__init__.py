@@ -1,0 +1,33 @@
+"""What the board is made of. docs/architecture.md has the glossary."""
+
+from leaderboard.models.cohort import Cohort, CohortQuerySet
+from leaderboard.models.outcomes import EvidenceBlock, Item, Outcomes
+from leaderboard.models.release import Question, Release, ReleaseFiles, ReleaseIndex
+from leaderboard.models.result import TRUST_MEANINGS, Result, Trust
+from leaderboard.models.revision import Revision
+from leaderboard.models.run import Description, Origin, Run, Visibility, new_id
+from leaderboard.models.term import Alias, Term, Vocabulary
+
+__all__ = [
+    "TRUST_MEANINGS",
+    "Alias",
+    "Cohort",
+    "CohortQuerySet",
+    "Description",
+    "EvidenceBlock",
+    "Item",
+    "Origin",
+    "Outcomes",
+    "Question",
+    "Release",
+    "ReleaseFiles",
+    "ReleaseIndex",
+    "Result",
+    "Revision",
+    "Run",
+    "Term",
+    "Trust",
+    "Visibility",
+    "Vocabulary",
+    "new_id",
+]

@@ -1,0 +1,58 @@
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from leaderboard.models.release import Release
+from leaderboard.models.result import Result
+from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
+
+
+class CohortQuerySet(OldFieldsQuerySet["Cohort"]):
+    def with_rows(self) -> Self:
+        """Those that a board shows."""
+        listed = Result.objects.filter(cohort=models.OuterRef("pk"), is_listed=True)
+        return self.filter(models.Exists(listed))
+
+
+@keep_old_fields
+class Cohort(models.Model):
+    """Results that share a release and every condition that the benchmark names."""
+
+    class Kind(models.IntegerChoices):
+        """In the order in which a board shows them."""
+
+        REFERENCE = 0
+        RANKED = 1
+        APART = 2
+
+    id = models.CharField(primary_key=True, max_length=16)  # a hash of release and conditions
+    release = models.ForeignKey(Release, models.CASCADE, related_name="cohorts")
+    conditions = models.JSONField()  # field to the value shown
+    label = models.TextField()
+    harness = models.TextField()
+    model = models.TextField()
+    model_label = models.TextField()
+    kind = models.SmallIntegerField(choices=Kind)
+    why_apart = models.TextField(blank=True)
+
+    objects = CohortQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("kind", "label", "id")
+
+    def __str__(self) -> str:
+        return self.label
+
+    def get_absolute_url(self) -> str:
+        query = {"release": self.release.name, "cohort": self.pk}
+        return f"{reverse('board', args=[self.release.benchmark])}?{urlencode(query)}"
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.kind != self.Kind.APART
+
+    @property
+    def is_reference(self) -> bool:
+        return self.kind == self.Kind.REFERENCE

@@ -1,0 +1,103 @@
+"""One exact version of a benchmark's questions, and what is kept of it."""
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from validation.benchmark import Benchmark
+from validation.registry import BENCHMARKS
+
+
+class Release(models.Model):
+    benchmark = models.CharField(max_length=40)
+    name = models.CharField(max_length=60)
+    sha256 = models.CharField(
+        "SHA-256", max_length=64, blank=True, help_text="Empty if its publishers gave none."
+    )
+    installed_at = models.DateTimeField(null=True, blank=True)
+    is_current = models.BooleanField(default=False, help_text="The benchmark's board opens on it.")
+    is_synthetic = models.BooleanField(default=False)
+    is_demo = models.BooleanField(default=False)
+    same_as = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="equivalents"
+    )
+
+    class Meta:
+        ordering = ("benchmark", "-is_current", "is_synthetic", "name")
+        constraints = [
+            models.UniqueConstraint(fields=("benchmark", "name"), name="release_name"),
+            models.UniqueConstraint(
+                fields=("benchmark", "sha256"), condition=~Q(sha256=""), name="release_hash"
+            ),
+            models.UniqueConstraint(
+                fields=("benchmark",), condition=Q(is_current=True), name="release_current"
+            ),
+        ]
+        default_permissions = ("view",)
+        permissions = [
+            ("promote_release", "Can make a release the current one"),
+            ("equate_release", "Can declare releases equivalent"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.spec.name} {self.name}"
+
+    def get_absolute_url(self) -> str:
+        board = reverse("board", args=[self.benchmark])
+        return board if self.is_current else f"{board}?{urlencode({'release': self.name})}"
+
+    @property
+    def spec(self) -> Benchmark:
+        return BENCHMARKS[self.benchmark]
+
+    @property
+    def board_id(self) -> int:
+        """The release whose cohorts this one's results join."""
+        return self.same_as_id or self.pk
+
+
+class ReleaseIndex(models.Model):
+    """What the validator needs of a release. It is a table apart, so that no page loads it."""
+
+    release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="index")
+    compressed_json = models.BinaryField()
+    compiler = models.CharField(max_length=40, blank=True)  # the validator version that made it
+
+    def __str__(self) -> str:
+        return f"Index of {self.release}"
+
+
+class ReleaseFiles(models.Model):
+    """The files that an index was compiled from. Releases of format version 1 have none."""
+
+    release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="files")
+    packed = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Files of {self.release}"
+
+
+class Question(models.Model):
+    """A question or test of a release. Outcomes are stored by its position, which never changes."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="questions")
+    position = models.PositiveIntegerField()  # from 0, without gaps
+    key = models.TextField()  # the benchmark's own id
+    group = models.TextField()
+    text = models.TextField(blank=True)
+    gold = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ("position",)
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(fields=("release", "position"), name="question_position"),
+            models.UniqueConstraint(fields=("release", "key"), name="question_key"),
+        ]
+
+    def __str__(self) -> str:
+        return self.key

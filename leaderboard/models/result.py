@@ -1,0 +1,143 @@
+"""One scoring of a run, on one release and by one judge."""
+
+from typing import Self, TypedDict
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.models.release import Release
+from leaderboard.models.run import Run, Visibility, new_id
+from leaderboard.statistics import wilson
+from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
+
+
+class Trust(models.TextChoices):
+    """The most trusted first."""
+
+    OFFICIAL = "official"
+    VERIFIED = "verified"
+    VALIDATED = "validated"
+    REPORTED = "reported"
+
+
+TRUST_MEANINGS: dict[str, str] = {
+    Trust.OFFICIAL: "The benchmark's maintainers published this figure.",
+    Trust.VERIFIED: "The evidence was re-scored here, and reviewed by a maintainer.",
+    Trust.VALIDATED: (
+        "The evidence was re-scored here. It is complete and consistent, but may not be authentic."
+    ),
+    Trust.REPORTED: "Its author published this figure. No evidence is here, so it has no rank.",
+}
+
+
+class Validation(TypedDict):
+    """An entry of a result's `validations`."""
+
+    at: str
+    validator: str
+    status: str
+    score: float | None
+
+
+class ResultQuerySet(OldFieldsQuerySet["Result"]):
+    def public(self) -> Self:
+        return self.filter(scored_run__visibility=Visibility.PUBLIC)
+
+    def on_board(self, board_id: int) -> Self:
+        """Those of a release and of its equivalents."""
+        return self.filter(Q(release=board_id) | Q(release__same_as=board_id))
+
+    def for_display(self) -> Self:
+        """With all that a row of a table shows, in one query."""
+        related = self.select_related("scored_run", "cohort", "release")
+        return related.defer("scored_run__method", "validations")
+
+
+@keep_old_fields
+class Result(models.Model):
+    id = models.CharField(primary_key=True, max_length=12, default=new_id, editable=False)
+    # Not `run`, which released programs know as the run's key within its archive.
+    scored_run = models.ForeignKey(Run, models.PROTECT, related_name="results")
+    release = models.ForeignKey(Release, models.PROTECT, related_name="results")
+    judge = models.CharField(
+        max_length=64, blank=True, help_text="Empty where the run's own verdicts count."
+    )
+    trust = models.CharField(max_length=10, choices=Trust)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # As the evidence, or the source, has it.
+    observed = models.JSONField(default=dict)  # cohort field to values
+    score = models.FloatField()
+    items = models.PositiveIntegerField()
+    cost = models.FloatField(null=True, blank=True)
+    median_latency = models.FloatField(null=True, blank=True)
+    p95_latency = models.FloatField(null=True, blank=True)
+    summary = models.JSONField(default=dict)
+    notes = models.JSONField(default=list)
+    is_ceiling = models.BooleanField(
+        default=False, help_text="Given the right evidence: a bound, not a competitor."
+    )
+    validations = models.JSONField(default=list)  # oldest first
+    is_flagged = models.BooleanField(
+        default=False, help_text="A later validation rejected its archive."
+    )
+
+    # Derived from the run and from the above, by `leaderboard.runs.saving`.
+    cohort = models.ForeignKey("leaderboard.Cohort", models.PROTECT, related_name="results")
+    is_listed = models.BooleanField(default=False)
+    is_ranked = models.BooleanField(default=False)
+
+    objects = ResultQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=("scored_run", "release", "judge"), name="one_result_per_release_and_judge"
+            ),
+        ]
+        indexes = [
+            models.Index(
+                fields=(
+                    "cohort",
+                    "is_ranked",
+                    "score",
+                    "items",
+                    "cost",
+                    "median_latency",
+                    "trust",
+                    "id",
+                ),
+                condition=Q(is_listed=True),
+                name="board",
+            ),
+            models.Index(fields=("-created_at",), name="newest"),
+        ]
+        default_permissions = ("view",)
+        permissions = [
+            ("import_result", "Can import published figures"),
+            ("link_result", "Can declare that one run replaces another"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.scored_run)
+
+    def get_absolute_url(self) -> str:
+        return reverse("result", args=[self.pk])
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.score, self.items)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return self.summary.get("metrics", {})
+
+    @property
+    def trust_meaning(self) -> str:
+        return TRUST_MEANINGS[self.trust]
+
+    @property
+    def is_provisional(self) -> bool:
+        return self.is_ranked and not self.scored_run.harness_confirmed

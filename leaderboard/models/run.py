@@ -1,0 +1,148 @@
+"""What somebody did, once: its description, origin, evidence and visibility."""
+
+import secrets
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+from django.db.models import Q
+
+from leaderboard.cohorts.spelling import spelling_key, split_version
+from leaderboard.models.release import Release
+
+if TYPE_CHECKING:
+    from leaderboard.models.result import Result
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Origin(models.TextChoices):
+    UPLOADED = "uploaded"
+    PUBLISHED = "published", "Published elsewhere"
+
+
+class Visibility(models.TextChoices):
+    PUBLIC = "public"
+    HELD = "held"
+    WITHDRAWN = "withdrawn"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a run's author says of it."""
+
+    memory: str
+    run_name: str = ""
+    harness_version: str = ""
+    method: str = ""
+    link: str = ""
+    declared: dict[str, str] = field(default_factory=dict)  # cohort field to value
+
+
+class Run(models.Model):
+    """An upload has one from its start. The public sees none until it has a result."""
+
+    id = models.CharField(primary_key=True, max_length=12, default=new_id, editable=False)
+    release = models.ForeignKey(Release, models.PROTECT, related_name="runs")
+    origin = models.CharField(max_length=10, choices=Origin)
+
+    # Its description.
+    memory = models.CharField(max_length=120)
+    memory_key = models.TextField(db_index=True, editable=False)  # the same for every spelling
+    run_name = models.CharField(max_length=120, blank=True)
+    harness_version = models.CharField(max_length=60, blank=True)
+    method = models.TextField(blank=True)
+    link = models.URLField(max_length=500, blank=True)
+    declared = models.JSONField(default=dict)
+
+    # An upload's evidence, once it has a result.
+    archive_sha256 = models.CharField(max_length=64, blank=True)
+    key_in_archive = models.CharField(max_length=200, blank=True)  # if that holds several runs
+    evidence_public = models.BooleanField(default=False)
+
+    # A published run's source.
+    source = models.TextField(blank=True)
+    import_key = models.CharField(max_length=64, blank=True)
+
+    # Visibility and review, which change as `leaderboard.runs.transitions` allows.
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
+    removal_reason = models.TextField(blank=True)
+    was_reviewed = models.BooleanField(default=False)
+    harness_confirmed = models.BooleanField(default=False)
+    corrected_harness = models.CharField(
+        max_length=120, blank=True, help_text="Counts in place of the declared one."
+    )
+
+    # Shared by runs that replace each other.
+    lineage = models.CharField(max_length=12, default=new_id, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=("release", "archive_sha256", "key_in_archive"),
+                condition=~Q(archive_sha256="") & ~Q(visibility="withdrawn"),
+                name="one_live_run_per_archive",
+            ),
+            models.UniqueConstraint(
+                fields=("import_key",), condition=Q(origin="published"), name="run_imported_once"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.memory} ({self.run_name})" if self.run_name else self.memory
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.memory_key = spelling_key(self.memory)
+        super().save(*args, **kwargs)
+
+    @property
+    def description(self) -> Description:
+        return Description(
+            self.memory, self.run_name, self.harness_version, self.method, self.link, self.declared
+        )
+
+    def describe(self, description: Description) -> None:
+        self.memory = description.memory
+        self.run_name = description.run_name
+        self.harness_version = description.harness_version
+        self.method = description.method
+        self.link = description.link
+        self.declared = description.declared
+
+    @property
+    def is_uploaded(self) -> bool:
+        return self.origin == Origin.UPLOADED
+
+    @property
+    def is_public(self) -> bool:
+        return self.visibility == Visibility.PUBLIC
+
+    @property
+    def declared_harness(self) -> str:
+        return self.declared.get("harness", "")
+
+    @property
+    def shown_harness_version(self) -> str:
+        """A submitter may have typed it as part of the harness's name."""
+        if self.harness_version or not self.is_uploaded:
+            return self.harness_version
+        _, version = split_version(self.declared_harness)
+        return version[:60]
+
+    @cached_property
+    def all_results(self) -> list["Result"]:
+        """Read once, so that changes to them last until `save_run` saves them with the run."""
+        return [] if self._state.adding else list(self.results.all())
+
+    @property
+    def own_result(self) -> "Result | None":
+        """Its result on the release that it was made on, by its own verdicts."""
+        for result in self.all_results:
+            if result.release_id == self.release_id and not result.judge:
+                return result
+        return None

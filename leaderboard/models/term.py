@@ -1,0 +1,39 @@
+"""The known harnesses and models, and their other spellings."""
+
+from django.db import models
+
+
+class Vocabulary(models.TextChoices):
+    HARNESS = "harness"
+    MODEL = "model"
+
+
+class Term(models.Model):
+    """A known harness or model."""
+
+    vocabulary = models.CharField(max_length=10, choices=Vocabulary)
+    name = models.CharField(max_length=120, help_text="As the API gives it, such as gpt-5.6-luna.")
+    label = models.CharField(
+        max_length=120, blank=True, help_text="As pages show it, if that differs."
+    )
+
+    class Meta:
+        verbose_name = "known harness or model"
+        verbose_name_plural = "known harnesses and models"
+        ordering = ("vocabulary", "name")
+        constraints = [models.UniqueConstraint(fields=("vocabulary", "name"), name="term_name")]
+        permissions = [("merge_term", "Can merge harnesses and models")]
+
+    def __str__(self) -> str:
+        return self.label or self.name
+
+
+class Alias(models.Model):
+    term = models.ForeignKey(Term, models.CASCADE, related_name="aliases")
+    spelling = models.CharField(max_length=120)
+
+    class Meta:
+        verbose_name_plural = "aliases"
+
+    def __str__(self) -> str:
+        return self.spelling

@@ -1,0 +1,48 @@
+"""The page that compares two results."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.models import Result
+from leaderboard.pages.access import public_result
+from leaderboard.pages.caching import cached_by_revision
+from leaderboard.runs import comparison
+from validation.benchmark import Metric
+
+MOST_CHOICES = 200
+
+
+@cached_by_revision
+def compare(request: HttpRequest) -> HttpResponse:
+    """A result's page asks by `a` and `b`, and a board's ticked rows by `r`."""
+    asked = [key for name in ("a", "b", "r") for key in request.GET.getlist(name) if key]
+    keys = list(dict.fromkeys(asked))
+    chosen = [public_result(key) for key in keys[:2]]
+    context: dict[str, object] = {"chosen": chosen, "too_many": len(keys) > 2}
+    if chosen:
+        synthetic = [result for result in chosen if result.release.is_synthetic]
+        context["release"] = (synthetic or chosen)[0].release  # so that the page says so
+        context["benchmark"] = chosen[0].release.spec
+        context["result"] = chosen[0]
+        context["choices"] = comparable_with(chosen[0])
+    if len(chosen) == 2:
+        context["comparison"] = comparison.compare(*chosen)
+        context["metrics"] = _metrics_of_either(*chosen)
+    return render(request, "leaderboard/compare.html", context)
+
+
+def comparable_with(result: Result) -> list[Result]:
+    """The other results of its board, with those of its own cohort first."""
+    others = Result.objects.filter(is_listed=True, cohort__release=result.release.board_id)
+    others = others.exclude(pk=result.pk).for_display().defer("summary", "notes")
+    own = others.filter(cohort=result.cohort_id).order_by("-score")
+    rest = others.exclude(cohort=result.cohort_id)
+    rest = rest.order_by("cohort__kind", "cohort__label", "-score")
+    return [*own[:MOST_CHOICES], *rest[:MOST_CHOICES]]
+
+
+def _metrics_of_either(first: Result, second: Result) -> list[Metric]:
+    if first.release.benchmark != second.release.benchmark:
+        return []
+    measured = first.metrics | second.metrics
+    return [metric for metric in first.release.spec.metrics if metric.key in measured]

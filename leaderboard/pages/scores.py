@@ -1,0 +1,79 @@
+"""A result's scores and items, as its public page and its receipt both show them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.cohorts.ranking import rows_for, why_unranked
+from leaderboard.models import Item, Result
+from leaderboard.runs.outcomes import evidence_for, items_of
+from validation.benchmark import Metric
+
+
+def scores_context(result: Result) -> dict[str, object]:
+    """For headline.html and grid.html."""
+    benchmark = result.release.spec
+    return {
+        "result": result,
+        "run": result.scored_run,
+        "benchmark": benchmark,
+        "release": result.release,
+        "row": rows_for(benchmark, [result])[0],
+        "why_unranked": why_unranked(result),
+        "metrics": _metrics_by_basis(result),
+        **grid_context(result),
+    }
+
+
+def _metrics_by_basis(result: Result) -> dict[str, list[tuple[Metric, float]]]:
+    metrics = defaultdict(list)
+    for metric in result.release.spec.metrics:
+        if metric.key in result.metrics:
+            # Nothing is recomputed for a published figure.
+            basis = metric.basis if result.scored_run.is_uploaded else ""
+            metrics[basis].append((metric, result.metrics[metric.key]))
+    return dict(metrics)
+
+
+def grid_context(result: Result) -> dict[str, object]:
+    """The items by group, and the failures by how they failed, the commonest first."""
+    items = items_of(result)
+    groups = grouped(items, lambda item: item.group)
+    failures = grouped((item for item in items if item.failure), lambda item: item.failure)
+    return {
+        "grid": [
+            (group, members, sum(item.score == 1 for item in members))
+            for group, members in groups.items()
+        ],
+        "has_partial": any(item.outcome == "partial" for item in items),
+        "failures": sorted(failures.items(), key=lambda failure: -len(failure[1])),
+    }
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def evidence_context(result: Result, item_id: str) -> dict[str, object]:
+    evidence = evidence_for(result, item_id)
+    if evidence is None:
+        raise Http404("This result has no such item.")
+    lines = [vars(line) for line in evidence.lines]
+    return {"item": evidence.item, "lines": lines, "following": evidence.following}
+
+
+def item_page(request: HttpRequest, result: Result, item_id: str, parent_url: str) -> HttpResponse:
+    """The caller has decided that this visitor may see the evidence."""
+    context = {
+        "result": result,
+        "benchmark": result.release.spec,
+        "release": result.release,
+        "parent": parent_url,
+        **evidence_context(result, item_id),
+    }
+    return render(request, "leaderboard/item.html", context)

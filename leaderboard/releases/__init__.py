@@ -1,0 +1,1 @@
+"""Installing a benchmark's releases, and choosing among them."""

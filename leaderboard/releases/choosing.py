@@ -1,0 +1,31 @@
+"""Which release a name means, and which one a board opens on."""
+
+from leaderboard.board.lock import changing_board
+from leaderboard.models import Release
+from validation.benchmark import ReleaseError
+
+SHORTEST_HASH = 8
+
+
+def installed_releases(benchmark: str) -> list[Release]:
+    """Those that take uploads."""
+    return list(Release.objects.filter(benchmark=benchmark).exclude(installed_at=None))
+
+
+def pick(releases: list[Release], name: str) -> Release | None:
+    """By name or by the start of its hash; without a name, the current one."""
+    name = name.strip().casefold()
+    if not name:
+        return next((release for release in releases if release.is_current), None)
+    matches = [release for release in releases if release.name.casefold() == name]
+    if len(name) >= SHORTEST_HASH:
+        matches += [release for release in releases if release.sha256.startswith(name)]
+    return matches[0] if matches else None
+
+
+def make_current(release: Release) -> None:
+    if release.is_synthetic:
+        raise ReleaseError("A synthetic release cannot be the current one.")
+    with changing_board():
+        Release.objects.filter(benchmark=release.benchmark).update(is_current=False)
+        Release.objects.filter(pk=release.pk).update(is_current=True)

@@ -1,0 +1,108 @@
+"""Installing and uninstalling releases."""
+
+import re
+import tempfile
+from pathlib import Path
+
+from django.db.models import Max, ProtectedError, Q
+from django.utils import timezone
+
+from leaderboard.board.lock import changing_board
+from leaderboard.imports.shipped import published_hashes
+from leaderboard.models import Origin, Release, ReleaseFiles, ReleaseIndex
+from leaderboard.releases.indexing import store_index
+from validation.benchmark import Benchmark, ReleaseError
+from validation.indexes import compile_release
+from validation.release_files import pack_release
+
+DEMO_NAME = "demo"
+
+
+def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False) -> Release:
+    """Published rows join it if they name its hash or, having none, if it takes their name."""
+    if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
+        raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
+    sha256, index = compile_release(benchmark, path)
+    packed = pack_release(benchmark, path)
+    with changing_board():
+        releases = Release.objects.filter(benchmark=benchmark.key)
+        release = (
+            releases.filter(sha256=sha256).first()
+            or releases.filter(sha256="", name=name).first()
+            or Release(benchmark=benchmark.key)
+        )
+        _require_free_name(release, name, sha256)
+        if release.pk and not release.sha256:
+            _require_same_size(release, benchmark.engine().count_items(index))
+        if release.pk and synthetic and not release.is_synthetic:
+            raise ReleaseError(
+                f"“{name}” is here already as real data, so it cannot be labelled synthetic."
+            )
+        release.name = name
+        release.sha256 = sha256
+        release.installed_at = release.installed_at or timezone.now()
+        release.is_synthetic = release.is_synthetic or synthetic
+        if not release.is_synthetic and not releases.filter(is_current=True).exists():
+            release.is_current = True
+        release.save()
+        ReleaseFiles(release=release, packed=packed).save()
+        store_index(release, index)
+    return release
+
+
+def _require_free_name(release: Release, name: str, sha256: str) -> None:
+    if release.installed_at and release.name != name:
+        raise ReleaseError(f"This release is installed already, as “{release.name}”.")
+    namesakes = Release.objects.filter(benchmark=release.benchmark, name__iexact=name)
+    if other := namesakes.exclude(pk=release.pk).first():
+        raise ReleaseError(
+            f"“{other.name}” is the release with hash {other.sha256[:12]}, and this one has "
+            f"{sha256[:12]}. Get that very release, or choose another name."
+        )
+
+
+def _require_same_size(published: Release, count: int) -> None:
+    """With no hash to go by, the number of questions is all that can show a wrong file."""
+    expected = published.results.aggregate(most=Max("items"))["most"]
+    if expected not in (None, count):
+        raise ReleaseError(
+            f"The published rows of “{published.name}” are out of {expected:,}, and this release "
+            f"has {count:,}. Get their question file, or choose another name."
+        )
+
+
+def uninstall(release: Release) -> None:
+    """Undoes a mistaken `install`. Published rows and rejected uploads stay under its name."""
+    with changing_board():
+        if release.is_demo:
+            raise ReleaseError("The demo release is built in, and stays.")
+        if release.results.filter(scored_run__origin=Origin.UPLOADED).exists():
+            raise ReleaseError(
+                f"Runs have been accepted on {release}, so it stays. Make another release current."
+            )
+        if release.same_as_id or release.equivalents.exists():
+            raise ReleaseError(
+                f"{release} is equivalent to another release. Set it apart in the admin first."
+            )
+        try:
+            release.delete()
+        except ProtectedError:
+            _keep_only_its_name(release)
+
+
+def _keep_only_its_name(release: Release) -> None:
+    ReleaseIndex.objects.filter(release=release).delete()
+    ReleaseFiles.objects.filter(release=release).delete()
+    release.questions.all().delete()
+    sha256 = release.sha256 if release.sha256 in published_hashes(release.spec) else ""
+    Release.objects.filter(pk=release.pk).update(installed_at=None, sha256=sha256)
+
+
+def install_demo(benchmark: Benchmark) -> None:
+    taken = Release.objects.filter(Q(is_demo=True) | Q(name=DEMO_NAME), benchmark=benchmark.key)
+    if not benchmark.demo or taken.exists():
+        return
+    with tempfile.TemporaryDirectory() as folder, changing_board():
+        benchmark.demo().write_release(Path(folder))
+        release = install(benchmark, Path(folder), DEMO_NAME, synthetic=True)
+        Release.objects.filter(pk=release.pk).update(is_demo=True)

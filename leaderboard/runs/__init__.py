@@ -1,0 +1,1 @@
+"""Changing a run, scoring it, and reading its outcomes."""

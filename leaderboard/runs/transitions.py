@@ -1,0 +1,161 @@
+"""The changes of visibility and review that a run allows.
+
+The receipt, the API and the admin's lists all offer and carry out changes by this one table.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from django.conf import settings
+
+from leaderboard.models import Run, Trust, Visibility
+from leaderboard.refusals import not_possible
+
+PUBLIC = Visibility.PUBLIC
+HELD = Visibility.HELD
+WITHDRAWN = Visibility.WITHDRAWN
+REMOVED = Visibility.REMOVED
+
+
+class Change(Enum):
+    ACCEPT = auto()  # its first result
+    EDIT = auto()  # any of its details, public or not
+    REDESCRIBE = auto()  # what the public reads of it
+    SHARE = auto()
+    UNSHARE = auto()
+    WITHDRAW = auto()
+    PUBLISH = auto()
+    REMOVE = auto()
+    RESTORE = auto()
+    CONFIRM_HARNESS = auto()
+    VERIFY = auto()
+    UNVERIFY = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    before: tuple[Visibility, ...]
+    after: Visibility | None = None
+    needs: tuple[Callable[[Run], str], ...] = ()  # each says what stands in the way, if anything
+    effects: tuple[Callable[[Run], None], ...] = ()
+
+
+def _a_result(run: Run) -> str:
+    return "" if run.own_result else "It has no row of its own."
+
+
+def _no_flag(run: Run) -> str:
+    is_flagged = any(result.is_flagged for result in run.all_results)
+    return "Its latest validation rejected it." if is_flagged else ""
+
+
+def _the_mark(run: Run) -> str:
+    return "" if is_verified(run) else "It is not marked verified."
+
+
+def _no_mark(run: Run) -> str:
+    return "It is marked verified already." if is_verified(run) else ""
+
+
+def _share(run: Run) -> None:
+    run.evidence_public = True
+
+
+def _unshare(run: Run) -> None:
+    run.evidence_public = False
+
+
+def _record_review(run: Run) -> None:
+    run.was_reviewed = True
+
+
+def _undo_review(run: Run) -> None:
+    """A review vouches for the description as it stood."""
+    run.was_reviewed = False
+
+
+def _hold_for_review(run: Run) -> None:
+    if run.is_public and run.own_result and needs_review(run):
+        run.visibility = HELD
+
+
+def _forget_removal(run: Run) -> None:
+    run.removal_reason = ""
+
+
+def _confirm_harness(run: Run) -> None:
+    run.harness_confirmed = True
+
+
+def _verify(run: Run) -> None:
+    _change_trust(run, Trust.VALIDATED, Trust.VERIFIED)
+
+
+def _unverify(run: Run) -> None:
+    _change_trust(run, Trust.VERIFIED, Trust.VALIDATED)
+
+
+def _change_trust(run: Run, old: Trust, new: Trust) -> None:
+    for result in run.all_results:
+        if result.trust == old:
+            result.trust = new
+
+
+LIVE = (PUBLIC, HELD)
+ANY = tuple(Visibility)
+RULES = {
+    Change.ACCEPT: Rule((*LIVE, REMOVED), effects=(_hold_for_review,)),
+    Change.EDIT: Rule(LIVE),
+    Change.REDESCRIBE: Rule(LIVE, effects=(_undo_review, _unverify, _hold_for_review)),
+    Change.SHARE: Rule(LIVE, needs=(_a_result,), effects=(_share,)),
+    Change.UNSHARE: Rule(ANY, needs=(_a_result,), effects=(_unshare,)),
+    Change.WITHDRAW: Rule(LIVE, WITHDRAWN),
+    Change.PUBLISH: Rule((HELD,), PUBLIC, effects=(_record_review,)),
+    Change.REMOVE: Rule(LIVE, REMOVED),
+    Change.RESTORE: Rule((REMOVED,), PUBLIC, effects=(_forget_removal, _hold_for_review)),
+    Change.CONFIRM_HARNESS: Rule(ANY, needs=(_a_result,), effects=(_confirm_harness,)),
+    Change.VERIFY: Rule(
+        ANY, needs=(_a_result, _no_flag, _no_mark), effects=(_verify, _confirm_harness)
+    ),
+    Change.UNVERIFY: Rule(ANY, needs=(_a_result, _the_mark), effects=(_unverify,)),
+}
+_WRONG_VISIBILITY: dict[str, str] = {
+    PUBLIC: "It is neither held for review nor removed.",
+    HELD: "It is held for review.",
+    WITHDRAWN: "Its author has withdrawn it.",
+    REMOVED: "A maintainer has removed it.",
+}
+
+
+def needs_review(run: Run) -> bool:
+    return settings.HOLD_FOR_REVIEW and run.is_uploaded and not run.was_reviewed
+
+
+def is_verified(run: Run) -> bool:
+    return any(result.trust == Trust.VERIFIED for result in run.all_results)
+
+
+def why_not(change: Change, run: Run) -> str:
+    """Nothing if the run allows the change."""
+    rule = RULES[change]
+    if run.visibility not in rule.before:
+        return _WRONG_VISIBILITY[run.visibility]
+    for need in rule.needs:
+        if obstacle := need(run):
+            return obstacle
+    return ""
+
+
+def allows(change: Change, run: Run) -> bool:
+    return not why_not(change, run)
+
+
+def make_change(change: Change, run: Run) -> None:
+    """Raises `Refusal` unless the run allows it. The caller saves the run."""
+    if obstacle := why_not(change, run):
+        raise not_possible(obstacle)
+    rule = RULES[change]
+    run.visibility = rule.after or run.visibility
+    for effect in rule.effects:
+        effect(run)

@@ -1,0 +1,91 @@
+"""How numbers read on a page. An unknown one is a dash, never 0."""
+
+from collections.abc import Mapping
+
+from django import template
+from django.http import HttpRequest
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+
+from leaderboard.board.sections import Section
+from validation import text
+from validation.benchmark import Benchmark
+from validation.registry import BENCHMARKS
+
+register = template.Library()
+UNKNOWN = mark_safe('<span class="unknown" role="img" aria-label="unknown">–</span>')
+
+
+def _figure(value: float | str | None, pattern: str) -> str:
+    if value is None or isinstance(value, str):  # a template gives "" for a missing key
+        return UNKNOWN
+    return f"{value:.2e}" if abs(value) >= 1e15 else pattern.format(value)
+
+
+@register.filter
+def tenths(value: float | None) -> str:
+    return _figure(value, "{:,.1f}")
+
+
+@register.filter
+def metric_figure(value: float | None, unit: str) -> str:
+    return _figure(value, "{:,.1f}" if unit == "%" else "{:,.2f}")
+
+
+@register.filter
+def whole(value: float | None) -> str:
+    return _figure(value, "{:,.0f}")
+
+
+@register.filter
+def signed(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:+.1f}".replace("-", "−")
+
+
+@register.filter
+def dollars(value: float | None) -> str:
+    return _figure(value, "${:,.2f}")
+
+
+@register.filter
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+@register.filter
+def seconds(milliseconds: float | None) -> float | None:
+    return None if milliseconds is None else milliseconds / 1000
+
+
+@register.filter
+def size(count: int) -> str:
+    return text.size(count)
+
+
+@register.filter
+def get(mapping: Mapping[str, object], key: str) -> object:
+    return mapping.get(key)
+
+
+@register.simple_tag
+def all_benchmarks() -> list[Benchmark]:
+    return list(BENCHMARKS.values())
+
+
+@register.simple_tag
+def sort_heading(
+    request: HttpRequest, section: Section, key: str, label: str, first: str = "", css: str = "num"
+) -> str:
+    """A column's heading. Its link sorts by it: `first` (nothing or a minus), then reversed."""
+    if section.cohort is None:
+        return format_html('<th scope="col" class="{}">{}</th>', css, label)
+    query = request.GET.copy()
+    current = query.get("sort", "")
+    state = {key: "ascending", f"-{key}": "descending"}.get(current, "none")
+    query["sort"] = {key: f"-{key}", f"-{key}": key}.get(current, first + key)
+    if query.get("cohort"):
+        query.pop("page", None)
+    pattern = (
+        '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#c-{}" rel="nofollow">{}</a></th>'
+    )
+    return format_html(pattern, css, state, query.urlencode(), section.key, label)

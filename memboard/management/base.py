@@ -1,0 +1,18 @@
+"""What the operator's commands share."""
+
+from argparse import ArgumentParser
+
+from django.core.management import BaseCommand
+
+from memboard.cli.arguments import COMMANDS
+
+
+class OperatorCommand(BaseCommand):
+    """Takes its help and options from the `memboard` command that has its module's name."""
+
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        command = COMMANDS[self.__module__.rpartition(".")[2]]
+        parser.description = command.description
+        command.add_arguments(parser)

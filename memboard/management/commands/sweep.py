@@ -1,0 +1,9 @@
+from memboard.management.base import OperatorCommand
+from memboard.server.supervisor import end_with_supervisor
+from submissions.queue.sweep import run_forever
+
+
+class Command(OperatorCommand):
+    def handle(self, **options: object) -> None:
+        end_with_supervisor()
+        run_forever()

@@ -1,0 +1,93 @@
+"""What a maintainer can do to a submission."""
+
+from django.db import transaction
+
+from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.spelling import split_version
+from leaderboard.models import Term, Visibility, Vocabulary
+from leaderboard.refusals import not_possible
+from leaderboard.runs.saving import regroup
+from leaderboard.runs.transitions import Change, make_change
+from submissions.actions.editing import Actor, editing
+from submissions.models import Submission
+from submissions.queue import attempts
+from submissions.receipts import links
+from submissions.uploads import protocol
+from validation.text import show
+
+
+def why_no_rerun(submission: Submission) -> str:
+    """Nothing if it can be validated again."""
+    if not submission.has_archive:
+        return "Its archive is not here."
+    if submission.submitted_run.visibility == Visibility.WITHDRAWN:
+        return "Its author withdrew it."
+    if not submission.release.installed_at:
+        return "Its release is not installed."
+    return ""
+
+
+def rerun(submission: Submission, actor: Actor) -> None:
+    if obstacle := why_no_rerun(submission):
+        raise not_possible(obstacle)
+    with transaction.atomic():
+        if not attempts.queue(submission):
+            raise not_possible("It is queued or being validated already.")
+        actor.did(submission, "Asked for a new validation.")
+
+
+def confirm_harness(
+    submission: Submission, actor: Actor, harness: str = "", make_known: bool = False
+) -> None:
+    """Confirms the harness as it stands, or with `harness` corrects it."""
+    with editing(submission) as fresh:
+        run = fresh.submitted_run
+        make_change(Change.CONFIRM_HARNESS, run)
+        run.corrected_harness = harness or run.corrected_harness
+        name = run.corrected_harness or run.declared_harness
+        verb = "Corrected the harness to" if harness else "Confirmed the harness as"
+        if make_known and not Names().find(Vocabulary.HARNESS, name):
+            Term.objects.create(vocabulary=Vocabulary.HARNESS, name=split_version(name)[0])
+            regroup()
+            actor.did(fresh, f"{verb} {show(name)}, now a known harness.")
+        else:
+            actor.did(fresh, f"{verb} {show(name)}.")
+
+
+def verify(submission: Submission, actor: Actor, verified: bool = True) -> None:
+    with editing(submission) as fresh:
+        make_change(Change.VERIFY if verified else Change.UNVERIFY, fresh.submitted_run)
+        actor.did(fresh, "Marked it verified." if verified else "Took back the verified mark.")
+
+
+def publish(submission: Submission, actor: Actor) -> None:
+    with editing(submission) as fresh:
+        make_change(Change.PUBLISH, fresh.submitted_run)
+        actor.did(fresh, "Reviewed and published it.")
+
+
+def remove(submission: Submission, actor: Actor) -> None:
+    with editing(submission) as fresh:
+        make_change(Change.REMOVE, fresh.submitted_run)
+        fresh.submitted_run.removal_reason = actor.reason
+        actor.did(fresh, "Removed it.")
+
+
+def restore(submission: Submission, actor: Actor) -> None:
+    with editing(submission) as fresh:
+        make_change(Change.RESTORE, fresh.submitted_run)
+        actor.did(fresh, "Restored it.")
+
+
+def replace_receipt(submission: Submission, actor: Actor) -> str:
+    """Gives the new receipt's path. The old link stops working."""
+    with editing(submission) as fresh:
+        token = links.issue_token(fresh)
+        actor.did(fresh, "Replaced the receipt's link.")
+    return links.receipt_path(fresh, token)
+
+
+def get_download_link(submission: Submission, actor: Actor) -> str:
+    url = protocol.download_url(submission)
+    actor.did(submission, "Took a download link.")
+    return url

@@ -1,0 +1,111 @@
+"""The review queue: the submissions that need a maintainer, by what they need."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from leaderboard.models import Cohort, Result, Visibility
+from leaderboard.runs.transitions import LIVE
+from submissions.models import State, Upload
+from validation.registry import BENCHMARKS
+from validation.version import validator_version
+
+LONG_WAIT = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Category:
+    title: str
+    advice: str
+    condition: Q  # on submissions `with_latest()`
+    rerun_all: bool = False
+
+
+def categories() -> dict[str, Category]:
+    live = Q(submitted_run__visibility__in=LIVE, purged_at=None)
+    unconfirmed = live & Q(submitted_run__harness_confirmed=False)
+    apart = Q(cohort__kind=Cohort.Kind.APART)
+    long_ago = timezone.now() - LONG_WAIT
+    return {
+        "failed": Category(
+            "Failed, with no retry left",
+            "Fix the cause, then re-run.",
+            live & Q(latest_state=State.FAILED),
+            rerun_all=True,
+        ),
+        "waiting": Category(
+            "Queued for over ten minutes",
+            "See that workers are running, or add some.",
+            Q(attempts__state=State.QUEUED, attempts__due_at__lt=long_ago),
+        ),
+        "flagged": Category(
+            "Rejected by a re-run",
+            "Their rows have lost their ranks.",
+            live & _has_result(Q(is_flagged=True)),
+        ),
+        "held": Category(
+            "Held for review",
+            "Publish or remove them.",
+            Q(submitted_run__visibility=Visibility.HELD),
+        ),
+        "provisional": Category(
+            "Harness not confirmed",
+            "Check the declared harness against the evidence.",
+            unconfirmed & _has_result(~apart),
+        ),
+        "apart": Category(
+            "Shown apart, with no rank",
+            "Each one's page says why. You can settle a harness; other conditions are the "
+            "submitter's.",
+            unconfirmed & _has_result(apart),
+        ),
+        "outdated": Category(
+            "Judged by another validator version",
+            "A re-run shows what changes.",
+            live & _judged_by_another_version(),
+            rerun_all=True,
+        ),
+    }
+
+
+def _has_result(condition: Q) -> Q:
+    return Q(submitted_run__in=Result.objects.filter(condition).values("scored_run"))
+
+
+def _judged_by_another_version() -> Q:
+    current = Q()
+    for key, benchmark in BENCHMARKS.items():
+        current |= Q(release__benchmark=key, latest_validator=validator_version(benchmark))
+    return Q(latest_state__in=(State.ACCEPTED, State.REJECTED)) & ~current
+
+
+class CategoryFilter(admin.SimpleListFilter):
+    title = "what it needs"
+    parameter_name = "needs"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [(key, category.title) for key, category in categories().items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        key = self.value()
+        if not key:
+            return queryset
+        category = categories().get(key)
+        return queryset.filter(category.condition) if category else queryset.none()
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = "progress"
+    parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        states = (Upload.UPLOADING, Upload.EXPIRED, *State.values)
+        return [(state, state.title()) for state in states]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        state = self.value()
+        return queryset.filter(Q(upload=state) | Q(latest_state=state)) if state else queryset

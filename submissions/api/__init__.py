@@ -1,0 +1,1 @@
+"""The submission API. The browser and `memboard submit` both use it."""

@@ -1,0 +1,156 @@
+"""The submission API's routes."""
+
+from django.http import HttpRequest
+from ninja import Router, Status
+from ninja.security import HttpBearer
+
+from leaderboard.cohorts.names import Names
+from leaderboard.models import Release
+from leaderboard.refusals import Refusal
+from submissions.actions import by_submitter
+from submissions.api.schemas import (
+    CreatedOut,
+    CreateIn,
+    DescriptionIn,
+    PartsOut,
+    SubmissionOut,
+    UrlsIn,
+    UrlsOut,
+)
+from submissions.form.fields import DescriptionForm, Details
+from submissions.models import Submission
+from submissions.receipts import links
+from submissions.receipts.status import latest_report, notes_of, public_result_of, status_of
+from submissions.uploads import preflight, protocol
+from validation.text import listing, printable
+
+Body = dict[str, object]  # which the route's schema checks
+
+
+class ReceiptToken(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> str:
+        return token
+
+
+router = Router(tags=["Submissions"], auth=ReceiptToken())
+
+
+@router.post("/submissions", response={201: CreatedOut}, auth=None, summary="Start an upload")
+def create(request: HttpRequest, body: CreateIn) -> Status:
+    release = preflight.installed_release(body.benchmark, printable(body.release))
+    details = _checked(release, body.description)
+    file_name = printable(" ".join(body.file_name.split()))[:200] or "file"
+    head = body.head[: body.size]
+    tail = body.tail[-body.size :]
+    preflight.check_file(release, file_name, body.size, head, tail)
+    run_key = printable(body.run.strip())[:200]
+    submission, token = protocol.create_submission(
+        release, request.META["REMOTE_ADDR"], body.size, details, file_name, run_key
+    )
+    warning = Names().harness_warning(submission.submitted_run.declared_harness)
+    created = {
+        "id": submission.pk,
+        "status": submission.status,
+        "token": token,
+        "receipt_url": request.build_absolute_uri(links.receipt_path(submission, token)),
+        "warnings": [warning] if warning else [],
+    }
+    return Status(201, created)
+
+
+@router.get("/submissions/{id}", response=SubmissionOut, summary="A submission's status")
+def status(request: HttpRequest, id: str) -> Body:
+    submission = _own(request, id)
+    now = status_of(submission)
+    report = latest_report(submission)
+    result = public_result_of(submission)
+    return {
+        "id": submission.pk,
+        "status": now.status,
+        "message": f"{now.headline}. {now.detail}".strip(),
+        "visibility": submission.submitted_run.visibility,
+        "queue_position": now.queue_position,
+        "progress": now.progress,
+        "sha256": submission.sha256,
+        "result_id": result.pk if result else None,
+        "result_url": request.build_absolute_uri(result.get_absolute_url()) if result else None,
+        "duplicate": bool(submission.duplicate_of),
+        "summary": report["summary"] if report else None,
+        "problems": report["problems"] if report else [],
+        "notes": notes_of(submission),
+        "conditions": report["conditions"] if report else {},
+        "attempts": submission.history,
+    }
+
+
+@router.patch("/submissions/{id}", response=SubmissionOut, summary="Correct its description")
+def correct(request: HttpRequest, id: str, body: DescriptionIn) -> Body:
+    submission = _own(request, id)
+    by_submitter.correct(submission, _checked(submission.release, body.description, submission))
+    return status(request, id)
+
+
+@router.delete("/submissions/{id}", response=SubmissionOut, summary="Withdraw it")
+def withdraw(request: HttpRequest, id: str) -> Body:
+    by_submitter.withdraw(_own(request, id))
+    return status(request, id)
+
+
+@router.get("/submissions/{id}/parts", response=PartsOut, summary="Which parts are stored")
+def parts(request: HttpRequest, id: str) -> Body:
+    submission = _own(request, id)
+    return {
+        "part_size": submission.part_size,
+        "part_count": submission.part_count,
+        "stored": protocol.stored_parts(submission),
+        "sha256": dict(submission.parts.values_list("number", "sha256")),
+    }
+
+
+@router.post("/submissions/{id}/parts", response=UrlsOut, summary="Get fresh signed URLs for parts")
+def urls(request: HttpRequest, id: str, body: UrlsIn) -> Body:
+    hashes = {part.number: part.sha256 for part in body.parts}
+    return {"urls": protocol.part_urls(_own(request, id), hashes)}
+
+
+@router.delete(
+    "/submissions/{id}/parts",
+    response=SubmissionOut,
+    summary="Cancel the upload, unless it is complete",
+)
+def cancel(request: HttpRequest, id: str) -> Body:
+    by_submitter.cancel_upload(_own(request, id))
+    return status(request, id)
+
+
+@router.post(
+    "/submissions/{id}/complete",
+    response=SubmissionOut,
+    summary="Finish the upload; safe to repeat",
+)
+def complete(request: HttpRequest, id: str) -> Body:
+    protocol.complete(_own(request, id))
+    return status(request, id)
+
+
+def _own(request: HttpRequest, key: str) -> Submission:
+    return links.held_or_404(key, token=request.auth)  # type: ignore[attr-defined]
+
+
+def _checked(
+    release: Release, description: dict[str, str], editing: Submission | None = None
+) -> Details:
+    """Fields that are left out keep their values."""
+    blank = DescriptionForm(release, editing=editing)
+    if unknown := [name for name in description if name not in blank.fields]:
+        raise Refusal(
+            400,
+            "field_unknown",
+            f"{release.spec.name} has no field {listing(unknown)}. "
+            f"Its fields are {', '.join(blank.fields)}.",
+        )
+    form = DescriptionForm(release, {**blank.initial, **description}, editing=editing)
+    if not form.is_valid():
+        errors = [f"{field.label}: {error}" for field in form for error in field.errors]
+        raise Refusal(400, "field_invalid", " ".join(errors))
+    return form.details()

@@ -1,0 +1,93 @@
+"""What the submission API takes and gives. /api/v1/docs is made from these."""
+
+from datetime import datetime
+from typing import Any
+
+from ninja import Field, Schema
+from pydantic import Base64Bytes
+
+from validation.files.ends import HEAD_BYTES, TAIL_BYTES
+
+
+class DescriptionIn(Schema):
+    description: dict[str, str] = Field(
+        description="memory and harness; optionally run_name, harness_version, method, link, "
+        "contact, replaces (a receipt link) and the benchmark's other cohort fields."
+    )
+
+
+class CreateIn(DescriptionIn):
+    benchmark: str = Field(max_length=60)
+    release: str = Field(max_length=100)
+    run: str = Field("", max_length=200, description="Which run, if the file holds several.")
+    file_name: str = Field("submission", max_length=1000)
+    size: int = Field(ge=0, lt=2**63, description="In bytes.")
+    head: Base64Bytes = Field(b"", description=f"The file's first {HEAD_BYTES:,} bytes, in Base64.")
+    tail: Base64Bytes = Field(
+        b"", description=f"Its last {TAIL_BYTES:,}. With both, a hopeless file is refused now."
+    )
+
+
+class CreatedOut(Schema):
+    id: str
+    status: str
+    token: str = Field(description="The receipt's secret. It is given this once.")
+    receipt_url: str
+    warnings: list[str]
+
+
+class AttemptOut(Schema):
+    status: str = Field(alias="state")
+    validator: str
+    started_at: datetime | None
+    finished_at: datetime | None
+    cause: str
+
+
+class SubmissionOut(Schema):
+    id: str
+    status: str = Field(
+        description="uploading, expired, queued, validating, accepted, rejected, failed, "
+        "withdrawn or removed."
+    )
+    message: str = Field(description="Where it stands, and what happens next.")
+    visibility: str
+    queue_position: int | None
+    progress: float | None
+    sha256: str
+    result_id: str | None
+    result_url: str | None
+    duplicate: bool = Field(
+        description="Whether the row is that of the same archive, submitted earlier."
+    )
+    summary: dict[str, Any] | None
+    problems: list[dict[str, Any]]
+    notes: list[dict[str, Any]]
+    conditions: dict[str, list[str]]
+    attempts: list[AttemptOut] = Field(description="Oldest first.")
+
+
+class PartsOut(Schema):
+    part_size: int = Field(description="Of every part but the last.")
+    part_count: int
+    stored: list[int] = Field(description="Parts are numbered from 1.")
+    sha256: dict[int, str] = Field(
+        description="As given for each part so far. Compare them before resuming."
+    )
+
+
+class PartIn(Schema):
+    number: int
+    sha256: str = Field(
+        "", pattern="^([0-9a-f]{64})?$", description="Of the part's bytes. It cannot change later."
+    )
+
+
+class UrlsIn(Schema):
+    parts: list[PartIn] = Field(max_length=100)
+
+
+class UrlsOut(Schema):
+    urls: dict[int, str] = Field(
+        description="PUT each part's bytes to its URL, which may be relative to the portal."
+    )

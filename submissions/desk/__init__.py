@@ -1,1 +1,0 @@
-"""The maintainers' desk: what needs a person, and what they can do about it."""

@@ -1,0 +1,151 @@
+"""What a submitter says of a run. The page and the API check it with the same form."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django import forms
+from django.core.validators import URLValidator
+
+from leaderboard.models import Cohort, Description, Release, Vocabulary
+from submissions.models import Submission
+from submissions.receipts import links
+from validation.text import printable
+
+
+@dataclass(frozen=True)
+class Details:
+    """The public description, and what stays private."""
+
+    description: Description
+    contact: str = ""
+    replaces: Submission | None = None
+
+
+class Text(forms.CharField):
+    def to_python(self, value: object) -> str:
+        text = super().to_python(value) or ""
+        if isinstance(self.widget, forms.Textarea):
+            return text.replace("\r\n", "\n")
+        return " ".join(text.split())
+
+
+def _require_plain(text: str) -> None:
+    if printable(text, len(text)) != text:
+        raise forms.ValidationError("It holds control characters. Type it as plain text.")
+
+
+class DescriptionForm(forms.Form):
+    """With a field for each cohort field that the release's benchmark asks for."""
+
+    memory = Text(
+        label="Memory system", max_length=120, help_text="As it should appear on the board."
+    )
+    run_name = Text(max_length=120, required=False, help_text="To tell this run from your others.")
+    harness_version = Text(
+        max_length=60, required=False, help_text="Shown, but does not split a cohort."
+    )
+    method = Text(
+        label="Method note", max_length=5000, required=False, widget=forms.Textarea({"rows": 4})
+    )
+    link = forms.URLField(
+        max_length=500,
+        required=False,
+        assume_scheme="https",
+        validators=[URLValidator(("http", "https"))],
+        error_messages={"invalid": "Enter an http or https address."},
+        help_text="To your code or write-up.",
+    )
+    contact = forms.EmailField(
+        label="Contact address",
+        max_length=254,
+        required=False,
+        help_text="Seen by the maintainers only.",
+    )
+    replaces = forms.CharField(
+        label="Receipt of the run that this replaces",
+        max_length=500,
+        required=False,
+        help_text="Paste its link. The newer run holds the row, and lists the earlier one.",
+    )
+
+    def __init__(
+        self,
+        release: Release,
+        data: Mapping[str, str] | None = None,
+        editing: Submission | None = None,
+    ) -> None:
+        super().__init__(data)
+        self.release = release
+        self.editing = editing
+        self.asked = [field for field in release.spec.cohort_fields if field.asked]
+        for field in self.asked:
+            self.fields[field.key] = Text(
+                label=field.label,
+                max_length=120,
+                required=field.vocabulary == Vocabulary.HARNESS,
+                help_text=field.hint,
+                widget=forms.TextInput({"list": f"{field.key}-choices"}),
+            )
+        for entry in self.fields.values():
+            entry.validators.append(_require_plain)
+        self.essential = ["memory", *(field.key for field in self.asked)]
+        self.order_fields([*self.essential, "run_name", "harness_version", "link", "contact"])
+        if editing:
+            self._start_from(editing)
+
+    def _start_from(self, submission: Submission) -> None:
+        run = submission.submitted_run
+        self.initial = {
+            "memory": run.memory,
+            "run_name": run.run_name,
+            "harness_version": run.harness_version,
+            "method": run.method,
+            "link": run.link,
+            "contact": submission.contact,
+            **run.declared,
+        }
+        if run.harness_confirmed:
+            self.fields["harness"].disabled = True
+            self.fields["harness"].help_text = "A maintainer has settled it."
+
+    def suggestions(self) -> dict[str, list[str]]:
+        """By field. Harnesses are the benchmark's usual ones, then any with a ranked cohort."""
+        choices = {field.key: list(field.choices) for field in self.asked}
+        cohorts = Cohort.objects.with_rows().filter(release=self.release.board_id)
+        in_use = cohorts.exclude(kind=Cohort.Kind.APART).values_list("harness", flat=True)
+        harnesses = [*self.release.spec.protocols, *choices["harness"], *in_use]
+        choices["harness"] = list(dict.fromkeys(harnesses))
+        return choices
+
+    def clean_memory(self) -> str:
+        if not any(map(str.isalnum, self.cleaned_data["memory"])):
+            raise forms.ValidationError("A name needs a letter or a digit.")
+        return self.cleaned_data["memory"]
+
+    def clean_replaces(self) -> Submission | None:
+        if not self.cleaned_data["replaces"]:
+            return None
+        earlier = links.from_link(self.cleaned_data["replaces"])
+        if earlier is None:
+            raise forms.ValidationError(
+                "No receipt has this link. Paste the whole address of the earlier receipt."
+            )
+        if earlier == self.editing or earlier.result is None:
+            raise forms.ValidationError(
+                "That receipt must be of another run, which has a row on the board."
+            )
+        if earlier.release.board_id != self.release.board_id:
+            raise forms.ValidationError(f"That run is on another release: {earlier.release}.")
+        return earlier
+
+    def details(self) -> Details:
+        given = self.cleaned_data
+        description = Description(
+            memory=given["memory"],
+            run_name=given["run_name"],
+            harness_version=given["harness_version"],
+            method=given["method"],
+            link=given["link"],
+            declared={field.key: given[field.key] for field in self.asked},
+        )
+        return Details(description, given["contact"], given["replaces"])

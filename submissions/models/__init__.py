@@ -1,0 +1,27 @@
+"""A submission's upload, attempts and run each change by themselves. Its status is derived."""
+
+from submissions.models.attempt import OPEN_STATES, Attempt, Heartbeat, State
+from submissions.models.history import Event, Mail
+from submissions.models.submission import (
+    Part,
+    Submission,
+    SubmissionQuerySet,
+    Upload,
+    hash_token,
+    new_submission_id,
+)
+
+__all__ = [
+    "OPEN_STATES",
+    "Attempt",
+    "Event",
+    "Heartbeat",
+    "Mail",
+    "Part",
+    "State",
+    "Submission",
+    "SubmissionQuerySet",
+    "Upload",
+    "hash_token",
+    "new_submission_id",
+]

@@ -1,0 +1,76 @@
+"""The queue's tables."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from validation.report import Verdict
+
+
+class StoredReport(Verdict):
+    """What an attempt keeps of the validator's report."""
+
+    evidence: dict[str, str]
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    VALIDATING = "validating"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    FAILED = "failed"
+
+
+OPEN_STATES = (State.QUEUED, State.VALIDATING)
+
+
+class Attempt(models.Model):
+    """One try at validating a submission. A retry is always a new attempt, with a new lease."""
+
+    submission = models.ForeignKey(
+        "submissions.Submission", models.CASCADE, related_name="attempts"
+    )
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    retry = models.PositiveSmallIntegerField(default=0)  # failures in a row before it
+    due_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+    worker = models.CharField(max_length=200, blank=True)
+    lease_until = models.DateTimeField(null=True, blank=True)
+    progress = models.FloatField(default=0)
+    validator = models.CharField(max_length=40, blank=True)
+    release_sha256 = models.CharField(max_length=64, blank=True)
+    peak_memory = models.PositiveBigIntegerField(null=True, blank=True)
+    report = models.JSONField(null=True, blank=True)
+    cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
+    detail = models.TextField(blank=True)  # of a failure, for maintainers only
+
+    class Meta:
+        ordering = ("pk",)
+        default_permissions = ()
+        indexes = [models.Index(fields=("state", "due_at"), name="queue")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=("submission",), condition=Q(state__in=OPEN_STATES), name="one_open_attempt"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Attempt {self.pk}"
+
+    @property
+    def seconds(self) -> float | None:
+        if not self.started_at or not self.finished_at:
+            return None
+        return (self.finished_at - self.started_at).total_seconds()
+
+
+class Heartbeat(models.Model):
+    worker = models.CharField(primary_key=True, max_length=200)
+    at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.worker

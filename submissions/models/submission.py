@@ -1,0 +1,140 @@
+"""One file, sent for validation on one release."""
+
+import hashlib
+import secrets
+from functools import cached_property
+from typing import Self
+
+from django.db import models
+from django.db.models import OuterRef, Subquery
+from django.utils import timezone
+
+from leaderboard.models import Release, Result, Run, Visibility
+from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
+from submissions.models.attempt import Attempt
+
+
+def new_submission_id() -> str:
+    return secrets.token_hex(8)
+
+
+def hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class Upload(models.TextChoices):
+    UPLOADING = "uploading"
+    STORED = "stored"
+    EXPIRED = "expired"
+
+
+class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
+    def with_latest(self) -> Self:
+        """Adds `latest_state` and `latest_validator`, from the newest attempt."""
+        latest = Attempt.objects.filter(submission=OuterRef("pk")).order_by("-pk")[:1]
+        return self.annotate(
+            latest_state=Subquery(latest.values("state")),
+            latest_validator=Subquery(latest.values("validator")),
+        )
+
+    def with_archive(self) -> Self:
+        return self.filter(upload=Upload.STORED, purged_at=None)
+
+
+@keep_old_fields
+class Submission(models.Model):
+    id = models.CharField(
+        primary_key=True, max_length=16, default=new_submission_id, editable=False
+    )
+    token_hash = models.CharField(max_length=64)  # the receipt's secret itself is never stored
+    release = models.ForeignKey(Release, models.PROTECT, related_name="submissions")
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # For the quota. It is erased after a day.
+    address = models.CharField(max_length=60, blank=True, db_index=True)
+    contact = models.EmailField(blank=True)
+
+    # It holds the description and the visibility.
+    submitted_run = models.OneToOneField(Run, models.PROTECT, related_name="submission")
+    # The result that the same archive had already. If so, its own run gets none.
+    duplicate_of = models.ForeignKey(
+        Result, models.PROTECT, null=True, blank=True, related_name="+"
+    )
+    # Kept until its own run has a result, and the two can be linked.
+    replaces = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    upload = models.CharField(max_length=10, choices=Upload, default=Upload.UPLOADING)
+    file_name = models.CharField(max_length=200)
+    run = models.CharField(max_length=200, blank=True)  # which to read, if the file holds several
+    size = models.PositiveBigIntegerField()
+    part_size = models.PositiveBigIntegerField()
+    upload_handle = models.TextField(blank=True)  # the store's name for the unfinished upload
+    # When a part was last signed, a verdict given or the run withdrawn. Expiry counts from it.
+    active_at = models.DateTimeField(default=timezone.now)
+    sha256 = models.CharField("SHA-256", max_length=64, blank=True)
+    # Set before the bytes go, so that nothing starts on them.
+    purged_at = models.DateTimeField(null=True, blank=True)
+    is_freed = models.BooleanField(default=False)  # the store has confirmed that they are gone
+
+    objects = SubmissionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ("-created_at",)
+        default_permissions = ("view",)
+        permissions = [
+            ("rerun_submission", "Can re-run validation"),
+            ("confirm_submission", "Can confirm or correct a harness"),
+            ("verify_submission", "Can mark a result verified"),
+            ("publish_submission", "Can publish a held run"),
+            ("remove_submission", "Can remove and restore a run"),
+            ("reissue_submission", "Can replace a lost receipt"),
+            ("download_submission", "Can download a private archive"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.submitted_run.memory} ({self.pk})"
+
+    @property
+    def result(self) -> Result | None:
+        return self.submitted_run.own_result
+
+    @property
+    def part_count(self) -> int:
+        return -(-self.size // self.part_size)
+
+    def part_length(self, number: int) -> int:
+        return min(self.part_size, self.size - (number - 1) * self.part_size)
+
+    @property
+    def archive_key(self) -> str:
+        return f"archives/{self.pk}"
+
+    @property
+    def has_archive(self) -> bool:
+        return self.upload == Upload.STORED and self.purged_at is None
+
+    @cached_property
+    def history(self) -> list[Attempt]:
+        """Its attempts, oldest first."""
+        return list(self.attempts.all())
+
+    @property
+    def status(self) -> str:
+        visibility = self.submitted_run.visibility
+        if visibility in (Visibility.WITHDRAWN, Visibility.REMOVED):
+            return visibility
+        return self.history[-1].state if self.history else self.upload
+
+
+class Part(models.Model):
+    """The hash that a client gave for a part. It never changes, so no other file is spliced in."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="parts")
+    number = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=("submission", "number"), name="part_number")]
+
+    def __str__(self) -> str:
+        return f"Part {self.number} of {self.submission_id}"

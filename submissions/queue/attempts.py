@@ -1,0 +1,168 @@
+"""An attempt's life: queued, claimed under a lease, and finished by whoever still holds that."""
+
+import logging
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from leaderboard.board.lock import board_locked
+from submissions import mails
+from submissions.actions.editing import locked
+from submissions.models import OPEN_STATES, Attempt, State, Submission
+from submissions.queue import broker
+from submissions.queue.verdicts import apply_report
+from validation.report import Report
+from validation.version import validator_version
+
+# Each state, and the one from which it is reached.
+TRANSITIONS = {
+    State.VALIDATING: State.QUEUED,
+    State.ACCEPTED: State.VALIDATING,
+    State.REJECTED: State.VALIDATING,
+    State.FAILED: State.VALIDATING,
+}
+BACK_OFF = 4
+log = logging.getLogger(__name__)
+
+
+class Failure(Exception):
+    """Our fault. A limit would only be hit again, so that failure waits for a maintainer."""
+
+    def __init__(
+        self, cause: str, detail: str = "", hit_limit: bool = False, peak_memory: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.detail = detail
+        self.hit_limit = hit_limit
+        self.peak_memory = peak_memory
+
+
+def _move(attempts: QuerySet[Attempt], state: State, **fields: object) -> bool:
+    """One conditional UPDATE, so that of two racing callers only one moves the attempt."""
+    return bool(attempts.filter(state=TRANSITIONS[state]).update(state=state, **fields))
+
+
+def _leased(attempt: Attempt) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(
+        pk=attempt.pk, state=State.VALIDATING, lease_until__gt=timezone.now()
+    )
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def due() -> QuerySet[Attempt]:
+    waiting = Attempt.objects.filter(state=State.QUEUED, due_at__lte=timezone.now())
+    return waiting.order_by("due_at", "pk")
+
+
+def queue_position(attempt: Attempt) -> int:
+    ahead = Q(due_at__lt=attempt.due_at) | Q(due_at=attempt.due_at, pk__lt=attempt.pk)
+    return 1 + due().filter(ahead).count()
+
+
+def queue(submission: Submission) -> bool:
+    """Adds an attempt, or makes a waiting retry due. Gives whether it did either."""
+    with transaction.atomic():
+        if not locked(submission.pk).has_archive:
+            return False
+        transaction.on_commit(broker.wake_worker)
+        if not submission.attempts.filter(state__in=OPEN_STATES).exists():
+            Attempt.objects.create(submission=submission)
+            return True
+        now = timezone.now()
+        waiting_retry = submission.attempts.filter(state=State.QUEUED, due_at__gt=now)
+        return bool(waiting_retry.update(due_at=now))
+
+
+def claim(worker: str) -> Attempt | None:
+    """The attempt that has waited longest, now leased to this worker."""
+    while attempt := due().select_related("submission__release").first():
+        release = attempt.submission.release
+        is_ours = _move(
+            Attempt.objects.filter(pk=attempt.pk),
+            State.VALIDATING,
+            worker=worker,
+            started_at=timezone.now(),
+            lease_until=_lease_end(),
+            validator=validator_version(release.spec),
+            release_sha256=release.sha256,
+        )
+        if is_ours:
+            log.info("%s claimed by %s", _named(attempt), worker)
+            return attempt
+    return None
+
+
+def renew(attempt: Attempt, progress: float) -> bool:
+    """Whether the lease was still held."""
+    return bool(_leased(attempt).update(lease_until=_lease_end(), progress=progress))
+
+
+def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | None = None) -> bool:
+    """Records the verdict and its effect on the board together, if the lease is still held."""
+    with board_locked():
+        submission = locked(attempt.submission_id)
+        now = timezone.now()
+        is_ours = _move(
+            _leased(attempt),
+            State(report.status),
+            finished_at=now,
+            progress=1,
+            report={**report.verdict(), "evidence": report.evidence},
+            peak_memory=peak_memory,
+        )
+        if not is_ours:
+            log.warning("%s lost its lease; its report is dropped", _named(attempt))
+            return False
+        submission.sha256 = sha256
+        submission.active_at = now
+        apply_report(submission, report)
+        mails.tell_of_verdict(submission, attempt, report)
+    log.info("%s %s", _named(attempt), report.status)
+    return True
+
+
+def fail(attempt: Attempt, failure: Failure) -> bool:
+    """For the lease's holder."""
+    return _fail(_leased(attempt), attempt, failure)
+
+
+def fail_abandoned() -> None:
+    """Fails, and so retries, every attempt whose lease has run out."""
+    lapsed = Attempt.objects.filter(state=State.VALIDATING, lease_until__lte=timezone.now())
+    cause = "The worker stopped answering in the middle of the validation."
+    for attempt in lapsed:
+        _fail(lapsed.filter(pk=attempt.pk), attempt, Failure(cause, f"Worker: {attempt.worker}"))
+
+
+def _fail(own: QuerySet[Attempt], attempt: Attempt, failure: Failure) -> bool:
+    with transaction.atomic():
+        submission = locked(attempt.submission_id)
+        now = timezone.now()
+        is_ours = _move(
+            own,
+            State.FAILED,
+            finished_at=now,
+            cause=failure.cause,
+            detail=failure.detail,
+            peak_memory=failure.peak_memory,
+        )
+        if not is_ours:
+            return False
+        if failure.hit_limit or attempt.retry >= settings.RETRIES:
+            mails.tell_of_failure(submission, attempt, failure.cause)
+        else:
+            due_at = now + timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**attempt.retry)
+            Attempt.objects.create(submission=submission, retry=attempt.retry + 1, due_at=due_at)
+    log.warning("%s failed: %s %s", _named(attempt), failure.cause, failure.detail)
+    return True
+
+
+def _named(attempt: Attempt) -> str:
+    return f"submission={attempt.submission_id} attempt={attempt.pk}"

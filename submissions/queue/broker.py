@@ -1,0 +1,24 @@
+"""Waking a worker. The database holds the queue, so a lost message only delays an attempt."""
+
+import logging
+
+from celery import current_app
+
+TASK = "submissions.work"
+log = logging.getLogger(__name__)
+
+
+def wake_worker() -> None:
+    try:
+        with current_app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            current_app.send_task(TASK, connection=connection, retry=False)
+    except Exception as error:  # each transport has its own, and none may undo the caller's work
+        log.warning("Could not wake a worker, so the sweep will: %s", error)
+
+
+def check() -> None:
+    """Raises unless the broker answers."""
+    with current_app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+        connection.default_channel.queue_declare(current_app.conf.task_default_queue)

@@ -1,0 +1,1 @@
+"""A submission's secret link, and the private pages behind it."""

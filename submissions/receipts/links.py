@@ -1,0 +1,57 @@
+"""A receipt is a secret link. Whoever holds it speaks for the submission."""
+
+import re
+import secrets
+from urllib.parse import urlsplit
+
+from django.http import Http404
+from django.urls import reverse
+
+from submissions.models import Submission, hash_token
+
+
+def issue_token(submission: Submission) -> str:
+    """Replaces the secret; the caller saves the submission."""
+    token = secrets.token_urlsafe(24)
+    submission.token_hash = hash_token(token)
+    return token
+
+
+def receipt_path(submission: Submission, token: str) -> str:
+    return reverse("receipt", args=[submission.pk, token])
+
+
+def held_by(key: str, token: str) -> Submission | None:
+    if not key.isalnum():
+        return None
+    own = Submission.objects.with_latest().filter(pk=key, token_hash=hash_token(token))
+    own = own.select_related("release", "submitted_run", "duplicate_of__scored_run")
+    own = own.prefetch_related("submitted_run__results")
+    while submission := own.first():
+        if _is_consistent(submission):
+            return submission
+    return None
+
+
+def _is_consistent(submission: Submission) -> bool:
+    """Its results and attempts come from later queries, and a worker may have moved in between."""
+    latest_state = submission.history[-1].state if submission.history else None
+    return vars(submission)["latest_state"] == latest_state
+
+
+def held_or_404(key: str, token: str) -> Submission:
+    """A wrong secret and an unknown submission get the same answer."""
+    if submission := held_by(key, token):
+        return submission
+    raise Http404(
+        "No receipt has this link. Check that it was copied whole; "
+        "a maintainer can replace a lost one."
+    )
+
+
+def from_link(link: str) -> Submission | None:
+    try:
+        match = re.fullmatch(r"/receipts/(\w+)/([\w-]+)/?", urlsplit(link.strip()).path)
+    except ValueError:
+        return None
+    return held_by(match[1], match[2]) if match else None

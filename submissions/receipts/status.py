@@ -1,0 +1,159 @@
+"""A submission's status, in words. The receipt and the API both say what this says."""
+
+import math
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.utils import timezone
+
+from leaderboard.cohorts.ranking import why_unranked
+from leaderboard.models import Result, Visibility
+from submissions.models import OPEN_STATES, Attempt, State, Submission, Upload
+from submissions.models.attempt import StoredReport
+from submissions.queue import attempts, health
+from validation.report import ProblemJson
+
+# What the holder of a duplicate is told, by the visibility of the run that came first.
+OF_THE_ORIGINAL: dict[str, str] = {
+    Visibility.PUBLIC: "It has a row already, so none was added.",
+    Visibility.HELD: "That run is waiting for review, so no row was added.",
+    Visibility.REMOVED: "A maintainer removed that run, so no row was added.",
+    Visibility.WITHDRAWN: (
+        "That run has since been withdrawn. Submit the archive again to give it a row."
+    ),
+}
+
+
+@dataclass
+class Status:
+    status: str
+    headline: str
+    detail: str = ""
+    queue_position: int | None = None
+    progress: float | None = None
+
+    @property
+    def is_moving(self) -> bool:
+        return self.status in (*OPEN_STATES, Upload.UPLOADING)
+
+
+def latest_report(submission: Submission) -> StoredReport | None:
+    reports = (attempt.report for attempt in reversed(submission.history) if attempt.report)
+    return next(reports, None)
+
+
+def notes_of(submission: Submission) -> list[ProblemJson]:
+    """A result's notes are the validator's, and those on where the form and the file disagree."""
+    if submission.result and not submission.result.is_flagged:
+        return submission.result.notes
+    report = latest_report(submission)
+    return report["notes"] if report else []
+
+
+def public_result_of(submission: Submission) -> Result | None:
+    """Its own, or that of the same archive uploaded before, if the public can see it."""
+    result = submission.result or submission.duplicate_of
+    return result if result and result.scored_run.is_public else None
+
+
+def status_of(submission: Submission) -> Status:
+    status = submission.status
+    match status:
+        case Upload.UPLOADING:
+            detail = (
+                "If it was interrupted, choose the same file again, or repeat the command: "
+                "only the rest is sent."
+            )
+            return Status(status, "The upload is not finished", detail)
+        case Upload.EXPIRED:
+            detail = "It was cancelled or abandoned. Submit the run again."
+            return Status(status, "The upload has ended", detail)
+        case Visibility.WITHDRAWN:
+            detail = "It is not on the board. To bring it back, submit it again."
+            return Status(status, "Withdrawn", detail)
+        case Visibility.REMOVED:
+            detail = f"The reason given: {submission.submitted_run.removal_reason}"
+            return Status(status, "Removed by a maintainer", detail)
+        case State.QUEUED:
+            return _queued(submission, submission.history[-1])
+        case State.VALIDATING:
+            return _validating(submission, submission.history[-1])
+        case State.FAILED:
+            return _failed(submission, submission.history[-1])
+        case State.REJECTED:
+            return _rejected(submission)
+    return _accepted(submission)
+
+
+def _meanwhile(submission: Submission, *sentences: str) -> str:
+    if submission.result:
+        sentences += ("Its row stays as it is meanwhile.",)
+    return " ".join(sentences)
+
+
+def _queued(submission: Submission, attempt: Attempt) -> Status:
+    wait = math.ceil((attempt.due_at - timezone.now()).total_seconds())
+    position = attempts.queue_position(attempt) if wait <= 0 else None
+    sentences = []
+    if attempt.retry:
+        retries = max(attempt.retry, settings.RETRIES)
+        sentences.append(f"Our side failed: {submission.history[-2].cause}")
+        sentences.append(f"Retry {attempt.retry} of {retries} starts {_when(wait)}.")
+    if not health.worker_is_alive():
+        sentences.append("No worker is running just now.")
+        sentences.append("The archive is safe, and is validated as soon as one starts.")
+    headline = f"Number {position} in the queue" if position else "Waiting to retry"
+    return Status(State.QUEUED, headline, _meanwhile(submission, *sentences), position)
+
+
+def _when(seconds: int) -> str:
+    if seconds <= 0:
+        return "next"
+    return f"in {seconds} seconds" if seconds < 120 else f"in {seconds // 60} minutes"
+
+
+def _validating(submission: Submission, attempt: Attempt) -> Status:
+    stage = "Reading its records." if attempt.progress else "Fetching the file."
+    detail = _meanwhile(submission, stage)
+    return Status(State.VALIDATING, "Validating", detail, progress=attempt.progress)
+
+
+def _failed(submission: Submission, attempt: Attempt) -> Status:
+    detail = _meanwhile(
+        submission,
+        attempt.cause,
+        "No retry is planned: it waits for a maintainer, in their review queue.",
+        "You need not upload it again.",
+    )
+    return Status(State.FAILED, "We failed to validate it", detail)
+
+
+def _rejected(submission: Submission) -> Status:
+    if submission.result:
+        detail = (
+            "A new validation found these problems. "
+            "Its row is flagged and has no rank, and the maintainers see it."
+        )
+    else:
+        detail = (
+            "Fix the problems below and submit it again. "
+            "memboard check gives the same verdict on your machine."
+        )
+    return Status(State.REJECTED, "Rejected", detail)
+
+
+def _accepted(submission: Submission) -> Status:
+    if original := submission.duplicate_of:
+        outcome = OF_THE_ORIGINAL[original.scored_run.visibility]
+        detail = f"This very archive was submitted earlier. {outcome}"
+        return Status(State.ACCEPTED, "Accepted before", detail)
+    if submission.submitted_run.visibility == Visibility.HELD:
+        detail = "It goes public once a maintainer has seen it."
+        return Status(State.ACCEPTED, "Accepted, and held for review", detail)
+    result = submission.result
+    detail = ""
+    if result and result.is_provisional:
+        detail = "Its rank is provisional until a maintainer confirms the harness."
+    elif result and (why := why_unranked(result)):
+        detail = f"It is on the board, with no rank. {why}"
+    return Status(State.ACCEPTED, "Accepted", detail)

@@ -1,0 +1,25 @@
+"""The review queue on the admin's first page."""
+
+from django import template
+
+from submissions.admin.review_queue import categories
+from submissions.models import OPEN_STATES, Attempt, Submission
+from submissions.queue import health
+
+register = template.Library()
+NAMED = 5  # submissions in each category
+
+
+@register.inclusion_tag("submissions/admin/review_queue.html", takes_context=True)
+def review_queue(context: template.Context) -> dict[str, object]:
+    submissions = Submission.objects.with_latest().select_related("submitted_run")
+    lines = []
+    for key, category in categories().items():
+        members = submissions.filter(category.condition)
+        lines.append((key, category, members.count(), members[:NAMED]))
+    return {
+        "perms": context["perms"],
+        "categories": lines,
+        "readiness": health.readiness(),
+        "under_way": Attempt.objects.filter(state__in=OPEN_STATES).count(),
+    }

@@ -1,0 +1,1 @@
+"""Getting a file into storage: the protocol, its quotas and the stores."""

@@ -1,0 +1,43 @@
+"""Refusing a hopeless upload before any of its bytes are sent."""
+
+from django.conf import settings
+
+from leaderboard.models import Release
+from leaderboard.refusals import Refusal
+from leaderboard.releases.choosing import installed_releases, pick
+from validation.files.archive import check_size
+from validation.files.ends import inspect_ends
+from validation.findings import Fault
+from validation.registry import BENCHMARKS
+from validation.report import Problem
+from validation.text import show
+
+
+def installed_release(benchmark: str, name: str) -> Release:
+    if benchmark not in BENCHMARKS:
+        message = f"{show(benchmark)} is not one of {', '.join(BENCHMARKS)}."
+        raise Refusal(400, "benchmark_unknown", message)
+    installed = installed_releases(benchmark)
+    if release := pick(installed, name):
+        return release
+    names = ", ".join(release.name for release in installed) or "none yet; ask the maintainers"
+    raise Refusal(
+        400,
+        "release_not_installed",
+        f"The release {show(name)} of {BENCHMARKS[benchmark].name} is not installed here. "
+        f"Installed: {names}.",
+    )
+
+
+def check_file(release: Release, name: str, length: int, head: bytes, tail: bytes) -> None:
+    """By its size and, if the client sent them, its two ends."""
+    problem = None
+    try:
+        check_size(length, settings.LIMITS)
+        if head:
+            problem = inspect_ends(release.spec, name, length, head, tail, settings.LIMITS)
+    except Fault as fault:
+        problem = Problem(fault.code, name, fault.message, examples=[name])
+    if problem:
+        status = 413 if problem.code == "limit_archive" else 422
+        raise Refusal(status, problem.code, problem.message, [problem])

@@ -1,0 +1,137 @@
+"""The upload protocol: create, ask which parts are stored, get signed URLs, complete."""
+
+import logging
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from leaderboard.models import Origin, Release, Run
+from leaderboard.refusals import Refusal
+from submissions.form.fields import Details
+from submissions.models import OPEN_STATES, Event, Part, Submission, Upload
+from submissions.queue import attempts
+from submissions.receipts import links
+from submissions.uploads.quotas import check_quotas, quota_key
+from submissions.uploads.stores import part_store
+
+MOST_PARTS = 10_000  # S3's limit
+log = logging.getLogger(__name__)
+
+
+def create_submission(
+    release: Release, address: str, size: int, details: Details, file_name: str, run_key: str
+) -> tuple[Submission, str]:
+    """Gives the submission and its receipt's secret."""
+    run = Run(release=release, origin=Origin.UPLOADED)
+    run.describe(details.description)
+    submission = Submission(
+        release=release,
+        submitted_run=run,
+        address=quota_key(address),
+        contact=details.contact,
+        replaces=details.replaces,
+        file_name=file_name,
+        run=run_key,
+        size=size,
+        part_size=max(settings.PART_BYTES, -(-size // MOST_PARTS)),
+    )
+    token = links.issue_token(submission)
+    check_quotas(submission.address, size)  # first without the lock, so a refusal opens no upload
+    submission.upload_handle = part_store().begin(submission)
+    try:
+        with transaction.atomic():
+            check_quotas(submission.address, size)
+            run.save(force_insert=True)
+            submission.save(force_insert=True)
+    except Refusal:
+        part_store().delete(submission)
+        raise
+    log.info("submission=%s created for %s, %d bytes", submission.pk, release, size)
+    return submission, token
+
+
+def stored_parts(submission: Submission) -> list[int]:
+    numbers = range(1, submission.part_count + 1)
+    if submission.upload == Upload.STORED:
+        return list(numbers)
+    _require_uploading(submission)
+    lengths = part_store().stored_parts(submission)
+    if lengths is None:
+        _expire_lost(submission)
+        return stored_parts(submission)
+    return [number for number in numbers if lengths.get(number) == submission.part_length(number)]
+
+
+def _expire_lost(submission: Submission) -> None:
+    """Unless it was completed meanwhile. Our failure costs no quota."""
+    if expire(submission, "The store no longer had the upload."):
+        Submission.objects.filter(pk=submission.pk).update(address="")
+    submission.refresh_from_db()
+
+
+def part_urls(submission: Submission, hashes: dict[int, str]) -> dict[int, str]:
+    """Signed URLs for parts. Each comes with its SHA-256, or nothing if the client cannot hash."""
+    if not all(1 <= number <= submission.part_count for number in hashes):
+        message = f"This upload's parts are numbered from 1 to {submission.part_count}."
+        raise Refusal(400, "part_unknown", message)
+    with transaction.atomic():
+        if not _uploading(submission).update(active_at=timezone.now()):
+            submission.refresh_from_db()
+            _require_uploading(submission)
+        parts = [Part(submission=submission, number=n, sha256=hashes[n]) for n in hashes]
+        Part.objects.bulk_create(parts, ignore_conflicts=True)
+        first_given = submission.parts.filter(number__in=hashes).values_list("number", "sha256")
+        if dict(first_given) != hashes:
+            message = "This is not the file that the upload began with. Start a new upload."
+            raise Refusal(409, "file_changed", message)
+    return {number: part_store().part_url(submission, number) for number in hashes}
+
+
+def complete(submission: Submission) -> None:
+    """Queues the validation. It may be repeated. Joining the parts is left to the worker."""
+    if missing := submission.part_count - len(stored_parts(submission)):
+        message = f"{missing} of {submission.part_count} parts have not arrived. Send them."
+        raise Refusal(409, "parts_missing", message)
+    with transaction.atomic():
+        if _uploading(submission).update(upload=Upload.STORED, active_at=timezone.now()):
+            attempts.queue(submission)
+            log.info("submission=%s stored", submission.pk)
+    submission.refresh_from_db()
+    if submission.upload == Upload.EXPIRED:
+        _require_uploading(submission)
+
+
+def expire(submission: Submission, why: str, *conditions: Q) -> bool:
+    """Ends an unfinished upload; the sweep frees its storage. Gives whether there was one."""
+    with transaction.atomic():
+        unfinished = _uploading(submission).filter(*conditions)
+        if not unfinished.update(upload=Upload.EXPIRED, purged_at=timezone.now()):
+            return False
+        Event.objects.create(submission=submission, text=why)
+    log.info("submission=%s expired: %s", submission.pk, why)
+    return True
+
+
+def download_url(submission: Submission) -> str:
+    """A link to the archive that works for a few minutes."""
+    if not submission.has_archive:
+        raise Refusal(404, "archive_gone", "Its archive is not kept here.")
+    if submission.attempts.filter(state__in=OPEN_STATES).exists() and not submission.sha256:
+        message = "Its archive can be fetched once its validation has ended."
+        raise Refusal(404, "archive_not_ready", message)
+    part_store().join(submission)  # a failed attempt may not have come so far
+    return part_store().download_url(submission)
+
+
+def _uploading(submission: Submission) -> QuerySet[Submission]:
+    return Submission.objects.filter(pk=submission.pk, upload=Upload.UPLOADING)
+
+
+def _require_uploading(submission: Submission) -> None:
+    if submission.upload == Upload.EXPIRED:
+        message = "This upload has expired or was cancelled. Start a new one."
+        raise Refusal(410, "upload_expired", message)
+    if submission.upload == Upload.STORED:
+        raise Refusal(409, "upload_complete", "This upload is complete, and takes no more parts.")

@@ -1,0 +1,25 @@
+"""Where an upload's parts go until they are joined into an archive."""
+
+from functools import cache
+
+from django.conf import settings
+
+from submissions.uploads.stores.base import PartStore, StoreError
+
+__all__ = ["PartStore", "StoreError", "part_store"]
+
+
+def part_store() -> PartStore:
+    return _store(bool(settings.S3))
+
+
+@cache
+def _store(in_s3: bool) -> PartStore:
+    if in_s3:
+        # Imported here, since boto3 takes 30 MiB that the embedded stack can spare.
+        from submissions.uploads.stores.s3 import S3Store
+
+        return S3Store()
+    from submissions.uploads.stores.folder import FolderStore
+
+    return FolderStore()

@@ -1,0 +1,179 @@
+"""Parts and archives in an S3 bucket. Parts go straight to it, as one multipart upload."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import boto3
+from boto3.exceptions import Boto3Error
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+from django.conf import settings
+from django.core.files.storage import storages
+from django.utils.http import content_disposition_header
+
+from submissions.models import Submission
+from submissions.uploads.stores.base import DOWNLOAD_SECONDS, StoreError
+
+# Long enough for a finished upload to wait out the workers' outage, since they join the parts.
+ABORT_AFTER_DAYS = 14
+
+
+@contextmanager
+def _errors(*harmless: str) -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        if error.response["Error"].get("Code") not in harmless:
+            raise StoreError(str(error)) from error
+    except (BotoCoreError, Boto3Error, OSError) as error:
+        raise StoreError(str(error)) from error
+
+
+def _client(endpoint: str | None, **options: Any) -> Any:
+    s3 = settings.S3
+    config = Config(**s3["client"]).merge(Config(**options))
+    return boto3.client("s3", endpoint_url=endpoint, region_name=s3["region"], config=config)
+
+
+class S3Store:
+    def __init__(self) -> None:
+        self._bucket = settings.S3["bucket"]
+        self._s3 = _client(settings.S3["endpoint"])
+        self._patient = _client(
+            settings.S3["endpoint"], read_timeout=900
+        )  # joining can take minutes
+        self._signer = _client(settings.S3["public_endpoint"])  # the host is part of a signature
+
+    def _object(self, submission: Submission) -> dict[str, str]:
+        return {"Bucket": self._bucket, "Key": submission.archive_key}
+
+    def _upload(self, submission: Submission) -> dict[str, str]:
+        return {**self._object(submission), "UploadId": submission.upload_handle}
+
+    def prepare(self) -> list[str]:
+        """Rules that the bucket has already are left alone."""
+        if not self._bucket_exists():
+            self._create_bucket()
+        cors = {
+            "AllowedOrigins": [settings.PUBLIC_URL or "*"],
+            "AllowedMethods": ["PUT"],
+            "AllowedHeaders": ["*"],
+            "MaxAgeSeconds": 3600,
+        }
+        lifecycle = {
+            "ID": "abandoned-uploads",
+            "Status": "Enabled",
+            "Filter": {"Prefix": "archives/"},
+            "AbortIncompleteMultipartUpload": {"DaysAfterInitiation": ABORT_AFTER_DAYS},
+        }
+        warnings = [
+            self._add_rules("bucket_cors", "CORSConfiguration", {"CORSRules": [cors]}),
+            self._add_rules(
+                "bucket_lifecycle_configuration", "LifecycleConfiguration", {"Rules": [lifecycle]}
+            ),
+        ]
+        return [warning for warning in warnings if warning]
+
+    def _create_bucket(self) -> None:
+        options = {}
+        if settings.S3["region"] != "us-east-1":  # which S3 refuses as a constraint
+            options["CreateBucketConfiguration"] = {"LocationConstraint": settings.S3["region"]}
+        with _errors("BucketAlreadyOwnedByYou", "BucketAlreadyExists"):
+            self._s3.create_bucket(Bucket=self._bucket, **options)
+
+    def _add_rules(self, call: str, name: str, rules: object) -> str:
+        """Gives a warning if the bucket has none of that kind, and refuses them."""
+        try:
+            with _errors(f"NoSuch{name}"):
+                getattr(self._s3, f"get_{call}")(Bucket=self._bucket)
+                return ""
+            with _errors():
+                getattr(self._s3, f"put_{call}")(Bucket=self._bucket, **{name: rules})
+        except StoreError as error:
+            return f"Could not set the bucket's {name}; see docs/deployment.md. {error}"
+        return ""
+
+    def _bucket_exists(self) -> bool:
+        with _errors("404", "NoSuchBucket"):
+            self._s3.head_bucket(Bucket=self._bucket)
+            return True
+        return False
+
+    def check(self) -> None:
+        if not self._bucket_exists():
+            raise StoreError("The bucket does not exist")
+
+    def has_room(self, size: int) -> bool:
+        return True
+
+    @_errors()
+    def begin(self, submission: Submission) -> str:
+        return self._s3.create_multipart_upload(**self._object(submission))["UploadId"]
+
+    @_errors()
+    def part_url(self, submission: Submission, number: int) -> str:
+        part = {
+            **self._upload(submission),
+            "PartNumber": number,
+            "ContentLength": submission.part_length(number),
+        }
+        return self._signer.generate_presigned_url(
+            "upload_part", part, ExpiresIn=settings.PART_URL_SECONDS
+        )
+
+    def _list(self, submission: Submission) -> list[dict[str, Any]] | None:
+        with _errors("NoSuchUpload"):
+            pages = self._s3.get_paginator("list_parts").paginate(**self._upload(submission))
+            return [part for page in pages for part in page.get("Parts", ())]
+        return None
+
+    def stored_parts(self, submission: Submission) -> dict[int, int] | None:
+        parts = self._list(submission)
+        return None if parts is None else {part["PartNumber"]: part["Size"] for part in parts}
+
+    def join(self, submission: Submission) -> None:
+        if self._is_joined(submission):
+            return
+        parts = [
+            {"PartNumber": part["PartNumber"], "ETag": part["ETag"]}
+            for part in self._list(submission) or ()
+        ]
+        if len(parts) == submission.part_count:
+            with _errors("NoSuchUpload"):  # as some stores answer a repeated Complete
+                self._patient.complete_multipart_upload(
+                    **self._upload(submission), MultipartUpload={"Parts": parts}
+                )
+        if not self._is_joined(submission):
+            raise StoreError(
+                f"The store has {len(parts)} of {submission.part_count} parts, and no archive"
+            )
+
+    def _is_joined(self, submission: Submission) -> bool:
+        with _errors("404", "NoSuchKey"):
+            return (
+                self._s3.head_object(**self._object(submission))["ContentLength"] == submission.size
+            )
+        return False
+
+    @_errors()
+    def open(self, submission: Submission) -> IO[bytes]:
+        stored: Any = storages["archives"].open(submission.archive_key)
+        return stored.file  # downloads it
+
+    @_errors()
+    def download_url(self, submission: Submission) -> str:
+        headers = {
+            "ResponseContentDisposition": content_disposition_header(True, submission.file_name),
+            "ResponseContentType": "application/octet-stream",
+        }
+        return self._signer.generate_presigned_url(
+            "get_object", self._object(submission) | headers, DOWNLOAD_SECONDS
+        )
+
+    def delete(self, submission: Submission) -> None:
+        if submission.upload_handle:
+            with _errors("NoSuchUpload"):
+                self._s3.abort_multipart_upload(**self._upload(submission))
+        with _errors():
+            self._s3.delete_object(**self._object(submission))

@@ -1,1 +1,0 @@
-"""The worker: it claims attempts, and validates each in a limited child process."""
