@@ -257,7 +257,7 @@ _RESULT_TO_RUN = (
     "source",
     "visibility",
 )
-_SUBMISSION_TO_RUN = (*_DESCRIPTION, "removal_reason", "visibility", "was_reviewed")
+_SUBMISSION_TO_RUN = (*_DESCRIPTION, "removal_reason", "visibility", "was_reviewed", "duplicate_of")
 
 # Each class maps its old attributes to their paths.
 MOVED_FIELDS: dict[str, dict[str, str]] = {

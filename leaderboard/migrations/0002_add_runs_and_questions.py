@@ -50,6 +50,16 @@ class Migration(migrations.Migration):
                 ("archive_sha256", models.CharField(blank=True, max_length=64)),
                 ("key_in_archive", models.CharField(blank=True, max_length=200)),
                 ("evidence_public", models.BooleanField(default=False)),
+                (
+                    "duplicate_of",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="leaderboard.result",
+                    ),
+                ),
                 ("source", models.TextField(blank=True)),
                 ("import_key", models.CharField(blank=True, max_length=64)),
                 (

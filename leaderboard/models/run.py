@@ -63,6 +63,10 @@ class Run(models.Model):
     archive_sha256 = models.CharField(max_length=64, blank=True)
     key_in_archive = models.CharField(max_length=200, blank=True)  # if that holds several runs
     evidence_public = models.BooleanField(default=False)
+    # The result that the same archive had already. If so, this run gets none.
+    duplicate_of = models.ForeignKey(
+        "leaderboard.Result", models.PROTECT, null=True, blank=True, related_name="+"
+    )
 
     # A published run's source.
     source = models.TextField(blank=True)

@@ -127,7 +127,8 @@ function togglePause() {
 }
 
 async function cancelUpload() {
-  await upload.cancel();
+  upload.pause();
+  if (upload.receipt) await cancel(settings.api, upload.receipt);
   if (upload.receipt) memo.set(null);
   showTransfer(false);
   $("file").focus();

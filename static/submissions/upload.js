@@ -68,11 +68,6 @@ export class Upload {
     this.stop.abort();
   }
 
-  async cancel() {
-    this.pause();
-    if (this.receipt) await cancel(this.api, this.receipt);
-  }
-
   async #sendPart(number, partSize, signal, progress) {
     const data = await this.#part(number, partSize);
     const parts = [{ number, sha256: await hash(data) }];
@@ -119,10 +114,25 @@ export class Upload {
   }
 }
 
-/** If this does not get through, the upload expires by itself. */
-export async function cancel(api, { id, token }) {
-  const options = { method: "DELETE", headers: { Authorization: `Bearer ${token}` } };
-  await fetch(`${api}/${id}/parts`, { ...options, signal: AbortSignal.timeout(5000) }).catch(() => {});
+/** A submission's status, or null if the portal does not answer. It is "unknown" if the receipt no longer works. */
+export function statusOf(api, receipt) {
+  return askOnce("GET", `${api}/${receipt.id}`, receipt);
+}
+
+/** Cancels an upload, unless it is complete. Gives its status afterwards, as statusOf() does. */
+export function cancel(api, receipt) {
+  return askOnce("DELETE", `${api}/${receipt.id}/parts`, receipt);
+}
+
+async function askOnce(method, url, { token }) {
+  const headers = { Authorization: `Bearer ${token}` };
+  try {
+    const response = await fetch(url, { method, headers, cache: "no-store", signal: AbortSignal.timeout(10_000) });
+    if (response.status === 404) return "unknown";
+    return response.ok ? (await response.json()).status : null;
+  } catch {
+    return null;
+  }
 }
 
 // XMLHttpRequest, since fetch does not report an upload's progress.

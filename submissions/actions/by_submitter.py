@@ -53,7 +53,7 @@ def share_evidence(submission: Submission, public: bool) -> None:
 
 def cancel_upload(submission: Submission) -> bool:
     """Gives whether there was an unfinished upload to cancel."""
-    return protocol.expire(submission, "Cancelled the upload.")
+    return protocol.expire(submission, "Cancelled the upload.", by=SUBMITTER)
 
 
 def withdraw(submission: Submission) -> None:

@@ -21,6 +21,7 @@ class Actor:
 
 
 SUBMITTER = Actor()
+SYSTEM = Actor(Event.SYSTEM)
 
 
 def locked(key: str) -> Submission:

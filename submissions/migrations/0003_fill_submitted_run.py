@@ -16,6 +16,7 @@ MOVED = (
     "visibility",
     "removal_reason",
     "was_reviewed",
+    "duplicate_of_id",
 )
 
 

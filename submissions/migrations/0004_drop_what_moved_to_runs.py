@@ -50,6 +50,7 @@ class Migration(migrations.Migration):
             model_name="submission",
             name="result",
         ),
+        migrations.RemoveField(model_name="submission", name="duplicate_of"),
         migrations.AlterField(
             model_name="submission",
             name="submitted_run",

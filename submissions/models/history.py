@@ -9,6 +9,8 @@ from submissions.models.submission import Submission
 class Event(models.Model):
     """A line of a submission's timeline: who did what, and why."""
 
+    SYSTEM = "the portal"  # which no account can be called, since it has a space
+
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="events")
     at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=150, blank=True)  # empty for the submitter

@@ -55,10 +55,6 @@ class Submission(models.Model):
 
     # It holds the description and the visibility.
     submitted_run = models.OneToOneField(Run, models.PROTECT, related_name="submission")
-    # The result that the same archive had already. If so, its own run gets none.
-    duplicate_of = models.ForeignKey(
-        Result, models.PROTECT, null=True, blank=True, related_name="+"
-    )
     # Kept until its own run has a result, and the two can be linked.
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
@@ -96,6 +92,10 @@ class Submission(models.Model):
     @property
     def result(self) -> Result | None:
         return self.submitted_run.own_result
+
+    @property
+    def duplicate_of(self) -> Result | None:
+        return self.submitted_run.duplicate_of
 
     @property
     def part_count(self) -> int:

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.board.lock import board_locked
 from submissions import mails
 from submissions.actions.editing import locked
-from submissions.models import OPEN_STATES, Attempt, State, Submission
+from submissions.models import OPEN_STATES, Attempt, Part, State, Submission
 from submissions.queue import broker
 from submissions.queue.verdicts import apply_report
 from validation.report import Report
@@ -82,7 +82,8 @@ def queue(submission: Submission) -> bool:
 
 def claim(worker: str) -> Attempt | None:
     """The attempt that has waited longest, now leased to this worker."""
-    while attempt := due().select_related("submission__release").first():
+    claimable = due().exclude(_behind_an_earlier_copy())
+    while attempt := claimable.select_related("submission__release").first():
         release = attempt.submission.release
         is_ours = _move(
             Attempt.objects.filter(pk=attempt.pk),
@@ -97,6 +98,20 @@ def claim(worker: str) -> Attempt | None:
             log.info("%s claimed by %s", _named(attempt), worker)
             return attempt
     return None
+
+
+def _behind_an_earlier_copy() -> Exists:
+    """The first upload of a file gets the row, so what looks like a later one waits for it."""
+    first_part = Part.objects.filter(submission=OuterRef(OuterRef("submission")), number=1)
+    earlier_copies = Attempt.objects.filter(
+        state__in=OPEN_STATES,
+        submission__created_at__lt=OuterRef("submission__created_at"),
+        submission__release__benchmark=OuterRef("submission__release__benchmark"),
+        submission__size=OuterRef("submission__size"),
+        submission__parts__number=1,
+        submission__parts__sha256__in=first_part.values("sha256"),
+    )
+    return Exists(earlier_copies)
 
 
 def renew(attempt: Attempt, progress: float) -> bool:

@@ -31,6 +31,7 @@ NO_MEMORY = (
     "can't start new thread",
     "failed to map segment",
 )
+THEN = "restart the workers so that they read it, and re-run this."
 KEPT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")  # what Python needs to start
 
 
@@ -63,12 +64,12 @@ def run_validator(
     if ending.exit_code == OUT_OF_MEMORY or any(sign in ending.errors for sign in NO_MEMORY):
         limit = size(settings.VALIDATOR_MEMORY_BYTES)
         cause = f"The validator ran out of memory: its limit is {limit}."
-        detail = f"Raise MEMBOARD_VALIDATOR_MEMORY_BYTES and re-run it. {ending.errors}"
+        detail = f"Raise MEMBOARD_VALIDATOR_MEMORY_BYTES, {THEN} {ending.errors}"
         raise Failure(cause, detail, hit_limit=True, peak_memory=peak)
     if time.monotonic() > deadline:
         limit = f"{settings.VALIDATOR_SECONDS:,} seconds"
         cause = f"The validator ran out of time: its limit is {limit}."
-        detail = "Raise MEMBOARD_VALIDATOR_SECONDS and re-run it."
+        detail = f"Raise MEMBOARD_VALIDATOR_SECONDS, {THEN}"
         raise Failure(cause, detail, hit_limit=True, peak_memory=peak)
     if should_stop():
         raise Failure("The worker was shut down in the middle of the validation.", peak_memory=peak)

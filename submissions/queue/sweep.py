@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from leaderboard.models import Visibility
 from submissions import mails
-from submissions.actions.editing import locked
-from submissions.models import OPEN_STATES, Event, Heartbeat, Part, State, Submission, Upload
+from submissions.actions.editing import SYSTEM, locked
+from submissions.models import OPEN_STATES, Heartbeat, Part, State, Submission, Upload
 from submissions.queue import attempts, broker, health
 from submissions.uploads import protocol
 from submissions.uploads.quotas import QUOTA_PERIOD
@@ -53,8 +53,7 @@ def purge_archives() -> None:
             submission = locked(key)
             if overdue.filter(pk=key).exists():  # unless a re-run came first
                 Submission.objects.filter(pk=key).update(purged_at=timezone.now())
-                text = "Its archive was deleted at the end of its retention."
-                Event.objects.create(submission=submission, text=text)
+                SYSTEM.did(submission, "Its archive was deleted at the end of its retention.")
 
 
 def free_storage() -> None:

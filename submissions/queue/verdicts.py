@@ -14,8 +14,9 @@ def apply_report(submission: Submission, report: Report) -> None:
     """A first acceptance makes the result, unless the archive has one. Later verdicts change it."""
     require_board_lock()
     if report.summary and _awaits_result(submission):
-        submission.duplicate_of = live_result(submission.release, submission.sha256, report.run)
-        if submission.duplicate_of is None:
+        original = live_result(submission.release, submission.sha256, report.run)
+        submission.submitted_run.duplicate_of = original
+        if original is None:
             _accept(submission, report)
     if submission.result:
         record_report(submission.result, report, validator_version(submission.release.spec))

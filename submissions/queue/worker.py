@@ -10,11 +10,11 @@ from threading import Event
 
 from django.db import Error, connection
 
-from leaderboard.releases.indexing import index_of
 from submissions.models import Attempt, Submission
 from submissions.queue import attempts, broker
 from submissions.queue.attempts import Failure
-from submissions.queue.child_process import ValidatorJob, run_validator
+from submissions.queue.child_process import run_validator
+from submissions.queue.jobs import job_for, name_matching_release
 from submissions.queue.lease import Lease
 from submissions.uploads.stores import StoreError, part_store
 from validation.limits import MIB
@@ -59,12 +59,7 @@ def _as_failure(error: Exception) -> Failure:
 
 def _validate(submission: Submission, lease: Lease) -> tuple[Report, str, int]:
     """The report, the archive's SHA-256 and the validator's peak memory."""
-    job = ValidatorJob(
-        benchmark=submission.release.benchmark,
-        index=index_of(submission.release),
-        name=submission.file_name,
-        run=submission.run,
-    )
+    job = job_for(submission, submission.release)
 
     def should_stop() -> bool:
         return lease.is_lost or stopping.is_set()
@@ -74,6 +69,11 @@ def _validate(submission: Submission, lease: Lease) -> tuple[Report, str, int]:
     with store.open(submission) as file, ThreadPoolExecutor(1) as pool:
         hashing = pool.submit(_measure, file.fileno())
         report, peak_memory = run_validator(file, job, lease.advance, should_stop)
+        name_matching_release(
+            report,
+            submission,
+            lambda other: run_validator(file, other, lease.advance, should_stop)[0],
+        )
         sha256, length = hashing.result()
     if length != submission.size or submission.sha256 not in ("", sha256):
         raise Failure(

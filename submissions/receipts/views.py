@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_safe
@@ -14,17 +14,17 @@ from leaderboard.refusals import Refusal
 from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_submitter
 from submissions.form.fields import DescriptionForm
-from submissions.models import Submission, Upload
+from submissions.models import Event, Submission, Upload
 from submissions.receipts import links
 from submissions.receipts.status import latest_report, notes_of, public_result_of, status_of
-from submissions.uploads.views import archive_redirect
+from submissions.uploads.views import send_archive
 
 
-def for_holder(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Gives the view the submission and its path. Keeps the secret out of caches and referrers."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, key: str, token: str, **kwargs: str) -> HttpResponse:
+    def guarded(request: HttpRequest, key: str, token: str, **kwargs: str) -> HttpResponseBase:
         submission = links.held_or_404(key, token)
         response = view(request, submission, links.receipt_path(submission, token), **kwargs)
         add_never_cache_headers(response)
@@ -81,7 +81,7 @@ def _page(
         "report": latest_report(submission),
         "notes": notes_of(submission),
         "public_result": public_result_of(submission),
-        "events": submission.events.filter(actor=""),
+        "events": submission.events.filter(actor__in=("", Event.SYSTEM)),
         "path": path,
         "form": form,
         "refusal": refusal,
@@ -111,5 +111,5 @@ def item(request: HttpRequest, submission: Submission, path: str, item_id: str) 
 
 @require_safe
 @for_holder
-def archive(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
-    return archive_redirect(submission)
+def archive(request: HttpRequest, submission: Submission, path: str) -> HttpResponseBase:
+    return send_archive(request, submission)

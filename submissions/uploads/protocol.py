@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from leaderboard.models import Origin, Release, Run
 from leaderboard.refusals import Refusal
+from submissions.actions.editing import SYSTEM, Actor
 from submissions.form.fields import Details
-from submissions.models import OPEN_STATES, Event, Part, Submission, Upload
+from submissions.models import OPEN_STATES, Part, Submission, Upload
 from submissions.queue import attempts
 from submissions.receipts import links
 from submissions.uploads.quotas import check_quotas, quota_key
@@ -103,13 +104,13 @@ def complete(submission: Submission) -> None:
         _require_uploading(submission)
 
 
-def expire(submission: Submission, why: str, *conditions: Q) -> bool:
+def expire(submission: Submission, why: str, *conditions: Q, by: Actor = SYSTEM) -> bool:
     """Ends an unfinished upload; the sweep frees its storage. Gives whether there was one."""
     with transaction.atomic():
         unfinished = _uploading(submission).filter(*conditions)
         if not unfinished.update(upload=Upload.EXPIRED, purged_at=timezone.now()):
             return False
-        Event.objects.create(submission=submission, text=why)
+        by.did(submission, why)
     log.info("submission=%s expired: %s", submission.pk, why)
     return True
 

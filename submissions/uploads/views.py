@@ -39,11 +39,19 @@ def archive_redirect(submission: Submission) -> HttpResponse:
         raise Http404(refusal.message) from None
 
 
+def send_archive(request: HttpRequest, submission: Submission) -> HttpResponseBase:
+    """Where we serve the file it comes at once, so that no link outlives the right to it."""
+    signed_link = archive_redirect(submission)
+    if isinstance(part_store(), FolderStore):
+        return _send_file(request, submission)
+    return signed_link
+
+
 @require_safe
 @never_cache
-def evidence(request: HttpRequest, key: str) -> HttpResponse:
+def evidence(request: HttpRequest, key: str) -> HttpResponseBase:
     result = result_with_public_evidence(key)
-    return archive_redirect(get_object_or_404(Submission, submitted_run=result.scored_run))
+    return send_archive(request, get_object_or_404(Submission, submitted_run=result.scored_run))
 
 
 @require_safe
@@ -53,7 +61,10 @@ def download(request: HttpRequest, ticket: str) -> HttpResponseBase:
         key = DOWNLOAD_SIGNER.unsign(ticket, max_age=DOWNLOAD_SECONDS)
     except signing.BadSignature:
         raise Http404("This download link has expired. Go back and ask for it again.") from None
-    submission = get_object_or_404(Submission.objects.with_archive(), pk=key)
+    return _send_file(request, get_object_or_404(Submission.objects.with_archive(), pk=key))
+
+
+def _send_file(request: HttpRequest, submission: Submission) -> HttpResponseBase:
     file = part_store().open(submission)
     if not _take_thread(request):
         file.close()
