@@ -13,6 +13,8 @@ from validation.report import Report
 Index = dict[str, Any]
 Progress = Callable[[float], None]  # is told the share done, from 0 to 1
 
+SUBSET_KEY = "questions"  # of the cohort field that marks a run over only some of the items
+
 
 class ReleaseError(Exception):
     """The release cannot be used, so there is no verdict on any run."""
@@ -26,6 +28,7 @@ class Metric:
     unit: str = "%"
     # Whether it is recomputed here or rests on a recorded judge, where a benchmark has both.
     basis: str = ""
+    meaning: str = ""  # one sentence, where the label does not explain itself
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,11 @@ class CohortField:
     quiet: bool = False  # left out of the label while it has its `absent` value
     hint: str = ""
     choices: tuple[str, ...] = ()  # suggested by the form; any value is taken
+    # Cohort ids were stored before the field existed, so its `absent` value must not change them.
+    added_later: bool = False
+    # Other spellings to the usual value. They are compared with case and punctuation set aside.
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    unsaid: str = ""  # a value that a cohort's label leaves out
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,9 @@ class Job:
     strict: bool = False
     run: str = ""  # which run, where a file holds several
     progress: Progress = lambda share: None
+    # The dotted path of the field that has each role, where the file alone leaves that unclear.
+    fields: Mapping[str, str] = field(default_factory=dict)
+    partial: bool = False  # whether to validate a run that is not finished
 
 
 class Engine(Protocol):
@@ -143,3 +154,4 @@ class Benchmark:
     ceiling_when: Mapping[str, str] = field(default_factory=dict)
     has_runs: bool = False  # whether one file may hold several runs
     costs_differ_by_harness: bool = False  # harnesses count them in ways that do not compare
+    plain_sample: str = ""  # a few made-up lines of the plain CSV layout

@@ -10,7 +10,7 @@ import resource
 import sys
 import time
 from dataclasses import asdict
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from validation.benchmark import Index, Job
 from validation.limits import Limits
@@ -27,6 +27,8 @@ class Order(TypedDict):
     limits: dict[str, int]  # the fields of `Limits`
     memory_bytes: int
     seconds: float
+    fields: NotRequired[dict[str, str]]
+    partial: NotRequired[bool]
 
 
 def _say(**fields: Any) -> None:
@@ -60,6 +62,8 @@ def _validate(order: Order, descriptor: int) -> None:
         Limits(**order["limits"]),
         run=order["run"],
         progress=progress,
+        fields=order.get("fields", {}),
+        partial=order.get("partial", False),
     )
     with os.fdopen(descriptor, "rb") as file:
         _say(report=asdict(engine.validate(file, job)))

@@ -1,14 +1,20 @@
 """Collecting problems and notes, so that a repeated fault is one entry and hides no other."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from validation.limits import Limits
-from validation.report import Problem, Report
+from validation.report import Ask, Choice, Option, Problem, Report
+from validation.text import printable
 
 EXAMPLES = 5
 KINDS_PER_CODE = 10
 MOST_FAULTS = 300_000  # twenty in every record of a real run
+MOST_OPTIONS = 50
+LONGEST_OPTION = 200
+SAMPLES = 3
 
 
 class Fault(Exception):
@@ -19,6 +25,26 @@ class Fault(Exception):
         self.code = code
         self.message = message
         self.where = where
+
+
+class Unclear(Fault):
+    """A fault that the submitter can choose away. `options` has sample values by option."""
+
+    def __init__(
+        self, code: str, message: str, ask: Ask, options: Mapping[str, Iterable[str]]
+    ) -> None:
+        super().__init__(code, message)
+        self.choice = choice_of(ask, options)
+
+
+def choice_of(ask: Ask, options: Mapping[str, Iterable[str]]) -> Choice:
+    """Leaves out an option that could not be stored and sent back as it is."""
+    usable = (value for value in options if printable(value, LONGEST_OPTION) == value)
+    kept: list[Option] = []
+    for value in islice(usable, MOST_OPTIONS):
+        samples = [printable(sample, 100) for sample in islice(options[value], SAMPLES)]
+        kept.append({"value": value, "samples": samples})
+    return {"ask": ask, "options": kept}
 
 
 class Overwhelmed(Exception):
@@ -79,13 +105,16 @@ class Findings:
         self.problems = Tally()
         self.notes = Tally()
         self.faults = 0
+        self.choices: list[Choice] = []
 
     def at(self, where: str) -> "Place":
         return Place(self, where)
 
     def report(self) -> Report:
         return Report(
-            self.problems.entries(self.limits.problems), self.notes.entries(self.limits.problems)
+            self.problems.entries(self.limits.problems),
+            self.notes.entries(self.limits.problems),
+            choices=self.choices,
         )
 
 
@@ -109,6 +138,8 @@ class Place:
 
     def fault(self, fault: Fault) -> None:
         self.findings.problems.add(fault.code, fault.where or self.where, fault.message)
+        if isinstance(fault, Unclear) and fault.choice["options"]:
+            self.findings.choices.append(fault.choice)
 
     def note(self, code: str, message: str, kind: str = "") -> None:
         self.findings.notes.add(code, self.where, message, kind)

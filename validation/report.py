@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, Self, TypedDict
 
 Status = Literal["accepted", "rejected"]
+Role = Literal["id", "question", "answer", "verdict"]  # what a row's field is read as
+Ask = Literal["run", Role, "partial"]
 
 
 class TokenTotals(TypedDict):
@@ -62,6 +64,22 @@ class ProblemJson(TypedDict):
     examples: list[str]
 
 
+class Option(TypedDict):
+    value: str
+    samples: list[str]  # a few of the values behind it
+
+
+class Choice(TypedDict):
+    """A question whose answer could get past a problem.
+
+    The option's value goes into a job as `run` or as `fields[ask]`. The one option for `partial`
+    is "yes".
+    """
+
+    ask: Ask
+    options: list[Option]
+
+
 class Verdict(TypedDict):
     """The public shape of a report, as `memboard check --json` prints it."""
 
@@ -70,6 +88,7 @@ class Verdict(TypedDict):
     problems: list[ProblemJson]
     notes: list[ProblemJson]
     conditions: dict[str, list[str]]
+    choices: list[Choice]
 
 
 @dataclass
@@ -121,6 +140,7 @@ class Report:
     # What a maintainer compares with the declared harness, by heading.
     evidence: dict[str, str] = field(default_factory=dict)
     run: str = ""  # which of the file's runs this is, if it holds several
+    choices: list[Choice] = field(default_factory=list)
 
     @property
     def status(self) -> Status:
@@ -133,6 +153,7 @@ class Report:
             "problems": [problem.as_json() for problem in self.problems],
             "notes": [note.as_json() for note in self.notes],
             "conditions": self.conditions,
+            "choices": self.choices,
         }
 
     @classmethod
@@ -146,6 +167,7 @@ class Report:
             conditions=data["conditions"],
             evidence=data["evidence"],
             run=data["run"],
+            choices=data.get("choices", []),
         )
 
 

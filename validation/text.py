@@ -1,5 +1,6 @@
 """Quoting what a file holds, so that it is safe in a terminal, a page and a database."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -38,6 +39,12 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
 def counted(count: int, noun: str) -> str:
     """As in "1 row" and "1,200 rows", for a noun whose plural adds an s."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def subset_name(ids: list[str], total: int, noun: str) -> str:
+    """The same for the same items, and for no others."""
+    digest = hashlib.sha256(repr(sorted(ids)).encode()).hexdigest()[:8]
+    return f"{len(ids):,} of {total:,} {noun}s (set {digest})"
 
 
 def size(count: float) -> str:

@@ -214,6 +214,13 @@ def test_wirecat_cited_stale_and_strict():
     )
 
 
+def test_wirecat_shows_a_right_answer_whose_citations_are_missed():
+    cited, missed, *_ = scored("wirecat", KEY, PREDICTIONS).outcomes
+    assert cited.failure == ""
+    assert missed.score == 1
+    assert missed.failure == "Right, but not cited"
+
+
 def test_wirecat_reads_the_agent_model_and_cost_beside_the_predictions():
     manifest = {
         "corpus_sha256": "",
@@ -351,7 +358,14 @@ def test_es_memeval_recomputes_f1_from_text_and_sets_failed_judgments_apart():
     table = "id,answer,verdict\ns1::g1::0,Her new job,2\ns1::g1::1,No idea,1\ns1::g1::2,Hm,\n"
     report = scored("es-memeval", SEEKERS, table)
     assert_figures(report, "es-memeval", score=75, f1=100 * (4 / 7) / 2)
-    assert report.conditions == {"failed_judgments": ["left out"]}
+    assert report.conditions["failed_judgments"] == ["left out"]
+
+
+def test_es_memeval_subset_is_that_of_the_judged_questions():
+    failed = scored("es-memeval", SEEKERS, "id,verdict\ns1::g1::0,2\ns1::g1::1,\ns1::g1::2,\n")
+    absent = scored("es-memeval", SEEKERS, "id,verdict\ns1::g1::0,2\n")
+    assert failed.conditions["questions"] == absent.conditions["questions"]
+    assert failed.conditions["questions"][0].startswith("1 of 3 questions")
 
 
 EXAMPLES = [

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from validation.findings import Fault
+from validation.findings import Fault, Unclear
 from validation.questionsets.documents import Document
 from validation.questionsets.reading import Layout
 from validation.text import listing, show
@@ -82,7 +82,9 @@ def _first_row(documents: list[Document]) -> Any:
 
 def _which_run(asked: str, choices: Iterable[str]) -> Fault:
     found = f"The file has no run called {show(asked)}" if asked else "The file holds several runs"
-    return Fault(
+    return Unclear(
         "run_unclear",
         f"{found}. Pick one with --run, or the form's Run field: {listing(choices, 30)}.",
+        "run",
+        dict.fromkeys(choices, ()),
     )

@@ -1,11 +1,9 @@
 """Which of the release's questions a run covers, and whether each has its verdicts."""
 
-import hashlib
-
-from validation.benchmark import Index
+from validation.benchmark import SUBSET_KEY, Index
 from validation.findings import Fault, Place
 from validation.questionsets.run import Item, Run, at_question
-from validation.text import printable
+from validation.text import printable, subset_name
 
 
 def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
@@ -30,10 +28,6 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
         else:
             found[item.id] = item
     run.items = [found[key] for key in questions if key in found]
-    if len(found) < len(questions):
-        digest = hashlib.sha256(repr(sorted(found)).encode()).hexdigest()[:8]
-        subset = f"{len(found):,} of {len(questions):,} questions (set {digest})"
-        run.conditions["questions"] = subset
     if not found and place.findings.problems:
         place.problem(
             "no_questions",
@@ -62,6 +56,13 @@ def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool) -> Non
         raise Fault(
             "no_questions", "The file has no row for a scored question. Export the run again."
         )
+
+
+def state_subset(run: Run, question_count: int) -> None:
+    """By the items that are scored, so it comes after any have been left out."""
+    if len(run.items) < question_count:
+        ids = [item.id for item in run.items]
+        run.conditions[SUBSET_KEY] = subset_name(ids, question_count, "question")
 
 
 def require_whole_passes(run: Run, place: Place) -> None:

@@ -1,8 +1,9 @@
 """The parts that question sets' declarations share. It imports no parser."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from validation.benchmark import Benchmark, CohortField, Metric
+from validation.benchmark import SUBSET_KEY, Benchmark, CohortField, Metric
 
 JUDGED = "recorded judge"
 RECOMPUTED = "recomputed"
@@ -32,21 +33,33 @@ def asked(key: str, label: str, phrase: str, *choices: str, hint: str = "") -> C
     return CohortField(key, label, asked=True, phrase=phrase, choices=choices, hint=hint)
 
 
-def question_set(benchmark: Benchmark) -> Benchmark:
-    """Adds what the shared engine gives every question set."""
+def question_set(benchmark: Benchmark, meanings: Mapping[str, str] | None = None) -> Benchmark:
+    """Adds what the shared engine gives every question set, and the metrics' meanings by key."""
+    meanings = meanings or {}
+    metrics = [replace(one, meaning=meanings.get(one.key, "")) for one in benchmark.metrics]
     return replace(
         benchmark,
-        metrics=(*benchmark.metrics, *SPREAD),
+        metrics=(*metrics, *SPREAD),
         cohort_fields=(*benchmark.cohort_fields, SUBSET),
         has_runs=True,
     )
 
 
 SPREAD = (
-    Metric("deviation", "Deviation over passes", unit=" points"),
-    Metric("judge_deviation", "Deviation over judge runs", unit=" points"),
+    Metric(
+        "deviation",
+        "Deviation over passes",
+        unit=" points",
+        meaning="The sample standard deviation of the score over repeated runs.",
+    ),
+    Metric(
+        "judge_deviation",
+        "Deviation over judge runs",
+        unit=" points",
+        meaning="The standard deviation of the score when the same answers are judged again.",
+    ),
 )
-SUBSET = CohortField("questions", "Set of questions", absent="all", phrase=", {}", quiet=True)
+SUBSET = CohortField(SUBSET_KEY, "Set of questions", absent="all", phrase=", {}", quiet=True)
 HARNESS = CohortField(
     "harness",
     "Harness or protocol",

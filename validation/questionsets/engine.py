@@ -91,6 +91,7 @@ class QuestionSet:
                 self.judge(item, index["questions"][item.id])
         coverage.require_verdicts(run, place, self.drop_failed_judgments)
         coverage.require_whole_passes(run, place)
+        coverage.state_subset(run, len(index["questions"]))
 
     def _score(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Report:
         metrics = self.measure(run, questions, place)

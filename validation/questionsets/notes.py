@@ -1,5 +1,6 @@
 """Notes on an accepted run: what a reader of its score should know."""
 
+from validation.benchmark import SUBSET_KEY
 from validation.findings import Place
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.run import Item, Run
@@ -8,7 +9,7 @@ from validation.text import show
 
 
 def add_notes(run: Run, summary: Summary, questions: dict[str, IndexEntry], place: Place) -> None:
-    if "questions" in run.conditions:
+    if SUBSET_KEY in run.conditions:
         place.note(
             "subset",
             f"The run covers {summary['items']:,} of {len(questions):,} questions, "

@@ -15,7 +15,8 @@ class Item:
     answers: list[str] = field(default_factory=list)  # empty if the file leaves them out
     scores: list[float] = field(default_factory=list)  # from 0 to 1; empty if it was not judged
     reason: str = ""
-    # The benchmark's own. The engine reads only "failure": how the item failed, if it did.
+    # The benchmark's own. The engine reads only "failure", how the item failed if it did, and
+    # "shortfall", what it lacks if it is right.
     extra: dict[str, Any] = field(default_factory=dict)
 
 

@@ -73,7 +73,7 @@ def outcome(item: Item, question: IndexEntry) -> ItemOutcome:
 
 def _failure(item: Item, score: float) -> str:
     if score == 1:
-        return ""
+        return item.extra.get("shortfall", "")
     if failure := item.extra.get("failure"):
         return failure
     return "Partly right" if score else "Judge said no"

@@ -5,7 +5,6 @@ from validation.questionsets.declaring import (
     JUDGED,
     RECOMPUTED,
     RESTS_ON_THE_JUDGE,
-    asked,
     question_set,
     recomputed,
 )
@@ -38,6 +37,30 @@ _RATINGS = [
 _AGREEMENTS = [
     Metric(f"alpha_{key}", f"Alpha, {name}", unit="", basis=JUDGED) for key, name in _AXES.items()
 ]
+_RECALL = "The share of the ideal events that are among the first three retrieved"
+_MEANINGS = {
+    "r3": f"{_RECALL}, over all tests.",
+    "r3_without_chain": f"{_RECALL}, over all but the chain tests.",
+    "r3_core": f"{_RECALL}, in the tests that give only a query.",
+    "r3_stateful": f"{_RECALL}, in the tests that turn on the person's state.",
+    "r3_multi_signal": f"{_RECALL}, in the tests that give several signals at once.",
+    "r3_chain": f"{_RECALL}, in the chain tests, which count 0 if they name no ideal three.",
+    "judged": "The mean of the tests' scores, each a weighted mix of the judges' ratings.",
+    "judged_chain": "How much of the ideal chain of events was retrieved, and how well in order.",
+    "judged_core": "The mean of the ratings for relevance, specificity and actionability.",
+    "judged_stateful": "The judges' rating of how well the events fit the person's state.",
+    "judged_multi_signal": "The judges' rating of how well the events fit all the signals given.",
+    **{
+        metric.key: "How far the judges agree, by Krippendorff's alpha: 1 is fully, 0 is by chance."
+        for metric in _AGREEMENTS
+    },
+}
+_PLAIN_SAMPLE = """\
+id,answer
+T1,5 1 3
+T2,9 4 2
+T3,7 12 1
+"""
 
 EMO_BENCH = question_set(
     Benchmark(
@@ -69,11 +92,34 @@ EMO_BENCH = question_set(
             ),
             CohortField("metric", "Metric", phrase=", {}"),
             CohortField("judges", "Panel of judges", absent="none", phrase=" by {}", quiet=True),
-            asked("judge_prompt", "Judge prompt", "", hint="For a judged run."),
-            asked("labelling", "Labelling", "", "blind", "disclosed", hint="For a judged run."),
-            CohortField("systems", "Set of systems shown together", absent="none", phrase=""),
+            CohortField(
+                "judge_prompt",
+                "Judge prompt",
+                asked=True,
+                phrase=", judge prompt {}",
+                hint="For a judged run.",
+                unsaid="none",
+            ),
+            CohortField(
+                "labelling",
+                "Labelling",
+                asked=True,
+                phrase=", labelling {}",
+                hint="For a judged run.",
+                choices=("blind", "disclosed"),
+                unsaid="none",
+            ),
+            CohortField(
+                "systems",
+                "Set of systems shown together",
+                absent="none",
+                phrase=", showing {}",
+                unsaid="none",
+            ),
         ),
         engine=_engine,
         reference={"harness": "emo-bench", "metric": "R@3", "questions": "all"},
-    )
+        plain_sample=_PLAIN_SAMPLE,
+    ),
+    _MEANINGS,
 )

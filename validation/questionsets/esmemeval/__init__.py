@@ -29,6 +29,23 @@ _CAPABILITIES = {
     "abs": "Abstention",
     "um": "User modelling",
 }
+_F1 = "How far the answer and the gold answer use the same words, with no judge involved."
+_MEANINGS = {
+    "f1": _F1,
+    "ie": "Questions on a fact that the seeker stated.",
+    "tr": "Questions on when things happened, and in what order.",
+    "cd": "Questions on statements that contradict each other.",
+    "abs": "Questions that the conversations cannot answer, where saying so is right.",
+    "um": "Questions on the seeker's traits and state, and how they change.",
+    "judge_score": "The mean of the judge's grades, each 0, 1 or 2.",
+    **{f"f1_{key}": _F1 for key in _CAPABILITIES},
+}
+_PLAIN_SAMPLE = """\
+id,answer,verdict
+p1::g1::0,A blue bicycle,2
+p1::g1::1,"Two weeks, I think",1
+p1::g1::2,At the library,0
+"""
 
 ES_MEMEVAL = question_set(
     Benchmark(
@@ -67,5 +84,7 @@ ES_MEMEVAL = question_set(
         ),
         engine=_engine,
         protocols={"ES-MemEval official": {"judge": "gpt-4o", "judge_prompt": "official"}},
-    )
+        plain_sample=_PLAIN_SAMPLE,
+    ),
+    _MEANINGS,
 )

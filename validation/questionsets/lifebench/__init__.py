@@ -51,6 +51,19 @@ _WIRECAT = {
     "judge_prompt": "WireCat",
     "mode": "one search",
 }
+_MEANINGS = {
+    "macro": "The mean of the question types' scores, each type weighing the same.",
+    "micro": "The share of all questions judged correct, each question counting once.",
+    "non_declarative": "Questions on habits and patterns that no record states outright.",
+    "conflict": "Questions on which the records disagree.",
+    "unanswerable": "Questions that the records cannot answer, where saying so is right.",
+}
+_PLAIN_SAMPLE = """\
+id,answer,verdict
+fenghaoran-q001,A blue bicycle,true
+fenghaoran-q002,"Two weeks, I think",false
+maxiulan-q001,At the library,true
+"""
 
 LIFEBENCH = question_set(
     Benchmark(
@@ -88,5 +101,7 @@ LIFEBENCH = question_set(
         engine=_engine,
         protocols={"LifeBench official": _OFFICIAL, "WireCat LifeBench": _WIRECAT},
         ceiling_when={"mode": "gold evidence"},
-    )
+        plain_sample=_PLAIN_SAMPLE,
+    ),
+    _MEANINGS,
 )

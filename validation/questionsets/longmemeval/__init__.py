@@ -1,6 +1,6 @@
 """LongMemEval's declaration."""
 
-from validation.benchmark import Benchmark, Engine
+from validation.benchmark import Benchmark, CohortField, Engine
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -36,6 +36,37 @@ _OFFICIAL = {
     "variant": "S",
     "revision": "cleaned",
 }
+_VARIANTS = ("S", "M", "oracle")
+_VARIANT_FORMS = ("LongMemEval_{}", "LME_{}", "{}_cleaned", "LongMemEval_{}_cleaned")
+_VARIANT = CohortField(
+    "variant",
+    "Variant",
+    asked=True,
+    phrase=", variant {}",
+    choices=_VARIANTS,
+    spellings={
+        form.format(variant) + ending: variant
+        for variant in _VARIANTS
+        for form in _VARIANT_FORMS
+        for ending in ("", ".json")
+    },
+)
+_MEANINGS = {
+    "task_averaged": "The mean of the six question types' scores, each type weighing the same.",
+    "abstention": "Questions that the history cannot answer, where saying so is right.",
+    "single_session_user": "Questions on something that the user said in one session.",
+    "single_session_assistant": "Questions on something that the assistant said in one session.",
+    "single_session_preference": "Requests whose answer should follow a preference of the user's.",
+    "multi_session": "Questions whose answer joins facts from several sessions.",
+    "temporal_reasoning": "Questions on dates, durations and the order of events.",
+    "knowledge_update": "Questions on a fact that changed, where the latest value is right.",
+}
+_PLAIN_SAMPLE = """\
+id,answer,verdict
+e47becba,A blue bicycle,true
+118b2229,"Two weeks, I think",false
+51a45a95,At the library,true
+"""
 
 LONGMEMEVAL = question_set(
     Benchmark(
@@ -56,11 +87,13 @@ LONGMEMEVAL = question_set(
             READER,
             JUDGE,
             JUDGE_PROMPT,
-            asked("variant", "Variant", ", variant {}", "S", "M", "oracle"),
+            _VARIANT,
             asked("revision", "Revision", ", {} data", "cleaned", "original"),
         ),
         engine=_engine,
         protocols={"LongMemEval official": _OFFICIAL},
         ceiling_when={"variant": "oracle"},
-    )
+        plain_sample=_PLAIN_SAMPLE,
+    ),
+    _MEANINGS,
 )

@@ -16,6 +16,19 @@ _FAMILIES = {
     "people_and_decisions": "People",
     "not_recorded": "Not recorded",
 }
+_MEANINGS = {
+    "cited": "The share of answers that are right and cite exactly the required records.",
+    "stale": "The share of answers that give a value which has since changed; lower is better.",
+    "correct_strict": "The share of answers that equal the key in all but case and spacing.",
+    "people_and_decisions": "Questions on who does what, and on what was decided.",
+    "not_recorded": "Questions that no record answers, where “unknown” is right.",
+}
+_PLAIN_SAMPLE = """\
+id,answer,citations
+q01,EUR 400,document:12
+q02,"EUR 1,250",document:7 message:31
+q03,unknown,
+"""
 
 WIRECAT = question_set(
     Benchmark(
@@ -69,5 +82,7 @@ WIRECAT = question_set(
         engine=_engine,
         baseline="Files",
         costs_differ_by_harness=True,
-    )
+        plain_sample=_PLAIN_SAMPLE,
+    ),
+    _MEANINGS,
 )

@@ -139,7 +139,9 @@ def judge(item: Item, question: IndexEntry) -> None:
         item.extra["failure"] = "Said unknown"
     else:
         item.extra["failure"] = "Wrong answer"
-    item.reason = "" if is_cited else "Its citations are not exactly those that the key requires."
+    if not is_cited:
+        item.reason = "Its citations are not exactly those that the key requires."
+        item.extra["shortfall"] = "Right, but not cited"
 
 
 def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
