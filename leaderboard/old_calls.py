@@ -11,10 +11,12 @@ from django.db.models import QuerySet
 from leaderboard.board.filters import Filters
 from leaderboard.board.lock import board_locked
 from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.ranking import row_for
 from leaderboard.imports.applying import CHANGED, NEW, PlannedRow, apply_import, plan_import
 from leaderboard.imports.reading import ImportFile, check_rows, read_import
 from leaderboard.imports.row_form import PublishedRow
 from leaderboard.models import Description, Origin, Release, Result, Run, Term
+from leaderboard.pages.citation import cite_in_bibtex, cite_in_words
 from leaderboard.runs import lineages, saving, scoring
 from validation.benchmark import Benchmark
 from validation.report import Report
@@ -84,6 +86,14 @@ def _as_row(fields: Fields) -> PublishedRow:
         shown_with=fields.get("placed_harness", ""),
         **{name: fields[name] for name in _SCORED},
     )
+
+
+def sentence(result: Result, url: str) -> str:
+    return cite_in_words(row_for(result), url)
+
+
+def bibtex(result: Result, url: str) -> str:
+    return cite_in_bibtex(row_for(result), url)
 
 
 def results_on(board_id: int) -> QuerySet[Result]:

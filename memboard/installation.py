@@ -11,6 +11,7 @@ from django.db import connection
 
 from leaderboard.board.lock import board_locked
 from leaderboard.imports.shipped import load_reference
+from leaderboard.imports.twins import find_twins
 from leaderboard.releases.indexing import recompile_outdated
 from leaderboard.releases.installing import install_demo
 from leaderboard.runs.saving import regroup
@@ -48,5 +49,13 @@ def prepare() -> None:
     recompile_outdated()
     with board_locked():
         regroup()  # a new version may assign cohorts differently
+    for twins in find_twins():
+        log.warning(
+            "%s is listed %d times under %s (%s). Remove the repeats in the admin's Results.",
+            twins[0],
+            len(twins),
+            twins[0].cohort,
+            ", ".join(twin.pk for twin in twins),
+        )
     for warning in part_store().prepare():
         log.warning(warning)

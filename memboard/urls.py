@@ -1,9 +1,8 @@
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from memboard import errors
 from memboard.api import api
 from memboard.api_docs import api_docs
 
@@ -21,9 +20,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
 ]
 
-
-def handler404(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Our own refusals say why; the resolver's carry a dictionary, which is not for readers."""
-    reason = exception.args[0] if exception.args and isinstance(exception.args[0], str) else ""
-    context = {"title": "Not here", "message": reason or "There is no page at this address."}
-    return render(request, "error.html", context, status=404)
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -24,7 +24,7 @@ MOVED: dict[str, dict[str, str]] = {
         "charts_for": "leaderboard.board.charts.charts_for",
         "place_labels": "leaderboard.board.chart_labels.position_labels",
     },
-    "leaderboard.citation": {"*": "leaderboard.pages.citation"},
+    "leaderboard.citation": {"*": "leaderboard.old_calls"},
     "leaderboard.comparison": {"*": "leaderboard.runs.comparison"},
     "leaderboard.conditions": {
         "*": "leaderboard.cohorts.assigning",
@@ -70,7 +70,7 @@ MOVED: dict[str, dict[str, str]] = {
     "leaderboard.placement": {
         "*": "leaderboard.old_calls",
         "lineage_of": "leaderboard.runs.lineages.lineage_of",
-        "why_unranked": "leaderboard.cohorts.ranking.why_unranked",
+        "why_unranked": "leaderboard.cohorts.standing.why_unranked",
     },
     "leaderboard.ranking": {
         "*": "leaderboard.cohorts.ranking",
@@ -91,6 +91,8 @@ MOVED: dict[str, dict[str, str]] = {
     "leaderboard.revision": {"*": "leaderboard.board.lock"},
     "leaderboard.selection": {
         "*": "leaderboard.board.selection",
+        "NO": "leaderboard.board.filters.NO",
+        "YES": "leaderboard.board.filters.YES",
         "Query": "leaderboard.old_calls.Query",
     },
     "leaderboard.templatetags.figures": {"*": "leaderboard.templatetags.formatting"},

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from leaderboard.runs.transitions import LIVE
 from submissions.models import Attempt, Mail, State, Submission
-from validation.report import Report
+from validation.report import Report, Verdict
 
 MOST_TRIES = 12
 log = logging.getLogger(__name__)
@@ -24,14 +24,29 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
         return
     verdicts = submission.attempts.filter(state__in=(State.ACCEPTED, State.REJECTED))
     earlier = verdicts.filter(pk__lt=attempt.pk).last()
-    if earlier and earlier.state == report.status:
+    outcome = _outcome(report.verdict(), submission)
+    if earlier and earlier.report and _outcome(earlier.report, submission) == outcome:
         return
-    subject = f"Your {submission.release.spec.name} run was {report.status}"
-    body = _body("verdict", submission, report=report)
+    subject = f"Your {submission.release.spec.name} run {outcome}"
+    body = _body("verdict", submission, report=report, outcome=outcome)
     _write(submission, f"verdict {attempt.pk}", [submission.contact], subject, body)
     if submission.result and submission.result.is_flagged:
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
         _alert_maintainers(submission, f"flagged {attempt.pk}", "A result was flagged", cause)
+
+
+def _outcome(verdict: Verdict, submission: Submission) -> str:
+    if verdict.get("choices") and not submission.result:
+        return "needs a choice from you"
+    return f"was {verdict['status']}"
+
+
+def send_new_links(paths: dict[Submission, str]) -> None:
+    """To the contact address that they share, at most once in an hour of the clock."""
+    newest = next(iter(paths))
+    body = _body("links", newest, paths=paths)
+    occasion = f"links {timezone.now():%Y-%m-%d %H}"
+    _write(newest, occasion, [newest.contact], "New links to your receipts", body)
 
 
 def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> None:
@@ -62,8 +77,12 @@ def _write(submission: Submission, occasion: str, to: list[str], subject: str, b
 
 def send_due() -> None:
     now = timezone.now()
-    waiting = Mail.objects.filter(sent_at=None, due_at__lte=now, tries__lt=MOST_TRIES)
-    for mail in waiting[:20]:
+    unsent = Mail.objects.filter(sent_at=None, tries__lt=MOST_TRIES)
+    waiting = unsent.filter(due_at__lte=now)
+    for mail in waiting.order_by("pk")[:20]:
+        earlier = unsent.filter(submission=mail.submission_id, pk__lt=mail.pk)
+        if mail.recipients in earlier.values_list("recipients", flat=True):
+            continue  # so that the newest verdict is the last to arrive
         # Putting it off is also the claim on it, should two sweeps run.
         next_try = now + timedelta(minutes=2**mail.tries)
         if not waiting.filter(pk=mail.pk).update(tries=F("tries") + 1, due_at=next_try):

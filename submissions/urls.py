@@ -3,6 +3,7 @@ from django.urls import path
 from submissions.form import samples
 from submissions.form import views as form
 from submissions.queue import probes
+from submissions.receipts import recovery
 from submissions.receipts import views as receipts
 from submissions.uploads import views as files
 
@@ -15,6 +16,10 @@ urlpatterns = [
     path("submit/harness", form.harness_advice, name="harness_advice"),
     path("samples/<slug:benchmark>/demo-release.tar.gz", samples.demo_release, name="demo_release"),
     path("samples/<slug:benchmark>/<str:name>", samples.sample, name="sample"),
+    path("samples/<slug:benchmark>/plain/sample.csv", samples.plain, name="plain_sample"),
+    path("receipts/", recovery.own_receipts, name="own_receipts"),
+    path("new-receipt/<str:ticket>", recovery.new_receipt, name="new_receipt"),
+    path(f"{RECEIPT}receipt.txt", receipts.as_file, name="receipt_file"),
     path(RECEIPT, receipts.receipt, name="receipt"),
     path(f"{RECEIPT}standing", receipts.status_panel, name="receipt_standing"),
     path(f"{RECEIPT}items/<path:item_id>", receipts.item, name="receipt_item"),

@@ -5,7 +5,7 @@ from typing import Any, Literal, NotRequired, Self, TypedDict
 
 Status = Literal["accepted", "rejected"]
 Role = Literal["id", "question", "answer", "verdict"]  # what a row's field is read as
-Ask = Literal["run", Role, "partial"]
+Ask = Literal["run", Role, "partial", "release"]
 
 
 class TokenTotals(TypedDict):

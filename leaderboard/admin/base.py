@@ -1,5 +1,6 @@
 """What the admin's pages share: an action asks why, has a permission of its own, and is logged."""
 
+import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -10,12 +11,26 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 Answers = dict[str, Any]  # the cleaned data of an action's form
+MOST_LISTED = 200  # on a confirming page
 
 
 class ReasonForm(forms.Form):
     reason = forms.CharField(
         max_length=1000, widget=forms.TextInput({"size": 70}), help_text="It goes in the log."
     )
+
+
+class SelectionForm(forms.Form):
+    """What a confirming page carries. The ids are in one field, since Django takes only 1,000."""
+
+    seen = forms.JSONField(required=False, widget=forms.HiddenInput)  # id to fingerprint
+    occasion = forms.CharField(required=False, widget=forms.HiddenInput)  # the same on a reload
+
+    def clean_seen(self) -> dict[str, str]:
+        seen = self.cleaned_data["seen"] or {}
+        if not isinstance(seen, dict):
+            raise forms.ValidationError("Choose the rows again.")
+        return seen
 
 
 class HarnessForm(ReasonForm):
@@ -38,6 +53,18 @@ class ActionAdmin(admin.ModelAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+    @property
+    def media(self) -> forms.Media:
+        return super().media + forms.Media(css={"all": ["leaderboard/admin.css"]})
+
+    def fingerprint(self, chosen: Any) -> str:
+        """For an action that must refuse what has changed since it was shown."""
+        return ""
+
+    def describe(self, chosen: Any, action: str) -> str:
+        """Its line on a confirming page."""
+        return str(chosen)
 
     def page(
         self, request: HttpRequest, template: str, title: str, **context: object
@@ -69,16 +96,25 @@ def reasoned_action(
         def action(
             model_admin: ActionAdmin, request: HttpRequest, chosen: QuerySet
         ) -> HttpResponse | None:
-            answers = request.POST if "confirmed" in request.POST else None
-            form = form_class(answers, initial={"reason": request.POST.get("reason")})
+            posted = request.POST if "confirmed" in request.POST else None
+            form = form_class(posted, initial={"reason": request.POST.get("reason")})
+            selection = SelectionForm(request.POST)
+            carried = selection.cleaned_data if selection.is_valid() else {}
+            seen = carried.get("seen", {})
+            if seen:
+                chosen = model_admin.get_queryset(request).filter(pk__in=seen)
             if form.is_valid():
-                return act(model_admin, request, chosen, form.cleaned_data)
+                return act(model_admin, request, chosen, form.cleaned_data | carried)
+            seen = seen or {str(each.pk): model_admin.fingerprint(each) for each in chosen}
             return model_admin.page(
                 request,
                 "leaderboard/admin/confirm.html",
                 title,
                 form=form,
-                chosen=chosen,
+                selection=SelectionForm(initial={"seen": seen, "occasion": secrets.token_hex()}),
+                first_id=next(iter(seen), ""),
+                lines=[model_admin.describe(each, act.__name__) for each in chosen[:MOST_LISTED]],
+                unlisted=max(0, len(seen) - MOST_LISTED),
                 explanation=explanation,
                 action=act.__name__,
             )

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from leaderboard.admin.base import ActionAdmin, ReasonForm
-from leaderboard.imports.applying import UNCHANGED, PlannedRow, apply_import, plan_import
+from leaderboard.imports.applying import CHANGED, NEW, PlannedRow, apply_import, plan_import
 from leaderboard.imports.reading import MOST_BYTES, columns, read_import
 from leaderboard.models import Release
 from validation.registry import BENCHMARKS
@@ -63,7 +63,9 @@ def _report(
     model_admin: ActionAdmin, request: HttpRequest, imported: list[PlannedRow], reason: str
 ) -> None:
     for row in imported:
-        if row.kind != UNCHANGED:
+        if row.warning:
+            messages.warning(request, f"Line {row.line}, {row.result}: {row.warning}")
+        if row.kind in (NEW, CHANGED):
             what = "; ".join(row.overwritten) or row.kind
             model_admin.log_change(request, row.result, f"Imported ({what}): {reason}")
     counts = Counter(row.kind for row in imported)

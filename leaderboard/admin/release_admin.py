@@ -31,13 +31,17 @@ class ReleaseAdmin(ActionAdmin):
     def make_current(
         self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers
     ) -> None:
+        benchmarks = [release.benchmark for release in chosen]
+        if len(set(benchmarks)) < len(benchmarks):
+            messages.error(request, "A benchmark has one current release. Choose one of each.")
+            return
         for release in chosen:
             try:
                 make_current(release)
             except ReleaseError as error:
                 messages.error(request, str(error))
             else:
-                self._log(request, [release], f"Made current: {answers['reason']}")
+                self._log(request, [release], f"Made {release} current: {answers['reason']}")
 
     @reasoned_action(
         "Declare equivalent",

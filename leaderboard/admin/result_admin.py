@@ -7,11 +7,12 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
-from django.utils.text import capfirst
+from django.utils.text import Truncator, capfirst
 
 from leaderboard.admin.base import ActionAdmin, Answers, HarnessForm, may, reasoned_action
 from leaderboard.admin.import_page import import_page
 from leaderboard.board.lock import board_locked
+from leaderboard.imports.twins import find_twins
 from leaderboard.models import Result, Run
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages
@@ -21,26 +22,65 @@ from leaderboard.runs.transitions import Change, make_change
 Chosen = QuerySet[Result]
 
 
+class TwinsFilter(admin.SimpleListFilter):
+    title = "repetition"
+    parameter_name = "twins"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [("yes", "Published rows that are listed twice")]
+
+    def queryset(self, request: HttpRequest, queryset: Chosen) -> Chosen:
+        if not self.value():
+            return queryset
+        return queryset.filter(pk__in=[twin.pk for group in find_twins() for twin in group])
+
+
 @admin.register(Result)
 class ResultAdmin(ActionAdmin):
     list_display = (
-        "__str__",
+        "name",
+        "percent",
         "release",
         "cohort",
-        "score",
         "trust",
-        "scored_run__visibility",
+        "source",
+        "added",
+        "visibility",
         "is_listed",
         "is_ranked",
     )
-    list_filter = ("release__benchmark", "trust", "scored_run__visibility")
-    list_select_related = ("scored_run", "release", "cohort")
+    list_filter = ("release__benchmark", "trust", "scored_run__visibility", TwinsFilter)
+    ordering = ("-created_at", "pk")
     search_fields = ("id", "scored_run__memory", "scored_run__run_name", "scored_run__source")
     readonly_fields = ("its_run",)
     actions = ("link", "unlink", "confirm_harness", "remove", "restore")
     change_list_template = "leaderboard/admin/results.html"
     has_import_permission = may("import")
     has_link_permission = may("link")
+
+    def get_queryset(self, request: HttpRequest) -> Chosen:
+        return Result.objects.for_display()
+
+    @admin.display(ordering="scored_run__memory_key")
+    def name(self, result: Result) -> str:
+        return Truncator(str(result)).chars(60)
+
+    @admin.display(description="Score", ordering="score")
+    def percent(self, result: Result) -> str:
+        return f"{result.score:.1f}"
+
+    def source(self, result: Result) -> str:
+        return Truncator(result.scored_run.source or "An upload").chars(60)
+
+    @admin.display(ordering="created_at")
+    def added(self, result: Result) -> str:
+        return f"{result.created_at:%Y-%m-%d %H:%M}"
+
+    def visibility(self, result: Result) -> str:
+        return result.scored_run.visibility
+
+    def describe(self, chosen: Result, action: str) -> str:
+        return f"{chosen}: {chosen.score:.1f}% under {chosen.cohort}, added {self.added(chosen)}"
 
     def its_run(self, result: Result) -> str:
         lines = []
@@ -79,9 +119,12 @@ class ResultAdmin(ActionAdmin):
     )
     def unlink(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         with board_locked():
-            for result in chosen:
+            linked = [result for result in chosen if lineages.is_linked(result.scored_run)]
+            for result in linked:
                 lineages.unlink(result.scored_run_id)
-        self._log(request, list(chosen), "Unlinked", answers)
+        if len(linked) < len(chosen):
+            messages.warning(request, "Those that are linked to no other run were left alone.")
+        self._log(request, linked, "Unlinked", answers)
 
     @reasoned_action(
         "Confirm or correct the harness of published rows",

@@ -33,6 +33,7 @@ class TermForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if self.instance.pk:
+            self.fields["vocabulary"].disabled = True
             self.initial["spellings"] = "\n".join(map(str, self.instance.aliases.all()))
 
     def clean_spellings(self) -> list[str]:
@@ -53,8 +54,10 @@ class TermForm(forms.ModelForm):
             if other and other.pk != self.instance.pk:
                 message = f"“{spelling}” already means {other}. Merge the two instead."
                 raise forms.ValidationError(message)
-        if self.instance.pk and given.get("name") != self.instance.name:
-            aliases.append(self.instance.name)  # results and shipped rows still use the old name
+        kept = [given.get("name"), given.get("label"), *aliases]
+        for old in filter(None, [self.instance.name, self.instance.label]):
+            if old not in kept:
+                aliases.append(old)  # results and shipped rows may still be spelled so
 
 
 class MergeForm(ReasonForm):

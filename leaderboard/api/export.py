@@ -33,7 +33,8 @@ def as_csv(benchmark: Benchmark, rows: list[Row]) -> HttpResponse:
 
 
 def _columns(benchmark: Benchmark) -> dict[str, Column]:
-    conditions = [field.key for field in benchmark.cohort_fields]
+    conditions = [field.key for field in benchmark.cohort_fields if not field.added_later]
+    added_later = [field.key for field in benchmark.cohort_fields if field.added_later]
     return {
         "cohort": lambda row: row.result.cohort.label,
         "harness": lambda row: row.result.cohort.harness,
@@ -56,6 +57,10 @@ def _columns(benchmark: Benchmark) -> dict[str, Column]:
         "release": lambda row: row.result.release.name,
         "synthetic": lambda row: row.result.release.is_synthetic,
         "source": lambda row: row.run.source,
+        "run": lambda row: row.run.key_in_archive,
+        "caveats": lambda row: "; ".join(caveat.label for caveat in row.standing.caveats),
+        "unranked_because": lambda row: row.standing.why_unranked,
+        **{key: _condition(key) for key in added_later},
     }
 
 

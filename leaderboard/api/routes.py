@@ -16,7 +16,7 @@ from leaderboard.api.schemas import (
     ResultsOut,
 )
 from leaderboard.board.selection import Selection
-from leaderboard.cohorts.ranking import Row, rows_for, why_unranked
+from leaderboard.cohorts.ranking import Row, row_for, rows_for
 from leaderboard.models import Cohort, Release
 from leaderboard.pages.access import public_result
 from leaderboard.pages.caching import cached_by_revision
@@ -91,7 +91,7 @@ def results_csv(
 @decorate_view(cached_by_revision)
 def result(request: HttpRequest, id: str) -> Body:
     found = public_result(id)
-    [row] = rows_for(found.release.spec, [found])
+    row = row_for(found)
     return {
         **_row(request, row),
         "benchmark": found.release.benchmark,
@@ -142,12 +142,14 @@ def _row(request: HttpRequest, row: Row) -> Body:
         "url": request.build_absolute_uri(result.get_absolute_url()),
         "memory": row.run.memory,
         "run_name": row.run.run_name,
+        "run": row.run.key_in_archive,
         "score": result.score,
         "items": result.items,
         "interval": result.interval,
         "rank": row.rank,
         "rank_range": row.rank_range,
-        "unranked_because": why_unranked(result) or None,
+        "unranked_because": row.standing.why_unranked or None,
+        "caveats": row.standing.caveats,
         "lift": row.lift,
         "trust": result.trust,
         "harness_confirmed": row.run.harness_confirmed,
@@ -158,5 +160,6 @@ def _row(request: HttpRequest, row: Row) -> Body:
         "p95_latency_seconds": result.p95_latency,
         "earlier_runs": row.earlier_runs,
         "source": row.run.source,
+        "link": row.run.link,
         "created_at": result.created_at,
     }

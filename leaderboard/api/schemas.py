@@ -16,9 +16,9 @@ class CheckedFilters(Filters):
     @classmethod
     def _known(cls, value: str, info: ValidationInfo) -> str:
         """A mistyped value would otherwise look like an empty board, or an unfiltered one."""
-        choices = CHOICES[info.field_name or ""]
-        if value and value.lower() not in choices:
-            raise PydanticCustomError("unknown_choice", f"Expected one of {', '.join(choices)}")
+        name = info.field_name or ""
+        if mistake := Filters(**{name: value}).mistakes.get(name):
+            raise PydanticCustomError("unknown_choice", "{mistake}", {"mistake": mistake})
         return value
 
 
@@ -29,11 +29,20 @@ class PagedFilters(CheckedFilters):
     per_page: int = Field(500, ge=1, le=1000, description="Rows on a page, up to 1,000.")
 
 
+class CaveatOut(Schema):
+    key: str = Field(
+        description="provisional, replaced, flagged, ceiling, subset, renamed, noted or synthetic."
+    )
+    label: str
+    meaning: str
+
+
 class RowOut(Schema):
     id: str
     url: str
     memory: str
     run_name: str
+    run: str = Field(description="Which of its file's runs it is, if that holds several.")
     score: float = Field(description="Percent, unrounded.")
     items: int
     interval: tuple[float, float] = Field(description="The 95% Wilson interval.")
@@ -44,6 +53,7 @@ class RowOut(Schema):
         description="The ranks that the intervals cannot tell apart."
     )
     unranked_because: str | None
+    caveats: list[CaveatOut] = Field(description="What must be said beside its score.")
     lift: float | None = Field(description="Points over the cohort's baseline memory.")
     trust: Trust
     harness_confirmed: bool
@@ -52,8 +62,9 @@ class RowOut(Schema):
     cost_usd: float | None
     median_latency_seconds: float | None
     p95_latency_seconds: float | None
-    earlier_runs: int = Field(description="How many other runs its author has linked to it.")
+    earlier_runs: int = Field(description="How many runs it has replaced.")
     source: str = Field(description="Where a published figure comes from.")
+    link: str
     created_at: datetime
 
 
@@ -64,7 +75,7 @@ class CohortOut(Schema):
     model: str
     conditions: dict[str, str]
     ranked: bool
-    rows: list[RowOut] = Field(description="Best first.")
+    rows: list[RowOut] = Field(description="Ranked rows first, best first, unless sorted.")
 
 
 class ReleaseOut(Schema):

@@ -18,6 +18,7 @@ BOTTOM = 258
 LINE_HEIGHT = 13
 DOT = 5
 LONGEST_LABEL = 18  # letters of the usual width
+MOST_LABELS = 25
 
 
 class Box(NamedTuple):
@@ -56,10 +57,22 @@ class Point:
         return self.x, "middle"
 
 
-def shortened(name: str) -> str:
-    while text_width(name) > LONGEST_LABEL * 7:
-        name = name.removesuffix("…")[:-1].rstrip() + "…"
-    return name
+def label_of(row: Row) -> str:
+    """Namesakes differ at the end of their details, so that end is what a short label keeps."""
+    mark = "*" if row.result.is_provisional else ""
+    room = LONGEST_LABEL * 7 - text_width(mark)
+    if not row.details:
+        return _shortened(row.run.memory, room) + mark
+    details_room = max(room * 0.6, room - text_width(f"{row.run.memory} "))
+    details = _shortened(row.details[::-1], details_room)[::-1]
+    memory = _shortened(row.run.memory, room - text_width(f" {details}"))
+    return f"{memory} {details}{mark}"
+
+
+def _shortened(text: str, room: float) -> str:
+    while text_width(text) > room:
+        text = text.removesuffix("…")[:-1].rstrip() + "…"
+    return text
 
 
 def text_width(text: str) -> float:
@@ -78,7 +91,7 @@ def _letter_width(letter: str) -> float:
 def position_labels(points: list[Point]) -> None:
     """Gives each label the nearest spot that covers nothing else. The front chooses first."""
     taken = [Box(point.x - DOT, point.y - DOT, point.x + DOT, point.y + DOT) for point in points]
-    for point in sorted(points, key=lambda point: not point.on_front):
+    for point in sorted(points, key=lambda point: not point.on_front)[:MOST_LABELS]:
         point.box = _first_free(_near_spots(point), taken)
         if point.box is None:
             point.box = _first_free(_distant_spots(point), taken)

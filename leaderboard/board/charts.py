@@ -4,16 +4,20 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from leaderboard.board.chart_labels import (
     BOTTOM,
     LEFT,
     RIGHT,
     TOP,
     Point,
+    label_of,
     position_labels,
-    shortened,
 )
-from leaderboard.cohorts.ranking import Row
+from leaderboard.board.sections import Section
+from leaderboard.board.selection import Selection
+from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Result
 
 MOST_POINTS = 15
@@ -30,6 +34,14 @@ class Chart:
     y_ticks: list[tuple[float, str]]
     front: str = ""  # the points of a polyline
     left_out: int = 0
+
+    @property
+    def has_provisional(self) -> bool:
+        return any(point.row.result.is_provisional for point in self.points)
+
+    @property
+    def rivals(self) -> int:
+        return self.points[0].row.ranking.size
 
 
 class Scale:
@@ -64,10 +76,33 @@ def _round_step(span: float) -> float:
     return next(step for step in steps if span / step <= 4.5)
 
 
+def cohort_charts(selection: Selection, section: Section) -> list[Chart]:
+    """Of the best runs and those on a Pareto front, whatever the table's order and page."""
+    if not section.cohort or not section.rows:
+        return []
+    ranking = section.rows[0].ranking
+    ranked = selection.results().filter(cohort=section.cohort, is_ranked=True)
+    ranked = ranked.order_by("-score", "pk")
+    ids = set(ranked.values_list("pk", flat=True)[:MOST_POINTS])
+    ids |= _on_front(ranked, "cost", ranking.cost_front)
+    ids |= _on_front(ranked, "median_latency", ranking.latency_front)
+    results = Result.objects.filter(pk__in=ids).for_display().order_by("pk")
+    return charts_for(rows_for(selection.benchmark, list(results)))
+
+
+def _on_front(ranked: QuerySet[Result], field: str, front: list[tuple[float, float]]) -> set[str]:
+    """One result for each of the front's points."""
+    candidates = ranked.filter(**{f"{field}__in": [price for price, _ in front]})
+    by_point: dict[tuple[float, float], str] = {}
+    for key, price, score in candidates.values_list("pk", field, "score"):
+        by_point.setdefault((price, score), key)
+    return {by_point[point] for point in front if point in by_point}
+
+
 def charts_for(rows: list[Row]) -> list[Chart]:
-    """Of the best ranked rows among these, which share a cohort. One row alone makes no chart."""
+    """Of the ranked rows among these, which share a cohort. One row alone makes no chart."""
     ranked = [row for row in rows if row.rank]
-    best = sorted(ranked, key=lambda row: -row.result.score)[:MOST_POINTS]
+    best = sorted(ranked, key=lambda row: -row.result.score)
     if len(best) < 2:
         return []
     ranking = best[0].ranking
@@ -85,7 +120,7 @@ def charts_for(rows: list[Row]) -> list[Chart]:
         lambda result: result.median_latency,
         ranking.latency_front,
     )
-    return [chart for chart in (_intervals(best), cost, latency) if chart]
+    return [chart for chart in (_intervals(best[:MOST_POINTS]), cost, latency) if chart]
 
 
 def _intervals(rows: list[Row]) -> Chart:
@@ -95,7 +130,7 @@ def _intervals(rows: list[Row]) -> Chart:
     points = []
     for position, row in enumerate(rows):
         y = round(TOP + pitch * (position + 0.5), 1)
-        point = Point(row, shortened(str(row.result)), x(row.result.score), y, on_front=True)
+        point = Point(row, label_of(row), x(row.result.score), y, on_front=True)
         point.low, point.high = map(x, row.result.interval)
         points.append(point)
     return Chart("Scores with 95% intervals", "Score, percent", points, x.ticks(), [])
@@ -120,7 +155,7 @@ def _scatter(
     points = []
     for row, price in known:
         score = row.result.score
-        label = shortened(str(row.result))
+        label = label_of(row)
         points.append(Point(row, label, x(price), y(score), on_front=(price, score) in front))
     position_labels(points)
     corners = [(x(price), y(score)) for price, score in front]

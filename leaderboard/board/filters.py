@@ -46,9 +46,27 @@ class Filters(Schema):
     def _tidy(cls, value: object) -> object:
         return value.replace("\0", "").strip()[:LONGEST] if isinstance(value, str) else value
 
+    @field_validator(*CHOICES)
+    @classmethod
+    def _in_lower_case(cls, value: str) -> str:
+        return value.lower()
+
     @classmethod
     def parse(cls, parameters: QueryDict) -> Self:
         return cls(**{name: parameters.get(name, "") for name in Filters.model_fields})
+
+    @property
+    def mistakes(self) -> dict[str, str]:
+        """By filter, for those that have only a few values. A mistaken one matches nothing."""
+        return {
+            name: f"Expected one of {', '.join(choices)}"
+            for name, choices in CHOICES.items()
+            if getattr(self, name) not in ("", *choices)
+        }
+
+    @property
+    def wants_confirmed(self) -> bool | None:
+        return self.confirmed in YES if self.confirmed in YES + NO else None
 
     @property
     def is_filtered(self) -> bool:

@@ -1,19 +1,27 @@
-"""Each memory system's best result in each cohort. It has no totals: each column is a race."""
+"""Each memory system's result in each cohort. It has no totals: each column is a race."""
 
 from dataclasses import dataclass
 
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, F, Window
+from django.db.models import Case, Count, F, When, Window
 from django.db.models.functions import RowNumber
 
 from leaderboard.board.sections import in_board_order
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
-from leaderboard.models import Cohort, Result
+from leaderboard.models import Cohort, Result, Trust
 
 MOST_COHORTS = 10
 MEMORIES_PER_PAGE = 40
 MEMORY = "scored_run__memory_key"
+# Anyone may use a name, so an upload does not take the cell of a run that is better vouched for.
+PREFERRED = (
+    F("is_ranked").desc(),
+    Case(When(trust=Trust.OFFICIAL, then=0), When(trust=Trust.VERIFIED, then=1), default=2).asc(),
+    F("scored_run__harness_confirmed").desc(),
+    F("score").desc(),
+    F("pk").asc(),
+)
 
 
 @dataclass
@@ -25,16 +33,16 @@ class Matrix:
 
 
 def build_matrix(selection: Selection, page_number: str | None) -> Matrix:
-    ranked = selection.results().filter(is_ranked=True)
-    counts = dict(ranked.values_list("cohort").annotate(Count("pk")))
+    results = selection.results()
+    counts = dict(results.filter(is_ranked=True).values_list("cohort").annotate(Count("pk")))
     cohorts = list(selection.cohorts.filter(pk__in=counts).select_related("release"))
     cohorts = in_board_order(cohorts, counts)[:MOST_COHORTS]
-    ranked = ranked.filter(cohort__in=cohorts)
+    results = results.filter(cohort__in=cohorts)
 
-    memories = ranked.order_by(MEMORY).values_list(MEMORY, flat=True).distinct()
+    memories = results.order_by(MEMORY).values_list(MEMORY, flat=True).distinct()
     page = Paginator(memories, MEMORIES_PER_PAGE).get_page(page_number)
-    position = Window(RowNumber(), partition_by=[F("cohort"), F(MEMORY)], order_by=["-score", "pk"])
-    on_page = ranked.filter(scored_run__memory_key__in=list(page))
+    position = Window(RowNumber(), partition_by=[F("cohort"), F(MEMORY)], order_by=PREFERRED)
+    on_page = results.filter(scored_run__memory_key__in=list(page))
     best = on_page.annotate(position=position).filter(position=1).for_display()
     rows = rows_for(selection.benchmark, list(best))
     by_cell = {(row.run.memory_key, row.result.cohort_id): row for row in rows}

@@ -1,6 +1,7 @@
 """One page of a benchmark's board, in a fixed number of queries."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, F, QuerySet, Window
@@ -10,6 +11,7 @@ from leaderboard.board.filters import APART
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Cohort, Result
+from validation.benchmark import Metric
 
 COHORTS_PER_PAGE = 6
 ROWS_PER_COHORT = 20
@@ -26,12 +28,32 @@ class Section:
     def key(self) -> str:
         return self.cohort.pk if self.cohort else APART
 
+    @property
+    def is_subset(self) -> bool:
+        return self.cohort is not None and self.cohort.is_subset
+
+    @cached_property
+    def metrics(self) -> list[Metric]:
+        """Its columns: those for which one of its rows has a value."""
+        if not self.rows:
+            return []
+        measured = {key for row in self.rows for key in row.result.metrics}
+        metrics = self.rows[0].result.release.spec.metrics
+        return [metric for metric in metrics if metric.column and metric.key in measured]
+
+    @cached_property
+    def has_cost(self) -> bool:
+        return any(row.result.cost is not None for row in self.rows)
+
+    @cached_property
+    def has_latency(self) -> bool:
+        return any(row.result.median_latency is not None for row in self.rows)
+
 
 @dataclass
 class Board:
     sections: list[Section]
     page: Page
-    # The choices of the filter boxes.
     harnesses: list[str]
     models: list[tuple[str, str]]  # name and label
 
@@ -63,12 +85,15 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
     if apart_total:
         apart_rows = [row for row in rows if not row.result.cohort.is_ranked]
         sections.append(Section(None, apart_rows, apart_total))
-    return Board(sections, page, _harnesses(all_cohorts), _models(all_cohorts))
+    sections.sort(key=lambda section: section.is_subset)
+    return Board(sections, page, harnesses_of(all_cohorts), models_of(all_cohorts))
 
 
 def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
-    """The reference cohort, then the largest."""
-    return sorted(cohorts, key=lambda cohort: (cohort.kind, -counts.get(cohort.pk, 0)))
+    """Full runs before subsets; among them the reference cohort, then the largest."""
+    return sorted(
+        cohorts, key=lambda cohort: (cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0))
+    )
 
 
 def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
@@ -90,9 +115,9 @@ def _rows(selection: Selection, ids: list[str]) -> list[Row]:
     return rows_for(selection.benchmark, [found[key] for key in ids])
 
 
-def _harnesses(cohorts: list[Cohort]) -> list[str]:
+def harnesses_of(cohorts: list[Cohort]) -> list[str]:
     return sorted({cohort.harness for cohort in cohorts if cohort.harness}, key=str.casefold)
 
 
-def _models(cohorts: list[Cohort]) -> list[tuple[str, str]]:
+def models_of(cohorts: list[Cohort]) -> list[tuple[str, str]]:
     return sorted({cohort.model: cohort.model_label for cohort in cohorts if cohort.model}.items())

@@ -5,7 +5,7 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import Http404
 
-from leaderboard.board.filters import APART, NO, YES, Filters
+from leaderboard.board.filters import APART, Filters
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Cohort, Release, Result, Vocabulary
@@ -51,12 +51,14 @@ class Selection:
     def results(self) -> ResultQuerySet:
         query = self.query
         results = Result.objects.filter(is_listed=True, cohort__in=self._chosen_cohorts())
+        if query.mistakes:
+            return results.none()
         if query.memory:
             results = results.filter(scored_run__memory_key=spelling_key(query.memory))
         if query.trust:
-            results = results.filter(trust=query.trust.lower())
-        if query.confirmed.lower() in YES + NO:
-            results = results.filter(scored_run__harness_confirmed=query.confirmed.lower() in YES)
+            results = results.filter(trust=query.trust)
+        if query.wants_confirmed is not None:
+            results = results.filter(scored_run__harness_confirmed=query.wants_confirmed)
         for word in query.q.split()[:MOST_WORDS]:
             named = self.cohorts.filter(Q(label__icontains=word) | Q(model__icontains=word))
             results = results.filter(
@@ -95,10 +97,10 @@ class Selection:
         if key in SORT_FIELDS:
             return F(SORT_FIELDS[key])
         if key in (metric.key for metric in self.benchmark.metrics):
-            return Cast(KT(f"summary__metrics__{key}"), FloatField())
+            return Cast(KT(f"metrics__{key}"), FloatField())
         return None
 
     def in_cohort_order(self) -> QuerySet[Result]:
-        """Cohort after cohort, each best first."""
-        results = self.results().for_display().defer("notes")
-        return results.order_by("cohort__kind", "cohort__label", "cohort_id", "-score", "pk")
+        """Cohort after cohort, each in the order that the board has it."""
+        by_cohort = ("cohort__is_subset", "cohort__kind", "cohort__label", "cohort_id")
+        return self.results().for_display().order_by(*by_cohort, *self.order())

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Cohort, Result, Term, Vocabulary
-from validation.benchmark import CohortField
+from validation.benchmark import SUBSET_KEY, CohortField
 from validation.report import Problem, ProblemJson
 
 CONFLICT = "stated_differs"
@@ -52,7 +52,12 @@ class Conditions:
 
     def cohort(self) -> Cohort:
         release = self._result.release.same_as or self._result.release
-        keys = {key: _keys(terms) for key, terms in self._terms.items()}
+        keys = {
+            field.key: _keys(self._terms[field.key])
+            for field in self._fields
+            # Ids are in people's links, so a field that is added later must leave them alone.
+            if not (field.added_later and self._has(field, field.absent))
+        }
         identity = json.dumps([release.pk, keys], sort_keys=True)
         shown = {key: " and ".join(map(str, terms)) for key, terms in self._terms.items()}
         labelled = [field for field in self._fields if self._is_in_label(field)]
@@ -66,6 +71,7 @@ class Conditions:
             model=" and ".join(term.name for term in self._terms.get("model", ())),
             model_label=shown.get("model", ""),
             kind=Cohort.Kind.APART if why_apart else self._ranked_kind(),
+            is_subset=self._is_subset(),
             why_apart=why_apart,
         )
 
@@ -106,12 +112,21 @@ class Conditions:
         terms = {}
         for value in values:
             if text := value or field.absent:
-                term = self._names.canonical(field.vocabulary, text)
+                term = self._names.canonical(field.vocabulary, _usual_spelling(field, text))
                 terms[spelling_key(term.name)] = term
         return list(terms.values())
 
-    def _has(self, key: str, value: str) -> bool:
-        return _keys(self._terms[key]) == [spelling_key(value)]
+    def _has(self, field: CohortField, value: str) -> bool:
+        """Under any alias, so that renaming a harness or a model changes no rule about it."""
+        return _keys(self._terms[field.key]) == _keys(self._as_terms(field, [value]))
+
+    def _matches(self, wanted: Mapping[str, str]) -> list[bool]:
+        named = [field for field in self._fields if field.key in wanted]
+        return [self._has(field, wanted[field.key]) for field in named]
+
+    def _is_subset(self) -> bool:
+        fields = [field for field in self._fields if field.key == SUBSET_KEY]
+        return any(not self._has(field, field.absent) for field in fields)
 
     def _is_in_label(self, field: CohortField) -> bool:
         """What the protocol's name implies goes without saying, models aside."""
@@ -120,19 +135,19 @@ class Conditions:
         if field.vocabulary:
             return True
         if field.key in self._protocol:
-            return not self._has(field.key, self._protocol[field.key])
+            return not self._has(field, self._protocol[field.key])
         if field.quiet:
-            return not self._has(field.key, field.absent)
-        return True
+            return not self._has(field, field.absent)
+        return not (field.unsaid and self._has(field, field.unsaid))
 
     def _ranked_kind(self) -> Cohort.Kind:
-        reference = self._benchmark.reference
-        if reference and all(self._has(key, value) for key, value in reference.items()):
+        matches = self._matches(self._benchmark.reference)
+        if matches and all(matches) and not self._is_subset():
             return Cohort.Kind.REFERENCE
         return Cohort.Kind.RANKED
 
     def _why_apart(self) -> str:
-        if any(self._has(key, value) for key, value in self._benchmark.ceiling_when.items()):
+        if any(self._matches(self._benchmark.ceiling_when)):
             return CEILING
         if any(term.pk is None for term in self._terms["harness"]):
             return "It ran on a harness of its own."
@@ -143,6 +158,13 @@ class Conditions:
         if unstated:
             return f"It matches no other run, since this is not stated: {', '.join(unstated)}."
         return ""
+
+
+def _usual_spelling(field: CohortField, text: str) -> str:
+    for spelling, usual in field.spellings.items():
+        if spelling_key(spelling) == spelling_key(text):
+            return usual
+    return text
 
 
 def _keys(terms: list[Term]) -> list[str]:

@@ -4,19 +4,21 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet
 
-from leaderboard.cohorts.assigning import CEILING
+from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.spelling import spelling_key
-from leaderboard.models import Result, Run, Trust, Visibility
+from leaderboard.cohorts.standing import Standing, standing_of
+from leaderboard.models import Result, Run, Trust
+from leaderboard.models.run import SHOWN_IN_LINEAGE
 from leaderboard.statistics import pareto_front, wilson
 from memboard_compat.fields import keep_old_fields
 from validation.benchmark import Benchmark
-
-SHOWN_IN_LINEAGE = (Visibility.PUBLIC, Visibility.WITHDRAWN)
+from validation.registry import BENCHMARKS
 
 
 class Tie(NamedTuple):
@@ -84,6 +86,15 @@ class Row:
     lift: float | None = None  # points over the cohort's baseline
     is_baseline: bool = False
     earlier_runs: int = 0
+    details: str = ""  # what tells it from other runs of its memory system
+
+    @property
+    def name(self) -> str:
+        return f"{self.run.memory} ({self.details})" if self.details else self.run.memory
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing_of(self.result, self.rank, self.ranking.size)
 
     @property
     def run(self) -> Run:
@@ -95,17 +106,6 @@ class _Baseline(NamedTuple):
     score: float
 
 
-def why_unranked(result: Result) -> str:
-    """Why a listed result has no rank; nothing if it has one."""
-    if result.is_flagged:
-        return "A later validation rejected its archive."
-    if result.is_ceiling:
-        return CEILING
-    if result.trust == Trust.REPORTED:
-        return "Its author reported it, and no evidence is here."
-    return result.cohort.why_apart
-
-
 def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     """Three queries, however many results there are."""
     cohort_ids = {result.cohort_id for result in results}
@@ -113,15 +113,29 @@ def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     ties = _ties(ranked)
     rankings = {cohort_id: Ranking(ties[cohort_id]) for cohort_id in cohort_ids}
     baselines = _baselines(ranked, benchmark)
-    lineage_sizes = _lineage_sizes(results)
+    generations = _shown_generations(results)
+    details = details_that_tell_apart(results)
     rows = []
     for result in results:
-        row = Row(result, rankings[result.cohort_id])
-        row.earlier_runs = lineage_sizes.get(row.run.lineage, 1) - 1
+        row = Row(result, rankings[result.cohort_id], details=details[result.pk])
+        earlier = [other for other in generations[row.run.lineage] if other < row.run.generation]
+        row.earlier_runs = len(earlier)
         if result.is_ranked:
             _rank(row, baselines.get(result.cohort_id))
         rows.append(row)
     return rows
+
+
+def rows_across_benchmarks(results: list[Result]) -> list[Row]:
+    rows: dict[str, Row] = {}
+    for key, benchmark in BENCHMARKS.items():
+        if own := [result for result in results if result.release.benchmark == key]:
+            rows |= {row.result.pk: row for row in rows_for(benchmark, own)}
+    return [rows[result.pk] for result in results]
+
+
+def row_for(result: Result) -> Row:
+    return rows_for(result.release.spec, [result])[0]
 
 
 def _rank(row: Row, baseline: _Baseline | None) -> None:
@@ -157,9 +171,11 @@ def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, _Bas
     return baselines
 
 
-def _lineage_sizes(results: list[Result]) -> dict[str, int]:
-    runs = Run.objects.filter(
-        lineage__in=[result.scored_run.lineage for result in results],
-        visibility__in=SHOWN_IN_LINEAGE,
-    )
-    return dict(runs.values_list("lineage").annotate(Count("pk")))
+def _shown_generations(results: list[Result]) -> dict[str, list[int]]:
+    """By lineage."""
+    lineages = [result.scored_run.lineage for result in results]
+    generations = defaultdict(list)
+    shown = Run.objects.filter(SHOWN_IN_LINEAGE, lineage__in=lineages)
+    for lineage, generation in shown.values_list("lineage", "generation"):
+        generations[lineage].append(generation)
+    return generations

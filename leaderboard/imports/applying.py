@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 
 from leaderboard.board.lock import board_locked
 from leaderboard.cohorts.assigning import cohort_for
@@ -10,7 +11,9 @@ from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.imports.reading import ImportFile
 from leaderboard.imports.row_form import PublishedRow
-from leaderboard.models import Description, Origin, Release, Result, Run, Trust
+from leaderboard.imports.twins import identity_of
+from leaderboard.imports.values import fill, values_of, with_kept_values
+from leaderboard.models import Description, Origin, Release, Result, Run, Trust, Visibility
 from leaderboard.runs.saving import save_run
 from leaderboard.runs.scoring import add_result
 from validation.text import show
@@ -18,6 +21,7 @@ from validation.text import show
 NEW = "new"
 CHANGED = "changed"
 UNCHANGED = "already here"
+REMOVED = "left as removed"
 
 
 @dataclass
@@ -27,30 +31,39 @@ class PlannedRow:
     kind: str
     overwritten: list[str]  # what a changed row loses
 
+    @property
+    def warning(self) -> str:
+        result = self.result
+        if self.kind == REMOVED:
+            return "A maintainer removed this row. Restore it to change it or put it back."
+        if result.cohort.is_subset or result.questions in (0, result.items):
+            return ""
+        counts = f"It is out of {result.items:,}, and the release has {result.questions:,}"
+        return f"{counts}, so it has no rank." if result.is_partial else f"{counts}."
+
 
 def plan_import(release: Release, file: ImportFile) -> list[PlannedRow]:
     """What importing would do. Two lines for the same result are added to the file's errors."""
     names = Names()
-    published = release.runs.filter(origin=Origin.PUBLISHED).prefetch_related("results__release")
-    stored = {run.import_key: run.own_result for run in published}
-    first_lines: dict[str, int] = {}
+    stored = _published_on(release)
+    by_identity = {identity_of(result): result for result in stored}
+    # A maintainer's correction may have moved a row to another cohort since it was imported.
+    by_import_key = {result.scored_run.import_key: result for result in stored}
+    size = _size_of(release, stored)
+    first_lines: dict[object, int] = {}
     planned = []
     for line, row in file.rows:
-        key = _import_key(release, row.description)
-        if key in first_lines:
+        new = _new_result(release, row, size, names)
+        old = by_import_key.get(new.scored_run.import_key) or by_identity.get(identity_of(new))
+        first = first_lines.setdefault(old or identity_of(new), line)
+        if first != line:
             file.errors.append(
-                f"Line {line}: it names the same result as line {first_lines[key]}. "
-                "Give each a run_name."
+                f"Line {line}: it names the same result as line {first}. Give each a run_name."
             )
-        first_lines.setdefault(key, line)
-        if result := stored.get(key):
-            planned.append(_plan_change(line, row, result))
+        if old:
+            planned.append(_plan_change(line, row, old, names))
         else:
-            run = Run(release=release, origin=Origin.PUBLISHED, import_key=key)
-            result = add_result(run, release, Trust(row.trust))
-            _fill(result, row)
-            planned.append(PlannedRow(line, result, NEW, []))
-        result.cohort = cohort_for(result, names)
+            planned.append(PlannedRow(line, new, NEW, []))
     return planned
 
 
@@ -69,63 +82,58 @@ def apply_import(
     return planned
 
 
-def _plan_change(line: int, row: PublishedRow, result: Result) -> PlannedRow:
-    before = _imported_values(result)
-    _fill(result, row)
-    after = _imported_values(result)
+def _published_on(release: Release) -> list[Result]:
+    """On its whole board. Of twins, one that is listed comes last, and so is the one matched."""
+    on_board = Result.objects.on_board(release.board_id)
+    runs = Run.objects.filter(origin=Origin.PUBLISHED, results__in=on_board)
+    runs = runs.prefetch_related("release", "results__release")
+    results = [run.own_result for run in runs if run.own_result]
+    return sorted(results, key=lambda result: result.is_listed)
+
+
+def _size_of(release: Release, published: list[Result]) -> int:
+    """Until it is installed, the size that most of its published rows have. 0 if unknown."""
+    sizes = Counter(result.questions or result.items for result in published)
+    return release.questions.count() or max(sizes, key=sizes.__getitem__, default=0)
+
+
+def _new_result(release: Release, row: PublishedRow, size: int, names: Names) -> Result:
+    key = import_key(release.pk, row.description)
+    run = Run(release=release, origin=Origin.PUBLISHED, import_key=key)
+    result = add_result(run, release, Trust(row.trust))
+    fill(result, row)
+    result.questions = size
+    result.cohort = cohort_for(result, names)
+    return result
+
+
+def _plan_change(line: int, row: PublishedRow, result: Result, names: Names) -> PlannedRow:
+    run = result.scored_run
+    if run.visibility == Visibility.REMOVED:
+        return PlannedRow(line, result, REMOVED, [])
+    before = values_of(result)
+    # The row names this result, so its conditions are only another spelling of the stored ones.
+    row = replace(row, description=replace(row.description, declared=run.declared))
+    fill(result, with_kept_values(row, result))
+    result.cohort = cohort_for(result, names)
+    after = values_of(result)
     overwritten = [
-        f"{name} {show(old)} becomes {show(after[name])}"
+        f"{name} {_in_words(old)} becomes {_in_words(after[name])}"
         for name, old in before.items()
         if old != after[name]
     ]
     return PlannedRow(line, result, CHANGED if overwritten else UNCHANGED, overwritten)
 
 
-def _fill(result: Result, row: PublishedRow) -> None:
-    run = result.scored_run
-    run.describe(row.description)
-    run.source = row.source
-    run.corrected_harness = row.shown_with or run.corrected_harness
-    if row.trust == Trust.OFFICIAL:
-        run.harness_confirmed = True
-    result.trust = row.trust
-    result.score = row.score
-    result.items = row.items
-    result.cost = row.cost
-    result.median_latency = row.median_latency
-    result.p95_latency = row.p95_latency
-    result.is_ceiling = row.is_ceiling
-    result.summary = {"metrics": row.metrics}
-    if row.passes is not None:
-        result.summary["passes"] = row.passes
+def _in_words(value: object) -> str:
+    if value is None or value == "":
+        return "(none)"
+    return show(round(value, 4) if isinstance(value, float) else value)
 
 
-def _imported_values(result: Result) -> dict[str, object]:
-    """All that an import sets, by the name of its column."""
-    run = result.scored_run
-    return {
-        "memory": run.memory,
-        "run_name": run.run_name,
-        "source": run.source,
-        "link": run.link,
-        "note": run.method,
-        "shown_with": run.corrected_harness,
-        **{field.key: run.declared.get(field.key, "") for field in run.release.spec.cohort_fields},
-        "trust": result.trust,
-        "score": result.score,
-        "passes": result.summary.get("passes"),
-        "items": result.items,
-        "ceiling": result.is_ceiling,
-        "cost_usd": result.cost,
-        "median_latency_seconds": result.median_latency,
-        "p95_latency_seconds": result.p95_latency,
-        **{metric.key: result.metrics.get(metric.key) for metric in run.release.spec.metrics},
-    }
-
-
-def _import_key(release: Release, description: Description) -> str:
-    """It is stored, so a change here needs a migration: otherwise every row is imported again."""
+def import_key(release_id: int, description: Description) -> str:
+    """Of a row as it was first written. It is stored, so a change here needs a migration."""
     parts = {"memory": description.memory, "run_name": description.run_name}
     parts |= description.declared
     stated = {name: spelling_key(value) for name, value in parts.items() if value}
-    return hashlib.sha256(json.dumps([release.pk, stated], sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([release_id, stated], sort_keys=True).encode()).hexdigest()

@@ -7,14 +7,21 @@ from typing import Any
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 
+from leaderboard.api.export import FORMULA_STARTS
 from leaderboard.models import Description, Trust
 from validation.benchmark import Benchmark
 from validation.files.tables import read_number
 from validation.text import listing, printable, show
 
 UNKNOWN = ("", "-", "–", "—", "n/a", "na", "none", "null", "unknown", "?")
-TEXTS = {"memory": 120, "run_name": 120, "source": 1000, "link": 500, "note": 2000}
-TEXTS |= {"shown_with": 120}
+TEXTS = {
+    "memory": 120,
+    "run_name": 120,
+    "source": 1000,
+    "link": 500,
+    "note": 2000,
+    "shown_with": 120,
+}
 AMOUNTS = ("cost_usd", "median_latency_seconds", "p95_latency_seconds")
 REQUIRED = ("memory", "source", "harness")
 
@@ -35,6 +42,7 @@ class PublishedRow:
     p95_latency: float | None
     is_ceiling: bool
     shown_with: str  # a known harness, of which the declared one is a variant
+    left_out: frozenset[str] = frozenset()  # the columns that its file does not have
 
 
 class Cell(forms.Field):
@@ -47,6 +55,8 @@ class Cell(forms.Field):
 
     def to_python(self, value: Any) -> Any:
         text = "" if value is None else " ".join(str(value).split())
+        if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):  # as our export has it
+            text = text[1:]
         if len(text) > self.longest or isinstance(value, list | dict):
             raise self.unexpected(show(value), f"text of up to {self.longest:,} characters")
         return printable(text, self.longest)[: self.longest]
@@ -171,6 +181,7 @@ class PublishedRowForm(forms.Form):
             p95_latency=cells["p95_latency_seconds"],
             is_ceiling=cells["ceiling"] in ("yes", "true", "1"),
             shown_with=cells["shown_with"],
+            left_out=frozenset(self.fields.keys() - self.data.keys()),
         )
 
 

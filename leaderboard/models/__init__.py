@@ -5,7 +5,7 @@ from leaderboard.models.outcomes import EvidenceBlock, Item, Outcomes
 from leaderboard.models.release import Question, Release, ReleaseFiles, ReleaseIndex
 from leaderboard.models.result import TRUST_MEANINGS, Result, Trust
 from leaderboard.models.revision import Revision
-from leaderboard.models.run import Description, Origin, Run, Visibility, new_id
+from leaderboard.models.run import Description, Origin, PublicName, Run, Visibility, new_id
 from leaderboard.models.term import Alias, Term, Vocabulary
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Item",
     "Origin",
     "Outcomes",
+    "PublicName",
     "Question",
     "Release",
     "ReleaseFiles",

@@ -21,7 +21,7 @@ class Cohort(models.Model):
     """Results that share a release and every condition that the benchmark names."""
 
     class Kind(models.IntegerChoices):
-        """In the order in which a board shows them."""
+        """In the order in which a board shows them, subsets aside."""
 
         REFERENCE = 0
         RANKED = 1
@@ -35,12 +35,13 @@ class Cohort(models.Model):
     model = models.TextField()
     model_label = models.TextField()
     kind = models.SmallIntegerField(choices=Kind)
+    is_subset = models.BooleanField(default=False)  # its runs leave questions out
     why_apart = models.TextField(blank=True)
 
     objects = CohortQuerySet.as_manager()
 
     class Meta:
-        ordering = ("kind", "label", "id")
+        ordering = ("is_subset", "kind", "label", "id")
 
     def __str__(self) -> str:
         return self.label

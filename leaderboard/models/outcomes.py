@@ -34,6 +34,11 @@ class Item(NamedTuple):
         return "partial" if self.score else "failed"
 
     @property
+    def has_remark(self) -> bool:
+        """It passed, but fell short in a way that a metric counts."""
+        return self.score == 1 and bool(self.failure)
+
+    @property
     def short_id(self) -> str:
         return self.id.removeprefix(f"{self.group}/")
 

@@ -1,6 +1,6 @@
 """One scoring of a run, on one release and by one judge."""
 
-from typing import Self, TypedDict
+from typing import Any, Self, TypedDict
 
 from django.db import models
 from django.db.models import Q
@@ -28,7 +28,7 @@ TRUST_MEANINGS: dict[str, str] = {
     Trust.VALIDATED: (
         "The evidence was re-scored here. It is complete and consistent, but may not be authentic."
     ),
-    Trust.REPORTED: "Its author published this figure. No evidence is here, so it has no rank.",
+    Trust.REPORTED: "Its source published this figure. No evidence is here, so it has no rank.",
 }
 
 
@@ -50,9 +50,9 @@ class ResultQuerySet(OldFieldsQuerySet["Result"]):
         return self.filter(Q(release=board_id) | Q(release__same_as=board_id))
 
     def for_display(self) -> Self:
-        """With all that a row of a table shows, in one query."""
+        """With all that a row shows, in one query, and nothing that grows with a run's file."""
         related = self.select_related("scored_run", "cohort", "release")
-        return related.defer("scored_run__method", "validations")
+        return related.defer("summary", "notes", "validations")
 
 
 @keep_old_fields
@@ -83,6 +83,11 @@ class Result(models.Model):
     is_flagged = models.BooleanField(
         default=False, help_text="A later validation rejected its archive."
     )
+
+    # What a listing needs of the summary and the notes, kept apart so that it loads neither.
+    metrics = models.JSONField(default=dict, editable=False)
+    note_count = models.PositiveIntegerField(default=0, editable=False)
+    questions = models.PositiveIntegerField(default=0)  # in the whole release; 0 if unknown
 
     # Derived from the run and from the above, by `leaderboard.runs.saving`.
     cohort = models.ForeignKey("leaderboard.Cohort", models.PROTECT, related_name="results")
@@ -123,6 +128,11 @@ class Result(models.Model):
     def __str__(self) -> str:
         return str(self.scored_run)
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.metrics = self.summary.get("metrics", {})
+        self.note_count = len(self.notes)
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("result", args=[self.pk])
 
@@ -131,8 +141,8 @@ class Result(models.Model):
         return wilson(self.score, self.items)
 
     @property
-    def metrics(self) -> dict[str, float]:
-        return self.summary.get("metrics", {})
+    def is_partial(self) -> bool:
+        return self.items < self.questions
 
     @property
     def trust_meaning(self) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from leaderboard.cohorts.spelling import spelling_key, split_version
 from leaderboard.models.release import Release
@@ -29,6 +30,10 @@ class Visibility(models.TextChoices):
     HELD = "held"
     WITHDRAWN = "withdrawn"
     REMOVED = "removed"
+
+
+# The runs that a lineage lists or counts in public.
+SHOWN_IN_LINEAGE = Q(was_public=True, visibility__in=(Visibility.PUBLIC, Visibility.WITHDRAWN))
 
 
 @dataclass(frozen=True)
@@ -59,10 +64,15 @@ class Run(models.Model):
     link = models.URLField(max_length=500, blank=True)
     declared = models.JSONField(default=dict)
 
+    # How its author asked for the file to be read.
+    field_map = models.JSONField(default=dict, blank=True)  # such as verdict, to a row's field
+    is_unfinished = models.BooleanField(default=False)
+
     # An upload's evidence, once it has a result.
     archive_sha256 = models.CharField(max_length=64, blank=True)
     key_in_archive = models.CharField(max_length=200, blank=True)  # if that holds several runs
     evidence_public = models.BooleanField(default=False)
+    is_sample = models.BooleanField(default=False)  # of the demo, which anyone may upload
     # The result that the same archive had already. If so, this run gets none.
     duplicate_of = models.ForeignKey(
         "leaderboard.Result", models.PROTECT, null=True, blank=True, related_name="+"
@@ -80,16 +90,23 @@ class Run(models.Model):
     corrected_harness = models.CharField(
         max_length=120, blank=True, help_text="Counts in place of the declared one."
     )
+    ended_at = models.DateTimeField(null=True, blank=True)  # when it was withdrawn or removed
 
-    # Shared by runs that replace each other.
+    # What the public has seen of it. `leaderboard.runs.saving` keeps these.
+    was_public = models.BooleanField(default=False)
+    former_name = models.CharField(max_length=120, blank=True)
+
+    # Runs that replace each other share a lineage, in which a later one has a higher generation.
     lineage = models.CharField(max_length=12, default=new_id, db_index=True)
+    generation = models.PositiveIntegerField(default=0)
+    linked_by_maintainer = models.BooleanField(default=False)
 
     class Meta:
         default_permissions = ()
         constraints = [
             models.UniqueConstraint(
                 fields=("release", "archive_sha256", "key_in_archive"),
-                condition=~Q(archive_sha256="") & ~Q(visibility="withdrawn"),
+                condition=~Q(archive_sha256="") & ~Q(visibility="withdrawn") & Q(is_sample=False),
                 name="one_live_run_per_archive",
             ),
             models.UniqueConstraint(
@@ -150,3 +167,20 @@ class Run(models.Model):
             if result.release_id == self.release_id and not result.judge:
                 return result
         return None
+
+
+class PublicName(models.Model):
+    """A name and conditions under which the public has seen a run. Its page lists them."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="public_names")
+    since = models.DateTimeField(default=timezone.now)
+    memory = models.CharField(max_length=120)
+    run_name = models.CharField(max_length=120, blank=True)
+    declared = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ("pk",)
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.memory} ({self.run_name})" if self.run_name else self.memory

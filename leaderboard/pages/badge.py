@@ -4,28 +4,31 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.board.chart_labels import text_width
-from leaderboard.cohorts.ranking import rows_for
-from leaderboard.pages.access import public_result
+from leaderboard.cohorts.ranking import row_for
+from leaderboard.pages.access import NoLongerPublic, public_result
 from leaderboard.pages.caching import cached_by_revision
-from leaderboard.pages.citation import benchmark_name
 
 PADDING = 14  # around each half's text
 
 
 @cached_by_revision
 def badge(request: HttpRequest, key: str) -> HttpResponse:
-    result = public_result(key)
-    [row] = rows_for(result.release.spec, [result])
-    rank = f"#{row.rank} of {row.ranking.size}" if row.rank else f"{result.trust}, unranked"
-    if result.is_provisional:
-        rank += ", provisional"
-    left = f"{benchmark_name(result)} · {result.cohort.label}"
-    right = f"{row.run.memory} {result.score:.1f}% · {rank}"
+    try:
+        row = row_for(public_result(key))
+    except NoLongerPublic as gone:
+        return _draw(request, "Memboard result", gone.visibility, is_ranked=False)
+    result = row.result
+    left = f"{result.release.spec.name} · {result.cohort.label}"
+    right = f"{row.run.memory} {result.score:.1f}% · {row.standing.rank} · {row.standing.marks}"
+    return _draw(request, left, right, is_ranked=bool(row.rank))
+
+
+def _draw(request: HttpRequest, left: str, right: str, is_ranked: bool) -> HttpResponse:
     split = _width(left) + PADDING
     context = {
         "left": left,
         "right": right,
-        "ranked": bool(row.rank),
+        "ranked": is_ranked,
         "split": split,
         "right_width": _width(right),
         "width": split + _width(right) + PADDING,

@@ -3,7 +3,8 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.board.charts import charts_for
+from leaderboard.board.charts import cohort_charts
+from leaderboard.board.filter_boxes import filter_boxes
 from leaderboard.board.filters import Filters
 from leaderboard.board.matrix import build_matrix
 from leaderboard.board.sections import build_board
@@ -12,12 +13,15 @@ from leaderboard.models import TRUST_MEANINGS
 from leaderboard.pages.caching import cached_by_revision
 
 
-def _heading_context(selection: Selection) -> dict[str, object]:
+def _frame(selection: Selection) -> dict[str, object]:
+    """For the heading and the filter boxes, which both pages have."""
     return {
         "benchmark": selection.benchmark,
         "query": selection.query,
         "release": selection.release,
         "releases": selection.releases,
+        "boxes": filter_boxes(selection),
+        "trusts": TRUST_MEANINGS,
     }
 
 
@@ -25,20 +29,14 @@ def _heading_context(selection: Selection) -> dict[str, object]:
 def board(request: HttpRequest, benchmark: str) -> HttpResponse:
     selection = Selection(benchmark, Filters.parse(request.GET))
     shown = build_board(selection, request.GET.get("page"))
-    results = [row.result for section in shown.sections for row in section.rows]
-    measured = {key for result in results for key in result.metrics}
-    metrics = selection.benchmark.metrics
+    sections = shown.sections
+    metrics = dict.fromkeys(metric for section in sections for metric in section.metrics)
     context = {
-        **_heading_context(selection),
+        **_frame(selection),
         "board": shown,
-        "charts": charts_for(shown.sections[0].rows) if shown.sections else [],
-        "columns": [metric for metric in metrics if metric.column and metric.key in measured],
-        "has_cost": any(result.cost is not None for result in results),
-        "has_latency": any(result.median_latency is not None for result in results),
-        "harness": selection.canonical("harness"),
-        "model": selection.canonical("model"),
-        "memories": sorted({result.scored_run.memory for result in results}),
-        "trusts": TRUST_MEANINGS,
+        "charts": cohort_charts(selection, sections[0]) if sections else [],
+        "defined_metrics": [metric for metric in metrics if metric.meaning],
+        "memories": sorted({row.run.memory for section in sections for row in section.rows}),
     }
     return render(request, "leaderboard/board.html", context)
 
@@ -46,6 +44,6 @@ def board(request: HttpRequest, benchmark: str) -> HttpResponse:
 @cached_by_revision
 def matrix(request: HttpRequest, benchmark: str) -> HttpResponse:
     selection = Selection(benchmark, Filters.parse(request.GET))
-    context = _heading_context(selection)
+    context = _frame(selection)
     context["matrix"] = build_matrix(selection, request.GET.get("page"))
     return render(request, "leaderboard/matrix.html", context)

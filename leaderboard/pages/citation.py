@@ -1,6 +1,6 @@
-"""Citing a result. A score means nothing without its cohort, so every form names it."""
+"""Citing a result. A score means nothing without its cohort and its standing."""
 
-from leaderboard.models import Result
+from leaderboard.cohorts.ranking import Row
 
 _TEX_ESCAPES = str.maketrans(
     {
@@ -14,32 +14,28 @@ _TEX_ESCAPES = str.maketrans(
 )
 
 
-def benchmark_name(result: Result) -> str:
-    name = result.release.spec.name
-    return f"{name} (synthetic)" if result.release.is_synthetic else name
-
-
-def _claim(result: Result) -> str:
+def _claim(row: Row) -> str:
+    result = row.result
     low, high = result.interval
     release = result.release
-    kind = "synthetic release" if release.is_synthetic else "release"
     return (
-        f"{result}: {result.score:.1f}% (95% interval {low:.1f} to {high:.1f}) on "
-        f"{release.spec.name}, {kind} {release.name}, under {result.cohort.label}"
+        f"{row.name}: {result.score:.1f}% (95% interval {low:.1f} to {high:.1f}) on "
+        f"{release.spec.name}, release {release.name}, under {result.cohort.label}"
     )
 
 
-def sentence(result: Result, url: str) -> str:
-    return f"{_claim(result)}. {result.trust.title()} result. Memboard, {url}"
+def cite_in_words(row: Row, url: str) -> str:
+    return f"{_claim(row)}. {row.standing.sentence} Memboard, {url}"
 
 
-def bibtex(result: Result, url: str) -> str:
-    title = _claim(result).translate(_TEX_ESCAPES)
+def cite_in_bibtex(row: Row, url: str) -> str:
+    title = _claim(row).translate(_TEX_ESCAPES)
     fields = {
         "title": f"{{{title}}}",
-        "howpublished": f"Memboard, {result.trust} result",
+        "howpublished": f"Memboard, {row.result.trust} result",
+        "note": row.standing.sentence.translate(_TEX_ESCAPES),
         "url": url,
-        "year": result.created_at.year,
+        "year": row.result.created_at.year,
     }
     lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())
-    return f"@misc{{memboard-{result.pk},\n{lines}\n}}"
+    return f"@misc{{memboard-{row.result.pk},\n{lines}\n}}"

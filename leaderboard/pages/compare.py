@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Result
 from leaderboard.pages.access import public_result
 from leaderboard.pages.caching import cached_by_revision
@@ -31,14 +32,14 @@ def compare(request: HttpRequest) -> HttpResponse:
     return render(request, "leaderboard/compare.html", context)
 
 
-def comparable_with(result: Result) -> list[Result]:
+def comparable_with(result: Result) -> list[Row]:
     """The other results of its board, with those of its own cohort first."""
     others = Result.objects.filter(is_listed=True, cohort__release=result.release.board_id)
-    others = others.exclude(pk=result.pk).for_display().defer("summary", "notes")
+    others = others.exclude(pk=result.pk).for_display()
     own = others.filter(cohort=result.cohort_id).order_by("-score")
     rest = others.exclude(cohort=result.cohort_id)
-    rest = rest.order_by("cohort__kind", "cohort__label", "-score")
-    return [*own[:MOST_CHOICES], *rest[:MOST_CHOICES]]
+    rest = rest.order_by("cohort__is_subset", "cohort__kind", "cohort__label", "-score")
+    return rows_for(result.release.spec, [*own[:MOST_CHOICES], *rest[:MOST_CHOICES]])
 
 
 def _metrics_of_either(first: Result, second: Result) -> list[Metric]:

@@ -3,12 +3,12 @@
 from datetime import datetime
 
 from django.contrib.syndication.views import Feed
-from django.db.models import QuerySet
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
 
+from leaderboard.cohorts.ranking import Row, rows_across_benchmarks
 from leaderboard.models import Result
-from leaderboard.pages.citation import benchmark_name, sentence
+from leaderboard.pages.citation import cite_in_words
 
 ENTRIES = 50
 
@@ -20,17 +20,23 @@ class NewResults(Feed):
     author_name = "Memboard"
     link = "/"
 
-    def items(self) -> QuerySet[Result]:
-        return Result.objects.public().for_display().order_by("-created_at")[:ENTRIES]
+    def items(self) -> list[Row]:
+        newest = Result.objects.public().for_display().order_by("-created_at")[:ENTRIES]
+        return rows_across_benchmarks(list(newest))
 
-    def item_title(self, item: Result) -> str:
-        return f"{item}: {item.score:.1f}% on {benchmark_name(item)}, {item.cohort.label}"
+    def item_title(self, item: Row) -> str:
+        result = item.result
+        where = f"{result.release.spec.name}, {result.cohort.label}"
+        return f"{item.name}: {result.score:.1f}% on {where} ({item.standing.marks})"
 
-    def item_description(self, item: Result) -> str:
+    def item_description(self, item: Row) -> str:
         # Feed readers take an entry's summary as HTML.
-        return escape(sentence(item, f"result {item.pk}"))
+        return escape(cite_in_words(item, f"result {item.result.pk}"))
 
-    def item_pubdate(self, item: Result) -> datetime:
-        return item.created_at
+    def item_link(self, item: Row) -> str:
+        return item.result.get_absolute_url()
+
+    def item_pubdate(self, item: Row) -> datetime:
+        return item.result.created_at
 
     item_updateddate = item_pubdate

@@ -35,7 +35,8 @@ def home(request: HttpRequest) -> HttpResponse:
     cards = []
     for key, benchmark in BENCHMARKS.items():
         own = [cohort for cohort in cohorts if cohort.release_id == boards.get(key)]
-        first = next((cohort for cohort in own if cohort.is_ranked), None)
+        full = [cohort for cohort in own if cohort.is_ranked and not cohort.is_subset]
+        first = full[0] if full else None
         leaders = _leaders(first, has_ranks=first.pk in ranked_counts) if first else []
         total = sum(counts[cohort.pk] for cohort in own)
         cards.append(Card(benchmark, first, rows_for(benchmark, leaders), total))

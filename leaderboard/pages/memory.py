@@ -17,7 +17,14 @@ def memory(request: HttpRequest, name: str) -> HttpResponse:
     named = Result.objects.filter(
         is_listed=True, scored_run__memory_key=spelling_key(name), release__is_synthetic=False
     )
-    order = ("-release__is_current", "release__name", "cohort__kind", "cohort__label", "-score")
+    order = (
+        "-release__is_current",
+        "release__name",
+        "cohort__is_subset",
+        "cohort__kind",
+        "cohort__label",
+        "-score",
+    )
     results = list(named.for_display().order_by(*order)[:MOST_RESULTS])
     if not results:
         raise Http404("No memory system of that name has a public result on a real release.")

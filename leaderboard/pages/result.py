@@ -5,10 +5,11 @@ import shlex
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from leaderboard.cohorts.ranking import row_for, rows_for
 from leaderboard.models import Result, Visibility
-from leaderboard.pages.access import public_result, result_with_public_evidence
+from leaderboard.pages.access import NoLongerPublic, public_result, result_with_public_evidence
 from leaderboard.pages.caching import cached_by_revision
-from leaderboard.pages.citation import bibtex, sentence
+from leaderboard.pages.citation import cite_in_bibtex, cite_in_words
 from leaderboard.pages.compare import comparable_with
 from leaderboard.pages.scores import item_page, scores_context
 from leaderboard.runs.lineages import lineage_of
@@ -16,23 +17,31 @@ from leaderboard.runs.lineages import lineage_of
 
 @cached_by_revision
 def result(request: HttpRequest, key: str) -> HttpResponse:
-    found = public_result(key)
+    try:
+        found = public_result(key)
+    except NoLongerPublic as gone:
+        notice = {"title": "No longer on the board", "message": str(gone)}
+        return render(request, "error.html", notice, status=410)
+    run = found.scored_run
+    row = row_for(found)
     benchmark = found.release.spec
     url = request.build_absolute_uri(found.get_absolute_url())
-    lineage = lineage_of(found.scored_run.lineage)
+    lineage = [other for other in lineage_of(run.lineage) if other.scored_run.was_public]
     visibilities = [other.scored_run.visibility for other in lineage]
+    public = [other for other in reversed(lineage) if other.scored_run.is_public]
     conditions = found.cohort.conditions
     context = {
         **scores_context(found),
         "conditions": [(field, conditions.get(field.key)) for field in benchmark.cohort_fields],
         "phases": [(key, found.summary[key]) for key in benchmark.phases if key in found.summary],
         "command": _check_command(found),
-        "lineage": [other for other in reversed(lineage) if other.scored_run.is_public],
+        "lineage": rows_for(benchmark, public),
         "withdrawn_runs": visibilities.count(Visibility.WITHDRAWN),
+        "public_names": list(run.public_names.reverse()),
         "choices": comparable_with(found),
         "url": url,
-        "citation": sentence(found, url),
-        "bibtex": bibtex(found, url),
+        "citation": cite_in_words(row, url),
+        "bibtex": cite_in_bibtex(row, url),
     }
     return render(request, "leaderboard/result.html", context)
 
@@ -40,8 +49,12 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
 def _check_command(result: Result) -> str:
     benchmark = result.release.benchmark
     words = ["memboard", "check", "FILE", "--benchmark", benchmark, "--release", "PATH"]
-    if key := result.scored_run.key_in_archive:
-        words.append(f"--run={key}")
+    run = result.scored_run
+    if run.key_in_archive:
+        words.append(f"--run={run.key_in_archive}")
+    words += [f"--map={role}={name}" for role, name in run.field_map.items()]
+    if run.is_unfinished:
+        words.append("--partial")
     return shlex.join(words)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.cohorts.ranking import rows_for, why_unranked
+from leaderboard.cohorts.ranking import row_for
 from leaderboard.models import Item, Result
 from leaderboard.runs.outcomes import evidence_for, items_of
 from validation.benchmark import Metric
@@ -14,14 +14,12 @@ from validation.benchmark import Metric
 
 def scores_context(result: Result) -> dict[str, object]:
     """For headline.html and grid.html."""
-    benchmark = result.release.spec
     return {
         "result": result,
         "run": result.scored_run,
-        "benchmark": benchmark,
+        "benchmark": result.release.spec,
         "release": result.release,
-        "row": rows_for(benchmark, [result])[0],
-        "why_unranked": why_unranked(result),
+        "row": row_for(result),
         "metrics": _metrics_by_basis(result),
         **grid_context(result),
     }
@@ -40,16 +38,24 @@ def _metrics_by_basis(result: Result) -> dict[str, list[tuple[Metric, float]]]:
 def grid_context(result: Result) -> dict[str, object]:
     """The items by group, and the failures by how they failed, the commonest first."""
     items = items_of(result)
+    has_partial = any(item.outcome == "partial" for item in items)
     groups = grouped(items, lambda item: item.group)
     failures = grouped((item for item in items if item.failure), lambda item: item.failure)
     return {
         "grid": [
-            (group, members, sum(item.score == 1 for item in members))
-            for group, members in groups.items()
+            (group, members, _tally(members, has_partial)) for group, members in groups.items()
         ],
-        "has_partial": any(item.outcome == "partial" for item in items),
+        "has_partial": has_partial,
+        "remarks": sorted({item.failure for item in items if item.has_remark}),
         "failures": sorted(failures.items(), key=lambda failure: -len(failure[1])),
     }
+
+
+def _tally(items: list[Item], has_partial: bool) -> str:
+    total = sum(item.score for item in items)
+    if has_partial:
+        return f"{100 * total / len(items):.1f}% over {len(items)}"
+    return f"{total:.0f} of {len(items)}"
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list[Item]]:

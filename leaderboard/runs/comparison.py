@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from leaderboard.cohorts.ranking import why_unranked
+from leaderboard.cohorts.namesakes import details_that_tell_apart
+from leaderboard.cohorts.ranking import Row, row_for
+from leaderboard.cohorts.standing import why_unranked
 from leaderboard.models import Item, Result
 from leaderboard.runs.outcomes import items_of
 from leaderboard.statistics import Difference, paired_difference, unpaired_difference
@@ -25,6 +28,16 @@ class Comparison:
     differing: list[tuple[str, str, str]]  # a condition, and its value for each
     difference: Difference
     splits: dict[str, Split]  # by group; empty unless the test is paired
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The two, under names that differ."""
+        results = (self.first, self.second)
+        details = details_that_tell_apart(results, across_cohorts=True)
+        rows = [row_for(result) for result in results]
+        for row in rows:
+            row.details = details[row.result.pk]
+        return rows
 
     @property
     def is_like_with_like(self) -> bool:
@@ -61,8 +74,8 @@ class Comparison:
                 f"Taken as stated, the gap of {gap} is more than noise, "
                 "but not both results are ranked."
             )
-        behind, ahead = sorted((self.first, self.second), key=lambda result: result.score)
-        return f"{ahead} scores {gap} above {behind}, and that is more than noise."
+        behind, ahead = sorted(self.rows, key=lambda row: row.result.score)
+        return f"{ahead.name} scores {gap} above {behind.name}, and that is more than noise."
 
 
 def compare(first: Result, second: Result) -> Comparison:

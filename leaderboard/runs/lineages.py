@@ -1,50 +1,99 @@
-"""Runs that replace each other share a lineage, of which the board lists one."""
+"""Runs that replace each other share a lineage, of which the board lists the last public one."""
 
 from django.db.models import QuerySet
 
 from leaderboard.board.lock import expire_pages, require_board_lock
-from leaderboard.cohorts.ranking import SHOWN_IN_LINEAGE, why_unranked
+from leaderboard.cohorts.standing import why_it_cannot_rank
 from leaderboard.models import Result, Run, new_id
+from leaderboard.models.run import SHOWN_IN_LINEAGE
 
 
 def lineage_of(lineage: str) -> list[Result]:
-    """Oldest first. A published figure counts as older than any upload."""
-    results = Result.objects.filter(scored_run__lineage=lineage)
-    results = results.select_related("scored_run", "cohort").order_by("created_at", "pk")
-    return sorted(results, key=lambda result: result.scored_run.is_uploaded)
+    """Each replaces those before it."""
+    results = Result.objects.filter(scored_run__lineage=lineage).for_display()
+    return list(results.order_by("scored_run__generation", "created_at"))
+
+
+def public_before(run: Run) -> Result | None:
+    """The result that it keeps off the board while it is public itself."""
+    lineage = lineage_of(run.lineage)
+    return _last_public([each for each in lineage if each.scored_run.generation < run.generation])
+
+
+def public_after(run: Run) -> Result | None:
+    """The result that has replaced it on the board."""
+    lineage = lineage_of(run.lineage)
+    return _last_public([each for each in lineage if each.scored_run.generation > run.generation])
+
+
+def _last_public(results: list[Result]) -> Result | None:
+    return next((result for result in reversed(results) if result.scored_run.is_public), None)
 
 
 def relist(lineage: str) -> None:
-    """The newest public run is the one that is listed."""
     require_board_lock()
     results = lineage_of(lineage)
-    # By each run's first result, since scoring an old run again does not make it new.
-    public = dict.fromkeys(result.scored_run for result in results if result.scored_run.is_public)
-    newest = next(reversed(public), None)
+    holder = _last_public(results)
     for result in results:
-        is_listed = result.scored_run == newest
-        is_ranked = is_listed and not why_unranked(result)
-        Result.objects.filter(pk=result.pk).update(is_listed=is_listed, is_ranked=is_ranked)
+        is_listed = holder is not None and result.scored_run == holder.scored_run
+        is_ranked = is_listed and not why_it_cannot_rank(result)
+        if (is_listed, is_ranked) != (result.is_listed, result.is_ranked):
+            Result.objects.filter(pk=result.pk).update(is_listed=is_listed, is_ranked=is_ranked)
+
+
+def replace(earlier: Run, later: Run) -> None:
+    """As their author declares, whichever was uploaded first."""
+    if earlier.lineage == later.lineage:
+        others = [run for run in _runs_of(later.lineage) if run != later]
+        _arrange([*others, later])
+    else:
+        _arrange(_runs_of(earlier.lineage) + _runs_of(later.lineage))
+    later.refresh_from_db(fields=("lineage", "generation"))
 
 
 def link(results: QuerySet[Result]) -> None:
-    """Makes one lineage of these results' runs, and of those that they replace already."""
-    require_board_lock()
-    first, *others = results.values_list("scored_run__lineage", flat=True)
-    shown = Run.objects.filter(lineage__in=[first, *others], visibility__in=SHOWN_IN_LINEAGE)
-    if shown.values("lineage").distinct().count() > 1:
-        expire_pages()
-    Run.objects.filter(lineage__in=others).update(lineage=first)
-    relist(first)
+    """On a maintainer's word, by date. A published figure counts as older than any upload."""
+    lineages = list(results.values_list("scored_run__lineage", flat=True))
+    members = Result.objects.filter(scored_run__lineage__in=lineages).for_display()
+    by_date = [result.scored_run for result in members.order_by("created_at", "pk")]
+    runs = sorted(dict.fromkeys(by_date), key=lambda run: run.is_uploaded)
+    _arrange(runs)
+    Run.objects.filter(lineage=runs[0].lineage).update(linked_by_maintainer=True)
 
 
 def unlink(run_id: str) -> None:
     """Gives the run a lineage of its own again."""
     require_board_lock()
-    run = Run.objects.get(pk=run_id)
-    former = run.lineage
-    run.lineage = new_id()
-    run.save()
+    former = Run.objects.get(pk=run_id).lineage
+    if _count_shown(former) > 1:
+        expire_pages()
+    own = new_id()
+    Run.objects.filter(pk=run_id).update(lineage=own, generation=0, linked_by_maintainer=False)
+    left = Run.objects.filter(lineage=former)
+    if left.count() == 1:
+        left.update(linked_by_maintainer=False)
     relist(former)
-    relist(run.lineage)
-    expire_pages()
+    relist(own)
+
+
+def is_linked(run: Run) -> bool:
+    return Run.objects.filter(lineage=run.lineage).exclude(pk=run.pk).exists()
+
+
+def _runs_of(lineage: str) -> list[Run]:
+    return list(Run.objects.filter(lineage=lineage).order_by("generation"))
+
+
+def _arrange(runs: list[Run]) -> None:
+    """Makes them one lineage, in this order."""
+    require_board_lock()
+    lineage = runs[0].lineage
+    for generation, run in enumerate(runs):
+        Run.objects.filter(pk=run.pk).update(lineage=lineage, generation=generation)
+    relist(lineage)
+    if _count_shown(lineage) > 1:
+        expire_pages()
+
+
+def _count_shown(lineage: str) -> int:
+    return Run.objects.filter(SHOWN_IN_LINEAGE, lineage=lineage).count()

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.db.models import Case, When
 from django.forms import model_to_dict
 
 from leaderboard.board.lock import board_locked, expire_pages, require_board_lock
 from leaderboard.cohorts.assigning import CONFLICT, Conditions
 from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.ranking import why_unranked
+from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.cohorts.standing import why_it_cannot_rank
 from leaderboard.models import Cohort, Result, Run, Visibility
 from leaderboard.runs.lineages import relist
 
@@ -27,10 +29,14 @@ def save_run(run: Run, names: Names | None = None) -> None:
     require_board_lock()
     before = _as_the_public_sees(run)
     run.save()
+    if run.is_public and run.all_results:
+        _record_public_name(run)
+    former_cohorts = list(run.results.values_list("cohort", flat=True))
     for result in run.all_results:
         _assign_cohort(result, names or Names())
-        result.cohort = _stored(result.cohort)
+        result.cohort = _stored(result.cohort, run)
         result.save()
+    Cohort.objects.filter(pk__in=former_cohorts, results=None).delete()
     relist(run.lineage)
     for result in run.all_results:
         result.refresh_from_db(fields=("is_listed", "is_ranked"))
@@ -46,18 +52,21 @@ def regroup() -> None:
     changed = []
     results = Result.objects.select_related("scored_run", "release__same_as")
     results = results.defer("summary", "scored_run__method")
-    # The oldest listed result spells its cohort's label.
-    for result in results.order_by("-is_listed", "created_at").iterator():
+    # The oldest public result spells its cohort's label.
+    public_first = Case(When(scored_run__visibility=Visibility.PUBLIC, then=0), default=1)
+    for result in results.order_by(public_first, "created_at").iterator():
         before = (result.cohort_id, result.is_ranked, result.notes)
         _assign_cohort(result, names)
         if result.cohort_id not in cohorts:
             cohorts[result.cohort_id] = result.cohort
             result.cohort.save()
         result.cohort = cohorts[result.cohort_id]
-        result.is_ranked = result.is_listed and not why_unranked(result)
+        result.is_ranked = result.is_listed and not why_it_cannot_rank(result)
         if before != (result.cohort_id, result.is_ranked, result.notes):
+            result.note_count = len(result.notes)
             changed.append(result)
-    Result.objects.bulk_update(changed, ("cohort", "is_ranked", "notes"), batch_size=200)
+    fields = ("cohort", "is_ranked", "notes", "note_count")
+    Result.objects.bulk_update(changed, fields, batch_size=200)
     Cohort.objects.filter(results=None).delete()
     expire_pages()
 
@@ -70,20 +79,37 @@ def _assign_cohort(result: Result, names: Names) -> None:
     result.notes = validators_notes + conditions.conflicts()
 
 
-def _stored(cohort: Cohort) -> Cohort:
-    """While a cohort has rows its spelling stands, so that no later submitter rewords its label."""
-    if stored := Cohort.objects.with_rows().filter(pk=cohort.pk).first():
-        return stored
+def _stored(cohort: Cohort, run: Run) -> Cohort:
+    """While a cohort has public results its spelling stands, so nobody else rewords its label."""
+    public = Result.objects.public().filter(cohort=cohort.pk)
+    if run.is_public:
+        public = public.exclude(scored_run=run)
+    if public.exists():
+        return Cohort.objects.get(pk=cohort.pk)
     cohort.save()
     return cohort
+
+
+def _record_public_name(run: Run) -> None:
+    """So that a change leaves a public trace. What nobody was shown leaves none."""
+    shown = {"memory": run.memory, "run_name": run.run_name, "declared": run.declared}
+    last = run.public_names.values(*shown).last()
+    if last == shown:
+        return
+    if last and spelling_key(last["memory"]) != run.memory_key:
+        run.former_name = last["memory"]
+    run.was_public = True
+    run.save()
+    run.public_names.create(**shown)
 
 
 def _as_the_public_sees(run: Run) -> list[object]:
     """What is stored of the run, as far as any public page may show it."""
     seen: list[object] = []
     for result in Result.objects.filter(scored_run=run.pk).select_related("scored_run"):
-        if result.scored_run.is_public:
-            seen += [model_to_dict(result), model_to_dict(result.scored_run)]
-        elif result.scored_run.visibility == Visibility.WITHDRAWN:
-            seen.append(result.pk)  # its lineage counts it
+        stored = result.scored_run
+        if stored.is_public:
+            seen += [model_to_dict(result), model_to_dict(stored)]
+        elif stored.was_public:
+            seen.append(stored.visibility)  # its page says so
     return seen

@@ -59,4 +59,5 @@ def set_scores(result: Result, summary: Summary) -> None:
     result.cost = summary.get("total_cost_usd")
     result.median_latency = summary.get("median_latency_seconds")
     result.p95_latency = summary.get("p95_latency_seconds")
+    result.questions = summary.get("questions", summary["items"])
     result.is_ceiling = summary.get("ceiling", False)

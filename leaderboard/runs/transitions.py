@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from django.conf import settings
+from django.utils import timezone
 
 from leaderboard.models import Run, Trust, Visibility
 from leaderboard.refusals import not_possible
+from leaderboard.runs.lineages import is_linked
 
 PUBLIC = Visibility.PUBLIC
 HELD = Visibility.HELD
@@ -31,6 +33,7 @@ class Change(Enum):
     CONFIRM_HARNESS = auto()
     VERIFY = auto()
     UNVERIFY = auto()
+    UNLINK = auto()  # by its author
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,23 @@ class Rule:
     after: Visibility | None = None
     needs: tuple[Callable[[Run], str], ...] = ()  # each says what stands in the way, if anything
     effects: tuple[Callable[[Run], None], ...] = ()
+    goes_to_review: bool = False  # where the site holds runs, and this one is not reviewed
 
 
 def _a_result(run: Run) -> str:
     return "" if run.own_result else "It has no row of its own."
+
+
+def _no_duplicate(run: Run) -> str:
+    if run.duplicate_of_id:
+        return "The same file was submitted earlier, and its row belongs to that submission."
+    return ""
+
+
+def _its_own_link(run: Run) -> str:
+    if run.linked_by_maintainer:
+        return "A maintainer has linked these runs."
+    return "" if is_linked(run) else "It is linked to no other run."
 
 
 def _no_flag(run: Run) -> str:
@@ -75,12 +91,18 @@ def _undo_review(run: Run) -> None:
     run.was_reviewed = False
 
 
-def _hold_for_review(run: Run) -> None:
-    if run.is_public and run.own_result and needs_review(run):
-        run.visibility = HELD
+def _record_end(run: Run) -> None:
+    run.ended_at = timezone.now()
+
+
+def _spare_review(run: Run) -> None:
+    """What the public has seen already needs no review if it is restored."""
+    if run.is_public and run.own_result:
+        run.was_reviewed = True
 
 
 def _forget_removal(run: Run) -> None:
+    run.ended_at = None
     run.removal_reason = ""
 
 
@@ -105,18 +127,21 @@ def _change_trust(run: Run, old: Trust, new: Trust) -> None:
 LIVE = (PUBLIC, HELD)
 ANY = tuple(Visibility)
 RULES = {
-    Change.ACCEPT: Rule((*LIVE, REMOVED), effects=(_hold_for_review,)),
-    Change.EDIT: Rule(LIVE),
-    Change.REDESCRIBE: Rule(LIVE, effects=(_undo_review, _unverify, _hold_for_review)),
+    Change.ACCEPT: Rule((*LIVE, REMOVED), needs=(_no_duplicate,), goes_to_review=True),
+    Change.EDIT: Rule(LIVE, needs=(_no_duplicate,)),
+    Change.REDESCRIBE: Rule(LIVE, effects=(_undo_review, _unverify), goes_to_review=True),
     Change.SHARE: Rule(LIVE, needs=(_a_result,), effects=(_share,)),
     Change.UNSHARE: Rule(ANY, needs=(_a_result,), effects=(_unshare,)),
-    Change.WITHDRAW: Rule(LIVE, WITHDRAWN),
-    Change.PUBLISH: Rule((HELD,), PUBLIC, effects=(_record_review,)),
-    Change.REMOVE: Rule(LIVE, REMOVED),
-    Change.RESTORE: Rule((REMOVED,), PUBLIC, effects=(_forget_removal, _hold_for_review)),
-    Change.CONFIRM_HARNESS: Rule(ANY, needs=(_a_result,), effects=(_confirm_harness,)),
+    Change.UNLINK: Rule(LIVE, needs=(_its_own_link,)),
+    Change.WITHDRAW: Rule(LIVE, WITHDRAWN, needs=(_no_duplicate,), effects=(_record_end,)),
+    Change.PUBLISH: Rule((HELD,), PUBLIC, needs=(_no_flag,), effects=(_record_review,)),
+    Change.REMOVE: Rule(
+        LIVE, REMOVED, needs=(_no_duplicate,), effects=(_record_end, _spare_review)
+    ),
+    Change.RESTORE: Rule((REMOVED,), PUBLIC, effects=(_forget_removal,), goes_to_review=True),
+    Change.CONFIRM_HARNESS: Rule(LIVE, needs=(_a_result,), effects=(_confirm_harness,)),
     Change.VERIFY: Rule(
-        ANY, needs=(_a_result, _no_flag, _no_mark), effects=(_verify, _confirm_harness)
+        LIVE, needs=(_a_result, _no_flag, _no_mark), effects=(_verify, _confirm_harness)
     ),
     Change.UNVERIFY: Rule(ANY, needs=(_a_result, _the_mark), effects=(_unverify,)),
 }
@@ -156,6 +181,8 @@ def make_change(change: Change, run: Run) -> None:
     if obstacle := why_not(change, run):
         raise not_possible(obstacle)
     rule = RULES[change]
-    run.visibility = rule.after or run.visibility
     for effect in rule.effects:
         effect(run)
+    run.visibility = rule.after or run.visibility
+    if rule.goes_to_review and run.is_public and run.own_result and needs_review(run):
+        run.visibility = HELD

@@ -6,6 +6,7 @@ from django import template
 from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
+from django.utils.text import Truncator
 
 from leaderboard.board.sections import Section
 from validation import text
@@ -63,6 +64,20 @@ def size(count: int) -> str:
 
 
 @register.filter
+def shortened(words: str, most: int) -> str:
+    """In the middle, since names that begin alike differ at the end."""
+    half = most // 2
+    return words if len(words) <= most else f"{words[:half]}…{words[-half:]}"
+
+
+@register.filter
+def source_name(source: str) -> str:
+    """A source that starts with a repository is known by that, without the files in it."""
+    first, *_ = source.split() or [""]
+    return first if "/" in first else Truncator(source).chars(40)
+
+
+@register.filter
 def get(mapping: Mapping[str, object], key: str) -> object:
     return mapping.get(key)
 
@@ -86,6 +101,7 @@ def sort_heading(
     if query.get("cohort"):
         query.pop("page", None)
     pattern = (
-        '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#c-{}" rel="nofollow">{}</a></th>'
+        '<th scope="col" class="{}" aria-sort="{}">'
+        '<a href="?{}#c-{}" rel="nofollow" data-sort>{}</a></th>'
     )
     return format_html(pattern, css, state, query.urlencode(), section.key, label)

@@ -1,8 +1,18 @@
 // Keeps a receipt's status up to date, and loads the page afresh once there is an outcome to show.
 
+import { hasUnsavedText } from "./draft.js";
+import { remember } from "./remembered.js";
+
 const frame = document.querySelector("[data-watch]");
-let isEdited = false;
-document.addEventListener("input", () => (isEdited = true));
+const { id, path, name, release } = document.getElementById("keep").dataset;
+remember(id, { path, name, release, token: path.split("/").at(-2) });
+
+const copy = document.getElementById("copy");
+copy.hidden = !navigator.clipboard; // as on a plain-http site
+copy.addEventListener("click", async () => {
+  await navigator.clipboard.writeText(location.origin + path);
+  copy.textContent = "Copied";
+});
 
 async function look() {
   const shown = frame.firstElementChild;
@@ -10,7 +20,7 @@ async function look() {
   if (!response.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").body.firstElementChild;
   if (fresh.dataset.status !== shown.dataset.status && !("moving" in fresh.dataset)) {
-    if (!isEdited) return location.replace(location.pathname);
+    if (!hasUnsavedText()) return location.replace(location.pathname);
     fresh.append(Object.assign(document.createElement("p"), { textContent: "Save your changes, or reload, to see the rest." }));
   } else if (fresh.dataset.status === shown.dataset.status && !("moving" in fresh.dataset)) {
     return;

@@ -1,54 +1,16 @@
-// The submission form: choosing a file, watching it go, and remembering an upload across a reload.
+// The submission form: sending the chosen file, and taking up an upload that was left unfinished.
 
-import { Refused, Upload, cancel } from "./upload.js";
+import * as fields from "./fields.js";
+import { showOwn } from "./own.js";
+import * as remembered from "./remembered.js";
+import { showPaused, showProgress, showSending, showStage, showTransfer, size } from "./transfer.js";
+import { discard, showUnfinished, unfinishedUploads } from "./unfinished.js";
+import { Refused, Upload } from "./upload.js";
 
 const $ = (id) => document.getElementById(id);
 const form = $("submission");
-const settings = form.dataset;
-const memoKey = `memboard-upload-${$("benchmark").value}`;
-const SPEED_WINDOW_MS = 8000;
+const { api, head, tail, largest } = form.dataset;
 let upload = null;
-let samples = [];
-
-// Storage can be switched off. Then only resuming after a reload is lost.
-const memo = {
-  get() {
-    try {
-      return JSON.parse(localStorage.getItem(memoKey));
-    } catch {
-      return null;
-    }
-  },
-  set(value) {
-    try {
-      value ? localStorage.setItem(memoKey, JSON.stringify(value)) : localStorage.removeItem(memoKey);
-    } catch {}
-  },
-};
-
-function size(bytes) {
-  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${["bytes", "KiB", "MiB", "GiB"][power]}`;
-}
-
-function duration(seconds) {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
-}
-
-function showProgress(bytes) {
-  const now = performance.now();
-  const total = upload.file.size;
-  samples = [...samples.filter(([at]) => now - at < SPEED_WINDOW_MS), [now, bytes]];
-  const speed = ((bytes - samples[0][1]) * 1000) / (now - samples[0][0]);
-  const pace = speed > 0 ? ` · ${size(speed)}/s · ${duration((total - bytes) / speed)} left` : "";
-  $("bar").value = bytes / total;
-  $("figures").textContent = `${size(bytes)} of ${size(total)}${pace}`;
-}
-
-function showStage(text) {
-  if ($("stage").textContent !== text) $("stage").textContent = text;
-}
 
 function showError(message) {
   $("error").textContent = message;
@@ -56,134 +18,139 @@ function showError(message) {
   if (message) $("error").scrollIntoView({ block: "nearest" });
 }
 
-function showTransfer(isOn) {
-  $("details").disabled = $("start").hidden = isOn;
-  $("transfer").hidden = !isOn;
-  $("pause").textContent = "Pause";
-  $("pause").hidden = true;
-  if (isOn) $("transfer").scrollIntoView({ block: "nearest" });
+function whyRefused(file) {
+  if (file?.size === 0) return "The file is empty, or is a folder. Pack a run's files in a ZIP first.";
+  return file?.size > Number(largest) ? `The file is ${size(file.size)}; the limit is ${size(Number(largest))}.` : "";
 }
 
-function showUnfinished() {
-  const earlier = memo.get();
-  $("unfinished").hidden = !earlier;
-  if (!earlier) return;
-  const advice = "Choose the same file and upload again: only the rest is sent.";
-  $("unfinished").firstChild.textContent = `Your upload of ${earlier.name} is unfinished. ${advice}`;
-  for (const [name, value] of Object.entries(earlier.fields)) {
-    if (form.elements[name]) form.elements[name].value = value;
-  }
-}
-
-function refuseEarly() {
+function fileChosen() {
   const [file] = $("file").files;
-  const largest = Number(settings.largest);
-  showError(file?.size > largest ? `The file is ${size(file.size)}; the limit is ${size(largest)}.` : "");
+  showError(whyRefused(file));
+  if (file) fields.noticeSample(file.name);
+}
+
+function filesDropped(files) {
+  if (files.length > 1) return showError("Drop one file. Pack a run's files in a ZIP first.");
+  $("file").files = files;
+  fileChosen();
 }
 
 async function begin() {
-  const { file, ...fields } = Object.fromEntries(new FormData(form));
-  const { benchmark, release, run = "", ...description } = fields;
-  const trouble = (message) => showStage(message ? `${message} Trying again…` : "Uploading");
-  upload = new Upload(settings.api, file, { progress: showProgress, trouble });
-  showError("");
+  const [file] = $("file").files;
+  showError(whyRefused(file));
+  if (whyRefused(file)) return;
+  const typed = fields.values();
+  const { benchmark, release, run = "", ...description } = typed;
+  const note = (receipt) => remembered.rememberUpload(receipt, { file: file.name, size: file.size, fields: typed });
+  upload = new Upload(api, file, {
+    progress: (bytes) => showProgress(bytes, file.size),
+    trouble: (message) => showStage(message ? `${message} Trying again…` : "Uploading"),
+    receipt: note,
+  });
   showTransfer(true);
-  showProgress(0);
+  showProgress(0, file.size);
   showStage("Checking the file");
-  const earlier = memo.get();
-  const mayBeSame = earlier?.size === file.size && earlier.fields.release === release && (earlier.fields.run ?? "") === run;
-  if (!(mayBeSame && (await upload.resume(earlier.receipt, description)))) {
-    await upload.create({ benchmark, release, run, description }, Number(settings.head), Number(settings.tail));
+  if (!(await resumeEarlier(typed, description))) {
+    await upload.create({ benchmark, release, run, description }, Number(head), Number(tail));
   }
-  memo.set({ receipt: upload.receipt, name: file.name, size: file.size, fields: { ...fields, replaces: "" } });
+  note(upload.receipt);
   $("unfinished").hidden = true;
   await send();
 }
 
+async function resumeEarlier(typed, description) {
+  for (const { id, token, path, upload: earlier } of remembered.all()) {
+    if (earlier?.size !== upload.file.size) continue;
+    if (["benchmark", "release", "run"].some((name) => earlier.fields[name] !== typed[name])) continue;
+    if (await upload.resume({ id, token, receipt_url: location.origin + path }, description)) return true;
+  }
+  return false;
+}
+
 async function send() {
-  samples = [];
-  showStage("Uploading");
-  $("pause").textContent = "Pause";
-  $("pause").hidden = false;
-  $("pause").focus();
+  showSending();
   await upload.send();
-  if (memo.get()?.receipt.id === upload.receipt.id) memo.set(null);
+  remembered.remember(upload.receipt.id, { upload: null });
   location.assign(new URL(upload.receipt.receipt_url).pathname);
 }
 
 function failed(error) {
   if (error.name === "AbortError") return; // paused or cancelled
-  upload.pause();
-  if (error instanceof Refused && ["upload_expired", "file_changed"].includes(error.code)) memo.set(null);
+  upload?.pause();
+  if (error instanceof Refused && error.code === "file_changed") remembered.remember(upload.receipt.id, { upload: null });
   showTransfer(false);
   showError(error.message);
+  refresh();
 }
 
 function togglePause() {
-  if (upload.stop.signal.aborted) return send().catch(failed);
+  if (upload.stop.signal.aborted) return send();
   upload.pause();
-  showStage("Paused");
-  $("pause").textContent = "Resume";
+  showPaused();
 }
 
 async function cancelUpload() {
+  if (!confirm("Cancel this upload? What has been sent is discarded. Pause would keep it.")) return;
   upload.pause();
-  if (upload.receipt) await cancel(settings.api, upload.receipt);
-  if (upload.receipt) memo.set(null);
+  const { id, token, receipt_url } = upload.receipt ?? {};
+  if (id && !(await discard(api, { id, token, path: new URL(receipt_url).pathname }))) return;
   showTransfer(false);
   $("file").focus();
+  await refresh();
 }
 
-async function adviseOnHarness({ target }) {
-  const response = await fetch(`${settings.advice}?${new URLSearchParams({ name: target.value })}`).catch(() => null);
-  $("harness-advice").textContent = response?.ok ? (await response.json()).warning : "";
+async function continueUpload({ upload: earlier }) {
+  await fields.showBenchmark(earlier.fields.benchmark);
+  fields.fill(earlier.fields);
+  $("file")?.focus();
 }
 
-function followProtocol({ target }) {
-  const fixed = { harness: target.textContent, ...JSON.parse(target.dataset.protocol) };
-  for (const [name, value] of Object.entries(fixed)) form.elements[name].value = value;
-  $("harness-advice").textContent = "";
+async function discardUpload(submission) {
+  if (!confirm(`Discard what has been sent of ${submission.upload.file}?`)) return;
+  await discard(api, submission);
+  await refresh();
 }
 
-function acceptDrops() {
-  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
-  document.addEventListener("dragover", (event) => {
-    if (!hasFiles(event)) return;
-    event.preventDefault();
-    $("drop").classList.add("over");
+/** Gives the unfinished uploads. */
+async function refresh() {
+  const unfinished = await unfinishedUploads(api);
+  showUnfinished(unfinished, {
+    continue: (submission) => continueUpload(submission).catch(failed),
+    discard: (submission) => discardUpload(submission).catch(failed),
   });
-  document.addEventListener("dragleave", () => $("drop").classList.remove("over"));
-  document.addEventListener("drop", (event) => {
-    if (!hasFiles(event)) return;
-    event.preventDefault();
-    $("drop").classList.remove("over");
-    if ($("details").disabled) return;
-    if (event.dataTransfer.files.length > 1) return showError("Drop one file. Pack a run's files in a ZIP first.");
-    $("file").files = event.dataTransfer.files;
-    refuseEarly();
-  });
+  showOwn();
+  return unfinished;
 }
 
-$("benchmark").addEventListener("change", ({ target }) => {
-  if (memoKey !== `memboard-upload-${target.value}`) location.search = `?benchmark=${target.value}`;
+// Also after Back, when the browser may show the page just as it was left.
+async function arrive() {
+  upload?.pause();
+  showTransfer(false);
+  const unfinished = await refresh();
+  const here = unfinished.find(({ upload }) => upload.fields.benchmark === $("benchmark").value);
+  if (!here || $("details").disabled) return;
+  if (!form.elements.memory?.value) fields.fill(here.upload.fields);
+  scrollTo(0, 0);
+}
+
+// The form's contents are replaced when the benchmark changes, so the form itself listens.
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  begin().catch(failed);
 });
-
-if ($("file")) {
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    begin().catch(failed);
-  });
-  form.elements.harness.addEventListener("change", adviseOnHarness);
-  $("file").addEventListener("change", refuseEarly);
-  $("pause").addEventListener("click", togglePause);
-  $("cancel").addEventListener("click", cancelUpload);
-  $("discard").addEventListener("click", async () => {
-    const earlier = memo.get();
-    if (earlier) await cancel(settings.api, earlier.receipt);
-    memo.set(null);
-    showUnfinished();
-  });
-  for (const button of form.querySelectorAll("[data-protocol]")) button.addEventListener("click", followProtocol);
-  acceptDrops();
-  showUnfinished();
-}
+form.addEventListener("change", ({ target }) => {
+  if (target.name === "benchmark") fields.showBenchmark(target.value).catch(failed);
+  if (target.name === "harness") fields.adviseOnHarness(target.value);
+  if (target.name === "file") fileChosen();
+});
+form.addEventListener("click", ({ target }) => {
+  if (target.dataset.protocol) fields.followProtocol(target);
+  if (target.id === "pause") togglePause()?.catch(failed);
+  if (target.id === "cancel") cancelUpload().catch(failed);
+});
+addEventListener("popstate", ({ state }) => {
+  if (state && !$("details").disabled) fields.showBenchmark(state.benchmark, false).catch(failed);
+});
+addEventListener("pageshow", arrive);
+history.scrollRestoration = "manual"; // or a reload would hide the notice of an unfinished upload
+fields.acceptDrops(filesDropped);

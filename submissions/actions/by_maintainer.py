@@ -2,14 +2,15 @@
 
 from django.db import transaction
 
+from leaderboard.cohorts.assigning import harness_of
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import split_version
 from leaderboard.models import Term, Visibility, Vocabulary
 from leaderboard.refusals import not_possible
 from leaderboard.runs.saving import regroup
 from leaderboard.runs.transitions import Change, make_change
-from submissions.actions.editing import Actor, editing
-from submissions.models import Submission
+from submissions.actions.editing import Actor, editing, require_as_seen
+from submissions.models import Submission, hash_token
 from submissions.queue import attempts
 from submissions.receipts import links
 from submissions.uploads import protocol
@@ -41,10 +42,11 @@ def confirm_harness(
 ) -> None:
     """Confirms the harness as it stands, or with `harness` corrects it."""
     with editing(submission) as fresh:
+        require_as_seen(fresh, actor)
         run = fresh.submitted_run
         make_change(Change.CONFIRM_HARNESS, run)
         run.corrected_harness = harness or run.corrected_harness
-        name = run.corrected_harness or run.declared_harness
+        name = harness_of(run.all_results[0])
         verb = "Corrected the harness to" if harness else "Confirmed the harness as"
         if make_known and not Names().find(Vocabulary.HARNESS, name):
             Term.objects.create(vocabulary=Vocabulary.HARNESS, name=split_version(name)[0])
@@ -56,12 +58,15 @@ def confirm_harness(
 
 def verify(submission: Submission, actor: Actor, verified: bool = True) -> None:
     with editing(submission) as fresh:
+        if verified:
+            require_as_seen(fresh, actor)
         make_change(Change.VERIFY if verified else Change.UNVERIFY, fresh.submitted_run)
         actor.did(fresh, "Marked it verified." if verified else "Took back the verified mark.")
 
 
 def publish(submission: Submission, actor: Actor) -> None:
     with editing(submission) as fresh:
+        require_as_seen(fresh, actor)
         make_change(Change.PUBLISH, fresh.submitted_run)
         actor.did(fresh, "Reviewed and published it.")
 
@@ -79,11 +84,17 @@ def restore(submission: Submission, actor: Actor) -> None:
         actor.did(fresh, "Restored it.")
 
 
-def replace_receipt(submission: Submission, actor: Actor) -> str:
-    """Gives the new receipt's path. The old link stops working."""
+def replace_receipt(submission: Submission, actor: Actor, occasion: str = "") -> str:
+    """Gives the new receipt's path. The old link stops working.
+
+    Repeated for one secret `occasion`, as when a page is reloaded, it gives the same path again.
+    """
+    token = links.token_for(submission, occasion)
     with editing(submission) as fresh:
-        token = links.issue_token(fresh)
-        actor.did(fresh, "Replaced the receipt's link.")
+        if fresh.token_hash != hash_token(token):
+            require_as_seen(fresh, actor)
+            fresh.token_hash = hash_token(token)
+            actor.did(fresh, "Replaced the receipt's link.")
     return links.receipt_path(fresh, token)
 
 

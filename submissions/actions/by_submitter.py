@@ -1,17 +1,21 @@
 """What a receipt's holder can do."""
 
 from dataclasses import asdict
+from datetime import timedelta
 
 from django.utils import timezone
 
 from leaderboard.models import Description, Visibility
-from leaderboard.refusals import not_possible
+from leaderboard.refusals import Refusal, not_possible
+from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, is_verified, make_change
-from submissions.actions.editing import SUBMITTER, editing
+from submissions.actions.editing import SUBMITTER, announcing, editing
 from submissions.form.fields import Details
 from submissions.models import Submission, Upload
 from submissions.uploads import protocol
 from validation.text import show
+
+MOST_CHANGES_A_DAY = 100  # each is a line in the timeline, and perhaps on the public page
 
 
 def correct(submission: Submission, details: Details) -> None:
@@ -21,6 +25,8 @@ def correct(submission: Submission, details: Details) -> None:
         before = _by_field(run.description, fresh.contact)
         after = _by_field(details.description, details.contact)
         changed = [name for name in after if after[name] != before.get(name, "")]
+        if changed or details.replaces:
+            require_room_for_a_change(fresh)
         if "harness" in changed and run.harness_confirmed:
             raise not_possible("A maintainer has settled the harness.")
         for name in changed:
@@ -29,7 +35,7 @@ def correct(submission: Submission, details: Details) -> None:
             SUBMITTER.did(fresh, f"Changed {name.replace('_', ' ')} from {old} to {new}.")
         run.describe(details.description)
         fresh.contact = details.contact
-        if details.replaces and details.replaces != fresh.replaces:
+        if details.replaces and not _replaces_already(fresh, details.replaces):
             fresh.replaces = details.replaces
             changed.append("replaces")
             SUBMITTER.did(fresh, f"Declared that it replaces {details.replaces}.")
@@ -37,6 +43,20 @@ def correct(submission: Submission, details: Details) -> None:
             if is_verified(run):
                 SUBMITTER.did(fresh, "The change ended its verified mark.")
             make_change(Change.REDESCRIBE, run)
+
+
+def require_room_for_a_change(submission: Submission) -> None:
+    today = submission.events.filter(actor="", at__gt=timezone.now() - timedelta(days=1))
+    if today.count() >= MOST_CHANGES_A_DAY:
+        message = f"A receipt takes {MOST_CHANGES_A_DAY} changes a day. Try again tomorrow."
+        raise Refusal(429, "too_many_changes", message)
+
+
+def _replaces_already(submission: Submission, other: Submission) -> bool:
+    run = submission.submitted_run
+    earlier = other.submitted_run
+    is_linked = run.lineage == earlier.lineage and run.generation > earlier.generation
+    return is_linked or submission.replaces == other
 
 
 def _by_field(description: Description, contact: str) -> dict[str, str]:
@@ -47,8 +67,27 @@ def _by_field(description: Description, contact: str) -> dict[str, str]:
 
 def share_evidence(submission: Submission, public: bool) -> None:
     with editing(submission) as fresh:
+        was_public = fresh.submitted_run.evidence_public
         make_change(Change.SHARE if public else Change.UNSHARE, fresh.submitted_run)
+        if public == was_public:
+            return
+        if public:
+            require_room_for_a_change(fresh)
         SUBMITTER.did(fresh, f"Made the evidence {'public' if public else 'private'}.")
+
+
+def unlink(submission: Submission) -> None:
+    """Takes back that it replaces another run, or that another replaces it."""
+    with editing(submission) as fresh:
+        run = fresh.submitted_run
+        if fresh.replaces:
+            fresh.replaces = None
+        else:
+            make_change(Change.UNLINK, run)
+            with announcing(fresh):
+                lineages.unlink(run.pk)
+            run.refresh_from_db(fields=("lineage", "generation"))
+        SUBMITTER.did(fresh, "Unlinked it from other runs.")
 
 
 def cancel_upload(submission: Submission) -> bool:

@@ -1,11 +1,13 @@
 """Changing a submission and its run together, with a line in its timeline for each change."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from leaderboard.board.lock import board_locked
 from leaderboard.models import Result
+from leaderboard.refusals import not_possible
 from leaderboard.runs import lineages
 from leaderboard.runs.saving import save_run
 from submissions.models import Event, Submission
@@ -15,6 +17,7 @@ from submissions.models import Event, Submission
 class Actor:
     name: str = ""  # empty for the submitter
     reason: str = ""
+    saw: str = ""  # the submission's `fingerprint` when they looked at it
 
     def did(self, submission: Submission, text: str) -> None:
         Event.objects.create(submission=submission, actor=self.name, text=text, reason=self.reason)
@@ -22,6 +25,8 @@ class Actor:
 
 SUBMITTER = Actor()
 SYSTEM = Actor(Event.SYSTEM)
+REPLACED = "Another run replaced it on the board."
+BACK_ON_THE_BOARD = "It is back on the board, since no public run replaces it any more."
 
 
 def locked(key: str) -> Submission:
@@ -38,9 +43,46 @@ def editing(submission: Submission) -> Iterator[Submission]:
 
 
 def save_with_run(submission: Submission) -> None:
-    save_run(submission.submitted_run)
-    earlier = submission.replaces
-    if submission.result and earlier and earlier.result:
-        lineages.link(Result.objects.filter(pk__in=(submission.result.pk, earlier.result.pk)))
-        submission.replaces = None  # carried out once, so that a maintainer's unlinking lasts
+    run = submission.submitted_run
+    with announcing(submission):
+        save_run(run)
+        earlier = submission.replaces
+        if submission.result and earlier and earlier.result:
+            lineages.replace(earlier.submitted_run, run)
+            submission.replaces = None  # carried out once, so that unlinking lasts
     submission.save()
+
+
+@contextmanager
+def announcing(submission: Submission) -> Iterator[None]:
+    """Tells other submissions, in their timelines, if this one's change moves their rows."""
+    linked = filter(None, [submission, submission.replaces])
+    others = Result.objects.filter(
+        scored_run__lineage__in=[each.submitted_run.lineage for each in linked]
+    ).exclude(scored_run=submission.submitted_run)
+    before = dict(others.values_list("scored_run", "is_listed"))
+    yield
+    for other in Submission.objects.filter(submitted_run__in=before):
+        if other.result and other.result.is_listed != before[other.submitted_run_id]:
+            SYSTEM.did(other, BACK_ON_THE_BOARD if other.result.is_listed else REPLACED)
+
+
+def fingerprint(submission: Submission) -> str:
+    """It changes with anything that a maintainer's decision rests on."""
+    run = submission.submitted_run
+    result = submission.result
+    seen = [
+        run.description,
+        run.corrected_harness,
+        run.lineage,
+        run.generation,
+        submission.replaces_id,
+        submission.token_hash,
+        result and (result.score, result.items, result.observed),
+    ]
+    return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
+
+
+def require_as_seen(submission: Submission, actor: Actor) -> None:
+    if actor.saw and actor.saw != fingerprint(submission):
+        raise not_possible("It has changed since you opened it. Look at it again.")

@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
 from leaderboard.models import Cohort, Result, Visibility
 from leaderboard.runs.transitions import LIVE
-from submissions.models import State, Upload
+from submissions.models import Attempt, Event, State, Upload
 from validation.registry import BENCHMARKS
 from validation.version import validator_version
 
 LONG_WAIT = timedelta(minutes=10)
+RECENT = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,11 @@ def categories() -> dict[str, Category]:
             "Their rows have lost their ranks.",
             live & _has_result(Q(is_flagged=True)),
         ),
+        "changed": Category(
+            "Changed by a re-run in the last week",
+            "The list has old and new values.",
+            live & _changed_recently(),
+        ),
         "held": Category(
             "Held for review",
             "Publish or remove them.",
@@ -76,6 +82,11 @@ def _has_result(condition: Q) -> Q:
     return Q(submitted_run__in=Result.objects.filter(condition).values("scored_run"))
 
 
+def _changed_recently() -> Q:
+    events = Event.objects.filter(tells_of_change=True, at__gt=timezone.now() - RECENT)
+    return Q(pk__in=events.values("submission"))
+
+
 def _judged_by_another_version() -> Q:
     current = Q()
     for key, benchmark in BENCHMARKS.items():
@@ -96,6 +107,23 @@ class CategoryFilter(admin.SimpleListFilter):
             return queryset
         category = categories().get(key)
         return queryset.filter(category.condition) if category else queryset.none()
+
+
+class RerunFilter(admin.SimpleListFilter):
+    title = "re-runs in the last week"
+    parameter_name = "rerun"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return [("recent", "Validated again"), ("changed", "Changed by that")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if self.value() == "changed":
+            return queryset.filter(_changed_recently())
+        if not self.value():
+            return queryset
+        earlier = Attempt.objects.filter(submission=OuterRef("submission"), pk__lt=OuterRef("pk"))
+        again = Attempt.objects.filter(Exists(earlier), due_at__gt=timezone.now() - RECENT)
+        return queryset.filter(pk__in=again.values("submission"))
 
 
 class StateFilter(admin.SimpleListFilter):

@@ -1,5 +1,6 @@
 """Submissions in the admin: the list, one submission's page, and the actions."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.text import Truncator
 
 from leaderboard.admin.base import (
     ActionAdmin,
@@ -20,11 +23,13 @@ from leaderboard.admin.base import (
     may,
     reasoned_action,
 )
+from leaderboard.cohorts.assigning import harness_of
 from leaderboard.refusals import Refusal
 from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_maintainer
-from submissions.actions.editing import Actor
-from submissions.admin.review_queue import CategoryFilter, StateFilter
+from submissions.actions.editing import Actor, fingerprint
+from submissions.admin.consequences import if_published, where_it_stands
+from submissions.admin.review_queue import CategoryFilter, RerunFilter, StateFilter
 from submissions.admin.timeline import timeline, with_changes
 from submissions.models import State, Submission
 from submissions.receipts.status import latest_report, status_of
@@ -66,16 +71,16 @@ class RemovalForm(ReasonForm):
 @admin.register(Submission)
 class SubmissionAdmin(ActionAdmin):
     list_display = (
-        "__str__",
+        "name",
         "status",
         "score",
         "harness",
         "release",
         "attempts",
         "last_rerun",
-        "created_at",
+        "begun",
     )
-    list_filter = (CategoryFilter, StateFilter, "submitted_run__visibility", "release")
+    list_filter = (CategoryFilter, StateFilter, RerunFilter, "submitted_run__visibility", "release")
     search_fields = (
         "id",
         "contact",
@@ -100,11 +105,28 @@ class SubmissionAdmin(ActionAdmin):
         submissions = Submission.objects.with_latest().select_related("release", "submitted_run")
         return submissions.prefetch_related("attempts", "submitted_run__results")
 
+    def fingerprint(self, chosen: Submission) -> str:
+        return fingerprint(chosen)
+
+    def describe(self, chosen: Submission, action: str) -> str:
+        line = f"{chosen.submitted_run} ({chosen.pk}), on the harness {self.harness(chosen)}."
+        return f"{line} {if_published(chosen)}" if action in ("publish", "restore") else line
+
+    @admin.display(description="Submission", ordering="submitted_run__memory_key")
+    def name(self, submission: Submission) -> str:
+        return f"{Truncator(submission.submitted_run.memory).chars(40)} ({submission.pk})"
+
+    @admin.display(ordering="created_at")
+    def begun(self, submission: Submission) -> str:
+        return f"{submission.created_at:%Y-%m-%d %H:%M}"
+
     def score(self, submission: Submission) -> str | None:
         return f"{submission.result.score:.1f}" if submission.result else None
 
     def harness(self, submission: Submission) -> str:
-        return submission.submitted_run.declared_harness
+        result = submission.result
+        name = harness_of(result) if result else submission.submitted_run.declared_harness
+        return Truncator(name).chars(40)
 
     def attempts(self, submission: Submission) -> int:
         return len(submission.history)
@@ -131,6 +153,9 @@ class SubmissionAdmin(ActionAdmin):
             submission=submission,
             run=submission.submitted_run,
             status=status_of(submission),
+            seen=json.dumps({submission.pk: fingerprint(submission)}),
+            if_published=if_published(submission),
+            owner=_owner_of_its_row(submission),
             evidence=report["evidence"] if report else {},
             attempts=with_changes(submission.history),
             timeline=timeline(submission),
@@ -149,14 +174,17 @@ class SubmissionAdmin(ActionAdmin):
         self,
         request: HttpRequest,
         chosen: Chosen,
-        reason: str,
+        answers: Answers,
         what: str,
         act: Callable[[Submission, Actor], Answer],
     ) -> list[tuple[Submission, Answer]]:
         """Acts on each, logs it and tells the maintainer. Gives what each act gave."""
         done = []
-        for submission in list(chosen):
-            actor = Actor(request.user.get_username(), reason or _evident_reason(submission))
+        # Oldest first, since the first upload of a file gets its row.
+        for submission in list(chosen.order_by("created_at")):
+            reason = answers["reason"] or _evident_reason(submission)
+            saw = answers.get("seen", {}).get(submission.pk, "")
+            actor = Actor(request.user.get_username(), reason, saw)
             try:
                 done.append((submission, act(submission, actor)))
             except Refusal as refusal:
@@ -168,9 +196,10 @@ class SubmissionAdmin(ActionAdmin):
         return done
 
     @admin.action(description="Re-run validation", permissions=["rerun"])
-    def rerun(self, request: HttpRequest, chosen: Chosen) -> None:
-        reason = request.POST.get("reason", "").strip()
-        self._each(request, chosen, reason, "Queued for validation", by_maintainer.rerun)
+    def rerun(self, request: HttpRequest, chosen: Chosen) -> HttpResponse:
+        answers = {"reason": request.POST.get("reason", "").strip()}
+        self._each(request, chosen, answers, "Queued for validation", by_maintainer.rerun)
+        return redirect(f"{reverse('admin:submissions_submission_changelist')}?rerun=recent")
 
     @reasoned_action(
         "Confirm or correct the harness",
@@ -184,7 +213,7 @@ class SubmissionAdmin(ActionAdmin):
             harness=answers["harness"],
             make_known=answers["make_known"],
         )
-        self._each(request, chosen, answers["reason"], "Harness settled", confirm)
+        self._each(request, chosen, answers, "Harness settled", confirm)
 
     @reasoned_action(
         "Mark verified",
@@ -192,16 +221,17 @@ class SubmissionAdmin(ActionAdmin):
         "This tells readers that you have reviewed the evidence and the harness.",
     )
     def verify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers["reason"], "Marked verified", by_maintainer.verify)
+        self._each(request, chosen, answers, "Marked verified", by_maintainer.verify)
 
     @reasoned_action("Take back the verified mark", "verify", "It will show as validated.")
     def unverify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         unverify = partial(by_maintainer.verify, verified=False)
-        self._each(request, chosen, answers["reason"], "No longer verified", unverify)
+        self._each(request, chosen, answers, "No longer verified", unverify)
 
     @reasoned_action("Publish after review", "publish", "Its row goes on the board.")
     def publish(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers["reason"], "Published", by_maintainer.publish)
+        done = self._each(request, chosen, answers, "Published", by_maintainer.publish)
+        _warn_if_not_listed(request, done)
 
     @reasoned_action(
         "Remove",
@@ -210,19 +240,20 @@ class SubmissionAdmin(ActionAdmin):
         RemovalForm,
     )
     def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers["reason"], "Removed", by_maintainer.remove)
+        self._each(request, chosen, answers, "Removed", by_maintainer.remove)
 
-    @reasoned_action("Restore", "remove", "Its row returns to the board.")
+    @reasoned_action("Restore", "remove", "It returns to where it was before its removal.")
     def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers["reason"], "Restored", by_maintainer.restore)
+        done = self._each(request, chosen, answers, "Restored", by_maintainer.restore)
+        _warn_if_not_listed(request, done)
 
     @reasoned_action(
         "Replace a lost receipt", "reissue", "The old link stops working. Be sure of who is asking."
     )
     def reissue(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
-        replace = by_maintainer.replace_receipt
-        paths = self._each(request, chosen, answers["reason"], "Receipt replaced", replace)
-        advice = "They are shown this once. Send each to its submitter."
+        replace = partial(by_maintainer.replace_receipt, occasion=answers.get("occasion", ""))
+        paths = self._each(request, chosen, answers, "Receipt replaced", replace)
+        advice = "They are not stored, so copy them now. Send each to its submitter."
         return self._links(request, "New receipts", advice, paths)
 
     @reasoned_action(
@@ -230,7 +261,7 @@ class SubmissionAdmin(ActionAdmin):
     )
     def download(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
         get_link = by_maintainer.get_download_link
-        urls = self._each(request, chosen, answers["reason"], "Download link made", get_link)
+        urls = self._each(request, chosen, answers, "Download link made", get_link)
         return self._links(request, "Download links", "They work for five minutes.", urls)
 
     def _links(
@@ -238,6 +269,18 @@ class SubmissionAdmin(ActionAdmin):
     ) -> HttpResponse:
         links = [(submission, request.build_absolute_uri(link)) for submission, link in links]
         return self.page(request, "submissions/admin/links.html", title, advice=advice, links=links)
+
+
+def _warn_if_not_listed(request: HttpRequest, done: list[tuple[Submission, None]]) -> None:
+    for submission in Submission.objects.filter(pk__in=[each.pk for each, _ in done]):
+        if sentence := where_it_stands(submission):
+            messages.warning(request, f"{submission}: {sentence}")
+
+
+def _owner_of_its_row(submission: Submission) -> Submission | None:
+    if not submission.duplicate_of:
+        return None
+    return Submission.objects.filter(submitted_run=submission.duplicate_of.scored_run).first()
 
 
 def _applies(action: str, submission: Submission) -> bool:

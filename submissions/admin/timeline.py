@@ -4,8 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from submissions.models import Attempt, Submission
-from submissions.models.attempt import StoredReport
-from validation.report import ProblemJson, Summary
+from submissions.queue.differences import difference
 
 
 class Line(NamedTuple):
@@ -38,37 +37,9 @@ def with_changes(history: list[Attempt]) -> list[tuple[Attempt, str]]:
     pairs = []
     earlier = None
     for attempt in history:
-        difference = _difference(earlier, attempt.report) if earlier and attempt.report else ""
-        pairs.append((attempt, difference))
+        change = ""
+        if earlier and attempt.report:
+            change = difference(earlier, attempt.report) or "nothing changed"
+        pairs.append((attempt, change))
         earlier = attempt.report or earlier
     return pairs
-
-
-def _difference(before: StoredReport, after: StoredReport) -> str:
-    changes = []
-    if before["status"] != after["status"]:
-        changes.append(f"{before['status']} became {after['status']}")
-    if before["summary"] and after["summary"]:
-        changes += _summary_changes(before["summary"], after["summary"])
-        if before["conditions"] != after["conditions"]:
-            changes.append("its conditions changed")
-    changes += _code_changes("problem", before["problems"], after["problems"])
-    changes += _code_changes("note", before["notes"], after["notes"])
-    return "; ".join(changes) or "nothing changed"
-
-
-def _summary_changes(old: Summary, new: Summary) -> list[str]:
-    changes = []
-    if old["score"] != new["score"]:
-        changes.append(f"score {old['score']:.2f} became {new['score']:.2f}")
-    for key, value in new.items():
-        if key != "score" and old.get(key) != value:
-            changes.append(f"{key} changed")
-    return changes
-
-
-def _code_changes(kind: str, before: list[ProblemJson], after: list[ProblemJson]) -> list[str]:
-    old = {entry["code"] for entry in before}
-    new = {entry["code"] for entry in after}
-    added = [f"new {kind} {code}" for code in sorted(new - old)]
-    return added + [f"{kind} {code} is gone" for code in sorted(old - new)]

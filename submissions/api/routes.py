@@ -1,5 +1,7 @@
 """The submission API's routes."""
 
+from dataclasses import replace
+
 from django.http import HttpRequest
 from ninja import Router, Status
 from ninja.security import HttpBearer
@@ -7,8 +9,9 @@ from ninja.security import HttpBearer
 from leaderboard.cohorts.names import Names
 from leaderboard.models import Release
 from leaderboard.refusals import Refusal
-from submissions.actions import by_submitter
+from submissions.actions import by_submitter, choosing
 from submissions.api.schemas import (
+    ChoicesIn,
     CreatedOut,
     CreateIn,
     DescriptionIn,
@@ -20,7 +23,13 @@ from submissions.api.schemas import (
 from submissions.form.fields import DescriptionForm, Details
 from submissions.models import Submission
 from submissions.receipts import links
-from submissions.receipts.status import latest_report, notes_of, public_result_of, status_of
+from submissions.receipts.status import (
+    latest_report,
+    notes_of,
+    open_choices,
+    public_result_of,
+    status_of,
+)
 from submissions.uploads import preflight, protocol
 from validation.text import listing, printable
 
@@ -44,6 +53,8 @@ def create(request: HttpRequest, body: CreateIn) -> Status:
     tail = body.tail[-body.size :]
     preflight.check_file(release, file_name, body.size, head, tail)
     run_key = printable(body.run.strip())[:200]
+    field_map = {str(role): printable(name) for role, name in body.map.items()}
+    details = replace(details, field_map=field_map, is_unfinished=body.partial)
     submission, token = protocol.create_submission(
         release, request.META["REMOTE_ADDR"], body.size, details, file_name, run_key
     )
@@ -77,6 +88,7 @@ def status(request: HttpRequest, id: str) -> Body:
         "duplicate": bool(submission.duplicate_of),
         "summary": report["summary"] if report else None,
         "problems": report["problems"] if report else [],
+        "choices": open_choices(report) if now.needs_choice else [],
         "notes": notes_of(submission),
         "conditions": report["conditions"] if report else {},
         "attempts": submission.history,
@@ -87,6 +99,16 @@ def status(request: HttpRequest, id: str) -> Body:
 def correct(request: HttpRequest, id: str, body: DescriptionIn) -> Body:
     submission = _own(request, id)
     by_submitter.correct(submission, _checked(submission.release, body.description, submission))
+    return status(request, id)
+
+
+@router.post(
+    "/submissions/{id}/choices",
+    response=SubmissionOut,
+    summary="Say how to read the stored file, and validate it again",
+)
+def choose(request: HttpRequest, id: str, body: ChoicesIn) -> Body:
+    choosing.choose(_own(request, id), body.answers)
     return status(request, id)
 
 

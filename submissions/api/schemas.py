@@ -1,12 +1,13 @@
 """What the submission API takes and gives. /api/v1/docs is made from these."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
 from ninja import Field, Schema
 from pydantic import Base64Bytes
 
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
+from validation.report import Role
 
 
 class DescriptionIn(Schema):
@@ -20,11 +21,22 @@ class CreateIn(DescriptionIn):
     benchmark: str = Field(max_length=60)
     release: str = Field(max_length=100)
     run: str = Field("", max_length=200, description="Which run, if the file holds several.")
+    map: dict[Role, Annotated[str, Field(max_length=200)]] = Field(
+        {}, description="Which field of a row is its id, question, answer or verdict, if unclear."
+    )
+    partial: bool = Field(False, description="Validate an unfinished run, as far as it goes.")
     file_name: str = Field("submission", max_length=1000)
     size: int = Field(ge=0, lt=2**63, description="In bytes.")
     head: Base64Bytes = Field(b"", description=f"The file's first {HEAD_BYTES:,} bytes, in Base64.")
     tail: Base64Bytes = Field(
         b"", description=f"Its last {TAIL_BYTES:,}. With both, a hopeless file is refused now."
+    )
+
+
+class ChoicesIn(Schema):
+    answers: dict[str, str] = Field(
+        description="For each of the status's choices, its ask and the value of one option. "
+        "release also takes any installed release, as BENCHMARK/NAME."
     )
 
 
@@ -62,6 +74,9 @@ class SubmissionOut(Schema):
     )
     summary: dict[str, Any] | None
     problems: list[dict[str, Any]]
+    choices: list[dict[str, Any]] = Field(
+        description="What a rejected file leaves unclear. Answer them instead of uploading again."
+    )
     notes: list[dict[str, Any]]
     conditions: dict[str, list[str]]
     attempts: list[AttemptOut] = Field(description="Oldest first.")

@@ -1,24 +1,29 @@
 """What a submitter says of a run. The page and the API check it with the same form."""
 
+import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from django import forms
 from django.core.validators import URLValidator
 
-from leaderboard.models import Cohort, Description, Release, Vocabulary
+from leaderboard.models import Cohort, Description, Release, Visibility, Vocabulary
 from submissions.models import Submission
 from submissions.receipts import links
 from validation.text import printable
 
+MOST_SUGGESTED = 50
 
-@dataclass(frozen=True)
+
+@dataclasses.dataclass(frozen=True)
 class Details:
     """The public description, and what stays private."""
 
     description: Description
     contact: str = ""
     replaces: Submission | None = None
+    # How to read the file. They count only when the upload is created.
+    field_map: dict[str, str] = dataclasses.field(default_factory=dict)
+    is_unfinished: bool = False
 
 
 class Text(forms.CharField):
@@ -65,7 +70,7 @@ class DescriptionForm(forms.Form):
         label="Receipt of the run that this replaces",
         max_length=500,
         required=False,
-        help_text="Paste its link. The newer run holds the row, and lists the earlier one.",
+        help_text="Paste its link. This run then holds the row, and lists that one.",
     )
 
     def __init__(
@@ -109,13 +114,15 @@ class DescriptionForm(forms.Form):
             self.fields["harness"].help_text = "A maintainer has settled it."
 
     def suggestions(self) -> dict[str, list[str]]:
-        """By field. Harnesses are the benchmark's usual ones, then any with a ranked cohort."""
+        """By field: the benchmark's usual values, then those of the cohorts that rank."""
         choices = {field.key: list(field.choices) for field in self.asked}
+        choices["harness"][:0] = self.release.spec.protocols
         cohorts = Cohort.objects.with_rows().filter(release=self.release.board_id)
-        in_use = cohorts.exclude(kind=Cohort.Kind.APART).values_list("harness", flat=True)
-        harnesses = [*self.release.spec.protocols, *choices["harness"], *in_use]
-        choices["harness"] = list(dict.fromkeys(harnesses))
-        return choices
+        for cohort in cohorts.exclude(kind=Cohort.Kind.APART)[:MOST_SUGGESTED]:
+            in_use = cohort.conditions | {"harness": cohort.harness}
+            for key, values in choices.items():
+                values.append(in_use.get(key, ""))
+        return {key: list(dict.fromkeys(filter(None, values))) for key, values in choices.items()}
 
     def clean_memory(self) -> str:
         if not any(map(str.isalnum, self.cleaned_data["memory"])):
@@ -134,6 +141,8 @@ class DescriptionForm(forms.Form):
             raise forms.ValidationError(
                 "That receipt must be of another run, which has a row on the board."
             )
+        if earlier.submitted_run.visibility == Visibility.REMOVED:
+            raise forms.ValidationError("A maintainer has removed that run: it has no row to take.")
         if earlier.release.board_id != self.release.board_id:
             raise forms.ValidationError(f"That run is on another release: {earlier.release}.")
         return earlier

@@ -16,6 +16,7 @@ class Event(models.Model):
     actor = models.CharField(max_length=150, blank=True)  # empty for the submitter
     text = models.TextField()
     reason = models.TextField(blank=True)
+    tells_of_change = models.BooleanField(default=False)  # that a re-run made to the verdict
 
     class Meta:
         ordering = ("at", "pk")

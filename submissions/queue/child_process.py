@@ -42,6 +42,8 @@ class ValidatorJob(TypedDict):
     index: Index
     name: str
     run: str
+    fields: dict[str, str]
+    partial: bool
 
 
 @dataclass

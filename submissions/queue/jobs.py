@@ -9,7 +9,7 @@ from leaderboard.releases.indexing import index_of
 from submissions.models import Submission
 from submissions.queue.attempts import Failure
 from submissions.queue.child_process import ValidatorJob
-from validation.report import Problem, Report
+from validation.report import Choice, Option, Problem, Report
 
 # The problems that a run has when it was made on another release.
 SIGNS_OF_ANOTHER_RELEASE = {
@@ -31,27 +31,47 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
         index=index_of(release),
         name=submission.file_name,
         run=submission.run,
+        fields=submission.submitted_run.field_map,
+        partial=submission.submitted_run.is_unfinished,
     )
+
+
+def release_key(release: Release) -> str:
+    """How a choice names a release."""
+    return f"{release.benchmark}/{release.name}"
 
 
 def name_matching_release(
     report: Report, submission: Submission, validate: Callable[[ValidatorJob], Report]
 ) -> None:
-    """Puts first among a rejection's problems that another installed release fits the file."""
-    mismatches = _mismatches(report)
-    if not mismatches or submission.result:
+    """Says first among a rejection's problems that another release fits the file, and offers it."""
+    if not _mismatches(report) or submission.result:
         return
-    installed = installed_releases(submission.release.benchmark)
-    others = [release for release in installed if release != submission.release]
-    for release in sorted(others, key=lambda other: not other.is_demo)[:MOST_TRIED]:
+    for release in _candidates(submission.release):
         with suppress(Failure):  # the verdict stands without this advice
-            if _mismatches(validate(job_for(submission, release))) * FEWER < mismatches:
+            there = validate(job_for(submission, release))
+            if _fits_better(there, report, release.benchmark == submission.release.benchmark):
                 message = (
-                    f"This run matches the release “{release.name}”, and was sent to "
-                    f"“{submission.release.name}”. Submit it to “{release.name}”."
+                    f"This run matches {release.spec.name}'s release “{release.name}”, and was "
+                    f"sent to {submission.release.spec.name}'s “{submission.release.name}”."
                 )
                 report.problems.insert(0, Problem("release_differs", submission.file_name, message))
+                option = Option(value=release_key(release), samples=[])
+                report.choices = [Choice(ask="release", options=[option])]
                 return
+
+
+def _candidates(sent_to: Release) -> list[Release]:
+    """A few of its benchmark's other releases, then every other benchmark's current one."""
+    others = [release for release in installed_releases(sent_to.benchmark) if release != sent_to]
+    current = Release.objects.filter(is_current=True).exclude(installed_at=None)
+    demo_first = sorted(others, key=lambda other: not other.is_demo)
+    return [*demo_first[:MOST_TRIED], *current.exclude(benchmark=sent_to.benchmark)]
+
+
+def _fits_better(there: Report, here: Report, is_same_benchmark: bool) -> bool:
+    is_readable = is_same_benchmark or bool(there.summary or there.choices)
+    return is_readable and _mismatches(there) * FEWER < _mismatches(here)
 
 
 def _mismatches(report: Report) -> int:

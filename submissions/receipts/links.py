@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from django.http import Http404
 from django.urls import reverse
+from django.utils.crypto import salted_hmac
 
 from submissions.models import Submission, hash_token
 
@@ -15,6 +16,12 @@ def issue_token(submission: Submission) -> str:
     token = secrets.token_urlsafe(24)
     submission.token_hash = hash_token(token)
     return token
+
+
+def token_for(submission: Submission, occasion: str) -> str:
+    """A secret that is the same for the same occasion, and random without one."""
+    seed = f"{submission.pk} {occasion or secrets.token_hex()}"
+    return salted_hmac("receipt", seed, algorithm="sha256").hexdigest()[:48]
 
 
 def receipt_path(submission: Submission, token: str) -> str:
@@ -44,8 +51,8 @@ def held_or_404(key: str, token: str) -> Submission:
     if submission := held_by(key, token):
         return submission
     raise Http404(
-        "No receipt has this link. Check that it was copied whole; "
-        "a maintainer can replace a lost one."
+        "No receipt has this link. Check that it was copied whole. "
+        "If a new link was issued for it, only that one works."
     )
 
 

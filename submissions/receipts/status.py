@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.utils import timezone
 
-from leaderboard.cohorts.ranking import why_unranked
+from leaderboard.cohorts.standing import why_unranked
 from leaderboard.models import Result, Visibility
+from leaderboard.runs import lineages
 from submissions.models import OPEN_STATES, Attempt, State, Submission, Upload
 from submissions.models.attempt import StoredReport
 from submissions.queue import attempts, health
-from validation.report import ProblemJson
+from validation.report import Choice, ProblemJson
 
 # What the holder of a duplicate is told, by the visibility of the run that came first.
 OF_THE_ORIGINAL: dict[str, str] = {
@@ -31,6 +32,7 @@ class Status:
     detail: str = ""
     queue_position: int | None = None
     progress: float | None = None
+    needs_choice: bool = False  # rejected as it was read, but the receipt offers other ways
 
     @property
     def is_moving(self) -> bool:
@@ -40,6 +42,10 @@ class Status:
 def latest_report(submission: Submission) -> StoredReport | None:
     reports = (attempt.report for attempt in reversed(submission.history) if attempt.report)
     return next(reports, None)
+
+
+def open_choices(report: StoredReport | None) -> list[Choice]:
+    return report.get("choices", []) if report else []
 
 
 def notes_of(submission: Submission) -> list[ProblemJson]:
@@ -70,9 +76,10 @@ def status_of(submission: Submission) -> Status:
             return Status(status, "The upload has ended", detail)
         case Visibility.WITHDRAWN:
             detail = "It is not on the board. To bring it back, submit it again."
-            return Status(status, "Withdrawn", detail)
+            return Status(status, "Withdrawn", f"{detail} {_who_is_back(submission)}".strip())
         case Visibility.REMOVED:
             detail = f"The reason given: {submission.submitted_run.removal_reason}"
+            detail = f"{_who_is_back(submission)} {detail}".strip()
             return Status(status, "Removed by a maintainer", detail)
         case State.QUEUED:
             return _queued(submission, submission.history[-1])
@@ -83,6 +90,13 @@ def status_of(submission: Submission) -> Status:
         case State.REJECTED:
             return _rejected(submission)
     return _accepted(submission)
+
+
+def _who_is_back(submission: Submission) -> str:
+    earlier = lineages.public_before(submission.submitted_run)
+    if earlier and earlier.is_listed and submission.submitted_run.was_public:
+        return f"“{earlier}”, which it had replaced, is back on the board."
+    return ""
 
 
 def _meanwhile(submission: Submission, *sentences: str) -> str:
@@ -134,6 +148,9 @@ def _rejected(submission: Submission) -> Status:
             "A new validation found these problems. "
             "Its row is flagged and has no rank, and the maintainers see it."
         )
+    elif submission.has_archive and open_choices(latest_report(submission)):
+        detail = "Once you choose on its receipt, the stored file is validated again."
+        return Status(State.REJECTED, "It needs a choice from you", detail, needs_choice=True)
     else:
         detail = (
             "Fix the problems below and submit it again. "
@@ -146,13 +163,18 @@ def _accepted(submission: Submission) -> Status:
     if original := submission.duplicate_of:
         outcome = OF_THE_ORIGINAL[original.scored_run.visibility]
         detail = f"This very archive was submitted earlier. {outcome}"
+        detail += " Only the first upload's receipt can change or withdraw that run."
+        if submission.replaces_id:
+            detail += " With no row of its own, this upload replaces nothing."
         return Status(State.ACCEPTED, "Accepted before", detail)
     if submission.submitted_run.visibility == Visibility.HELD:
         detail = "It goes public once a maintainer has seen it."
         return Status(State.ACCEPTED, "Accepted, and held for review", detail)
     result = submission.result
     detail = ""
-    if result and result.is_provisional:
+    if newer := lineages.public_after(submission.submitted_run):
+        detail = f"“{newer}” has replaced it on the board. Its own page stays."
+    elif result and result.is_provisional:
         detail = "Its rank is provisional until a maintainer confirms the harness."
     elif result and (why := why_unranked(result)):
         detail = f"It is on the board, with no rank. {why}"

@@ -2,36 +2,55 @@
 
 from collections.abc import Callable
 from functools import wraps
+from typing import TypeVar
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_safe
 
+from leaderboard.cohorts.assigning import harness_of
 from leaderboard.cohorts.names import Names
 from leaderboard.pages.scores import item_page, scores_context
 from leaderboard.refusals import Refusal
+from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, allows
-from submissions.actions import by_submitter
+from submissions.actions import by_submitter, choosing
 from submissions.form.fields import DescriptionForm
 from submissions.models import Event, Submission, Upload
 from submissions.receipts import links
-from submissions.receipts.status import latest_report, notes_of, public_result_of, status_of
+from submissions.receipts.merging import merged_form
+from submissions.receipts.status import (
+    latest_report,
+    notes_of,
+    open_choices,
+    public_result_of,
+    status_of,
+)
 from submissions.uploads.views import send_archive
+
+Response = TypeVar("Response", bound=HttpResponseBase)
+ANSWER = "choose_"  # before what is asked, in the name of a choice's field
+
+
+def keep_private(response: Response) -> Response:
+    """Keeps the secret in its address out of caches and referrers."""
+    add_never_cache_headers(response)
+    # Not no-referrer: under it browsers send `Origin: null`, which fails the CSRF check.
+    response["Referrer-Policy"] = "strict-origin"
+    response["X-Robots-Tag"] = "noindex"
+    return response
 
 
 def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Gives the view the submission and its path. Keeps the secret out of caches and referrers."""
+    """Gives the view the submission and its receipt's path."""
 
     @wraps(view)
     def guarded(request: HttpRequest, key: str, token: str, **kwargs: str) -> HttpResponseBase:
         submission = links.held_or_404(key, token)
-        response = view(request, submission, links.receipt_path(submission, token), **kwargs)
-        add_never_cache_headers(response)
-        # Not no-referrer: under it browsers send `Origin: null`, which fails the CSRF check.
-        response["Referrer-Policy"] = "strict-origin"
-        response["X-Robots-Tag"] = "noindex"
-        return response
+        path = links.receipt_path(submission, token)
+        return keep_private(view(request, submission, path, **kwargs))
 
     return guarded
 
@@ -39,27 +58,39 @@ def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_holder
 def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
-    action = request.POST.get("action", "")
-    data = request.POST.dict() if action == "correct" else None
-    form = DescriptionForm(submission.release, data, editing=submission)
+    posted = request.POST.dict()
+    action = posted.get("action", "")
+    form = DescriptionForm(submission.release, editing=submission)
+    if action == "correct":
+        form = merged_form(submission, posted)
     try:
-        if _carry_out(action, submission, form):
+        if _carry_out(action, submission, form, posted):
             return redirect(f"{path}?done={action}")
     except Refusal as refusal:
         return _page(request, submission, path, form, refusal.message)
     return _page(request, submission, path, form)
 
 
-def _carry_out(action: str, submission: Submission, form: DescriptionForm) -> bool:
+def _carry_out(
+    action: str, submission: Submission, form: DescriptionForm, posted: dict[str, str]
+) -> bool:
     """Gives whether anything was done."""
-    if action == "correct" and form.is_valid():
-        by_submitter.correct(submission, form.details())
-    elif action in ("share", "unshare"):
-        by_submitter.share_evidence(submission, public=action == "share")
-    elif action == "withdraw":
-        by_submitter.withdraw(submission)
-    else:
-        return False
+    match action:
+        case "correct" if form.is_valid():
+            by_submitter.correct(submission, form.details())
+        case "share" | "unshare":
+            by_submitter.share_evidence(submission, public=action == "share")
+        case "withdraw":
+            by_submitter.withdraw(submission)
+        case "unlink":
+            by_submitter.unlink(submission)
+        case "choose":
+            names = [name for name in posted if name.startswith(ANSWER) and posted[name]]
+            choosing.choose(submission, {name.removeprefix(ANSWER): posted[name] for name in names})
+        case "undo_choices":
+            choosing.undo_choices(submission)
+        case _:
+            return False
     return True
 
 
@@ -86,11 +117,19 @@ def _page(
         "form": form,
         "refusal": refusal,
         "may": {change.name.lower(): is_open and allows(change, run) for change in Change},
+        "links_outlive_sharing": bool(settings.S3),
     }
     if not run.harness_confirmed:
-        context["harness_warning"] = Names().harness_warning(run.declared_harness)
+        harness = harness_of(submission.result) if submission.result else run.declared_harness
+        context["harness_warning"] = Names().harness_warning(harness)
     if submission.result:
         context |= scores_context(submission.result)
+        context["replaced"] = lineages.public_before(run)
+        context["replaced_by"] = lineages.public_after(run)
+    if not choosing.why_no_choice(submission):
+        context["choices"] = open_choices(latest_report(submission))
+        context["other_releases"] = choosing.other_releases(submission)
+        context["has_choices_to_undo"] = choosing.has_choices_to_undo(submission)
     status = 400 if refusal or form.errors else 200
     return render(request, "submissions/receipt.html", context, status=status)
 
@@ -99,6 +138,15 @@ def _page(
 @for_holder
 def status_panel(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
     return render(request, "submissions/status.html", {"status": status_of(submission)})
+
+
+@require_safe
+@for_holder
+def as_file(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
+    context = {"submission": submission, "url": request.build_absolute_uri(path)}
+    response = render(request, "submissions/receipt.txt", context, "text/plain; charset=utf-8")
+    response["Content-Disposition"] = f'attachment; filename="receipt-{submission.pk}.txt"'
+    return response
 
 
 @require_safe

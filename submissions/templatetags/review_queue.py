@@ -2,6 +2,7 @@
 
 from django import template
 
+from leaderboard.imports.twins import find_twins
 from submissions.admin.review_queue import categories
 from submissions.models import OPEN_STATES, Attempt, Submission
 from submissions.queue import health
@@ -20,6 +21,7 @@ def review_queue(context: template.Context) -> dict[str, object]:
     return {
         "perms": context["perms"],
         "categories": lines,
+        "twins": len(find_twins()),
         "readiness": health.readiness(),
         "under_way": Attempt.objects.filter(state__in=OPEN_STATES).count(),
     }

@@ -27,6 +27,8 @@ def create_submission(
     """Gives the submission and its receipt's secret."""
     run = Run(release=release, origin=Origin.UPLOADED)
     run.describe(details.description)
+    run.field_map = details.field_map
+    run.is_unfinished = details.is_unfinished
     submission = Submission(
         release=release,
         submitted_run=run,

@@ -1,8 +1,12 @@
+import random
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.runs import archive, with_ballast
 from tests.support.services import program
 from tests.support.stack import stack_for
+from validation.limits import MIB
 
 QUIET = [
     "--disable-background-networking",
@@ -18,7 +22,9 @@ def browser():
     """Not for the whole test run: Django refuses to query while Playwright's event loop runs."""
     path = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(
+            executable_path=path, args=QUIET, ignore_default_args=["--disable-back-forward-cache"]
+        )
 
 
 @pytest.fixture
@@ -54,3 +60,11 @@ def page(new_page):
 def stack(request, tmp_path_factory):
     with stack_for(request, tmp_path_factory, MEMBOARD_PART_BYTES="5MiB") as running:
         yield running
+
+
+@pytest.fixture
+def file(tmp_path, request):
+    """Six parts."""
+    path = tmp_path / "run.zip"
+    path.write_bytes(with_ballast(archive(), random.Random(request.node.name).randbytes(27 * MIB)))
+    return path

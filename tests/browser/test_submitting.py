@@ -1,73 +1,16 @@
 """The form, the receipt and the admin in Chromium, with a real worker."""
 
-import hashlib
 import json
-import random
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.form import Signing, expect_accepted, fill_in, start
 from tests.support.questions import LOCOMO, mem0_paper_file
-from tests.support.runs import archive, with_ballast
+from tests.support.runs import archive
 from tests.support.stack import PASSWORD
 from validation.limits import MIB
-
-
-def fill_in(page, stack, file, memory, harness="hermes"):
-    page.goto(f"{stack.url}/submit/")
-    page.set_input_files("#file", file)
-    page.get_by_label("Memory system").fill(memory)
-    page.get_by_label("Harness", exact=True).fill(harness)
-
-
-def start(page):
-    page.get_by_role("button", name="Upload and validate").click()
-
-
-def expect_accepted(page, file):
-    expect(page.get_by_role("heading", name="Accepted", exact=True)).to_be_visible()
-    expect(page.get_by_text(hashlib.sha256(file.read_bytes()).hexdigest())).to_be_visible()
-
-
-@pytest.fixture
-def file(tmp_path, request):
-    """Six parts."""
-    path = tmp_path / "run.zip"
-    path.write_bytes(with_ballast(archive(), random.Random(request.node.name).randbytes(27 * MIB)))
-    return path
-
-
-class Signing:
-    """Intercepts the page's requests to sign parts, and holds back all parts past a number."""
-
-    def __init__(self, page, up_to):
-        self.up_to = up_to
-        self.signed = []
-        self.stored = 0
-        page.route("**/api/v1/submissions/*/parts", self._route)
-        page.on("response", self._count)
-
-    def _route(self, route):
-        if route.request.method == "POST":
-            [part] = route.request.post_data_json["parts"]
-            if part["number"] > self.up_to:
-                return route.abort()
-            self.signed.append(part["number"])
-        return route.continue_()
-
-    def _count(self, response):
-        if response.request.method == "PUT" and response.ok:
-            self.stored += 1
-
-    def wait(self, page):
-        expect(page.locator("#stage")).to_contain_text("Trying again")
-        while self.stored < self.up_to:
-            page.wait_for_timeout(50)
-
-    def open(self):
-        self.up_to = 99
-        self.signed = []
 
 
 def test_form_to_receipt_to_board_to_a_rerun_in_the_admin(page, stack, tmp_path):
@@ -163,6 +106,10 @@ def test_cancel_ends_the_upload(page, stack, file):
     with page.expect_response("**/api/v1/submissions") as created:
         start(page)
     signing.wait(page)
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("button", name="Cancel").click()
+    assert stack.status(created.value.json())["status"] == "uploading"
+    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="Upload and validate")).to_be_visible()
     assert stack.status(created.value.json())["status"] == "expired"

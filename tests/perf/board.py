@@ -49,7 +49,7 @@ for _ in range({count} - Result.objects.count()):
     result = Result(
         scored_run=run, release=release, trust="validated", score=score, items=600, is_listed=True,
         cost=rng.uniform(5, 900), median_latency=rng.uniform(9, 99), p95_latency=120,
-        summary={{"metrics": metrics, "other": "figures " * 100}},
+        metrics=metrics, questions=600, summary={{"metrics": metrics, "other": "figures " * 100}},
     )
     cohort = cohort_for(result, names)
     result.cohort = cohorts.setdefault(cohort.pk, cohort)

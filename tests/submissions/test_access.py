@@ -34,6 +34,11 @@ ROUTES = [
     ("get", "/submit/harness?name=secret", OPEN),
     ("get", "/samples/dolphinbench/demo-weak.zip", OPEN),
     ("get", "/samples/dolphinbench/demo-release.tar.gz", OPEN),
+    ("get", "/samples/locomo/plain/sample.csv", OPEN),
+    ("get", "/receipts/", OPEN),
+    ("post", "/new-receipt/{id}:1:{token}", CLOSED),
+    ("get", "/receipts/{id}/{token}/receipt.txt", CLOSED),
+    ("post", "/api/v1/submissions/{id}/choices", BEARER),
     ("get", "/favicon.ico", (301,) * 4),
     ("get", "/readyz", (503,) * 4),
     ("get", "/results/{result}/", OPEN),
@@ -124,7 +129,7 @@ def test_every_route_as_everyone(release, maintainer, settings):
         staff("staff"),
         maintainer,
     ]
-    body = {"description": {"memory": "Taken"}, "parts": []}
+    body = {"description": {"memory": "Taken"}, "parts": [], "answers": {}}
     for method, pattern, expected in ROUTES:
         for caller, status in zip(callers, expected, strict=True):
             token = other.token if caller is callers[1] else "guess"

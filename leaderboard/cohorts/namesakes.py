@@ -1,0 +1,42 @@
+"""Telling apart results that have one name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from leaderboard.models import Result
+
+# The first of these on which all the namesakes differ is shown.
+TELLTALES: tuple[Callable[[Result], str], ...] = (
+    lambda result: result.trust,
+    lambda result: f"{result.created_at.day} {result.created_at:%b %Y}",
+    lambda result: f"id {result.pk[:6]}",
+)
+
+
+def details_that_tell_apart(
+    results: Iterable[Result], across_cohorts: bool = False
+) -> dict[str, str]:
+    """By result: its run's name and its key in the file, and more if another has those too."""
+    namesakes = defaultdict(list)
+    for result in results:
+        cohort = "" if across_cohorts else result.cohort_id
+        namesakes[cohort, result.scored_run.memory_key, _own_details(result)].append(result)
+    details = {}
+    for group in namesakes.values():
+        for result, telltale in zip(group, _telltales(group), strict=True):
+            details[result.pk] = ", ".join(filter(None, [*_own_details(result), telltale]))
+    return details
+
+
+def _own_details(result: Result) -> tuple[str, str]:
+    return result.scored_run.run_name, result.scored_run.key_in_archive
+
+
+def _telltales(namesakes: list[Result]) -> list[str]:
+    if len(namesakes) == 1:
+        return [""]
+    for telltale in TELLTALES:
+        values = [telltale(result) for result in namesakes]
+        if len(set(values)) == len(values):
+            break
+    return values

@@ -1,0 +1,90 @@
+"""A result's standing: its rank or why it has none, and what must be said beside its score.
+
+Every page, chart, badge, citation, feed and export describes a result from here.
+"""
+
+from dataclasses import dataclass
+
+from leaderboard.cohorts.assigning import CEILING
+from leaderboard.models import Result, Trust
+
+FLAGGED = "A later validation rejected its archive."
+PROVISIONAL = "It ranks on the harness that its submitter declared, which nobody has confirmed yet."
+REPLACED = "A newer run has replaced it."
+
+
+@dataclass(frozen=True)
+class Caveat:
+    key: str
+    label: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Standing:
+    trust: str
+    rank: str  # in words
+    why_unranked: str
+    caveats: list[Caveat]
+
+    @property
+    def marks(self) -> str:
+        """As in "validated, provisional"."""
+        return ", ".join([self.trust, *(caveat.label for caveat in self.caveats)])
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.marks.capitalize()}; {self.rank}."
+
+
+def standing_of(result: Result, rank: int | None, rivals: int) -> Standing:
+    in_words = f"rank {rank} of {rivals}" if rank else "no rank"
+    return Standing(result.trust, in_words, why_unranked(result), _caveats(result))
+
+
+def why_unranked(result: Result) -> str:
+    """Nothing if it has a rank."""
+    if not result.scored_run.is_public:
+        return "It is not public."
+    if not result.is_listed:
+        return REPLACED
+    return why_it_cannot_rank(result)
+
+
+def why_it_cannot_rank(result: Result) -> str:
+    """Even while it is listed. Nothing if it can."""
+    if result.is_flagged:
+        return FLAGGED
+    if result.is_ceiling:
+        return CEILING
+    if result.trust == Trust.REPORTED:
+        return "It was published elsewhere, and no evidence is here."
+    if result.is_partial and not result.cohort.is_subset:
+        return f"It covers {_coverage(result)}, and does not say which."
+    return result.cohort.why_apart
+
+
+def _coverage(result: Result) -> str:
+    return f"{result.items:,} of {result.questions:,} {result.release.spec.item_noun}s"
+
+
+def _caveats(result: Result) -> list[Caveat]:
+    run = result.scored_run
+    caveats = []
+    if result.is_provisional:
+        caveats.append(Caveat("provisional", "provisional", PROVISIONAL))
+    if run.is_public and not result.is_listed:
+        caveats.append(Caveat("replaced", "replaced", REPLACED))
+    if result.is_flagged:
+        caveats.append(Caveat("flagged", "flagged", FLAGGED))
+    if result.is_ceiling or result.cohort.why_apart == CEILING:
+        caveats.append(Caveat("ceiling", "ceiling", CEILING))
+    if result.is_partial:
+        caveats.append(Caveat("subset", _coverage(result), "It never ranks with full runs."))
+    if run.former_name:
+        caveats.append(Caveat("renamed", "renamed", f"It was shown before as “{run.former_name}”."))
+    if run.method and not run.is_uploaded:
+        caveats.append(Caveat("noted", "with a note", run.method))
+    if result.release.is_synthetic:
+        caveats.append(Caveat("synthetic", "synthetic", "Its release is made-up data."))
+    return caveats

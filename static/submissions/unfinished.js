@@ -1,0 +1,44 @@
+// The notices of uploads that were begun in this browser and can still be resumed.
+
+import * as remembered from "./remembered.js";
+import { cancel, statusOf } from "./upload.js";
+
+const list = document.getElementById("unfinished");
+
+/** Those that the portal does not know to have ended. */
+export async function unfinishedUploads(api) {
+  const candidates = remembered.all().filter(({ upload }) => upload);
+  const statuses = await Promise.all(candidates.map((submission) => statusOf(api, submission)));
+  return candidates.filter(({ id }, n) => {
+    if (statuses[n] === "uploading" || statuses[n] === null) return true;
+    remembered.remember(id, { upload: null });
+    return false;
+  });
+}
+
+/** Ends an upload. If it turns out to be complete, this goes to its receipt. Gives whether it was cancelled. */
+export async function discard(api, submission) {
+  const status = await cancel(api, submission);
+  if (status === null) throw new Error("The portal did not answer, so the upload is not cancelled. Try again.");
+  if (status === "expired" || status === "unknown") {
+    remembered.forget(submission.id);
+    return true;
+  }
+  remembered.remember(submission.id, { upload: null });
+  location.assign(`${submission.path}?done=too-late`);
+  return false;
+}
+
+/** `on` has continue(submission) and discard(submission). */
+export function showUnfinished(submissions, on) {
+  list.hidden = !submissions.length;
+  list.replaceChildren(...submissions.map((submission) => notice(submission, on)));
+}
+
+function notice(submission, on) {
+  const item = document.getElementById("unfinished-entry").content.firstElementChild.cloneNode(true);
+  const advice = "Choose the same file and upload again: only the rest is sent.";
+  item.firstChild.textContent = `Your upload of ${submission.upload.file} is unfinished. ${advice}`;
+  for (const button of item.querySelectorAll("button")) button.addEventListener("click", () => on[button.dataset.do](submission));
+  return item;
+}

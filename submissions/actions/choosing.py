@@ -1,0 +1,109 @@
+"""Answering what the validator could not tell, and validating the stored file again."""
+
+from collections.abc import Mapping
+
+from leaderboard.models import Release
+from leaderboard.refusals import not_possible
+from leaderboard.runs.transitions import LIVE
+from submissions.actions.by_submitter import require_room_for_a_change
+from submissions.actions.editing import SUBMITTER, editing
+from submissions.models import State, Submission
+from submissions.queue import attempts
+from submissions.queue.jobs import release_key
+from submissions.receipts.status import latest_report, open_choices
+from validation.text import show
+
+RELEASE = "release"
+RUN = "run"
+PARTIAL = "partial"
+MOST_ATTEMPTS = 25  # they cost no quota, so something else must bound them
+
+
+def why_no_choice(submission: Submission) -> str:
+    """Nothing if the stored file can be validated again in another way."""
+    if submission.result or submission.duplicate_of:
+        return "It has been accepted. To read the file another way, withdraw it and submit again."
+    if submission.status != State.REJECTED or submission.submitted_run.visibility not in LIVE:
+        return "It is not waiting for a choice."
+    if not submission.has_archive:
+        return "Its file is no longer kept. Submit it again."
+    if len(submission.history) >= MOST_ATTEMPTS:
+        return f"It has been validated {MOST_ATTEMPTS} times. Submit it again."
+    return ""
+
+
+def other_releases(submission: Submission) -> dict[str, Release]:
+    """Where else the file can be sent, by `release_key`."""
+    installed = Release.objects.exclude(installed_at=None).exclude(pk=submission.release_id)
+    return {release_key(release): release for release in installed}
+
+
+def has_choices_to_undo(submission: Submission) -> bool:
+    run = submission.submitted_run
+    return bool(submission.run or run.field_map or run.is_unfinished)
+
+
+def choose(submission: Submission, answers: Mapping[str, str]) -> None:
+    """Each answer is one that the receipt offers, under what it asks."""
+    if not answers:
+        raise not_possible("Choose one of the options.")
+    with editing(submission) as fresh:
+        _require_choice(fresh)
+        for ask, value in answers.items():
+            _apply(fresh, ask, value)
+            SUBMITTER.did(fresh, f"Chose {show(value, 200)} for “{ask}”.")
+        attempts.queue(fresh)
+
+
+def undo_choices(submission: Submission) -> None:
+    """A wrong choice may lead to a rejection that offers no other."""
+    with editing(submission) as fresh:
+        _require_choice(fresh)
+        _forget_choices(fresh)
+        SUBMITTER.did(fresh, "Took back the choices of how to read the file.")
+        attempts.queue(fresh)
+
+
+def _require_choice(submission: Submission) -> None:
+    if obstacle := why_no_choice(submission):
+        raise not_possible(obstacle)
+    require_room_for_a_change(submission)
+
+
+def _apply(submission: Submission, ask: str, value: str) -> None:
+    if ask == RELEASE:
+        _move(submission, other_releases(submission).get(value))
+    elif value not in _offered(submission, ask):
+        raise not_possible(f"{show(value)} is not among the choices any more. Choose again.")
+    elif ask == RUN:
+        submission.run = value
+    elif ask == PARTIAL:
+        submission.submitted_run.is_unfinished = True
+    else:
+        submission.submitted_run.field_map[ask] = value
+
+
+def _offered(submission: Submission, ask: str) -> list[str]:
+    choices = [each for each in open_choices(latest_report(submission)) if each["ask"] == ask]
+    return [option["value"] for choice in choices for option in choice["options"]]
+
+
+def _move(submission: Submission, release: Release | None) -> None:
+    if release is None:
+        raise not_possible("That release does not take uploads, or is the one that it was sent to.")
+    run = submission.submitted_run
+    if release.benchmark != submission.release.benchmark:
+        _forget_choices(submission)
+        asked = [field.key for field in release.spec.cohort_fields if field.asked]
+        run.declared = {key: run.declared.get(key, "") for key in asked}
+    if submission.replaces and submission.replaces.release.board_id != release.board_id:
+        submission.replaces = None
+        SUBMITTER.did(submission, "It no longer replaces a run, since that is on another release.")
+    submission.release = release
+    run.release = release
+
+
+def _forget_choices(submission: Submission) -> None:
+    submission.run = ""
+    submission.submitted_run.field_map = {}
+    submission.submitted_run.is_unfinished = False

@@ -1,0 +1,28 @@
+"""What an action would do, or has done, to the board, where a maintainer might not expect it."""
+
+from leaderboard.models import Visibility
+from leaderboard.runs import lineages
+from submissions.models import Submission
+
+
+def if_published(submission: Submission) -> str:
+    """For a run that is off the board. Nothing if no other run is concerned."""
+    run = submission.submitted_run
+    if run.visibility not in (Visibility.HELD, Visibility.REMOVED):
+        return ""
+    if newer := lineages.public_after(run):
+        return f"Once public it has no row, since “{newer}” replaces it."
+    if earlier := lineages.public_before(run):
+        return f"Once public it replaces “{earlier}”, {earlier.score:.1f}%, on the board."
+    return ""
+
+
+def where_it_stands(submission: Submission) -> str:
+    """Nothing if it has a row on the board."""
+    run = submission.submitted_run
+    if not submission.result:
+        return "It has not been accepted, so it has no row."
+    if run.visibility == Visibility.HELD:
+        return "It was never reviewed as it stands, so it is held. Publish it to give it a row."
+    newer = lineages.public_after(run)
+    return f"It has no row, since “{newer}” replaces it." if newer else ""

@@ -1,0 +1,80 @@
+"""Finding receipts again: those that this browser made, and new links by mail."""
+
+from datetime import timedelta
+
+from django import forms
+from django.conf import settings
+from django.core import signing
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from submissions import mails
+from submissions.actions.by_maintainer import replace_receipt
+from submissions.actions.editing import SUBMITTER
+from submissions.models import Submission, Upload, hash_token
+from submissions.receipts import links
+from submissions.receipts.views import keep_private
+
+TICKET_LIFE = timedelta(hours=24)
+MOST_IN_A_MAIL = 20
+SALT = "receipt by mail"
+
+
+class AddressForm(forms.Form):
+    contact = forms.EmailField(label="The contact address that you gave", max_length=254)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def own_receipts(request: HttpRequest) -> HttpResponse:
+    """It answers alike whether or not an address is known."""
+    is_asking = request.method == "POST" and settings.SENDS_MAIL
+    form = AddressForm(request.POST if is_asking else None)
+    if form.is_valid():
+        _mail_tickets(form.cleaned_data["contact"])
+        return redirect(f"{request.path}?asked=1")
+    context = {"form": form, "sends_mail": settings.SENDS_MAIL}
+    return render(request, "submissions/receipts.html", context)
+
+
+def _mail_tickets(contact: str) -> None:
+    own = Submission.objects.filter(contact__iexact=contact).exclude(upload=Upload.EXPIRED)
+    newest = own.select_related("submitted_run", "release")[:MOST_IN_A_MAIL]
+    if paths := {submission: _ticket_path(submission) for submission in newest}:
+        mails.send_new_links(paths)
+
+
+def _ticket_path(submission: Submission) -> str:
+    ticket = signing.dumps([submission.pk, _holder(submission)], salt=SALT)
+    return reverse("new_receipt", args=[ticket])
+
+
+def _holder(submission: Submission) -> str:
+    """A ticket ends when the receipt's link or the contact address changes."""
+    return hash_token(f"{submission.token_hash} {submission.contact}")[:16]
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def new_receipt(request: HttpRequest, ticket: str) -> HttpResponse:
+    """Only a POST changes the link, since mail scanners open every address that they see."""
+    submission = _named_by(ticket)
+    if request.method == "POST":
+        return keep_private(redirect(replace_receipt(submission, SUBMITTER, occasion=ticket)))
+    context = {"submission": submission}
+    return keep_private(render(request, "submissions/new_receipt.html", context))
+
+
+def _named_by(ticket: str) -> Submission:
+    ended = Http404("This link has ended. Ask for another under “My submissions”.")
+    try:
+        key, holder = signing.loads(ticket, salt=SALT, max_age=TICKET_LIFE)
+    except signing.BadSignature:
+        raise ended from None
+    submission = Submission.objects.filter(pk=key).first()
+    if submission is None:
+        raise ended
+    is_repeat = submission.token_hash == hash_token(links.token_for(submission, ticket))
+    if holder != _holder(submission) and not is_repeat:
+        raise ended
+    return submission

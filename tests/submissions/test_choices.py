@@ -1,0 +1,124 @@
+"""Choosing on the receipt how the stored file is read."""
+
+import json
+
+import pytest
+from django.test import Client
+
+from leaderboard.imports.shipped import load_reference
+from leaderboard.releases.choosing import make_current
+from leaderboard.releases.installing import install
+from submissions.actions.choosing import MOST_ATTEMPTS
+from submissions.models import Attempt, State, Submission
+from submissions.queue.worker import work_off_queue
+from submissions.uploads.stores import part_store
+from tests.support.portal import submit
+from tests.support.questions import ANSWERS, LOCOMO, PLAIN
+from validation.registry import BENCHMARKS
+
+TWO_JUDGES = json.dumps(
+    [{"id": row.id, "reply": row.given, "strict": row.right, "kind": True} for row in ANSWERS]
+    + [{"id": "conv-26_q1", "reply": "None", "strict": False, "kind": False}]
+).encode()
+OTHER_QUESTIONS = [
+    {"sample_id": "conv-9", "qa": [{"question": "Who?", "answer": "Cy", "category": 4}]}
+]
+
+
+@pytest.fixture
+def send(db, tmp_path):
+    benchmark = BENCHMARKS["locomo"]
+    load_reference(benchmark)
+    part_store().prepare()
+    for name, questions in (("other", OTHER_QUESTIONS), ("tiny", LOCOMO)):
+        (tmp_path / "questions.json").write_text(json.dumps(questions))
+        make_current(install(benchmark, tmp_path / "questions.json", name))
+
+    def send(data, **fields):
+        return submit(data, {"benchmark": "locomo", "release": "tiny", **fields})
+
+    return send
+
+
+def choose(receipt, **answers):
+    answer = receipt.call("post", "/choices", {"answers": answers})
+    work_off_queue()
+    return answer
+
+
+def test_an_unclear_verdict_is_chosen_without_another_upload(send):
+    receipt = send(TWO_JUDGES)
+    [choice] = receipt.status()["choices"]
+    assert choice["ask"] == "verdict"
+    assert {option["value"] for option in choice["options"]} == {"strict", "kind"}
+    assert choose(receipt, verdict="reply").status_code == 409
+
+    assert choose(receipt, verdict="strict").status_code == 200
+    assert receipt.result.score == 75
+    assert Submission.objects.count() == 1
+    assert "strict" in Client().get(receipt.path).text.partition("How the file was read")[2]
+    assert (
+        "--map=verdict=strict" in Client().get(receipt.result.get_absolute_url()).context["command"]
+    )
+
+    assert choose(receipt, verdict="kind").status_code == 409
+    assert receipt.result.score == 75
+
+
+def test_a_field_can_be_named_with_the_upload(send):
+    assert send(TWO_JUDGES, map={"verdict": "kind"}).result.score == 100
+
+
+def test_a_run_of_another_release_is_told_so_and_moved(send):
+    receipt = send(PLAIN.encode(), release="other")
+    status = receipt.status()
+    assert status["problems"][0]["code"] == "release_differs"
+    assert status["choices"][0]["options"][0]["value"] == "locomo/tiny"
+    choose(receipt, release="locomo/tiny")
+    assert (receipt.result.release.name, receipt.result.score) == ("tiny", 75)
+
+
+def test_a_run_of_another_benchmark_is_moved(send, tmp_path):
+    question = {
+        "question_id": "a1",
+        "question": "Why?",
+        "answer": "So",
+        "question_type": "multi-session",
+    }
+    (tmp_path / "long.json").write_text(json.dumps([question]))
+    install(BENCHMARKS["longmemeval"], tmp_path / "long.json", "long")
+    receipt = send(PLAIN.encode(), benchmark="longmemeval", release="long")
+    [choice] = receipt.status()["choices"]
+    choose(receipt, release=choice["options"][0]["value"])
+    assert (receipt.result.release.benchmark, receipt.result.score) == ("locomo", 75)
+    assert "variant" not in receipt.run.declared
+
+
+@pytest.mark.parametrize("obstacle", ["withdrawn", "purged", "worn out"])
+def test_no_choice_is_offered_or_taken_once_it_cannot_be_carried_out(send, obstacle):
+    receipt = send(TWO_JUDGES)
+    if obstacle == "withdrawn":
+        receipt.call("delete")
+    elif obstacle == "purged":
+        Submission.objects.update(purged_at=receipt.submission.created_at)
+    else:
+        again = {"submission_id": receipt.id, "state": State.REJECTED}
+        Attempt.objects.bulk_create(Attempt(**again) for _ in range(MOST_ATTEMPTS))
+    assert "Validate with this choice" not in Client().get(receipt.path).text
+    assert choose(receipt, verdict="strict").status_code == 409
+
+
+def test_the_uploaded_files_name_stays_out_of_public_notes(send):
+    with_category_5 = f"{PLAIN}conv-26_q1,None,True\n".encode()
+    result = send(with_category_5, file_name="secret-project.csv").result
+    assert result.notes
+    for address in (result.get_absolute_url(), f"/api/v1/results/{result.pk}"):
+        assert "secret-project" not in Client().get(address).text
+
+
+def test_the_form_suggests_the_values_that_cohorts_use(send):
+    description = {"harness": "Mem0 paper", "model": "An unusual reader"}
+    submit(PLAIN.encode(), {"benchmark": "locomo", "release": "tiny"}, **description)
+    page = Client().get("/submit/?benchmark=locomo").text
+    assert '<option value="An unusual reader">' in page
+    assert "/samples/locomo/plain/sample.csv" in page
