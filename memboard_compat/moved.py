@@ -210,6 +210,10 @@ MOVED: dict[str, dict[str, str]] = {
         "ES_MEMEVAL": "validation.questionsets.esmemeval.ES_MEMEVAL",
         "QUESTION_SETS": "validation.registry.QUESTION_SETS",
     },
+    "validation.questionsets.layouts": {
+        "AMB": "validation.questionsets.old_layouts.AMB",
+        "PLAIN": "validation.questionsets.old_layouts.PLAIN",
+    },
     "validation.questionsets.model": {
         "*": "validation.questionsets.values",
         "Item": "validation.questionsets.run.Item",

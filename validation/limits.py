@@ -46,6 +46,8 @@ class Limits:
     checked_text_bytes: int = MIB
     # Parsing Markdown takes up to a kilobyte for each line and mark, however short the text.
     markdown_marks: int = 100_000
+    passes: int = 100
+    columns: int = 1_000
 
     @classmethod
     def from_environment(cls) -> Self:

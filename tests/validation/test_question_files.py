@@ -252,9 +252,10 @@ TWO_FILES = pack({"a.json": mem0(two=True), "b.csv": PLAIN.encode()})
 
 
 @pytest.mark.parametrize(
-    ("run", "choices"), [("", '"a.json", "b.csv"'), ("a.json", '"a.json:top_50"')]
+    ("run", "choices"),
+    [("", '"a.json:top_50", "a.json:top_10", "b.csv"'), ("a.json", '"a.json:top_50"')],
 )
-def test_zip_lists_its_files_and_then_a_files_runs(run, choices):
+def test_zip_lists_every_run_by_its_whole_name(run, choices):
     assert choices in locomo(TWO_FILES, run=run).problems[0].message
 
 

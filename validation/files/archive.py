@@ -7,8 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
-from isal import igzip_lib, isal_zlib
-
+from validation.files.inflating import Damaged, Inflater, crc32, new_inflater
 from validation.findings import Fault
 from validation.limits import MIB, Limits
 from validation.text import printable, size
@@ -147,8 +146,7 @@ class Archive:
     ) -> Iterator[bytes]:
         """An entry's bytes. A size or CRC that differs from the directory's raises a `Fault`."""
         deflated = entry.compress_type == zipfile.ZIP_DEFLATED
-        # With this flag ISA-L reads raw Deflate and keeps the CRC-32 as it goes.
-        inflater = igzip_lib.IgzipDecompressor(flag=igzip_lib.DECOMP_GZIP_NO_HDR)
+        inflater = new_inflater()
         blocks = self._blocks(entry, on_read)
         length = crc = 0
         chunks = _inflate(inflater, blocks) if deflated else blocks
@@ -158,7 +156,7 @@ class Archive:
                 raise _damaged(
                     f"holds more than the {entry.file_size:,} bytes that the directory states"
                 )
-            crc = inflater.crc if deflated else isal_zlib.crc32(chunk, crc)
+            crc = inflater.crc if deflated else crc32(chunk, crc)
             yield chunk
         if length != entry.file_size:
             raise _damaged(f"holds {length:,} bytes where the directory states {entry.file_size:,}")
@@ -200,12 +198,12 @@ class Archive:
             return self._file.read(count)
 
 
-def _inflate(inflater: igzip_lib.IgzipDecompressor, blocks: Iterator[bytes]) -> Iterator[bytes]:
+def _inflate(inflater: Inflater, blocks: Iterator[bytes]) -> Iterator[bytes]:
     while not inflater.eof:
         block = next(blocks, None) if inflater.needs_input else b""
         try:
             chunk = inflater.decompress(block or b"", CHUNK)
-        except igzip_lib.IsalError:  # type: ignore[misc]
+        except Damaged:
             raise _damaged("cannot be inflated") from None
         if chunk:
             yield chunk

@@ -1,23 +1,33 @@
-"""Choosing what to read in an upload: which document, in which layout, and which of its runs."""
+"""Choosing what to read in an upload: which documents, in which layout, and which of their runs."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import IO, Any
 
-from validation.findings import Fault, Unclear
-from validation.questionsets.documents import Document
-from validation.questionsets.reading import Layout
+from validation.benchmark import Job
+from validation.findings import Fault, Findings, Overwhelmed, Unclear
+from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.facts import says_oracle
+from validation.questionsets.content.reader import Content, describe
+from validation.questionsets.documents import Broken, Document, read_documents
+from validation.questionsets.layouts import with_plain_names
+from validation.questionsets.nearness import belongs_with, nearness
+from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.run import Run
 from validation.text import listing, show
+
+Options = Mapping[str, list[str]]  # the names of runs, each with a few words about it
 
 
 @dataclass
 class Choice:
-    """A run is named DOCUMENT:KEY, less whichever part there is no choice of."""
+    """A document in a named layout. Its runs are DOCUMENT:KEY, less what there is no choice of."""
 
     document: Document
     layout: Layout
     asked: str  # the name that the submitter gave, if any
-    prefix: str  # "DOCUMENT:", if the upload has several documents with runs
+    prefix: str = ""  # "DOCUMENT:", if the upload has several documents with runs
     among_several: bool = False  # whether the document turned out to hold several runs
 
     @property
@@ -32,44 +42,179 @@ class Choice:
             return keys_by_name[self.asked]
         if len(keys_by_name) <= 1 and self.asked == self.run_name:
             return next(iter(keys_by_name.values()), "")
-        raise _which_run(self.asked, keys_by_name)
+        raise _which_run(self.asked, {name: [] for name in keys_by_name})
 
 
-def choose_document(
-    documents: list[Document], unread: list[Fault], layouts: tuple[Layout, ...], asked: str
-) -> Choice:
-    """`unread` has the faults of files that could not be read, which matter if no other will do."""
-    known = {}
-    for document in documents:
-        if layout := _layout_of(document, layouts):
-            known[document.name] = Choice(document, layout, asked, prefix="")
-    if not known:
-        raise unread[0] if unread else _unknown_layout(documents, layouts)
-    judged = {name: choice for name, choice in known.items() if not choice.layout.unjudged}
-    choices = judged or known
-    if len(choices) == 1:
-        return next(iter(choices.values()))
-    for name, choice in choices.items():
-        if asked == name or asked.startswith(f"{name}:"):
-            choice.prefix = f"{name}:"
-            return choice
-    raise _which_run(asked, choices)
+class Upload:
+    """A document has the first layout that recognises it. The others may be read by content."""
+
+    def __init__(
+        self, file: IO[bytes], job: Job, layouts: tuple[Layout, ...], by_content: bool
+    ) -> None:
+        self._job = job
+        self._layouts = layouts
+        self._by_content = by_content
+        catalogue = Catalogue(job.index)
+        self._documents, self._unread = read_documents(
+            file, job.name, job.limits, lambda cells: any(map(catalogue.names_question, cells))
+        )
+        if job.fields and not by_content:
+            self._documents = [with_plain_names(one, job.fields) for one in self._documents]
+        self._named: dict[str, Choice] = {}
+        for document in () if job.fields and by_content else self._documents:
+            if layout := next((one for one in layouts if one.recognises(document)), None):
+                self._named[document.name] = Choice(document, layout, job.run)
+        self._rest = [one for one in self._documents if one.name not in self._named]
+        self._content = Content(self._rest if by_content else [], catalogue, job)
+        # A summary beside a known layout may have ids of its own, and is no run for that.
+        is_noise = bool(self._named) and not self._content.has_known_rows
+        self._content_files = [] if is_noise else self._content.files
+
+    def read(self, findings: Findings) -> tuple[str, Run]:
+        """The run that the job asks for, and its name, which is empty for an upload's only run."""
+        broken = [fault for fault in self._unread if isinstance(fault, Broken)]
+        if not self._named and not self._content_files:
+            return "", self._read_without_verdicts(broken, findings)
+        if broken and not self._job.run:
+            raise self._cannot_skip(broken[0])
+        if broken:
+            message = "A file in the ZIP is cut off or damaged, and was not read."
+            findings.at(self._job.name).note("file_skipped", message)
+        return self._read_named(findings) or self._read_content(findings)
+
+    def _read_named(self, findings: Findings) -> tuple[str, Run] | None:
+        asked = self._job.run
+        choices = list(self._named.values())
+        is_alone = len(choices) == 1 and not self._content_files
+        is_zip = len(self._documents) + len(self._unread) > 1
+        for choice in choices:
+            if is_zip and _is_in(asked, choice.document.name):
+                choice.prefix = f"{choice.document.name}:"
+            if choice.prefix or is_alone:
+                run = self._read_layout(choice, findings, choice.choose_run)
+                return choice.run_name, run
+        if choices and not self._content_files and self._are_pieces(choices):
+            runs = [self._read_layout(one, findings, one.choose_run) for one in choices]
+            return choices[0].run_name, _merged(runs)
+        return None
+
+    def _read_layout(
+        self, choice: Choice, findings: Findings, choose: Callable[[Iterable[str]], str]
+    ) -> Run:
+        name = choice.document.name
+        rivals = [other for other in self._named if other != name]
+        others = [one for one in self._rest[:100] if belongs_with(one.name, name, rivals[:100])]
+        others.sort(key=lambda one: nearness(one.name, name), reverse=True)
+        run = choice.layout.read(
+            Reading(choice.document, others, self._job.index, findings, choose)
+        )
+        run.evidence = {"Layout": choice.layout.name, **run.evidence}
+        run.mentions_oracle |= says_oracle(name) or says_oracle(self._job.run)
+        return run
+
+    def _probe(self, choice: Choice) -> tuple[list[str], set[str]]:
+        """The keys of a document's runs, and the questions of the first."""
+        keys: list[str] = []
+
+        def first(offered: Iterable[str]) -> str:
+            keys.extend(offered)
+            return keys[0] if keys else ""
+
+        with suppress(Fault, Overwhelmed):
+            items = self._read_layout(choice, Findings(self._job.limits), first).items
+            aliases = self._job.index["aliases"]
+            return keys, {aliases.get(item.id, item.id) for item in items}
+        return keys, set()
+
+    def _are_pieces(self, choices: list[Choice]) -> bool:
+        """Whether the documents are alike but for covering different questions."""
+        seen: set[str] = set()
+        for choice in choices:
+            _, questions = self._probe(choice)
+            if choice.layout is not choices[0].layout or not questions or seen & questions:
+                return False
+            seen |= questions
+        return True
+
+    def _read_content(self, findings: Findings) -> tuple[str, Run]:
+        content = self._content
+        asked = self._job.run
+        runs = content.runs(with_file=bool(self._named)) if self._content_files else {}
+        if asked in runs:
+            return asked, content.read(runs[asked], findings)
+        for name in self._content_files:
+            if _is_in(asked, name):
+                own = content.runs_in(name)
+                if asked not in own:
+                    raise _which_run(asked, {key: describe(parts) for key, parts in own.items()})
+                return asked, content.read(own[asked], findings)
+        if asked and (parts := content.labelled(asked)):
+            is_only_run = len(parts) == len(runs.get("", ()))
+            return "" if is_only_run else asked, content.read(parts, findings)
+        raise _which_run(asked, self._options())
+
+    def _options(self, with_file: bool = False) -> Options:
+        options: dict[str, list[str]] = {}
+        for name, choice in self._named.items():
+            keys, _ = self._probe(choice)
+            options |= {f"{name}:{key}": [] for key in keys} if len(keys) > 1 else {name: []}
+        if self._content_files:
+            runs = self._content.runs(with_file or bool(self._named))
+            options |= {name: describe(parts) for name, parts in runs.items()}
+        return options
+
+    def _cannot_skip(self, broken: Fault) -> Fault:
+        options = self._options(with_file=True)
+        message = f"{broken.message} Or leave it out, by picking a run: {listing(options, 30)}."
+        fault = Unclear(broken.code, message, "run", options)
+        fault.where = broken.where
+        return fault
+
+    def _read_without_verdicts(self, broken: list[Broken], findings: Findings) -> Run:
+        if broken:
+            raise broken[0]
+        if fault := self._content.why_no_run():
+            raise fault
+        if parts := self._content.unjudged():
+            return self._content.read(parts, findings)
+        raise self._unread[0] if self._unread else self._unknown_layout()
+
+    def _unknown_layout(self) -> Fault:
+        row = _first_row(self._documents)
+        found = "It has no rows with keys"
+        if isinstance(row, dict):
+            found = f"It has the keys {listing(row)}"
+        if self._by_content:
+            cause = "No row of the file has the id or the text of a question of this release"
+        else:
+            names = ", ".join(layout.name for layout in self._layouts)
+            cause = f"The file is in no layout known for this benchmark ({names})"
+        return Fault(
+            "layout_unknown",
+            f"{cause}. {found}. Check the benchmark, or write CSV with id, answer and verdict.",
+        )
 
 
-def _layout_of(document: Document, layouts: tuple[Layout, ...]) -> Layout | None:
-    return next((layout for layout in layouts if layout.recognises(document)), None)
+def _is_in(run_name: str, document_name: str) -> bool:
+    return run_name == document_name or run_name.startswith(f"{document_name}:")
 
 
-def _unknown_layout(documents: list[Document], layouts: tuple[Layout, ...]) -> Fault:
-    row = _first_row(documents)
-    found = (
-        f"It has the keys {listing(row)}" if isinstance(row, dict) else "It has no rows with keys"
-    )
-    names = ", ".join(layout.name for layout in layouts if not layout.unjudged)
-    return Fault(
-        "layout_unknown",
-        f"The file is in no layout known for this benchmark ({names}). {found}. "
-        "Check the benchmark, or write CSV with id, answer and verdict.",
+def _merged(runs: list[Run]) -> Run:
+    """What each piece says of its own score or cost is not the run's."""
+    conditions: dict[str, Any] = {}
+    for key in {key for run in runs for key in run.conditions}:
+        values = (run.conditions.get(key) for run in runs)
+        conditions[key] = tuple(sorted({value for value in values if value and type(value) is str}))
+    return replace(
+        runs[0],
+        items=[item for run in runs for item in run.items],
+        conditions=conditions,
+        claimed=None,
+        claimed_items=None,
+        merged=sum(run.merged for run in runs),
+        ceiling=any(run.ceiling for run in runs),
+        figures={},
+        mentions_oracle=any(run.mentions_oracle for run in runs),
     )
 
 
@@ -80,11 +225,9 @@ def _first_row(documents: list[Document]) -> Any:
     return None
 
 
-def _which_run(asked: str, choices: Iterable[str]) -> Fault:
+def _which_run(asked: str, options: Options) -> Fault:
     found = f"The file has no run called {show(asked)}" if asked else "The file holds several runs"
-    return Unclear(
-        "run_unclear",
-        f"{found}. Pick one with --run, or the form's Run field: {listing(choices, 30)}.",
-        "run",
-        dict.fromkeys(choices, ()),
-    )
+    advice = f"Pick one with --run: {listing(options, 30)}."
+    if not any(options):
+        advice = "It holds one run, which needs no name."
+    return Unclear("run_unclear", f"{found}. {advice}", "run", options or {"": []})

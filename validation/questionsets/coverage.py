@@ -1,7 +1,8 @@
 """Which of the release's questions a run covers, and whether each has its verdicts."""
 
 from validation.benchmark import SUBSET_KEY, Index
-from validation.findings import Fault, Place
+from validation.findings import Fault, Place, choice_of
+from validation.limits import Limits
 from validation.questionsets.run import Item, Run, at_question
 from validation.text import printable, subset_name
 
@@ -35,7 +36,7 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
         )
 
 
-def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool) -> None:
+def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool, partial: bool) -> None:
     """Leaves the run with its judged items."""
     unjudged = [item for item in run.items if not item.scores]
     if unjudged and len(unjudged) == len(run.items):
@@ -43,13 +44,19 @@ def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool) -> Non
             "file_unjudged",
             "No row has a verdict. Run the benchmark's judge, and send the file that it writes.",
         )
+    if unjudged and not (drop_failed_judgments or partial or place.findings.problems):
+        judged = f"{len(run.items) - len(unjudged):,} of {len(run.items):,} rows have a verdict"
+        place.findings.choices.append(choice_of("partial", {"yes": [judged]}))
     for item in unjudged:
         if drop_failed_judgments:
             message = "Its judgment failed, so it is left out of the score."
             at_question(place.findings, item.id).note("judgment_failed", message)
             run.conditions["failed_judgments"] = "left out"
+        elif partial:
+            message = "It has no verdict yet, so it is left out of this partial run."
+            at_question(place.findings, item.id).note("not_judged_yet", message)
         else:
-            message = "It has no verdict, though others do. Judge it, or leave its row out."
+            message = "It has no verdict, though others do. Judge it, or use --partial."
             _problem(place, item, "question_unjudged", message)
     run.items = [item for item in run.items if item.scores]
     if not run.items and not place.findings.problems:
@@ -65,8 +72,17 @@ def state_subset(run: Run, question_count: int) -> None:
         run.conditions[SUBSET_KEY] = subset_name(ids, question_count, "question")
 
 
+def check_passes(count: int, limits: Limits) -> None:
+    if count > limits.passes:
+        raise Fault(
+            "limit_passes",
+            f"The run has {count:,} passes; the limit is {limits.passes:,}. Send fewer of them.",
+        )
+
+
 def require_whole_passes(run: Run, place: Place) -> None:
     for item in run.items:
+        check_passes(len(item.scores), place.findings.limits)
         passes = len(run.items[0].scores)
         if len(item.scores) != passes:
             message = (

@@ -3,12 +3,13 @@
 It may be bare, gzipped or in a ZIP, and JSON, JSON Lines or a table. Only its content says which.
 """
 
+import gc
 import gzip
 import io
 import marshal
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, Any
@@ -30,7 +31,15 @@ PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"}
 HEADERS = (*PLAIN_HEADERS, {"seeker", "group", "question"})
 _ID_KEYS = frozenset(("id", "question_id", "question_uid", "qa_index"))
 _GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGIC = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")
+# A table's title may start with a bracket too.
+_JSON_START = re.compile(rb'\[\s*(?:[\[\]{]|$)|\{\s*(?:["}]|$)|$')
+_DATA_NAME = re.compile(r"\.(?:json|jsonl|ndjson|csv|tsv)(?:\.gz)?$", re.I)
 SUPPORTED = "Send the result file itself, gzipped or in a ZIP if you like."
+
+
+class Broken(Fault):
+    """Of a file in a ZIP that may hold results, unlike a README or a script."""
 
 
 @dataclass
@@ -56,7 +65,7 @@ def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
     file.seek(0)
     head = file.read(512)
     file.seek(0)
-    if head.startswith(b"PK"):
+    if head.startswith(_ZIP_MAGIC):
         return Archive(file, limits)
     if (found := foreign_format(head)) and not head.startswith((_GZIP_MAGIC, b"{")):
         raise Fault("format_unknown", f"The file is {found}. {SUPPORTED}")
@@ -64,12 +73,15 @@ def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
 
 
 def read_documents(
-    file: IO[bytes], name: str, limits: Limits
+    file: IO[bytes], name: str, limits: Limits, is_data: Callable[[list[str]], bool] | None = None
 ) -> tuple[list[Document], list[Fault]]:
-    """The documents, and for a ZIP the faults of the files in it that could not be read."""
-    reader = _Reader(limits)
+    """The documents, and for a ZIP the faults of the files in it that could not be read.
+
+    `is_data` tells a table's rows by their cells, where its header is not a known one.
+    """
+    reader = _Reader(limits, is_data)
     if not (archive := check_container(file, limits)):
-        return [reader.read(name, iter(lambda: file.read(MIB), b""))], []
+        return [reader.read(Document(name), iter(lambda: file.read(MIB), b""))], []
     entries = archive.files()
     if any(entry.filename == "[Content_Types].xml" for entry in entries):
         raise Fault(
@@ -79,11 +91,15 @@ def read_documents(
     documents = []
     faults = []
     for entry in entries:
+        document = Document(printable(entry.filename))
         try:
-            documents.append(reader.read(printable(entry.filename), archive.chunks(entry)))
+            documents.append(reader.read(document, archive.chunks(entry)))
         except Fault as fault:
             if fault.code.startswith(("limit_", "zip_")):
                 raise
+            is_data_file = document.rows or document.fields or _DATA_NAME.search(document.name)
+            if is_data_file and fault.code not in ("format_unknown", "no_questions"):
+                fault = Broken(fault.code, fault.message, fault.where)
             faults.append(fault)
     return documents, faults
 
@@ -105,24 +121,27 @@ class _Stream(io.RawIOBase):
 class _Reader:
     """Keeps count over all of a ZIP's files."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, is_data: Callable[[list[str]], bool] | None) -> None:
         self._limits = limits
+        self._is_data = is_data
+        self._values = 0
         self._inflated = 0
         self._kept = 0
         self._rows = 0
 
-    def read(self, name: str, chunks: Iterator[bytes]) -> Document:
+    def read(self, document: Document, chunks: Iterator[bytes]) -> Document:
         try:
             head, chunks = _peek(chunks)
             if head.startswith(_GZIP_MAGIC):
                 head, chunks = _peek(self._gunzip(chunks))
                 if head.startswith(b"ustar", 257):
                     raise Fault("format_unknown", f"The file is a gzipped tar archive. {SUPPORTED}")
-            if head.lstrip(b"\0\xef\xbb\xbf\xfe\xff \t\r\n")[:1] in (b"{", b"[", b""):
-                return self._json(Document(name), chunks)
-            return self._table(Document(name), chunks)
+            start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+            if _JSON_START.match(start):
+                return self._json(document, chunks)
+            return self._table(document, chunks)
         except Fault as fault:
-            raise Fault(fault.code, fault.message, fault.where or name) from None
+            raise Fault(fault.code, fault.message, fault.where or document.name) from None
 
     def _gunzip(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         stream: Any = _Stream(chunks)
@@ -150,7 +169,7 @@ class _Reader:
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
                 value = {name: kept for name, kept in value.items() if name not in BULK}
-            self._keep(len(marshal.dumps(value)) + len(key))
+            self._keep(len(marshal.dumps(value)) + len(key), _count_values(value))
             if key is SEQUENCE:
                 if document.fields:
                     _make_first_row(document)
@@ -166,7 +185,7 @@ class _Reader:
     def _table(self, document: Document, chunks: Iterator[bytes]) -> Document:
         blocks = []
         for chunk in chunks:
-            self._keep(len(chunk))
+            self._keep(len(chunk), 0)
             blocks.append(chunk)
         try:
             text = b"".join(blocks).decode("utf-8-sig")
@@ -174,24 +193,42 @@ class _Reader:
             raise Fault(
                 "table_encoding", "The file is not JSON or UTF-8 text. Save it as “CSV UTF-8”."
             ) from None
-        rows = read_table(text, lambda keys: any(header <= keys for header in HEADERS))
+        rows = read_table(text, _is_known_header, self._limits.columns, self._is_data)
+        if rows is None and text.lstrip().startswith(("[", "{")):
+            return self._json(document, iter(blocks))
         if rows is None:
             raise _not_a_table(text)
         for line, row in rows:
-            self._keep(0)
+            self._keep(0, len(row))
             document.rows.append(row)
             document.lines.append(line)
         if not document.rows:
             raise Fault("no_questions", "The file has a header and no rows. Export the run again.")
         return document
 
-    def _keep(self, length: int) -> None:
+    def _keep(self, length: int, values: int) -> None:
         self._kept += length
+        self._values += values
         self._rows += 1
         if self._rows > MOST_ROWS:
             raise _too_much(f"{MOST_ROWS:,} rows")
         if self._kept > self._limits.record_bytes:
             raise _too_much(f"{size(self._limits.record_bytes)} of rows")
+        if self._values > self._limits.record_values:
+            raise _too_much(f"{self._limits.record_values:,} values")
+
+
+def _count_values(value: Any) -> int:
+    count = 0
+    level = [value]
+    while level:
+        count += len(level)
+        level = gc.get_referents(*level)  # far faster than a loop over lists and objects
+    return count
+
+
+def _is_known_header(keys: set[str]) -> bool:
+    return any(header <= keys for header in HEADERS)
 
 
 def _make_first_row(document: Document) -> None:
@@ -210,8 +247,8 @@ def _not_a_table(text: str) -> Fault:
         )
     return Fault(
         "format_unknown",
-        "The file is not JSON, and no line near its top has the column names id, answer and "
-        "verdict. Add that header, or send the harness's own result file.",
+        "The file is not JSON, nor a table with a header above rows that name the release's "
+        "questions. Add the header id, answer, verdict, or send the harness's own result file.",
     )
 
 

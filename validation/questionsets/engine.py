@@ -10,12 +10,13 @@ from validation.benchmark import Index, Job, Question
 from validation.findings import Fault, Findings, Overwhelmed, Place
 from validation.limits import Limits
 from validation.questionsets import coverage, summary
-from validation.questionsets.choosing import Choice, choose_document
-from validation.questionsets.documents import check_container, read_documents
+from validation.questionsets.choosing import Upload
+from validation.questionsets.content.facts import says_oracle
+from validation.questionsets.documents import check_container
 from validation.questionsets.index import IndexEntry
-from validation.questionsets.notes import add_notes
+from validation.questionsets.notes import Oracle, add_notes, note_oracle
 from validation.questionsets.rates import Metrics
-from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.reading import Layout
 from validation.questionsets.release import QuestionFiles, Release
 from validation.questionsets.run import Item, Run
 from validation.report import Report
@@ -34,6 +35,10 @@ class QuestionSet:
     judge: Callable[[Item, IndexEntry], None] | None = None  # where verdicts are ours to give
     folder_pattern: str = ""  # where a release may be a folder of files
     drop_failed_judgments: bool = False
+    # Whether a file in none of the layouts is read by its content. It takes verdicts of right or
+    # wrong.
+    by_content: bool = False
+    oracle: Oracle | None = None
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
@@ -65,31 +70,32 @@ class QuestionSet:
         place = findings.at(job.name)
         with suppress(Overwhelmed):
             try:
-                choice, run = self._read(file, job, findings)
-                self._check(run, job.index, place)
+                name, run = Upload(file, job, self.layouts, self.by_content).read(findings)
+                self._check(run, job, place)
             except Fault as fault:
                 place.fault(fault)
         job.progress(1)
         if findings.problems:
             return findings.report()
+        if self.oracle:
+            run.mentions_oracle |= says_oracle(job.name)
+            note_oracle(run, self.oracle, place)
         report = self._score(run, job.index["questions"], place)
-        report.run = printable(choice.run_name)
-        report.evidence = {"Layout": choice.layout.name}
+        report.run = printable(name)
+        report.evidence = run.evidence
+        report.evidence.setdefault("Sample row", summary.sample_row(run.items[0]))
         return report
 
-    def _read(self, file: IO[bytes], job: Job, findings: Findings) -> tuple[Choice, Run]:
-        documents, unread = read_documents(file, job.name, job.limits)
-        choice = choose_document(documents, unread, self.layouts, job.run)
-        others = [other for other in documents if other is not choice.document]
-        reading = Reading(choice.document, others, job.index, findings, choice.choose_run)
-        return choice, choice.layout.read(reading)
-
-    def _check(self, run: Run, index: Index, place: Place) -> None:
+    def _check(self, run: Run, job: Job, place: Place) -> None:
+        index = job.index
         coverage.match_questions(run, index, place, self.id_hint)
         if self.judge:
             for item in run.items:
                 self.judge(item, index["questions"][item.id])
-        coverage.require_verdicts(run, place, self.drop_failed_judgments)
+        elif not any(given.strip() for item in run.items for given in item.answers):
+            for item in run.items:  # an empty column is a missing one, and scores no F1 of 0
+                item.answers = []
+        coverage.require_verdicts(run, place, self.drop_failed_judgments, job.partial)
         coverage.require_whole_passes(run, place)
         coverage.state_subset(run, len(index["questions"]))
 

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from validation.files.tables import column_key, read_number
 from validation.findings import Fault
 from validation.questionsets.documents import PLAIN_HEADERS, Document
+from validation.questionsets.passes import join_passes
 from validation.questionsets.reading import Layout, Reading
-from validation.questionsets.run import Item, Run, at_question
+from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row, answer, mapping, number, part, text, verdict
-from validation.text import listing, show
+from validation.text import show
 
 _TIDY_KEYS = re.compile(r"[a-z_]*")  # which need no respelling
 
@@ -39,6 +41,7 @@ def _read_mem0(reading: Reading) -> Run:
         claimed=claimed,
         claimed_scale=100,
         claimed_items=part(overall, "total"),
+        mentions_oracle=isinstance(metadata, dict) and "oracle" in show(metadata, 5000).lower(),
         merged=len(set(merged.split(","))) if merged and isinstance(merged, str) else 0,
     )
 
@@ -51,25 +54,6 @@ def _mem0_item(row: Row, cutoff: str) -> Item:
         scores = verdict(number(result["score"], "score", 1) >= 0.5)
     key = text(row["question_id"])
     return Item(key, answer(result, "generated_answer"), scores, text(result.get("reason")))
-
-
-def _read_amb(reading: Reading) -> Run:
-    def read(row: Row) -> Item:
-        return Item(
-            text(row["query_id"]),
-            answer(row, "answer"),
-            verdict(row.get("correct")),
-            text(row.get("judge_reason")),
-        )
-
-    fields = reading.document.fields
-    return Run(
-        reading.items(fields["results"], read, "results"),
-        {"model": fields.get("answer_llm"), "judge": fields.get("judge_llm")},
-        claimed=fields.get("accuracy"),
-        claimed_items=fields.get("total_queries"),
-        ceiling=fields.get("oracle") is True,
-    )
 
 
 def keys_under(rows: list[Any], name: str) -> list[str]:
@@ -87,12 +71,29 @@ def has_list(document: Document, name: str, key: str) -> bool:
     return isinstance(rows, list) and any(isinstance(row, dict) and key in row for row in rows[:5])
 
 
-MEM0 = Layout(
-    "Mem0 memory-benchmarks",
-    lambda document: has_list(document, "evaluations", "question_id"),
-    _read_mem0,
-)
-AMB = Layout("AMB", lambda document: has_list(document, "results", "query_id"), _read_amb)
+def _is_mem0(document: Document) -> bool:
+    rows = document.fields.get("evaluations")
+    has_ids = has_list(document, "evaluations", "question_id")
+    return has_ids and any(part(row, "cutoff_results") for row in rows or ())
+
+
+MEM0 = Layout("Mem0 memory-benchmarks", _is_mem0, _read_mem0)
+
+
+def with_plain_names(document: Document, fields: Mapping[str, str]) -> Document:
+    """Its rows, with each field that was given a role under that role's name as well."""
+
+    def renamed(row: Any) -> Any:
+        if not isinstance(row, dict):
+            return row
+        found = {}
+        for role, path in fields.items():
+            value = row.get(path, row.get(column_key(path), part(row, *path.split("."))))
+            if value is not None:
+                found[role] = value
+        return row | found
+
+    return replace(document, rows=list(map(renamed, document.rows)))
 
 
 def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
@@ -129,15 +130,7 @@ def _read_plain(reading: Reading, read_item: Callable[[str, Row], Item]) -> Run:
             strays.append(item)
         else:
             passes[key][pass_number] = item
-    every_pass = sorted(set().union(*passes.values()))
-    for key, own in passes.items():
-        if len(own) != len(every_pass):
-            at_question(reading.findings, key).problem(
-                "pass_missing",
-                f"It is in pass {listing(sorted(own))} of {listing(every_pass)}; "
-                "every pass needs every question. Add the rest.",
-            )
-    return Run([*map(_joined, passes.values()), *strays])
+    return Run([*join_passes(passes, reading.findings), *strays])
 
 
 def _pass_number(value: Any) -> int:
@@ -153,17 +146,3 @@ def _pass_number(value: Any) -> int:
             f"pass is {show(value)}; the number of a pass is expected. Verdicts go under verdict.",
         )
     return int(position)
-
-
-def _joined(by_pass: dict[int, Item]) -> Item:
-    if len(by_pass) == 1:
-        return next(iter(by_pass.values()))
-    passes = [by_pass[position] for position in sorted(by_pass)]
-    answers = [given for item in passes for given in item.answers]
-    scores = [score for item in passes for score in item.scores]
-    if len(scores) != len(passes):
-        scores = []  # unjudged in one pass counts as unjudged
-    return Item(passes[0].id, answers, scores, extra=passes[0].extra)
-
-
-PLAIN = plain_layout(lambda key, row: Item(key, answer(row, "answer"), verdict(row.get("verdict"))))

@@ -1,11 +1,33 @@
 """Notes on an accepted run: what a reader of its score should know."""
 
+from typing import NamedTuple
+
 from validation.benchmark import SUBSET_KEY
 from validation.findings import Place
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.run import Item, Run
 from validation.report import Summary
 from validation.text import show
+
+
+class Oracle(NamedTuple):
+    """The condition under which a benchmark's reader is handed the evidence."""
+
+    key: str
+    value: str
+
+
+def note_oracle(run: Run, oracle: Oracle, place: Place) -> None:
+    """The word alone proves nothing, since a product may be called so."""
+    if run.ran_on_oracle:
+        run.conditions[oracle.key] = oracle.value
+        run.ceiling = True
+    elif run.mentions_oracle and not run.ceiling:
+        place.note(
+            "oracle_mentioned",
+            f"The file's name or fields say “oracle”. State its {oracle.key}: "
+            f"“{oracle.value}” if the reader was handed the right evidence.",
+        )
 
 
 def add_notes(run: Run, summary: Summary, questions: dict[str, IndexEntry], place: Place) -> None:

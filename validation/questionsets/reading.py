@@ -55,5 +55,3 @@ class Layout:
     name: str
     recognises: Callable[[Document], bool]
     read: Callable[[Reading], Run]
-    # Its files have answers and no verdicts, so they are read only if there is no other file.
-    unjudged: bool = False

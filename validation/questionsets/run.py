@@ -33,6 +33,9 @@ class Run:
     judge_repeats: bool = False  # its passes judge one answer several times
     ceiling: bool = False
     figures: Costs = field(default_factory=Costs)
+    evidence: dict[str, str] = field(default_factory=dict)  # how it was read, by heading
+    mentions_oracle: bool = False  # in a name or a field, which may or may not mean the variant
+    ran_on_oracle: bool = False  # the field that names its data says so
 
 
 def at_question(findings: Findings, key: str) -> Place:

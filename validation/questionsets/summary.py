@@ -8,7 +8,7 @@ from validation.questionsets.index import IndexEntry
 from validation.questionsets.rates import Metrics, score_of
 from validation.questionsets.run import Item, Run
 from validation.report import ItemOutcome, Line, Summary
-from validation.text import printable
+from validation.text import printable, show
 
 MOST_VALUES = 20  # of one condition
 ANSWERS_SHOWN = 5
@@ -57,6 +57,11 @@ def _shortened(value: str) -> str:
     if len(value) <= 100:
         return value
     return f"{value[:80]}… ({hashlib.sha256(value.encode()).hexdigest()[:8]})"
+
+
+def sample_row(item: Item) -> str:
+    answers = "".join(f"answer: {show(given, 120)}; " for given in item.answers[:1])
+    return f"id: {show(item.id)}; {answers}score: {score_of(item):.2g}"
 
 
 def outcome(item: Item, question: IndexEntry) -> ItemOutcome:

@@ -1,5 +1,6 @@
 """Reading the values in a row. One of the wrong type raises a `Fault` that names it."""
 
+import re
 import unicodedata
 from typing import Any, NoReturn
 
@@ -8,8 +9,17 @@ from validation.text import show
 
 Row = dict[str, Any]
 
-_RIGHT = {"true", "1", "1.0", "1,0", "yes", "y", "correct", "right", "pass", "passed"}
-_WRONG = {"false", "0", "0.0", "0,0", "no", "n", "wrong", "incorrect", "fail", "failed", "error"}
+# With TRUE and FALSE as spreadsheets write them in other languages.
+_RIGHT = (
+    "true 1 yes y correct right pass passed ✓ ✔ ✅ "
+    "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz doğru истина"
+)
+_WRONG = (
+    "false 0 no n wrong incorrect fail failed error ✗ ✘ ❌ "
+    "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis yanlış yanliş ложь"
+)
+_SCORES = dict.fromkeys(_RIGHT.split(), 1.0) | dict.fromkeys(_WRONG.split(), 0.0)
+_ZERO_DECIMALS = re.compile(r"(?<=^[01])[.,]0+$")
 
 
 def _refuse(value: Any, name: str, expected: str) -> NoReturn:
@@ -62,16 +72,24 @@ def answer(row: Row, key: str) -> list[str]:
     return [text(row[key], key)] if key in row else []
 
 
+def as_score(value: Any) -> float | None:
+    """1 or 0, if the value is a verdict in any usual spelling."""
+    if type(value) is str:
+        word = value.strip(" \t\r\n.!*\"'").lower() if len(value) < 30 else ""
+        if word[:1].isdigit():  # whose point is no full stop
+            word = _ZERO_DECIMALS.sub("", value.strip())
+        return _SCORES.get(word)
+    if type(value) in (bool, int, float) and value in (0, 1):
+        return float(value)
+    return None
+
+
 def verdict(value: Any) -> list[float]:
     """An item's `scores`: empty if there is no verdict."""
     if value is None or value == "":
         return []
-    if type(value) in (str, int, float, bool):
-        word = str(value).strip().lower()
-        if word in _RIGHT:
-            return [1.0]
-        if word in _WRONG:
-            return [0.0]
+    if (score := as_score(value)) is not None:
+        return [score]
     raise Fault(
         "verdict_unclear",
         f"The verdict is {show(value)}; true or false, or 1 or 0, is expected. Correct it.",

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from validation.benchmark import Index
+from validation.benchmark import SUBSET_KEY, Index
 from validation.files.tables import column_key
 from validation.findings import Place
-from validation.questionsets import layouts
 from validation.questionsets.documents import Document
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
+from validation.questionsets.notes import Oracle
 from validation.questionsets.rates import Metrics, mean, percent, rate_by, score_of
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.release import QuestionFiles
@@ -36,7 +36,10 @@ VERSION_1_TYPES = {
     "3": "temporal_update",
     "4": "unanswerable",
 }
-GOLD_EVIDENCE = re.compile(r"gold[\W_]*evidence|oracle", re.I)
+GOLD_EVIDENCE = re.compile(r"gold[\W_]*evidence|^gold$", re.I)
+# WireCat's published rows cover all of these people's questions.
+TWO_PEOPLE = ("fenghaoran", "maxiulan")
+_WIRECAT_KEYS = ("votes", "is_correct", "correct")
 
 
 def _types(entry: Row) -> list[str]:
@@ -82,12 +85,11 @@ def read_questions(files: QuestionFiles) -> Index:
 
 def _judged(row: Row, id_key: str, answer_key: str, votes_key: str) -> Item:
     """By the majority of the votes, where the row has them."""
-    recorded = verdict(row.get("is_correct"))
+    recorded = verdict(row.get("is_correct", row.get("correct")))
     scores = _majority(row.get(votes_key), votes_key) or recorded
+    reason = text(row.get("reasoning") or row.get("judge_reasoning"))
     extra = {"overruled": bool(recorded) and recorded != scores}
-    return Item(
-        text(row[id_key]), answer(row, answer_key), scores, text(row.get("reasoning")), extra
-    )
+    return Item(text(row[id_key]), answer(row, answer_key), scores, reason, extra)
 
 
 def _majority(votes: Any, label: str) -> list[float]:
@@ -127,17 +129,46 @@ def _read_wirecat(reading: Reading) -> Run:
     fields = reading.document.fields
     key = reading.choose(fields["runs"])
     run = fields["runs"][key]
+    label = _rows_key(run)
     return Run(
-        reading.items(part(run, "results"), read, "results"),
+        reading.items(part(run, label), read, label),
         {"judge": fields.get("judge_model"), "votes": _count(fields.get("votes"))},
         claimed_items=part(run, "questions"),
-        ceiling=bool(GOLD_EVIDENCE.search(key)) or key.lower() == "gold",
+        ceiling=bool(GOLD_EVIDENCE.search(key)),
+        mentions_oracle="oracle" in key.lower(),
     )
+
+
+def _rows_key(run: Any) -> str:
+    """WireCat's report has the rows of its judge file under another name."""
+    return "per_question" if part(run, "per_question") else "results"
 
 
 def _is_wirecat(document: Document) -> bool:
     runs = document.fields.get("runs")
-    return isinstance(runs, dict) and any(part(run, "results") for run in runs.values())
+    if not isinstance(runs, dict):
+        return False
+    return any(_has_keys(part(run, _rows_key(run)), "id", _WIRECAT_KEYS) for run in runs.values())
+
+
+def _is_official(document: Document) -> bool:
+    rows = document.fields.get("detailed_results")
+    return _has_keys(rows, "question_id", ("is_correct", "judge_votes"))
+
+
+def _has_keys(rows: Any, id_key: str, verdict_keys: tuple[str, ...]) -> bool:
+    early = [row for row in rows[:5] if isinstance(row, dict)] if isinstance(rows, list) else []
+    return any(id_key in row and not row.keys().isdisjoint(verdict_keys) for row in early)
+
+
+def _is_two_people(run: Run, questions: dict[str, IndexEntry]) -> bool:
+    theirs = set()
+    for person in TWO_PEOPLE:
+        own = {key for key in questions if person in column_key(key).split("_")}
+        if not own:
+            return False
+        theirs |= own
+    return theirs == {item.id for item in run.items}
 
 
 def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
@@ -145,6 +176,9 @@ def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics
         if item.extra.get("overruled"):
             message = "The row's verdict is not the majority of its own votes. The votes count."
             at_question(place.findings, item.id).note("verdict_against_votes", message)
+    if SUBSET_KEY in run.conditions and _is_two_people(run, questions):
+        count = f"{len(run.items):,} of {len(questions):,} questions"
+        run.conditions[SUBSET_KEY] = f"{count} (two people)"
     by_type = rate_by(run.items, lambda item: set(questions[item.id]["types"]))
     return {
         "micro": percent(map(score_of, run.items)),
@@ -156,14 +190,8 @@ def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics
 ENGINE = QuestionSet(
     read_questions,
     (
-        Layout(
-            "official",
-            lambda document: layouts.has_list(document, "detailed_results", "question_id"),
-            _read_official,
-        ),
-        Layout("WireCat judge file", _is_wirecat, _read_wirecat),
-        layouts.AMB,
-        layouts.PLAIN,
+        Layout("official", _is_official, _read_official),
+        Layout("WireCat judge file or report", _is_wirecat, _read_wirecat),
     ),
     measure,
     id_hint=(
@@ -171,4 +199,6 @@ ENGINE = QuestionSet(
         "others, the conversation edition."
     ),
     folder_pattern="QA.json",
+    by_content=True,
+    oracle=Oracle("mode", "gold evidence"),
 )

@@ -1,6 +1,8 @@
 """Reading and scoring the WireCat set. It needs no judge: answers are compared with the key."""
 
 import re
+from functools import partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 from validation.benchmark import Index
@@ -10,7 +12,7 @@ from validation.questionsets import layouts
 from validation.questionsets.documents import Document
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
-from validation.questionsets.rates import Metrics, percent, rate_by, score_of
+from validation.questionsets.rates import Metrics, percent, rate_by
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
@@ -22,6 +24,14 @@ from validation.questionsets.values import (
 )
 from validation.questionsets.wirecat.forms import comparable
 from validation.sums import percentile
+from validation.text import show
+
+# In a cell, between any usual separator, or in a list as Python or JSON writes one.
+_CITATION = re.compile(r"""[^\s,;|\[\]{}()'"]+""")
+_NOT_CITED = re.compile(r"gold|expected|required|retriev")
+VERSION_2_RECORDS = 10_000
+VERSION_3_RECORDS = 10_444
+VERSION_3_CORPUS = "74290fb30bd1fd682d6f8b828f79c142f9314bb07e1f069f0571b056229db789"
 
 
 class _Rates(NamedTuple):
@@ -73,14 +83,32 @@ def _entry(key: str, row: Row, family: str) -> IndexEntry:
     )
 
 
-def _prediction(key: str, row: Row) -> Item:
-    citations = row.get("citations") or []
-    if isinstance(citations, str):
-        citations = citations.split()
-    citations = sequence(citations, "citations")
-    given = text(row["answer"])
-    cited = {text(one, "A citation") for one in citations}
-    return Item(key, [given], extra={"citations": sorted(cited)})
+def _prediction(key: str, row: Row, column: str = "citations") -> Item:
+    """Its citations are None if the row has no such column."""
+    cited = sorted(_citations(row[column])) if column in row else None
+    return Item(key, [text(row["answer"])], extra={"citations": cited})
+
+
+def _citations(value: Any) -> set[str]:
+    if isinstance(value, str):
+        return set(_CITATION.findall(value))
+    return {text(one, "A citation") for one in sequence(value or [], "citations")}
+
+
+def _citation_column(rows: list[Any], questions: dict[str, IndexEntry]) -> str:
+    """`citations`, or else the one column that holds the key's records."""
+    sources = {source for question in questions.values() for source in question["sources"]}
+    citing = set()
+    for row in rows[:100]:
+        for name, value in row.items() if isinstance(row, dict) else ():
+            column = name.strip().lower()
+            if column == "citations":
+                return column
+            if column != "answer" and not sources.isdisjoint(_CITATION.findall(str(value)[:5000])):
+                citing.add(column)
+    # The key's own sources, or all that was retrieved, may be there too.
+    citing = {name for name in citing if not _NOT_CITED.search(name)}
+    return citing.pop() if len(citing) == 1 else "citations"
 
 
 PREDICTIONS = layouts.plain_layout(_prediction)
@@ -92,7 +120,9 @@ def _is_predictions(document: Document) -> bool:
 
 
 def _read(reading: Reading) -> Run:
-    run = PREDICTIONS.read(reading)
+    questions = reading.index["questions"]
+    column = _citation_column(reading.document.rows, questions)
+    run = layouts.plain_layout(partial(_prediction, column=column)).read(reading)
     manifest = next(
         (other.fields for other in reading.others if "corpus_sha256" in other.fields), {}
     )
@@ -100,9 +130,10 @@ def _read(reading: Reading) -> Run:
     run.conditions = {
         "harness": agent.partition(" (")[0] if isinstance(agent, str) else None,
         "model": manifest.get("model"),
+        "records": _other_corpus(manifest, questions),
     }
     run.claimed = part(manifest, "scores", "correct")
-    run.claimed_scale = len(reading.index["questions"])
+    run.claimed_scale = len(questions)
     timed = next(
         (other.rows for other in reading.others if other.has_rows_with("id", "seconds")), []
     )
@@ -112,6 +143,24 @@ def _read(reading: Reading) -> Run:
     if cost := sum(_amounts(timed, "list_price_usd_estimate")):
         run.figures["total_cost_usd"] = cost
     return run
+
+
+def _other_corpus(manifest: Row, questions: dict[str, IndexEntry]) -> str | None:
+    """What the run was made on, unless that may be all of this key's records.
+
+    A key names no corpus. Only version 3's has forms, and version 1's looks like version 2's.
+    """
+    version = part(manifest, "dataset", "fixture_version")
+    records = part(manifest, "dataset", "records")
+    corpus = manifest.get("corpus_sha256")
+    if any(question["form"] for question in questions.values()):
+        expected = [(version, 3), (records, VERSION_3_RECORDS), (corpus, VERSION_3_CORPUS)]
+    else:
+        expected = [(version, 2), (records, VERSION_2_RECORDS)]
+    if all(not stated or stated == usual for stated, usual in expected):
+        return None
+    count = f"{records:,}" if type(records) is int else "all"
+    return f"version {show(version, 10)} (corpus {str(corpus)[:8]}), {count}"
 
 
 def _amounts(rows: list[Any], key: str) -> list[float]:
@@ -127,9 +176,11 @@ def judge(item: Item, question: IndexEntry) -> None:
     item.scores = [1.0 if given.usual in question["accepted"] else 0.0 for given in answers]
     stale = [given for given in answers if given.usual in question["stale"]]
     exact = [given for given in answers if given.strict in question["strict"]]
-    is_cited = item.extra["citations"] == question["sources"]
+    by_pass = [own["citations"] for own in item.extra.get("passes", [item.extra])]
+    cited = [(citations or []) == question["sources"] for citations in by_pass]
+    item.extra["has_citations"] = any(citations is not None for citations in by_pass)
     item.extra["rates"] = _Rates(
-        cited=score_of(item) if is_cited else 0.0,
+        cited=sum(compress(item.scores, cited)) / len(answers),
         stale=len(stale) / len(answers),
         exact=len(exact) / len(answers),
     )
@@ -139,15 +190,20 @@ def judge(item: Item, question: IndexEntry) -> None:
         item.extra["failure"] = "Said unknown"
     else:
         item.extra["failure"] = "Wrong answer"
-    if not is_cited:
+    if not all(cited):
         item.reason = "Its citations are not exactly those that the key requires."
         item.extra["shortfall"] = "Right, but not cited"
 
 
 def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
     rates: list[_Rates] = [item.extra["rates"] for item in run.items]
+    has_citations = any(item.extra["has_citations"] for item in run.items)
+    if not has_citations:
+        place.note("citations_missing", "The file has no citations, so Cited is not scored.")
+        for item in run.items:
+            item.reason = item.extra["shortfall"] = ""
     return {
-        "cited": percent(rate.cited for rate in rates),
+        "cited": percent(rate.cited for rate in rates) if has_citations else None,
         "stale": percent(rate.stale for rate in rates),
         "correct_strict": percent(rate.exact for rate in rates),
         **rate_by(run.items, lambda item: [questions[item.id]["family"]]),

@@ -1,0 +1,126 @@
+"""Looking up a release's questions by an id or a wording, as harnesses spell them."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from validation.benchmark import Index
+from validation.questionsets.values import folded
+
+Candidates = tuple[str, ...]  # the ids that a row could stand for; questions may share a wording
+
+LONGEST_ID = 120
+LONGEST_QUESTION = 4000
+# A wording that was cut short, or had an instruction added, is known by this many letters.
+OPENING = 20
+_MARKS = re.compile(r"[\W_]+")
+_NUMBER = re.compile(r"[0-9]{1,20}(?:[.,][0-9]{1,20})?(?:e\+?[0-9]{1,6})?", re.I)
+_TWO_NUMBERS = re.compile(r"(?<![0-9])([0-9]{1,4})(?!.?conv)[^0-9\s.]{1,12}([0-9]{1,5})$")
+
+
+class Catalogue:
+    def __init__(self, index: Index) -> None:
+        self.questions = index["questions"]
+        self.unscored = set(index["unscored"])
+        # For a release whose questions have no ids but their positions: lists of id, wording and
+        # whether it is scored.
+        self.conversations: list[list[list[Any]]] = index.get("conversations", [])
+        own = {key: key for key in (*self.questions, *self.unscored)}
+        self.ids: dict[str, str] = own | index["aliases"]
+
+    def by_id(self, value: Any) -> str | None:
+        """Whatever its case and punctuation, and with any prefix."""
+        if type(value) is not str or len(value) > LONGEST_ID:
+            return None
+        value = value.strip()
+        if value in self.ids or " " in value:
+            return self.ids.get(value)
+        pieces = _MARKS.split(value.lower())
+        for start in range(min(len(pieces), 4)):
+            if key := self._respelled_ids.get("_".join(pieces[start:])):
+                return key
+        return None
+
+    def by_number(self, value: Any) -> str | None:
+        """The one id that a spreadsheet would have turned into this number."""
+        if type(value) not in (str, int, float) or not _NUMBER.fullmatch(written := str(value)):
+            return None
+        number = Decimal(written.replace(",", "."))
+        # 7.26E+05 is rounded, and stands for any id that rounds to it.
+        shape = f".{len(number.as_tuple().digits) - 1}e" if "e" in written.lower() else ".20e"
+        shown = format(number, shape)
+        fitting = [key for key, own in self._numeric_ids if format(own, shape) == shown]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def by_text(self, value: Any) -> Candidates:
+        if type(value) is not str or len(value) > LONGEST_QUESTION:
+            return ()
+        return self._wordings.get(folded(value), ())
+
+    def by_opening(self, value: Any) -> Candidates:
+        """For a wording whose punctuation or end was changed."""
+        if type(value) is not str or len(value) > LONGEST_QUESTION:
+            return ()
+        letters = _MARKS.sub("", folded(value))
+        similar = self._openings.get(letters[:OPENING], {})
+        if letters in similar:
+            return similar[letters]
+        fitting = [own for own in similar if own.startswith(letters) or letters.startswith(own)]
+        return similar[fitting[0]] if len(fitting) == 1 else ()
+
+    def numbers_in(self, value: Any) -> tuple[int, int] | None:
+        """The conversation's number and the question's, in an id such as `conv-26-q0`."""
+        if not self.conversations or type(value) is not str or len(value) > LONGEST_ID:
+            return None
+        match = _TWO_NUMBERS.search(value)
+        return (int(match[1]), int(match[2])) if match else None
+
+    def names_question(self, value: Any) -> bool:
+        if self.by_id(value) or self.by_text(value):
+            return True
+        return bool(self.numbers_in(value)) and "conv" in value.lower()
+
+    def gold(self, key: str) -> list[str]:
+        return self.questions[key]["gold"] if key in self.questions else []
+
+    @cached_property
+    def homes(self) -> dict[str, Any]:
+        """Each question's conversation, or failing that its group."""
+        homes = {key: entry["group"] for key, entry in self.questions.items()}
+        for position, listed in enumerate(self.conversations):
+            homes |= {key: position for key, _, _ in listed}
+        return homes
+
+    @cached_property
+    def _respelled_ids(self) -> dict[str, str]:
+        if self.conversations:  # whose ids go by `numbers_in`
+            return {}
+        return {_MARKS.sub("_", alias.lower()): key for alias, key in self.ids.items()}
+
+    @cached_property
+    def _numeric_ids(self) -> list[tuple[str, Decimal]]:
+        numeric = [key for key in self.questions if _NUMBER.fullmatch(key)]
+        return [(key, Decimal(key.replace(",", "."))) for key in numeric]
+
+    @cached_property
+    def _wordings(self) -> dict[str, Candidates]:
+        if self.conversations:
+            pairs = [(key, text) for listed in self.conversations for key, text, _ in listed]
+        else:
+            pairs = [(key, folded(entry["shown"])) for key, entry in self.questions.items()]
+        wordings: dict[str, Candidates] = {}
+        for key, wording in pairs:
+            wordings[wording] = (*wordings.get(wording, ()), key)
+        wordings.pop("", None)
+        return wordings
+
+    @cached_property
+    def _openings(self) -> dict[str, dict[str, Candidates]]:
+        openings: dict[str, dict[str, Candidates]] = defaultdict(dict)
+        for wording, keys in self._wordings.items():
+            if letters := _MARKS.sub("", wording):
+                similar = openings[letters[:OPENING]]
+                similar[letters] = (*similar.get(letters, ()), *keys)
+        return dict(openings)

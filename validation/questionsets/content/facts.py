@@ -1,0 +1,116 @@
+"""What a file plainly says of its run, outside the rows or alike in all of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from validation.questionsets.content import names
+from validation.questionsets.content.parts import Part
+from validation.questionsets.run import Run
+from validation.questionsets.values import Row, as_score
+
+MOST_FACTS = 200  # from one object
+_SETTINGS = names.vocabulary(
+    "config configuration metadata meta setting arg args param parameter info model llm judge "
+    "reader answerer protocol experiment summary dataset"
+)
+_READER = names.vocabulary(
+    "answer answerer answering reader generation generator gen qa response responder"
+)
+_MODEL = frozenset(("model", "llm"))
+_MODEL_NAME = re.compile(r"[\w./:@+-]{1,100}")
+_DATASET = frozenset(("dataset", "split", "variant", "data"))
+_ORACLE = re.compile(r"(?<![a-z])oracle(?![a-z])", re.I)
+
+
+def says_oracle(text: str) -> bool:
+    return bool(_ORACLE.search(text[:1000]))
+
+
+def add_facts(run: Run, parts: list[Part], beside: list[Row]) -> None:
+    """`beside` has the run's files that hold no rows, such as a summary."""
+    objects = {id(one): one for part in parts for one in part.spot.around}
+    facts = [fact for one in (*objects.values(), *beside) for fact in _facts_in(one)]
+    facts += _row_facts(parts)
+    for role in ("model", "judge"):
+        run.conditions[role] = _model(role, facts)
+    for path, value in facts:
+        own = names.words(names.leaf(path))
+        if path == "metadata.answer_prompt":
+            run.conditions["reader_prompt"] = value
+        elif own == ("oracle",) and value is True:
+            run.ceiling = True
+        elif type(value) is str and says_oracle(value):
+            run.mentions_oracle = True
+            run.ran_on_oracle |= bool(own) and own[0] in _DATASET
+        elif value is True and "oracle" in own:
+            run.mentions_oracle = True
+
+
+def add_claims(run: Run, document: Row) -> None:
+    """From the top level of a file that is the whole run."""
+    run.claimed = document.get("accuracy")
+    if type(run.claimed) in (int, float) and run.claimed > 1:
+        run.claimed_scale = 100
+    run.claimed_items = document.get("total_questions", document.get("total_queries"))
+
+
+def _facts_in(members: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Other objects may be other runs', so only settings are looked into."""
+    for key, value in islice(members.items(), MOST_FACTS):
+        if type(value) in (str, bool):
+            yield prefix + key[:100], value
+        elif type(value) is dict and prefix.count(".") < 2 and names.head(key) in _SETTINGS:
+            yield from _facts_in(value, f"{prefix}{key[:100]}.")
+
+
+def _row_facts(parts: list[Part]) -> list[tuple[str, Any]]:
+    facts: dict[tuple[str, Any], None] = {}
+    telling: dict[int, list[str]] = {}  # by sheet
+    for part in parts:
+        if id(part.sheet) not in telling:
+            telling[id(part.sheet)] = list(filter(_is_about_run, part.sheet.columns))
+        for path in telling[id(part.sheet)]:
+            values = (entry.row.get(path) for entry in part.entries)
+            facts |= {(path, value): None for value in values if type(value) is str}
+    return list(facts)
+
+
+def _is_about_run(path: str) -> bool:
+    return bool(_role_of(path)) or names.head(path) in _DATASET
+
+
+def _role_of(path: str) -> str:
+    """A bare `model` may be the reader, the judge or the memory's own, so it says nothing."""
+    own = [word for word in names.words(path) if word not in ("name", "id")]
+    if not own or not {"embedding", "embed", "memory", "extraction"}.isdisjoint(own):
+        return ""
+    if own[-1] in ("judge", "grader", "evaluator"):
+        return "judge"
+    if own[-1] in ("answerer", "reader"):
+        return "model"
+    if own[-1] in _MODEL and len(own) > 1:
+        if own[-2] in names.JUDGE or own[-3:-1] == ["autoeval", "label"]:
+            # `eval_model` is as often the model that is evaluated.
+            return "" if own[-2] in ("eval", "evaluation") else "judge"
+        return "model" if own[-2] in _READER else ""
+    return "model" if own[-2:-1] == ["model"] and own[-1] in _READER else ""
+
+
+def _model(role: str, facts: list[tuple[str, Any]]) -> tuple[str, ...]:
+    """Several if one field has several values, and none if two fields disagree."""
+    by_path = defaultdict(set)
+    for path, value in facts:
+        if type(value) is str and _role_of(path) == role and _is_model_name(path, value):
+            by_path[path].add(value.strip())
+    stated = {tuple(sorted(values)) for values in by_path.values()}
+    return stated.pop() if len(stated) == 1 else ()
+
+
+def _is_model_name(path: str, value: str) -> bool:
+    if names.has(names.leaf(path), _MODEL):
+        return bool(value.strip())
+    has_version = any(map(str.isdigit, value[:100])) and any(map(str.isalpha, value[:100]))
+    return has_version and as_score(value) is None and bool(_MODEL_NAME.fullmatch(value))

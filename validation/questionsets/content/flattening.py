@@ -1,0 +1,89 @@
+"""A row's nested fields as one level, each under its dotted path."""
+
+from collections import defaultdict
+from typing import Any
+
+from validation.findings import Fault
+from validation.limits import Limits
+from validation.questionsets.content import names
+from validation.questionsets.values import Row
+
+EACH = "*"  # stands in a path for the number of a pass or a vote; the field's value is then a list
+LONGEST_PATH = 150
+MOST_PATHS = 100_000  # some keys are data, such as the ids of retrieved sessions
+MOST_SYSTEMS = 100
+
+
+class Flattener:
+    """Keeps each path once, for all of an upload's rows."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._paths: dict[str, dict[str, str]] = defaultdict(dict)  # by parent, then by key
+        self._count = 0
+
+    def flatten(self, row: Row) -> Row:
+        if len(row) > self._limits.columns:
+            raise _too_wide(f"{self._limits.columns:,} fields in a row")
+        flat: Row = {}
+        self._add(row, "", flat)
+        return flat
+
+    def _add(self, members: Row, parent: str, flat: Row) -> None:
+        paths = self._paths[parent]
+        for key, value in members.items():
+            path = paths.get(key) or self._new_path(parent, key)
+            kind = type(value)
+            if kind is dict:
+                self._add(value, path, flat)
+            elif kind is list and value and type(value[0]) is dict:
+                self._add_list(value, path, flat)
+            elif EACH in path:
+                flat.setdefault(path, []).append(value)
+            else:
+                flat[path] = value
+
+    def _add_list(self, elements: list[Any], path: str, flat: Row) -> None:
+        """A list of systems, passes or votes. Any other holds what was retrieved, or the like."""
+        is_repeats = _holds_repeats(path)
+        if not is_repeats and len(elements) > MOST_SYSTEMS:
+            return
+        naming = next(filter(names.is_system, elements[0]), "")
+        if not is_repeats and not naming and len(elements) > 1:
+            return
+        objects = [element for element in elements if type(element) is dict]
+        labels = [str(element.get(naming)) for element in objects]
+        is_votes = names.head(path) in names.VOTE
+        if len(set(labels)) > 1 and not is_votes:
+            if any(map(names.is_result, elements[0])):
+                for label, element in zip(labels, objects, strict=True):
+                    self._add({label: element}, path, flat)
+        elif is_repeats:
+            for element in objects:
+                self._add({EACH: element}, path, flat)
+        elif len(elements) == 1:
+            self._add(elements[0], path, flat)
+
+    def _new_path(self, parent: str, key: str) -> str:
+        self._count += 1
+        if self._count > MOST_PATHS:
+            raise _too_wide(f"{MOST_PATHS:,} different fields")
+        name = key[:LONGEST_PATH]
+        if name.isdecimal() and _holds_repeats(parent):
+            name = EACH
+        for numbered in (names.NUMBERED_PASS, names.NUMBERED_VOTE):
+            name = numbered.sub(rf"\1_{EACH}", name)
+        path = (f"{parent}.{name}" if parent else name)[-LONGEST_PATH:] or "(no name)"
+        self._paths[parent][key] = path
+        return path
+
+
+def _holds_repeats(path: str) -> bool:
+    word = names.head(path)
+    return word in names.PASS or word in names.VOTE
+
+
+def _too_wide(limit: str) -> Fault:
+    return Fault(
+        "limit_columns", f"The file is past the limit of {limit}. Keep those that are needed."
+    )

@@ -1,0 +1,138 @@
+"""Which question each row is about: by the fields whose values are the release's ids or texts."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from validation.questionsets.content import names, numbering
+from validation.questionsets.content.catalogue import Candidates, Catalogue
+from validation.questionsets.content.rows import KEY
+from validation.questionsets.content.sheets import Entry, Sheet
+from validation.questionsets.values import Row
+from validation.report import Role
+
+_LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,5}$")
+
+
+@dataclass
+class Identity:
+    """The fields that name a row's question. Any may be empty."""
+
+    id: str = ""
+    question: str = ""
+    conversation: str = ""  # where `id` is only a position in it
+
+
+def identify(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> Identity:
+    """Gives each of the sheet's entries its candidates."""
+    identity = _find_fields(sheet, catalogue, fields)
+    entries = sheet.entries
+    ids: list[str | None] = [None] * len(entries)
+    if identity.id and not catalogue.conversations:
+        ids = [_by_id(entry.row.get(identity.id), catalogue) for entry in entries]
+    if identity.question:
+        for entry, key in zip(entries, ids, strict=True):
+            if not key:
+                entry.candidates = _by_text(entry.row.get(identity.question), catalogue)
+    if identity.id and catalogue.conversations:
+        ids = _by_position(entries, identity, catalogue)
+    for entry, key in zip(entries, ids, strict=True):
+        # Harnesses count positions in several ways, so a wording outweighs one.
+        if key and (not entry.candidates or key in entry.candidates):
+            entry.candidates = (key,)
+    return identity
+
+
+def has_gold(row: Row, key: str, catalogue: Catalogue) -> bool:
+    gold = catalogue.gold(key)
+    for value in row.values():
+        if type(value) is list and value:
+            value = value[0]
+        # Too many fields are small numbers for one to count as a gold.
+        if type(value) is str and value.strip() in gold:
+            return True
+    return False
+
+
+def _by_id(value: Any, catalogue: Catalogue) -> str | None:
+    return catalogue.by_id(value) or catalogue.by_number(value)
+
+
+def _by_text(value: Any, catalogue: Catalogue) -> Candidates:
+    return catalogue.by_text(value) or catalogue.by_opening(value)
+
+
+def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> Identity:
+    given_id = sheet.column_named(fields["id"]) if "id" in fields else None
+    given_text = sheet.column_named(fields["question"]) if "question" in fields else None
+    if given_id or given_text:
+        identity = Identity(given_id or "", given_text or "")
+    else:
+        identity = Identity(
+            _id_field(sheet, catalogue), _best_field(sheet, "question", catalogue.by_text)
+        )
+    if not identity.id and not identity.question:  # so that the unknown values are reported
+        texts = (path for path in sheet.columns if names.head(path) in ("question", "query"))
+        identity.question = next(texts, "")
+    values = [row.get(identity.id) for row in sheet.sample]
+    if catalogue.conversations and identity.id and not any(map(catalogue.numbers_in, values)):
+        identity.conversation = next(filter(names.is_conversation, sheet.columns), "")
+    return identity
+
+
+def _id_field(sheet: Sheet, catalogue: Catalogue) -> str:
+    if exact := _best_field(sheet, "id", lambda value: catalogue.ids.get(value.strip())):
+        return exact
+    if respelled := _best_field(sheet, "id", catalogue.by_id):
+        return respelled
+    named = [path for path in sheet.columns if names.is_question_id(path) or path == KEY]
+    for path in sheet.columns:
+        values = [row.get(path) for row in sheet.sample]
+        numbered = [value for value in values if catalogue.numbers_in(value)]
+        if numbered and (path in named or any(map(catalogue.names_question, numbered))):
+            return path
+    return max(named, key=lambda path: len(names.words(path)), default="")
+
+
+def _best_field(sheet: Sheet, role: Role, look_up: Callable[[str], Any]) -> str:
+    """The field that names a question in most rows. Raises `Unclear` if two do, and differ."""
+    found = {}
+    for path in sheet.columns:
+        values = [row.get(path) for row in sheet.sample]
+        named = [look_up(value) or None if type(value) is str else None for value in values]
+        if any(named):
+            found[path] = named
+    most = max((sum(map(bool, named)) for named in found.values()), default=0)
+    best = [path for path, named in found.items() if sum(map(bool, named)) == most]
+    if any(found[path] != found[best[0]] for path in best):
+        message = "Several fields name a question of the release, and they disagree."
+        raise sheet.question("field_unclear", message, role, best)
+    return best[0] if best else ""
+
+
+def _by_position(entries: list[Entry], identity: Identity, catalogue: Catalogue) -> numbering.Ids:
+    values = [entry.row.get(identity.id) for entry in entries]
+    exact = [catalogue.by_id(value) for value in values]
+
+    def fits(position: int, key: str) -> bool:
+        entry = entries[position]
+        if identity.question:
+            return key in entry.candidates
+        return has_gold(entry.row, key, catalogue)
+
+    if 2 * sum(map(bool, exact)) >= len(exact) and not identity.question:
+        return exact
+    if all(key and fits(position, key) for position, key in enumerate(exact)):
+        return exact
+    if identity.conversation:
+        numbers = [_numbers(entry.row, identity) for entry in entries]
+    else:
+        numbers = list(map(catalogue.numbers_in, values))
+    return numbering.resolve(numbers, catalogue, fits) if any(numbers) else exact
+
+
+def _numbers(row: Row, identity: Identity) -> numbering.Numbers | None:
+    conversation = _LAST_NUMBER.search(str(row.get(identity.conversation))[-40:])
+    question = _LAST_NUMBER.search(str(row.get(identity.id))[-40:])
+    return (int(conversation[0]), int(question[0])) if conversation and question else None

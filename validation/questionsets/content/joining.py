@@ -1,0 +1,101 @@
+"""Joining a run's parts into its items: pieces side by side, answers to verdicts, pass to pass."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from validation.findings import Findings, Place
+from validation.questionsets.content.parts import Part
+from validation.questionsets.content.runs import agree
+from validation.questionsets.coverage import check_passes
+from validation.questionsets.nearness import Nearness, nearness
+from validation.questionsets.passes import join_passes
+from validation.questionsets.run import Item
+
+
+def join(parts: list[Part], findings: Findings) -> list[Item]:
+    """An item that contradicts an earlier one comes last, for the engine to report."""
+    has_passes = _has_passes(parts)
+    numbers = sorted({part.pass_number for part in parts})
+    if has_passes:
+        check_passes(len(numbers), findings.limits)
+    positions = {number: position for position, number in enumerate(numbers, 1)}
+    passes: dict[str, dict[int, Item]] = defaultdict(dict)
+    repeated = []
+    for part in parts:
+        position = positions[part.pass_number] if has_passes else 1
+        for item in part.items:
+            earlier = passes[item.id].setdefault(position, item)
+            if earlier is item or not item.scores:
+                continue
+            if earlier.scores and not agree(item, earlier):
+                repeated.append(item)
+            elif not earlier.scores or _length(item) > _length(earlier):
+                passes[item.id][position] = item
+    return [*join_passes(passes, findings), *repeated]
+
+
+def _has_passes(parts: list[Part]) -> bool:
+    """Files numbered as runs are only pieces of one if no question is in two."""
+    if len({part.pass_number for part in parts}) == 1:
+        return False
+    first: dict[str, tuple[int, ...]] = {}
+    for part in parts:
+        for key in part.judged:
+            if first.setdefault(key, part.pass_number) != part.pass_number:
+                return True
+    return False
+
+
+def _length(item: Item) -> int:
+    return sum(map(len, item.answers))
+
+
+def add_answers(run: list[Part], everything: list[Part], place: Place) -> list[Part]:
+    """Gives verdicts without answers those of the nearest unjudged parts, and returns those."""
+    lacking = {id(part) for part in run if not part.roles.answer}
+    if not lacking:
+        return []
+    owners: dict[str, list[Part]] = defaultdict(list)  # of each question's verdicts
+    for part in everything:
+        for key in part.judged:
+            owners[key].append(part)
+    offers: dict[tuple[int, str], list[tuple[Nearness, Item, Part]]] = defaultdict(list)
+    for source in everything:
+        if source.roles.answer and not source.has_verdicts:
+            for item, part, distance in _nearest_owners(source, owners):
+                if id(part) in lacking:
+                    offers[id(part), item.id].append((distance, item, source))
+    used = {}
+    for part in run:
+        for key, item in part.judged.items():
+            if offered := offers.get((id(part), key)):
+                best = max(distance for distance, _, _ in offered)
+                tied = [(given, source) for distance, given, source in offered if distance == best]
+                given, source = tied[0]
+                if all(agree(given, replace(other, scores=given.scores)) for other, _ in tied[1:]):
+                    item.answers = given.answers
+                    used[id(source)] = source
+                else:
+                    message = "Several files could hold this run's answers, so none was read."
+                    place.note("answers_unclear", f"{message} Give each run a folder of its own.")
+    return list(used.values())
+
+
+def _nearest_owners(
+    source: Part, owners: dict[str, list[Part]]
+) -> list[tuple[Item, Part, Nearness]]:
+    """An answer belongs to the verdict that lies nearest, and never to another run's."""
+    distances: dict[int, Nearness] = {}
+    found = []
+    for item in source.items:
+        rivals = owners.get(item.id, []) if item.answers else []
+        for part in rivals:
+            if id(part) not in distances:
+                distances[id(part)] = nearness(_path(source), _path(part))
+        best = max((distances[id(part)] for part in rivals), default=(0, 0))
+        found += [(item, part, best) for part in rivals if distances[id(part)] == best]
+    return found
+
+
+def _path(part: Part) -> str:
+    return "/".join((part.file_name, *part.inner_label))

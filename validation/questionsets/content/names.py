@@ -1,0 +1,134 @@
+"""What the words in a field's name say about it.
+
+Values decide which fields could have a role. Words only tell apart what values cannot: a judge's
+true from a retrieval hit's, and a system's sentence from a judge's.
+"""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]*|[^\W_]+")
+_REPEAT = "trial|pass|run|seed|rep|repeat|repetition|iter|iteration|epoch|round"
+# One of several passes, as in `trial_2`.
+NUMBERED_PASS = re.compile(rf"(?<![a-z])({_REPEAT})[ _-]?([0-9]{{1,4}})(?![a-z0-9])", re.I)
+NUMBERED_VOTE = re.compile(r"(?<![a-z])(judge|judge?ment|vote)[ _-]?[0-9]{1,3}(?![a-z0-9])", re.I)
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+PASS = frozenset(_REPEAT.split("|"))
+VOTE = vocabulary("judge judgment judgement vote verdict grade")
+JUDGE = VOTE | vocabulary("judging judged grader grading eval evaluator evaluation autoeval")
+GOLD = vocabulary(
+    "gold golden expected reference ref truth gt groundtruth target ideal adversarial"
+)
+RETRIEVAL = vocabulary(
+    "retrieval retrieved retrieve recall precision hit ndcg mrr rank bm25 evidence citation cited "
+    "context session chunk search"
+)
+OVERLAP = vocabulary(
+    "f1 bleu bleu1 rouge rouge1 rouge2 meteor bert em exact substring contain overlap similarity "
+    "fuzzy keyword lexical string token"
+)
+REASON = vocabulary(
+    "reason reasoning explanation rationale justification feedback thought thinking"
+)
+SYSTEM = vocabulary(
+    "system method provider backend engine agent model memory mode strategy config condition "
+    "variant arm approach baseline adapter setup name k cutoff"
+)
+CONVERSATION = vocabulary("conv conversation sample user dialog dialogue person")
+_IDENTIFIER = vocabulary("id idx index uid qid key no num number")
+_QUESTION = vocabulary("question q qa query item")
+_VERDICT = VOTE | vocabulary(
+    "correct correctness iscorrect label passed pass right autoeval judged j"
+)
+_RESULT = vocabulary("score accuracy acc accurate result evaluation eval outcome decision reward")
+_ANSWER = vocabulary(
+    "answer ans response prediction pred predicted hypothesis hyp output generated generation "
+    "completion reply actual"
+)
+_FILLER = vocabulary("value text content str bool binary flag int")
+_NOT_VERDICT = (
+    RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
+)
+
+
+@lru_cache(4096)
+def words(name: str) -> tuple[str, ...]:
+    """In lower case and the singular."""
+    found = (word.lower() for word in _WORD.findall(name[:200]))
+    return tuple(map(_singular, found))
+
+
+def _singular(word: str) -> str:
+    if word.endswith(("passes", "hypotheses")):
+        return "pass" if word.endswith("passes") else "hypothesis"
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "siu" else word
+
+
+def head(path: str) -> str:
+    """The word that says what the field is: `score` in `judge.llm_score`."""
+    telling = (word for word in reversed(words(path)) if word not in _FILLER)
+    return next((word for word in telling if not word.isdigit()), "")
+
+
+def leaf(path: str) -> str:
+    return path.rpartition(".")[2]
+
+
+def has(path: str, known: frozenset[str]) -> bool:
+    return not known.isdisjoint(words(path))
+
+
+def is_judgment(path: str) -> bool:
+    """Whether it is named as a judge's verdict, as opposed to any result."""
+    if head(path) == "judged":  # whether it was, not how
+        return False
+    if head(path) in _VERDICT or words(leaf(path))[:1] == ("correct",):
+        return True
+    by_judge = has(path, VOTE | {"llm", "grader", "autoeval"})
+    return by_judge and head(path) in _RESULT | _ANSWER | {"raw", "match"}
+
+
+def is_result(path: str) -> bool:
+    return is_judgment(path) or head(path) in _RESULT
+
+
+def is_other_measure(path: str) -> bool:
+    """Whether it is about retrieval, word overlap or the question, and not a judge's view."""
+    return has(path, _NOT_VERDICT)
+
+
+def is_answer(path: str) -> bool:
+    if head(path) not in _ANSWER or has(path, GOLD):
+        return False
+    if has(leaf(path), JUDGE | REASON | {"correct", "true", "search", "retrieval"}):
+        return False
+    # Under a judge, a bare `response` is the judge's own.
+    return not has(path, JUDGE) or head(path) not in ("response", "output", "reply", "completion")
+
+
+def could_be_answer(path: str) -> bool:
+    others = JUDGE | GOLD | RETRIEVAL | REASON | {"question", "query", "prompt", "memory", "error"}
+    return not has(path, others | {"memorie", "fact", "history", "message", "note"})
+
+
+def is_question_id(path: str) -> bool:
+    own = words(leaf(path))
+    return head(path) in _IDENTIFIER and (len(own) == 1 or not _QUESTION.isdisjoint(own))
+
+
+def is_conversation(path: str) -> bool:
+    return has(leaf(path), CONVERSATION) and head(path) in CONVERSATION | _IDENTIFIER | {"name"}
+
+
+def is_pass(path: str) -> bool:
+    own = set(words(leaf(path)))
+    return not PASS.isdisjoint(own) and own <= PASS | _IDENTIFIER
+
+
+def is_system(path: str) -> bool:
+    return has(leaf(path), SYSTEM) and head(path) in SYSTEM | {"id", "label"}

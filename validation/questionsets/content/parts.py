@@ -1,0 +1,143 @@
+"""Parts: the items that one listing has for one system and one pass."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from validation.benchmark import Job
+from validation.findings import Fault
+from validation.limits import Limits
+from validation.questionsets.content import names
+from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.identity import Identity, identify
+from validation.questionsets.content.roles import Casting, Roles
+from validation.questionsets.content.rows import Spot
+from validation.questionsets.content.sheets import Block, Entry, Sheet
+from validation.questionsets.content.splitting import split
+from validation.questionsets.content.twins import Twins
+from validation.questionsets.content.verdicts import is_blank
+from validation.questionsets.coverage import check_passes
+from validation.questionsets.run import Item
+from validation.questionsets.values import Row, as_score, mapping, text, verdict
+from validation.text import show
+
+MOST_FAULTS = 1_000  # kept for one part, which may not be the run that is read
+
+
+@dataclass
+class Part:
+    spot: Spot
+    inner_label: tuple[str, ...]  # what leads to it inside its document
+    sheet: Sheet
+    identity: Identity
+    roles: Roles
+    entries: list[Entry]
+    items: list[Item] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def file_name(self) -> str:
+        return self.spot.document.name
+
+    @cached_property
+    def _numbered_label(self) -> tuple[str, ...]:
+        return (*self.file_name.split("/"), *self.inner_label)
+
+    @cached_property
+    def label(self) -> tuple[str, ...]:
+        """Its folders, its file and its inner label, less the number of its pass."""
+        return tuple(names.NUMBERED_PASS.sub(r"\1", name) for name in self._numbered_label)
+
+    @cached_property
+    def pass_number(self) -> tuple[int, ...]:
+        found = names.NUMBERED_PASS.findall("/".join(self._numbered_label))
+        return tuple(int(number) for _, number in found)
+
+    @cached_property
+    def judged(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items if item.scores}
+
+    @property
+    def has_verdicts(self) -> bool:
+        return bool(self.roles.verdict and (self.judged or self.faults))
+
+
+def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> Iterator[Part]:
+    identity = identify(sheet, catalogue, job.fields)
+    systems = Casting(sheet, identity, catalogue, job.fields, job.limits).roles()
+    taken = {identity.id, identity.question}
+    for roles in systems:
+        taken |= {roles.verdict, roles.answer, roles.reason}
+    others = [path for path in sheet.columns if path not in taken]
+    for block in sheet.blocks:
+        for label, entries in split(block.entries, others, job.limits).items():
+            twins.settle(entries, others)
+            for roles in systems:
+                inner_label = (*block.spot.label, *label, *filter(None, [roles.system]))
+                part = Part(block.spot, inner_label, sheet, identity, roles, entries)
+                _read_items(part, catalogue, job.limits)
+                _refuse_others(part, block)
+                yield part
+
+
+def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:
+    for entry in part.entries:
+        try:
+            if not entry.candidates:
+                part.items += _unknown(entry.row, part)
+            elif entry.candidates[0] in catalogue.unscored:
+                part.items.append(Item(entry.candidates[0]))
+            else:
+                part.items.append(_item(entry.candidates[0], entry.row, part.roles, limits))
+        except Fault as fault:
+            _add_fault(part, entry.position, fault)
+
+
+def _refuse_others(part: Part, block: Block) -> None:
+    for position, value in block.others[: MOST_FAULTS - len(part.faults)]:
+        try:
+            mapping(value, "The row")
+        except Fault as fault:
+            _add_fault(part, position, fault)
+
+
+def _add_fault(part: Part, position: int, fault: Fault) -> None:
+    if len(part.faults) < MOST_FAULTS:
+        part.faults.append(Fault(fault.code, fault.message, part.spot.where(position)))
+
+
+def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:
+    given = row.get(roles.answer)
+    answers = [] if given is None else [text(one, roles.answer) for one in _each(given)]
+    marks = _each(row.get(roles.verdict))
+    check_passes(len(marks), limits)
+    scores = [score for mark in marks if not is_blank(mark) for score in verdict(mark)]
+    if len(answers) > 1 and len(marks) > 1 and scores and len(scores) != len(answers):
+        raise Fault(
+            "pass_missing",
+            f"The row has {len(answers)} responses and {len(scores)} verdicts. Judge each.",
+        )
+    reason = row.get(roles.reason)
+    return Item(key, answers[: limits.passes], scores, reason if type(reason) is str else "")
+
+
+def _each(value: Any) -> list[Any]:
+    return value if type(value) is list else [value]
+
+
+def _unknown(row: Row, part: Part) -> list[Item]:
+    """The item of an unknown id, which the engine will report. A summary line gives none."""
+    identity = part.identity
+    if not is_blank(wording := row.get(identity.question)):
+        raise Fault(
+            "question_unknown",
+            f"The release has no question {show(wording)}. Check the release and the export.",
+        )
+    if not is_blank(key := row.get(identity.id)):
+        conversation = f"{text(row.get(identity.conversation))}_q" if identity.conversation else ""
+        return [Item(conversation + text(key, identity.id), scores=[0.0])]
+    if as_score(row.get(part.roles.verdict)) is not None:
+        name = show(identity.id or identity.question or "id")
+        raise Fault("missing_key", f"The row lacks {name}, which names its question. Export it.")
+    return []

@@ -1,0 +1,154 @@
+"""The runs that an upload's documents hold, and reading one of them."""
+
+from validation.benchmark import Job
+from validation.findings import Fault, Findings
+from validation.questionsets.content import facts, names
+from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.joining import add_answers, join
+from validation.questionsets.content.parts import Part, read_parts
+from validation.questionsets.content.rows import RowFinder
+from validation.questionsets.content.runs import sort_into_runs
+from validation.questionsets.content.sheets import pool
+from validation.questionsets.content.twins import Twins
+from validation.questionsets.documents import Document
+from validation.questionsets.nearness import belongs_with
+from validation.questionsets.rates import percent, score_of
+from validation.questionsets.run import Run
+from validation.questionsets.values import Row
+from validation.text import counted, listing, printable, show
+
+LAYOUT = "read by its content"
+
+
+class Content:
+    def __init__(self, documents: list[Document], catalogue: Catalogue, job: Job) -> None:
+        self._job = job
+        finder = RowFinder(catalogue)
+        listings = [one for document in documents for one in finder.listings(document)]
+        self.has_known_rows = any(one.is_known for one in listings)
+        self._sheets = pool(listings, job.limits)
+        twins = Twins(catalogue)
+        self._parts = [
+            part for sheet in self._sheets for part in read_parts(sheet, catalogue, twins, job)
+        ]
+        self._judged = [part for part in self._parts if part.has_verdicts]
+        with_rows = {part.file_name for part in self._parts}
+        self._rowless = [document for document in documents if document.name not in with_rows]
+        self.files = list(dict.fromkeys(part.file_name for part in self._judged))  # with verdicts
+
+    def runs(self, with_file: bool) -> dict[str, list[Part]]:
+        """By name. `with_file` says that the upload has runs which are not among these."""
+        if not self._judged:
+            return {}
+        if not with_file:
+            return sort_into_runs(self._judged, len(self.files) > 1)
+        runs = sort_into_runs(self._judged, with_file=True)
+        if "" in runs:
+            return {name: self.runs_in(name)[name] for name in self.files}
+        return runs
+
+    def runs_in(self, file_name: str) -> dict[str, list[Part]]:
+        parts = [part for part in self._judged if part.file_name == file_name]
+        runs = sort_into_runs(parts, with_file=True)
+        return {name or file_name: members for name, members in runs.items()}
+
+    def labelled(self, name: str) -> list[Part]:
+        """The parts that have this name in their labels, if they are one run."""
+        parts = [part for part in self._judged if name in part.label]
+        return parts if len(sort_into_runs(parts, with_file=False)) == 1 else []
+
+    def why_no_run(self) -> Fault | None:
+        """None if there are no rows at all."""
+        self._check_fields()
+        parts = sorted(self._parts, key=lambda part: (not part.roles.answer, -len(part.items)))
+        return next((part.roles.doubt for part in parts if part.roles.doubt), None)
+
+    def unjudged(self) -> list[Part]:
+        """For an upload in which every row is unscored or lacks the verdict that was named."""
+        return self._parts
+
+    def read(self, parts: list[Part], findings: Findings) -> Run:
+        self._check_fields()
+        for part in parts:
+            if part.roles.doubt:
+                raise part.roles.doubt
+            for fault in part.faults:
+                findings.at(fault.where).problem(fault.code, fault.message)
+        sources = add_answers(parts, self._parts, findings.at(self._job.name))
+        run = Run(join(parts, findings))
+        facts.add_facts(run, parts + sources, self._beside(parts))
+        files = {part.file_name for part in parts}
+        if len(files) == 1 and len(parts) == len(self._judged):
+            facts.add_claims(run, parts[0].spot.document.fields)
+        labels = ("/".join(part.label) for part in parts)
+        run.mentions_oracle |= any(map(facts.says_oracle, labels))
+        _state_verdict_rule(run, parts[0])
+        run.evidence = _evidence(parts, sources)
+        return run
+
+    def _check_fields(self) -> None:
+        for role in ("id", "question", "answer", "verdict"):
+            name = self._job.fields.get(role)
+            if name is None or not self._sheets:
+                continue
+            if not any(sheet.column_named(name) for sheet in self._sheets):
+                sheet = max(self._sheets, key=lambda sheet: len(sheet.entries))
+                found = f"No row has the field {show(name)}."
+                raise sheet.question("field_unknown", found, role, sheet.columns)
+
+    def _beside(self, parts: list[Part]) -> list[Row]:
+        own = {part.file_name for part in parts}
+        rivals = [name for name in self.files if name not in own]
+        return [
+            document.fields
+            for document in self._rowless[:50]
+            if belongs_with(document.name, parts[0].file_name, rivals)
+        ]
+
+
+def describe(parts: list[Part]) -> list[str]:
+    """What helps to pick a run: its score and size, and an answer."""
+    items = [item for part in parts for item in part.judged.values()]
+    if not items:
+        return []
+    count = counted(len({item.id for item in items}), "question")
+    answers = [show(given) for given in items[0].answers[:1]]
+    return [f"About {percent(map(score_of, items)):.1f}% of {count}", *answers]
+
+
+def _state_verdict_rule(run: Run, part: Part) -> None:
+    item = next(iter(part.judged.values()), None)
+    if part.roles.is_majority:
+        run.conditions["verdict_rule"] = "majority"
+    elif item and len(item.scores) > 1:
+        is_named_pass = names.has(part.roles.verdict, names.PASS)
+        run.judge_repeats = len(item.answers) == 1 or not (item.answers or is_named_pass)
+        if run.judge_repeats:
+            run.conditions["verdict_rule"] = "mean"
+
+
+def _evidence(parts: list[Part], sources: list[Part]) -> dict[str, str]:
+    first = parts[0]
+    identity = first.identity
+    answering = first if first.roles.answer or not sources else sources[0]
+    key = next(iter(first.judged), None)
+    fields = [
+        ("conversation", identity.conversation, first),
+        ("id", identity.id, first),
+        ("question", identity.question, first),
+        ("gold", first.roles.gold, first),
+        ("answer", answering.roles.answer, answering),
+        ("verdict", first.roles.verdict, first),
+    ]
+    read = []
+    sample = []
+    for role, path, part in fields:
+        if path:
+            read.append(f"{role}={printable(path)}")
+            row = next((entry.row for entry in part.entries if key in entry.candidates), {})
+            sample.append(f"{role}: {show(row.get(path), 120)}")
+    evidence = {"Layout": LAYOUT, "Fields read": ", ".join(read), "Sample row": "; ".join(sample)}
+    files = dict.fromkeys(part.file_name for part in parts + sources)
+    if len(files) > 1:
+        evidence["Files read"] = listing(files, 12)
+    return evidence

@@ -1,0 +1,162 @@
+"""Which field is read as the verdict and which as the answer. Where that is unclear, it asks."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from validation.findings import Fault
+from validation.limits import Limits
+from validation.questionsets.content import names
+from validation.questionsets.content.answers import Texts
+from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.flattening import MOST_SYSTEMS
+from validation.questionsets.content.identity import Identity
+from validation.questionsets.content.sheets import Sheet
+from validation.questionsets.content.verdicts import Column, Marks
+from validation.questionsets.nearness import shared_start
+from validation.text import counted, listing
+
+_LAST_WORD = re.compile(r"(?:is_|llm_|judge_)?[^._]+$")
+_JUDGE_IT = "Run the benchmark's judge, and send the file that it writes."
+
+
+@dataclass
+class Roles:
+    """Paths of fields. Any may be empty."""
+
+    verdict: str = ""
+    answer: str = ""
+    gold: str = ""
+    reason: str = ""
+    system: str = ""  # whose fields these are, where a row has several systems side by side
+    is_majority: bool = False  # whether the verdict is that of votes which the row also has
+    # Why the sheet cannot be scored as it is. It counts only if the sheet's run is the one to read.
+    doubt: Fault | None = None
+
+
+class Casting:
+    """Gives one sheet's fields their roles."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        identity: Identity,
+        catalogue: Catalogue,
+        fields: Mapping[str, str],
+        limits: Limits,
+    ) -> None:
+        self._sheet = sheet
+        self._fields = fields
+        scored = [
+            entry
+            for entry in sheet.entries
+            if not entry.candidates or not catalogue.unscored.issuperset(entry.candidates)
+        ]
+        known = [entry for entry in scored if entry.candidates]
+        taken = {identity.id, identity.question, identity.conversation}
+        self._marks = Marks(sheet, scored, taken, limits)
+        self._texts = Texts(sheet, known, catalogue, taken)
+
+    def roles(self) -> list[Roles]:
+        """One for each system in a row."""
+        if "verdict" in self._fields:
+            return [self._with_answer(Roles(self._given("verdict")))]
+        if self._texts.pointers and not self._texts.named:
+            return [Roles(doubt=self._retrieval_only())]
+        if systems := self._systems():
+            return systems
+        rivals = [column for column in self._marks.columns if self._could_be_verdict(column)]
+        if not rivals:
+            return [self._with_answer(Roles(doubt=self._no_verdict()))]
+        return [self._with_answer(self._settle(rivals))]
+
+    def _given(self, role: str) -> str:
+        return self._sheet.column_named(self._fields[role]) or ""
+
+    def _could_be_verdict(self, column: Column) -> bool:
+        path = column.path
+        if names.is_other_measure(path) or self._marks.is_pass_number(column):
+            return False
+        if names.is_judgment(path) or column.is_spelled_out:
+            return True
+        if not names.is_result(path):
+            return False
+        answers = self._texts.candidates(path)
+        return not any(self._texts.is_string_match(path, answer) for answer in answers[:1])
+
+    def _settle(self, rivals: list[Column]) -> Roles:
+        best = min(rivals, key=lambda one: (one.unclear, -one.count, one.is_list))
+        roles = Roles(best.path)
+        roles.is_majority = not best.is_list and any(one.is_list for one in rivals)
+        if rows := max(map(best.differences, rivals)):
+            found = f"Several fields could be the verdict; they differ in {counted(rows, 'row')}."
+            paths = [one.path for one in rivals]
+            roles.doubt = self._sheet.question("field_unclear", found, "verdict", paths)
+        return roles
+
+    def _with_answer(self, roles: Roles) -> Roles:
+        if "answer" in self._fields:
+            roles.answer = self._given("answer")
+        elif answers := self._texts.candidates(roles.verdict):
+            roles.answer = answers[0]
+            if len(answers) > 1 and not roles.doubt:
+                found = "Several fields could be the system's answer, and they differ."
+                roles.doubt = self._sheet.question("field_unclear", found, "answer", answers)
+        roles.gold = next((path for path in self._texts.golds if path != roles.answer), "")
+        roles.reason = self._reason(roles.verdict)
+        return roles
+
+    def _reason(self, verdict: str) -> str:
+        reasons = [path for path in self._sheet.columns if names.head(path) in names.REASON]
+        parent = verdict.rpartition(".")[0]
+        beside = [path for path in reasons if path.rpartition(".")[0] == parent]
+        of_judge = [path for path in beside or reasons if names.has(path, names.JUDGE)]
+        return next(iter(of_judge or beside), "")
+
+    def _systems(self) -> list[Roles]:
+        """Where verdicts and answers come in pairs, as `zep.answer` and `zep.correct` do."""
+        by_prefix: dict[str, list[Column]] = {}
+        for column in self._marks.columns:
+            prefix = _LAST_WORD.sub("", column.path)
+            own = column.path.removeprefix(prefix)
+            if prefix and names.is_result(own) and not names.is_other_measure(own):
+                by_prefix.setdefault(prefix, []).append(column)
+        answers = {
+            prefix: [path for path in self._texts.named if path.startswith(prefix)]
+            for prefix in list(by_prefix)[:MOST_SYSTEMS]
+        }
+        prefixes = [prefix for prefix, paths in answers.items() if paths]
+        if len({answers[prefix][0] for prefix in prefixes}) < 2:
+            return []
+        shared = shared_start(min(prefixes).split("."), max(prefixes).split("."))
+        systems = []
+        for prefix in prefixes:
+            roles = self._settle(by_prefix[prefix])
+            roles.system = ".".join(prefix.split(".")[shared:]).strip("._")
+            roles.answer = self._given("answer") if "answer" in self._fields else answers[prefix][0]
+            systems.append(roles)
+        return systems
+
+    def _no_verdict(self) -> Fault:
+        is_retrieval = any(names.has(path, names.RETRIEVAL) for path in self._sheet.columns)
+        if is_retrieval and not self._texts.candidates(""):
+            return self._retrieval_only()
+        found = "No row has a verdict."
+        if fractions := self._marks.fractions:
+            found += f" A fraction is not one: {listing(fractions)}."
+        columns = [one for one in self._marks.columns if not self._marks.is_pass_number(one)]
+        flags = [one.path for one in columns if 0.0 in one.scores and 1.0 in one.scores]
+        if not flags:
+            return Fault("file_unjudged", f"{found} {_JUDGE_IT}")
+        found += f" {_JUDGE_IT} Or is a field of true and false the judge's verdict after all?"
+        return self._sheet.question("file_unjudged", found, "verdict", flags)
+
+    def _retrieval_only(self) -> Fault:
+        columns = self._sheet.columns
+        paths = self._texts.pointers + [one for one in columns if names.has(one, names.RETRIEVAL)]
+        return Fault(
+            "file_retrieval",
+            f"The file holds retrieval results ({listing(dict.fromkeys(paths), 4)}) and no "
+            "answers. Recall is not this benchmark's score, which is the share of answers judged "
+            "correct. Have a model answer from what was retrieved, and judge its answers.",
+        )

@@ -1,0 +1,201 @@
+"""Finding the rows in a document, wherever they are. A row is an object that names a question."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, TypeVar
+
+from validation.findings import Fault
+from validation.questionsets.content import names
+from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.documents import MOST_ROWS, Document
+from validation.questionsets.values import Row
+from validation.text import printable
+
+KEY = "(key)"  # the field that a row's key becomes, where rows are members of an object
+SAMPLED = 20  # elements, to tell whether a list holds rows
+DEEPEST_NAME = 2  # levels inside a row at which its question is looked for
+MOST_LISTS = 10_000
+_Element = TypeVar("_Element")
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where in an upload something is."""
+
+    document: Document
+    path: str = ""  # for messages
+    label: tuple[str, ...] = ()  # the keys and names that lead to it, which may name its run
+    around: tuple[Row, ...] = ()  # the objects that it is inside
+
+    def inside(self, parent: Row, key: str) -> "Spot":
+        name = printable(key, 60)
+        path = f"{self.path}.{name}" if self.path else name
+        return Spot(self.document, path, (*self.label, name), (*self.around, parent))
+
+    def where(self, position: int) -> str:
+        if self.path:
+            return f"{self.document.name}: {self.path}[{position}]"
+        return self.document.where(position)
+
+
+@dataclass
+class Listing:
+    spot: Spot
+    rows: list[Any]
+    is_known: bool = True  # whether any row names a question
+
+
+def spread(values: Sequence[_Element], most: int) -> Sequence[_Element]:
+    """About that many, from all over."""
+    return values[:: max(1, len(values) // most)]
+
+
+class RowFinder:
+    """Keeps count over all of an upload's documents."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._lists = 0
+        self._rows = 0
+
+    def listings(self, document: Document) -> list[Listing]:
+        spot = Spot(document)
+        if document.rows:
+            found = list(self._in_list(document.rows, spot))
+        else:
+            found = list(self._in_object(document.fields, spot))
+        # One file for each question.
+        is_single = all(len(listing.rows) == 1 for listing in found if listing.is_known)
+        if is_single and self._names_question(document.fields):
+            return [Listing(spot, [document.fields])]
+        return found
+
+    def _in_object(self, members: Row, spot: Spot) -> Iterator[Listing]:
+        keys = list(islice(members, SAMPLED))
+        if 2 * sum(map(self._is_question_key, keys)) > len(keys):
+            yield self._listing(spot, _keyed_rows(members, spot))
+        elif 2 * sum(self._is_row(members[key]) for key in keys) > max(len(keys), 2):
+            yield self._listing(spot, list(members.values()))
+        else:
+            for key, value in members.items():
+                if value and type(value) is dict:
+                    yield from self._in_object(value, spot.inside(members, key))
+                elif value and type(value) is list:
+                    yield from self._in_list(value, spot.inside(members, key))
+
+    def _in_list(self, elements: list[Any], spot: Spot) -> Iterator[Listing]:
+        if any(map(self._is_row, spread(elements, SAMPLED))):
+            yield self._listing(spot, elements)
+            return
+        has_rows = False
+        labels = _Labels(elements, spot)
+        for position, element in enumerate(elements):
+            if not _has_containers(element):
+                continue
+            own = replace(spot, path=f"{spot.path}[{position}]", label=labels.of(position))
+            search = self._in_object if type(element) is dict else self._in_list
+            for listing in search(element, own):
+                has_rows |= listing.is_known
+                yield listing
+        first = elements[0]
+        if not has_rows and type(first) is dict and any(map(_is_naming_key, first)):
+            yield Listing(spot, elements, is_known=False)
+
+    def _listing(self, spot: Spot, rows: list[Any]) -> Listing:
+        self._lists += 1
+        self._rows += len(rows)
+        if self._lists > MOST_LISTS or self._rows > MOST_ROWS:
+            limit = f"{MOST_ROWS:,} rows, in at most {MOST_LISTS:,} lists"
+            raise Fault("limit_records", f"The file is past the limit of {limit}. Send one run.")
+        return Listing(spot, rows)
+
+    def _is_question_key(self, key: str) -> bool:
+        return self._catalogue.names_question(key)
+
+    def _is_row(self, value: Any) -> bool:
+        if type(value) is not dict:
+            return False
+        if self._names_question(value):
+            return True
+        # An object of rows names many questions further in. A row has at most an id and a wording.
+        named = set()
+        for text in _nested_texts(value, DEEPEST_NAME):
+            if self._catalogue.names_question(text):
+                named.add(text)
+                if len(named) > 2:
+                    return False
+        wordings = [text for text in named if self._catalogue.by_text(text)]
+        return bool(named) and len(wordings) <= 1 and len(named) - len(wordings) <= 1
+
+    def _names_question(self, row: Row) -> bool:
+        catalogue = self._catalogue
+        if any(catalogue.names_question(value) for value in row.values() if type(value) is str):
+            return True
+        ids = [value for key, value in row.items() if names.is_question_id(key)]
+        if any(map(catalogue.numbers_in, ids)) or any(map(catalogue.by_number, ids)):
+            return True
+        is_numbered = bool(catalogue.conversations and ids) and any(map(names.is_conversation, row))
+        return is_numbered and any(map(names.is_result, row)) and not _has_rows_inside(row)
+
+
+class _Labels:
+    """What tells a list's elements apart: the names that they give themselves, or their places."""
+
+    def __init__(self, elements: list[Any], spot: Spot) -> None:
+        self._elements = elements
+        self._spot = spot
+        self._own: list[tuple[str, ...]] = []
+        self._are_distinct = False
+
+    def of(self, position: int) -> tuple[str, ...]:
+        if not self._own:
+            self._own = list(map(_own_names, self._elements))
+            self._are_distinct = len(set(self._own)) == len(self._own)
+        label = (*self._spot.label, *self._own[position])
+        if self._are_distinct:
+            return label
+        is_pass = bool(self._spot.label) and names.head(self._spot.label[-1]) in names.PASS
+        return (*label, f"pass {position}" if is_pass else str(position))
+
+
+def _own_names(element: Any) -> tuple[str, ...]:
+    found = []
+    for key, value in islice(element.items(), 100) if type(element) is dict else ():
+        if type(value) is int and names.is_pass(key):
+            found.append(f"pass {value}")
+        elif type(value) in (str, int) and (names.is_system(key) or names.is_conversation(key)):
+            found.append(printable(str(value), 60))
+    return tuple(found[:4])
+
+
+def _is_naming_key(key: str) -> bool:
+    return names.is_question_id(key) or names.head(key) in ("question", "query")
+
+
+def _has_containers(value: Any) -> bool:
+    if type(value) not in (dict, list):
+        return False
+    return (type(value) is dict and bool(value)) or any(type(one) in (dict, list) for one in value)
+
+
+def _has_rows_inside(row: Row) -> bool:
+    return any(type(value) is list and _has_containers(value) for value in row.values())
+
+
+def _nested_texts(members: Row, depth: int) -> Iterator[str]:
+    for inner in members.values():
+        if type(inner) is dict:
+            yield from (value for value in inner.values() if type(value) is str)
+            if depth > 1:
+                yield from _nested_texts(inner, depth - 1)
+
+
+def _keyed_rows(members: Row, spot: Spot) -> list[Any]:
+    name = spot.label[-1] if spot.label else "value"
+    rows = []
+    for key, value in members.items():
+        is_rows = type(value) is list and _has_containers(value)
+        for row in value if is_rows else [value]:
+            rows.append({KEY: key, **row} if type(row) is dict else {KEY: key, name: row})
+    return rows

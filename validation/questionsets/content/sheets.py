@@ -1,0 +1,121 @@
+"""Listings whose rows have the same fields, pooled so that a field is judged on all its values."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+from validation.files.tables import column_key
+from validation.findings import SAMPLES, Fault, Unclear
+from validation.limits import Limits
+from validation.questionsets.content.catalogue import Candidates
+from validation.questionsets.content.flattening import Flattener
+from validation.questionsets.content.rows import Listing, Spot, spread
+from validation.questionsets.values import Row
+from validation.report import Role
+from validation.text import listing, show
+
+MOST_SHEETS = 200
+RAREST = 20  # a field that fewer than one row in this many has is data, not a column
+
+
+@dataclass(slots=True)
+class Entry:
+    """A row, and what is known of it."""
+
+    position: int  # in its listing
+    row: Row  # flattened
+    candidates: Candidates = ()
+
+
+@dataclass
+class Block:
+    """One listing's rows."""
+
+    spot: Spot
+    entries: list[Entry]
+    others: list[tuple[int, Any]]  # the elements that are no objects, with their positions
+
+
+@dataclass
+class Sheet:
+    keys: frozenset[str]
+    most_columns: int
+    blocks: list[Block] = field(default_factory=list)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for block in self.blocks for entry in block.entries]
+
+    @cached_property
+    def sample(self) -> list[Row]:
+        return [entry.row for entry in spread(self.entries, 30)]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        counts = Counter(chain.from_iterable(entry.row for entry in self.entries))
+        common = counts.most_common(self.most_columns)
+        return [path for path, count in common if count * RAREST >= len(self.entries)]
+
+    def column_named(self, name: str) -> str | None:
+        """A table's headings have lost their case and punctuation."""
+        if name in self.columns:
+            return name
+        return next((path for path in self.columns if column_key(path) == column_key(name)), None)
+
+    def samples(self, path: str) -> list[str]:
+        values = (row[path] for row in self.sample if path in row)
+        return list(dict.fromkeys(map(show, values)))[:SAMPLES]
+
+    def question(self, code: str, found: str, role: Role, paths: Iterable[str]) -> Unclear:
+        """Asks which field has the role."""
+        options = {path: self.samples(path) for path in paths}
+        advice = f"Pick one with --map {role}=FIELD: {listing(options, 12)}."
+        return Unclear(code, f"{found} {advice}", role, options)
+
+
+def pool(listings: list[Listing], limits: Limits) -> list[Sheet]:
+    """A listing of unknown questions joins a sheet that it resembles, where it will be reported."""
+    flattener = Flattener(limits)
+    sheets: list[Sheet] = []
+    has_known = any(one.is_known for one in listings)
+    for one in sorted(listings, key=lambda one: not one.is_known):
+        keys = _keys_of(one)
+        if has_known and not one.is_known:
+            sheet = next((sheet for sheet in sheets if _are_alike(keys, sheet.keys)), None)
+        else:
+            sheet = _sheet_for(keys, sheets, limits)
+        if sheet:
+            sheet.blocks.append(_block(one, flattener))
+    return sheets
+
+
+def _keys_of(one: Listing) -> frozenset[str]:
+    return frozenset().union(*(row for row in spread(one.rows, 10) if type(row) is dict))
+
+
+def _are_alike(keys: frozenset[str], others: frozenset[str]) -> bool:
+    return 2 * len(keys & others) > len(keys | others)
+
+
+def _sheet_for(keys: frozenset[str], sheets: list[Sheet], limits: Limits) -> Sheet:
+    for sheet in sheets:
+        if keys == sheet.keys:
+            return sheet
+    if len(sheets) == MOST_SHEETS:
+        message = f"The file is past the limit of {MOST_SHEETS} kinds of row. Send one run."
+        raise Fault("limit_records", message)
+    sheets.append(Sheet(keys, limits.columns))
+    return sheets[-1]
+
+
+def _block(one: Listing, flattener: Flattener) -> Block:
+    block = Block(one.spot, [], [])
+    for position, row in enumerate(one.rows):
+        if type(row) is dict:
+            block.entries.append(Entry(position, flattener.flatten(row)))
+        else:
+            block.others.append((position, row))
+    return block

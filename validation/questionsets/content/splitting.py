@@ -1,0 +1,85 @@
+"""Splitting a listing that has each question several times, by the fields that say why."""
+
+import re
+from collections import Counter, defaultdict
+from typing import Any
+
+from validation.limits import Limits
+from validation.questionsets.content import names
+from validation.questionsets.content.flattening import MOST_SYSTEMS
+from validation.questionsets.content.sheets import Entry
+from validation.questionsets.coverage import check_passes
+from validation.questionsets.values import as_score
+from validation.text import printable
+
+Groups = dict[tuple[str, ...], list[Entry]]  # by what each adds to the listing's label
+
+MOST_SPLITS = 3
+_WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
+
+
+def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
+    groups: Groups = {(): entries}
+    excess = _excess(groups)
+    # Those whose names say so come first.
+    paths = sorted(columns, key=lambda path: not _is_named(path)) if excess else []
+    splits = 0
+    for path in paths:
+        if not excess or splits == MOST_SPLITS:
+            break
+        if not _could_split(path, entries, excess):
+            continue
+        finer = _split_by(groups, path)
+        if (left := _excess(finer)) < excess:
+            if names.is_pass(path):
+                check_passes(len({label[-1] for label in finer}), limits)
+            groups = finer
+            excess = left
+            splits += 1
+    return groups
+
+
+def _is_named(path: str) -> bool:
+    return names.is_pass(path) or names.is_system(path)
+
+
+def _excess(groups: Groups) -> int:
+    """How many rows are about a question that an earlier row of their group has."""
+    excess = 0
+    for entries in groups.values():
+        counts = Counter(entry.candidates for entry in entries if entry.candidates)
+        excess += sum(max(0, count - len(keys)) for keys, count in counts.items())
+    return excess
+
+
+def _could_split(path: str, entries: list[Entry], excess: int) -> bool:
+    values = [entry.row.get(path) for entry in entries]
+    if list in map(type, values):
+        return False
+    if names.is_pass(path):
+        return True
+    distinct = set(values)
+    if len(distinct) > MOST_SYSTEMS:
+        return False
+    if names.is_system(path):
+        return True
+    # With no telling name, it must be a few labels that each go with many questions.
+    is_label = all(type(value) is str and as_score(value) is None for value in distinct)
+    return is_label and 3 * excess >= len(entries) >= 2 * len(distinct)
+
+
+def _split_by(groups: Groups, path: str) -> Groups:
+    finer: Groups = defaultdict(list)
+    is_pass = names.is_pass(path)
+    for label, entries in groups.items():
+        for entry in entries:
+            finer[(*label, _label(entry.row.get(path), is_pass))].append(entry)
+    return finer
+
+
+def _label(value: Any, is_pass: bool) -> str:
+    if is_pass and value in (None, ""):
+        value = 1
+    if is_pass and (number := _WHOLE_NUMBER.fullmatch(str(value))):
+        return f"pass {int(number[1])}"
+    return printable(str(value), 60)

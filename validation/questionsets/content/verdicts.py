@@ -1,0 +1,105 @@
+"""Which of a sheet's fields could be the judge's verdict."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from validation.limits import Limits
+from validation.questionsets.content import names
+from validation.questionsets.content.rows import spread
+from validation.questionsets.content.sheets import Entry, Sheet
+from validation.questionsets.coverage import check_passes
+from validation.questionsets.values import as_score
+
+_NO_VALUE = (None, "", "nan", "NaN", "null", "None")
+_SPELLED_OUT = ("correct", "incorrect", "wrong")
+
+
+@dataclass
+class Column:
+    """A field whose values are true or false, at least in most rows."""
+
+    path: str
+    scores: list[float | None]  # for each scored row; a list of votes gives its majority
+    unclear: int  # how many rows have a value that is no verdict
+    is_list: bool
+    is_spelled_out: bool  # as "correct" and "wrong", which need no telling name
+
+    @property
+    def count(self) -> int:
+        return len(self.scores) - self.scores.count(None)
+
+    def differences(self, other: "Column") -> int:
+        pairs = zip(self.scores, other.scores, strict=True)
+        return sum(own != theirs for own, theirs in pairs if None not in (own, theirs))
+
+
+def is_blank(value: Any) -> bool:
+    return value in _NO_VALUE or value != value or value == []
+
+
+class Marks:
+    """A sheet's fields of true and false, and its fields of fractions."""
+
+    def __init__(self, sheet: Sheet, scored: list[Entry], taken: set[str], limits: Limits) -> None:
+        self._rows = [entry.row for entry in scored]
+        self._limits = limits
+        self.columns: list[Column] = []
+        self.fractions: list[str] = []
+        for path in sheet.columns:
+            if path not in taken:
+                self._sort(path)
+
+    def _sort(self, path: str) -> None:
+        is_named = names.is_result(path)
+        rows = self._rows if is_named else spread(self._rows, 20)
+        values = [row[path] for row in rows if path in row]
+        if is_named:
+            longest = max((len(value) for value in values if type(value) is list), default=0)
+            if not names.is_other_measure(path):
+                check_passes(longest, self._limits)
+        elif not values or any(_score(value) is None and value for value in values):
+            return
+        column = self._column(path)
+        is_fraction = any(map(_is_other_number, values)) if column.unclear else False
+        # In the plain layout, a wrong value is a fault of its row.
+        is_plain = names.words(path) == ("verdict",)
+        if is_fraction and not is_plain:
+            self.fractions.append(path)
+        elif column.count > column.unclear or (is_plain and column.count + column.unclear):
+            self.columns.append(column)
+
+    def _column(self, path: str) -> Column:
+        values = [row.get(path) for row in self._rows]
+        scores = list(map(_score, values))
+        pairs = zip(values, scores, strict=True)
+        unclear = sum(not is_blank(value) for value, score in pairs if score is None)
+        return Column(
+            path,
+            scores,
+            unclear,
+            is_list=list in map(type, values),
+            is_spelled_out=any(str(value).lower() in _SPELLED_OUT for value in values[:20]),
+        )
+
+    def is_pass_number(self, column: Column) -> bool:
+        """`pass` is a verdict where it holds true and false, and a number where it holds 1."""
+        if not names.is_pass(column.path):
+            return False
+        return any(str(row.get(column.path))[:1].isdigit() for row in self._rows)
+
+
+def _score(value: Any) -> float | None:
+    if type(value) is not list:
+        return as_score(value)
+    votes = [as_score(vote) for vote in value if vote is not None]
+    if not votes or None in votes:
+        return None
+    return float(2 * votes.count(1.0) > len(votes))
+
+
+def _is_other_number(value: Any) -> bool:
+    if type(value) is list:
+        return any(_is_other_number(one) for one in value if type(one) is not list)
+    if as_score(value) is not None or is_blank(value):
+        return False
+    return type(value) in (int, float) or (type(value) is str and value[:1].isdigit())

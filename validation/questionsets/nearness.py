@@ -1,0 +1,38 @@
+"""Which of a ZIP's files belong together, going by their paths."""
+
+import re
+from collections.abc import Sequence
+
+Nearness = tuple[int, int]  # greater is nearer
+
+_WORD = re.compile(r"[^\W_]+")
+
+
+def nearness(path: str, other: str) -> Nearness:
+    """How many steps the paths start with alike, and then how many words they share."""
+    steps = shared_start(path.split("/"), other.split("/"))
+    return steps, len(_words(path) & _words(other))
+
+
+def shared_start(steps: Sequence[str], others: Sequence[str]) -> int:
+    pairs = enumerate(zip(steps, others, strict=False))
+    return next((at for at, (own, other) in pairs if own != other), min(len(steps), len(others)))
+
+
+def folder_of(path: str) -> str:
+    """With its last slash."""
+    return path[: path.rfind("/") + 1]
+
+
+def belongs_with(path: str, owner: str, rivals: list[str]) -> bool:
+    """Whether a file, such as a manifest, is this result file's and no other's."""
+    shorter, longer = sorted((folder_of(path), folder_of(owner)), key=len)
+    if not longer.startswith(shorter):
+        return False
+    own = nearness(path, owner)
+    return all(nearness(path, rival) < own for rival in rivals)
+
+
+def _words(path: str) -> set[str]:
+    """Less a file's ending."""
+    return set(_WORD.findall(path.lower())) - {"json", "jsonl", "csv", "gz"}

@@ -1,0 +1,33 @@
+"""Making one item of each question's passes."""
+
+from validation.findings import Findings
+from validation.questionsets.coverage import check_passes
+from validation.questionsets.run import Item
+from validation.text import listing, printable
+
+
+def join_passes(passes: dict[str, dict[int, Item]], findings: Findings) -> list[Item]:
+    """`passes` has the items by question, and then by the number of their pass."""
+    every_pass = sorted(set().union(*passes.values()))
+    check_passes(len(every_pass), findings.limits)
+    for key, own in passes.items():
+        is_blank = not any(one.scores or one.answers for one in own.values())
+        if len(own) != len(every_pass) and not is_blank:
+            findings.at(f"questions/{printable(key, 80)}").problem(
+                "pass_missing",
+                f"It is in pass {listing(sorted(own))} of {listing(every_pass)}; "
+                "every pass needs every question. Add the rest.",
+            )
+    return list(map(_joined, passes.values()))
+
+
+def _joined(by_pass: dict[int, Item]) -> Item:
+    if len(by_pass) == 1:
+        return next(iter(by_pass.values()))
+    passes = [by_pass[position] for position in sorted(by_pass)]
+    answers = [given for item in passes for given in item.answers]
+    scores = [score for item in passes for score in item.scores]
+    if not all(item.scores for item in passes):
+        scores = []  # unjudged in one pass counts as unjudged
+    extra = {**passes[0].extra, "passes": [item.extra for item in passes]}
+    return Item(passes[0].id, answers, scores, extra=extra)
