@@ -116,6 +116,25 @@ class CompactForm(Protocol):
     ) -> None: ...
 
 
+class FolderForm(Protocol):
+    """The output folder of a benchmark's own runner, which may still be writing there."""
+
+    def holds_run(self, folder: Path) -> bool: ...
+
+    def validate(self, folder: Path, job: Job) -> Report: ...
+
+    def pack(
+        self,
+        folder: Path,
+        target: IO[bytes],
+        limits: Limits,
+        progress: Progress,
+        compacted: bool = False,
+        partial: bool = False,
+    ) -> None:
+        """Raises `Fault` for a file that it cannot use, or an unfinished run unless `partial`."""
+
+
 @dataclass(frozen=True)
 class Demo:
     """A synthetic release and sample runs, for trying the portal without the real release."""
@@ -155,3 +174,4 @@ class Benchmark:
     has_runs: bool = False  # whether one file may hold several runs
     costs_differ_by_harness: bool = False  # harnesses count them in ways that do not compare
     plain_sample: str = ""  # a few made-up lines of the plain CSV layout
+    folder_form: Callable[[], FolderForm] | None = None

@@ -15,6 +15,7 @@ from typing import Any, NotRequired, TypedDict
 from validation.benchmark import Index, Job
 from validation.limits import Limits
 from validation.registry import BENCHMARKS
+from validation.report import Problem, Report
 
 OUT_OF_MEMORY = 71
 
@@ -66,7 +67,15 @@ def _validate(order: Order, descriptor: int) -> None:
         partial=order.get("partial", False),
     )
     with os.fdopen(descriptor, "rb") as file:
-        _say(report=asdict(engine.validate(file, job)))
+        _say(report=asdict(_with_a_score(engine.validate(file, job), job)))
+
+
+def _with_a_score(report: Report, job: Job) -> Report:
+    """Ingestion alone is worth checking, but gives the board nothing to show."""
+    if report.summary and not report.summary["items"]:
+        message = "The run is sound so far, but has no graded test yet. Send it once it has one."
+        return Report([Problem("no_tests", job.name, message, examples=[job.name])], report.notes)
+    return report
 
 
 if __name__ == "__main__":

@@ -58,11 +58,13 @@ class Tally:
         self._entries: dict[tuple[str, str | None], Problem] = {}
         self._latest: dict[tuple[str, str | None], str] = {}
         self._kinds: Counter[str] = Counter()
+        self.added = 0
 
     def __bool__(self) -> bool:
         return bool(self._entries)
 
     def add(self, code: str, where: str, message: str, kind: str = "") -> None:
+        self.added += 1
         key: tuple[str, str | None] = (code, kind)
         if key not in self._entries and self._kinds[code] >= KINDS_PER_CODE:
             key = (code, None)

@@ -5,8 +5,10 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
+from validation.report import Role
 
 EXITS = "Exits 0 for accepted, 1 for rejected and 2 when it could not tell."
 
@@ -30,6 +32,14 @@ def _assignment(text: str) -> tuple[str, str]:
     return field.strip().replace("-", "_"), value
 
 
+def _role_and_field(text: str) -> tuple[str, str]:
+    role, _, field = (word.strip() for word in text.partition("="))
+    if role.lower() not in get_args(Role) or not field:
+        roles = ", ".join(get_args(Role))
+        raise argparse.ArgumentTypeError(f"{text!r} is not ROLE=FIELD, with a ROLE of: {roles}")
+    return role.lower(), field
+
+
 def _port(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 65536:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 1 to 65535")
@@ -38,9 +48,18 @@ def _port(text: str) -> int:
 
 def _run_file(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE")
+    add("file", type=Path, metavar="FILE", help="or a folder")
     add("--benchmark", type=str.lower, choices=BENCHMARKS, default=DEFAULT_BENCHMARK)
     add("--run", default="", metavar="KEY", help="which run, if the file holds several")
+    add(
+        "--map",
+        type=_role_and_field,
+        action="append",
+        default=[],
+        metavar="ROLE=FIELD",
+        help="the dotted path of a row's id, question, answer or verdict, where that is unclear",
+    )
+    add("--partial", action="store_true", help="take a run that is not finished, as a subset")
     add("--json", action="store_true", help="print one JSON object")
 
 
@@ -81,6 +100,14 @@ def _source_and_target(parser: ArgumentParser) -> None:
     parser.add_argument("target", type=Path, metavar="OUT", help="must not exist yet")
 
 
+def _pack(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", type=Path, metavar="FOLDER")
+    add("target", type=Path, metavar="OUT", help="must not exist yet")
+    add("--compact", action="store_true", help="write the compact form")
+    add("--partial", action="store_true", help="pack a run that is not finished")
+
+
 def _address(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--port", type=_port, default=8000)
@@ -116,6 +143,7 @@ COMMANDS = {
     "submit": Command(
         "upload a run; run it again to resume", _submit, "submit:submit", f"With --wait: {EXITS}"
     ),
+    "pack": Command("write a runner's output folder as a run's ZIP", _pack, "convert:pack"),
     "compact": Command("write a run in the compact form", _source_and_target, "convert:compact"),
     "expand": Command("write a compact run in full", _source_and_target, "convert:expand"),
     "serve": Command("set up, then run the web server, a worker and the sweep", _address),

@@ -2,43 +2,69 @@
 
 import json
 from argparse import Namespace
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from memboard.cli.exits import exit_code
-from memboard.cli.output import print_verdict, progress_bar
+from memboard.cli.folders import as_file, name_of, runner_form
+from memboard.cli.output import print_section, print_verdict, progress_bar
 from validation.benchmark import Benchmark, Job
+from validation.findings import Fault, Findings
 from validation.indexes import cached_index
 from validation.limits import Limits
 from validation.registry import BENCHMARKS
 from validation.report import Report
-from validation.text import printable
 from validation.version import validator_version
 
 
 def validate_file(
-    benchmark: Benchmark, path: Path, release: Path, run: str, strict: bool = False
+    benchmark: Benchmark,
+    path: Path,
+    release: Path,
+    run: str,
+    strict: bool = False,
+    fields: Mapping[str, str] | None = None,
+    partial: bool = False,
 ) -> Report:
-    with path.open("rb") as file:
-        index = cached_index(benchmark, release)
-        with progress_bar("Checking") as progress:
-            job = Job(index, printable(path.name), Limits.from_environment(), strict, run, progress)
-            return benchmark.engine().validate(file, job)
+    """`path` may be a folder."""
+    path.stat()  # a wrong path should not wait for the release to be compiled
+    index = cached_index(benchmark, release)
+    job = Job(index, name_of(path), Limits.from_environment(), strict, run)
+    with progress_bar("Checking") as progress:
+        job = replace(job, progress=progress, fields=fields or {}, partial=partial)
+        if form := runner_form(benchmark, path):
+            return form.validate(path, job)
+        try:
+            with as_file(benchmark, path) as file:
+                return benchmark.engine().validate(file, job)
+        except Fault as fault:
+            findings = Findings(job.limits)
+            findings.at(job.name).fault(fault)
+            return findings.report()
 
 
 def check(args: Namespace) -> int:
     benchmark = BENCHMARKS[args.benchmark]
-    report = validate_file(benchmark, args.file, args.release, args.run, args.strict)
+    fields = dict(getattr(args, "map", ()))
+    partial = getattr(args, "partial", False)
+    report = validate_file(
+        benchmark, args.file, args.release, args.run, args.strict, fields, partial
+    )
+    failures = Counter(outcome.failure for outcome in report.outcomes if outcome.failure)
     if args.json:
-        verdicts = {outcome.id: outcome.score == 1 for outcome in report.outcomes}
-        print(
-            json.dumps(
-                {
-                    **report.verdict(),
-                    "verdicts": verdicts,
-                    "validator": validator_version(benchmark),
-                }
-            )
-        )
-    else:
-        print_verdict(benchmark, report.verdict())
+        answer = {
+            **report.verdict(),
+            "verdicts": {outcome.id: outcome.score == 1 for outcome in report.outcomes},
+            "failures": dict(failures.most_common()),
+            "evidence": report.evidence,
+            "validator": validator_version(benchmark),
+        }
+        print(json.dumps(answer))
+        return exit_code(report.status)
+    print_verdict(benchmark, report.verdict())
+    print_section("Failures", [(kind, f"{count:,}") for kind, count in failures.most_common()])
+    if report.summary:
+        print_section("What was read", list(report.evidence.items()))
     return exit_code(report.status)

@@ -1,4 +1,4 @@
-"""`memboard compact` and `memboard expand`."""
+"""`memboard pack`, `memboard compact` and `memboard expand`."""
 
 import os
 import shutil
@@ -6,10 +6,12 @@ import signal
 import sys
 import tempfile
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
 from memboard.cli.exits import CommandError
+from memboard.cli.folders import runner_form
 from memboard.cli.output import progress_bar
 from validation.benchmark import Benchmark
 from validation.findings import Fault
@@ -35,7 +37,30 @@ def expand(args: Namespace) -> int:
     return _convert("expand", args.source, args.target)
 
 
+def pack(args: Namespace) -> int:
+    form = runner_form(BENCHMARKS[DEFAULT_BENCHMARK], args.source)
+    if form is None:
+        raise CommandError(
+            f"{args.source} is not a runner's output folder, which has ingestion/ or tests/ in it."
+        )
+
+    def write(draft: IO[bytes]) -> None:
+        limits = Limits.from_environment()
+        with progress_bar("Packing") as progress:
+            form.pack(args.source, draft, limits, progress, args.compact, args.partial)
+
+    return _write_new(write, args.source, args.target)
+
+
 def _convert(direction: str, source: Path, target: Path) -> int:
+    def write(draft: IO[bytes]) -> None:
+        with source.open("rb") as file:
+            rewrite(BENCHMARKS[DEFAULT_BENCHMARK], direction, file, draft)
+
+    return _write_new(write, source, target)
+
+
+def _write_new(write: Callable[[IO[bytes]], None], source: Path, target: Path) -> int:
     if os.path.lexists(target):
         raise CommandError(
             f"{target} exists already, and is never overwritten. Choose another name."
@@ -44,14 +69,15 @@ def _convert(direction: str, source: Path, target: Path) -> int:
         raise CommandError(f"There is no folder {target.parent} to write into.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # The draft has no name, so that even a killed process leaves nothing behind.
-    with source.open("rb") as file, tempfile.TemporaryFile(dir=target.parent) as draft:
+    with tempfile.TemporaryFile(dir=target.parent) as draft:
         try:
-            rewrite(BENCHMARKS[DEFAULT_BENCHMARK], direction, file, draft)
+            write(draft)
         except Fault as fault:
             print(f"memboard: {fault.where or source}: {fault.message}", file=sys.stderr)
             return 1
         _save(draft, target)
-    print(f"Wrote {target}: {size(target.stat().st_size)}, from {size(source.stat().st_size)}.")
+    before = "" if source.is_dir() else f", from {size(source.stat().st_size)}"
+    print(f"Wrote {target}: {size(target.stat().st_size)}{before}.")
     return 0
 
 

@@ -1,6 +1,7 @@
 """Progress bars on standard error, and reports for people on standard output."""
 
 import io
+import shlex
 import shutil
 import sys
 import textwrap
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from validation.benchmark import Benchmark
-from validation.report import ProblemJson, Summary, Verdict
+from validation.report import Choice, ProblemJson, Summary, Verdict
 from validation.text import counted, printable
 
 
@@ -58,6 +59,36 @@ def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
         _print_entry("problem", problem)
     for note in verdict.get("notes", []):
         _print_entry("note", note)
+    for choice in verdict.get("choices", []):
+        _print_choice(choice)
+
+
+def print_section(title: str, lines: list[tuple[str, str]]) -> None:
+    """Nothing, if no line has any text."""
+    if lines := [(label, text) for label, text in lines if text]:
+        print(f"\n{title}:")
+        _print_lines(lines)
+
+
+def _print_choice(choice: Choice) -> None:
+    lines = []
+    for option in choice["options"]:
+        if choice["ask"] == "partial":
+            flag = "--partial"
+        elif choice["ask"] == "run":
+            flag = f"--run {shlex.quote(option['value'])}"
+        else:
+            flag = "--map " + shlex.quote(f"{choice['ask']}={option['value']}")
+        lines.append((flag, ", ".join(option["samples"])))
+    print("\nTo go on, add one of these:" if len(lines) > 1 else "\nTo go on, add:")
+    _print_lines(lines)
+
+
+def _print_lines(lines: list[tuple[str, str]]) -> None:
+    width = max((len(label) for label, _ in lines), default=0)
+    for label, text in lines:
+        one_line = " ".join(text.split())
+        print(printable(f"  {label:<{width}}  {one_line}".rstrip(), 600))
 
 
 def _print_summary(
@@ -66,7 +97,10 @@ def _print_summary(
     count = f"{summary['items']:,} {benchmark.item_noun}s"
     if "passes" in summary:
         count = f"{summary['passes']:,} of {count}"
-    print(f"Accepted: {summary['score']:.2f}% ({count})")
+    if summary["items"]:
+        print(f"Accepted: {summary['score']:.2f}% ({count})")
+    else:
+        print(f"Sound so far. It can be submitted once a {benchmark.item_noun} is graded.")
     lines = []
     for metric in benchmark.metrics:
         if metric.key in summary["metrics"]:
@@ -80,9 +114,7 @@ def _print_summary(
         median = summary["median_latency_seconds"]
         p95 = summary["p95_latency_seconds"]
         lines.append(("Latency", f"{median:,.1f} s median, {p95:,.1f} s p95"))
-    width = max((len(label) for label, _ in lines), default=0)
-    for label, text in lines:
-        print(f"  {label:<{width}}  {printable(text)}")
+    _print_lines(lines)
 
 
 def _print_entry(kind: str, entry: ProblemJson) -> None:

@@ -11,6 +11,7 @@ from typing import IO, Any, cast
 from memboard.cli.check import validate_file
 from memboard.cli.convert import rewrite
 from memboard.cli.exits import CommandError, exit_code
+from memboard.cli.folders import as_file, name_of, runner_form
 from memboard.cli.output import print_verdict, progress_bar, tell
 from submissions.client.portal import Portal, Refused, Unreachable
 from submissions.client.upload import Upload
@@ -43,15 +44,19 @@ def submit(args: Namespace) -> int:
 
 def _submit(args: Namespace) -> Answer:
     benchmark = BENCHMARKS[args.benchmark]
+    fields = dict(getattr(args, "map", ()))
+    partial = getattr(args, "partial", False)
     if args.check_with:
-        report = validate_file(benchmark, args.file, args.check_with, args.run)
+        report = validate_file(
+            benchmark, args.file, args.check_with, args.run, False, fields, partial
+        )
         if report.problems:
             return {**NOT_SENT, **report.verdict()}
     try:
-        with _file_to_send(args) as file:
-            return _send(args, file)
+        with _file_to_send(args, partial) as file:
+            return _send(args, file, {"map": fields, "partial": partial})
     except Fault as fault:
-        problem = Problem(fault.code, fault.where or args.file.name, fault.message)
+        problem = Problem(fault.code, fault.where or name_of(args.file), fault.message)
         return {**NOT_SENT, "problems": [problem.as_json()]}
     except Refused as refusal:
         if refusal.problems:
@@ -63,9 +68,10 @@ def _submit(args: Namespace) -> Answer:
 
 
 @contextmanager
-def _file_to_send(args: Namespace) -> Iterator[IO[bytes]]:
-    with args.file.open("rb") as file:
-        if not args.compact:
+def _file_to_send(args: Namespace, partial: bool) -> Iterator[IO[bytes]]:
+    benchmark = BENCHMARKS[args.benchmark]
+    with as_file(benchmark, args.file, args.compact, partial) as file:
+        if not args.compact or runner_form(benchmark, args.file):
             yield file
             return
         with tempfile.TemporaryFile() as smaller:
@@ -90,7 +96,8 @@ def _with_scheme(server: str) -> str:
     return f"http://{server}" if is_loopback else f"https://{server}"
 
 
-def _send(args: Namespace, file: IO[bytes]) -> Answer:
+def _send(args: Namespace, file: IO[bytes], options: dict[str, Any]) -> Answer:
+    """An option is sent only if it is set, since an older portal would not know it."""
     patience = amount_from_environment("MEMBOARD_PATIENCE_SECONDS", 900)
     portal = Portal(_with_scheme(args.server), patience, tell)
     description = {"memory": args.memory, "harness": args.harness, **dict(args.set)}
@@ -99,9 +106,11 @@ def _send(args: Namespace, file: IO[bytes]) -> Answer:
         "release": args.release,
         "run": args.run,
         "description": description,
+        **{key: value for key, value in options.items() if value},
     }
+    name = f"{name_of(args.file)}.zip" if args.file.is_dir() else name_of(args.file)
     with portal.http:
-        upload = Upload(portal, file, {**request, "file_name": printable(args.file.name)})
+        upload = Upload(portal, file, {**request, "file_name": name})
         if upload.begin():
             tell("Resuming the earlier upload of this file.")
         for warning in upload.receipt["warnings"]:

@@ -3,11 +3,13 @@
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
 from memboard.cli import main
-from tests.support.runs import archive
+from tests.support.questions import LOCOMO, PLAIN
+from tests.support.runs import archive, save, write_folder
 from validation.dolphinbench import demo
 
 
@@ -89,3 +91,70 @@ sys.exit(main())
 """
     command = [sys.executable, "-c", script, "check", file, "--release", release_folder]
     assert subprocess.run(command, capture_output=True).returncode == 0
+
+
+def test_check_and_pack_take_a_runners_folder(capsys, tmp_path, release_folder):
+    folder = write_folder(demo.make_run((17, 15, 16)), tmp_path / "output")
+    (folder / "grades/alex/001.json").unlink()
+    code, out, _ = run_command(capsys, "check", folder, "--release", release_folder)
+    assert code == 1
+    assert "--partial" in out
+    _, out, _ = run_command(capsys, "check", folder, "--release", release_folder, "--partial")
+    assert "of 59 tests" in out
+    assert "Failures:" in out
+    code, _, err = run_command(capsys, "pack", folder, tmp_path / "out.zip")
+    assert code == 1
+    assert "tests/alex/001.json" in err
+    run_command(capsys, "pack", folder, tmp_path / "out.zip", "--partial")
+    assert zipfile.ZipFile(tmp_path / "out.zip").namelist() == ["ingestion.json", "tests.json"]
+
+
+@pytest.fixture
+def locomo(tmp_path):
+    """The arguments that name a folder of results whose verdict has to be mapped."""
+    save(tmp_path / "questions.json", LOCOMO)
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/rows.csv").write_text(PLAIN.replace("verdict", "mark"))
+    (tmp_path / "results/.keys.json").write_text("{}")
+    (tmp_path / "results/notes.txt").write_text("Private")
+    return tmp_path / "results", "--benchmark", "locomo", "--release", tmp_path / "questions.json"
+
+
+def test_check_offers_a_map_and_then_says_what_it_read(capsys, locomo):
+    _, out, _ = run_command(capsys, "check", *locomo)
+    assert "--map verdict=mark" in out
+    _, out, _ = run_command(capsys, "check", *locomo, "--map", "verdict=mark")
+    assert "id=id, answer=answer, verdict=mark" in out
+    _, out, _ = run_command(capsys, "check", *locomo, "--map", "verdict=mark", "--json")
+    assert "To Porto." in json.loads(out)["evidence"]["Sample row"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ([], {}),
+        (["--map", "verdict=mark", "--partial"], {"map": {"verdict": "mark"}, "partial": True}),
+    ],
+)
+def test_submit_sends_a_folders_results_and_only_the_options_given(
+    capsys, locomo, monkeypatch, options, expected
+):
+    sent = {}
+
+    def upload(portal, file, request):
+        sent.update(request, names=zipfile.ZipFile(file).namelist())
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("memboard.cli.submit.Upload", upload)
+    description = ("--server", "localhost", "--memory", "m", "--harness", "h")
+    run_command(capsys, "submit", *locomo, *description, *options)
+    assert sent["names"] == ["rows.csv"]
+    assert sent["file_name"] == "results.zip"
+    assert {key: sent[key] for key in ("map", "partial") if key in sent} == expected
+
+
+def test_check_works_without_isa_l(file, release_folder):
+    program = "import sys; sys.modules['isal'] = None; from memboard.cli import main; main()"
+    arguments = ["check", file, "--release", release_folder, "--json"]
+    printed = subprocess.check_output([sys.executable, "-c", program, *arguments])
+    assert json.loads(printed)["summary"]["score"] == 80

@@ -91,5 +91,11 @@ def compiled(benchmark, questions):
 
 
 def scored(benchmark, questions, result, run="", **limits):
-    job = Job(compiled(benchmark, questions), "result", Limits(**limits), run=run)
+    return validated(
+        benchmark, compiled(benchmark, questions), result, limits=Limits(**limits), run=run
+    )
+
+
+def validated(benchmark, index, result, name="result", **options):
+    job = Job(index, name, **options)
     return BENCHMARKS[benchmark].engine().validate(io.BytesIO(as_bytes(result)), job)

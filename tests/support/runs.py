@@ -98,3 +98,29 @@ def replace_at(document, path, value):
     document[path[-1]] = copy.deepcopy(value)
     if value is ...:
         del document[path[-1]]
+
+
+def write_record(folder, phase, record, head):
+    """One session or test, as the official runner saves it. `head` is its file's top level."""
+    row = {key: value for key, value in record.items() if key != "grading"}
+    name = f"{record['persona']}/{record.get('session_id') or record['test_id']}.json"
+    save(folder / phase / name, {"settings": head["settings"], "row": row, "attempts": [{}]})
+    if "grading" in record:
+        settings = head["judge_settings"]
+        if not any("messages" in grade for grade in record["grading"]):
+            settings = {key: settings[key] for key in ("model", "reasoning_effort")}
+        save(folder / "grades" / name, {"checks": record["grading"], "settings": settings})
+
+
+def write_folder(run, folder):
+    for phase, key in (("ingestion", "sessions"), ("tests", "tests")):
+        document = run[f"{phase}.json"]
+        for record in document[key]:
+            write_record(folder, phase, record, document)
+        save(folder / f"costs/{phase}.json", {"total_cost_usd": document["total_cost_usd"]})
+    return folder
+
+
+def save(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))

@@ -303,9 +303,10 @@ def test_limits_hold_inside_gzip(content, limits, code):
     assert locomo(gzip.compress(content), **limits).problems[0].code == code
 
 
-def test_retrieved_context_does_not_count_towards_the_limit():
+@pytest.mark.parametrize("name", ["context", "retrievedMemories"])
+def test_retrieved_context_does_not_count_towards_the_limit(name):
     bulky = amb()
-    bulky["results"] = [{**row, "context": "x" * 900_000} for row in bulky["results"]]
+    bulky["results"] = [{**row, name: "x" * 900_000} for row in bulky["results"]]
     assert locomo(bulky, record_bytes=MIB).summary["score"] == 75
 
 

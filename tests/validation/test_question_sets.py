@@ -9,11 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.questions import lines, scored
+from tests.support.questions import compiled, lines, scored, validated
 from tests.support.runs import ODD_VALUES, found, places, replace_at
 from validation.dolphinbench.demo import pack
 from validation.questionsets.emobench.formulas import alpha
-from validation.registry import BENCHMARKS
+from validation.questionsets.index import index_entry
+from validation.registry import BENCHMARKS, QUESTION_SETS
 
 
 def assert_figures(report, benchmark, **expected):
@@ -81,6 +82,40 @@ def test_longmemeval_answers_alone_are_unjudged():
     assert found(report.problems) == [("file_unjudged", "result")]
 
 
+NUMERIC = [{**LONG[0], "question_id": key} for key in ("726462e0", "01493427", "7401057b")]
+
+
+@pytest.mark.parametrize("first", ["726462", "7.26E+05", "7,26E+05"])
+def test_longmemeval_ids_survive_a_spreadsheet(first):
+    report = scored("longmemeval", NUMERIC, f"id;verdict\n{first};1\n1493427;0\n7401057b;1\n")
+    assert [outcome.score for outcome in report.outcomes] == [1, 0, 1]
+
+
+def test_longmemeval_number_that_two_ids_fit_is_unknown():
+    questions = [*NUMERIC, {**LONG[0], "question_id": "00726462"}]
+    report = scored("longmemeval", questions, "id,verdict\n726462,1\n7401057b,1\n")
+    assert found(report.problems) == [("question_unknown", "questions/726462")]
+
+
+def test_longmemeval_file_that_names_the_oracle_data_is_a_ceiling():
+    file = {"dataset": "data/longmemeval_oracle.json", "rows": LONG_LAYOUTS["official"]}
+    report = scored("longmemeval", LONG, file)
+    assert report.conditions["variant"] == ["oracle"]
+    assert report.summary["ceiling"] is True
+
+
+def test_longmemeval_file_called_oracle_asks_for_its_variant():
+    index = compiled("longmemeval", LONG)
+    report = validated("longmemeval", index, LONG_LAYOUTS["official"], "my_oracle.json")
+    assert [note.code for note in report.notes] == ["oracle_mentioned"]
+    assert report.summary["ceiling"] is False
+
+
+def test_files_of_one_layout_that_cover_different_questions_are_one_run():
+    files = {f"{key}.json": {"evaluations": [mem0_row(key)]} for key in LONG_VERDICTS}
+    assert_figures(scored("longmemeval", LONG, pack(files)), "longmemeval", score=50)
+
+
 LIFE_TYPES = [
     ["Single_hop"],
     ["Single_hop", "Pattern_recognition(Non-declarative)"],
@@ -121,9 +156,7 @@ def test_lifebench_counts_a_question_in_each_of_its_types_and_recounts_the_votes
 
 
 def test_lifebench_from_a_folder_of_people(tmp_path):
-    for person in ("kim", "lee"):
-        (tmp_path / person / "QA_all").mkdir(parents=True)
-        (tmp_path / person / "QA_all/QA.json").write_text(json.dumps(LIFE_QA))
+    write_people(tmp_path, "kim", "lee")
     file = {"runs": {**LIFE_WIRECAT["runs"], "gold-evidence": LIFE_WIRECAT["runs"]["mine"]}}
     mine = scored("lifebench", tmp_path, file, run="mine").summary
     gold = scored("lifebench", tmp_path, file, run="gold-evidence").summary
@@ -132,6 +165,30 @@ def test_lifebench_from_a_folder_of_people(tmp_path):
     assert mine["questions"] == 6
     assert mine["ceiling"] is False
     assert gold["ceiling"] is True
+
+
+def write_people(folder, *people):
+    for person in people:
+        (folder / person / "QA_all").mkdir(parents=True)
+        (folder / person / "QA_all/QA.json").write_text(json.dumps(LIFE_QA))
+    return folder
+
+
+def test_lifebench_report_of_a_system_called_oracle_is_no_ceiling(tmp_path):
+    rows = [{"id": f"kim-q00{n}", "correct": True, "votes": v} for n, v in enumerate(VOTES, 1)]
+    file = {"runs": {"oracle-23ai": {"accuracy": {"All": [3, 3]}, "per_question": rows}}}
+    summary = scored("lifebench", write_people(tmp_path, "kim"), file).summary
+    assert summary["passes"] == 2
+    assert summary["ceiling"] is False
+
+
+def test_lifebench_names_wirecats_two_people_as_their_published_rows_do(tmp_path):
+    people = ("fenghaoran", "maxiulan")
+    release = write_people(tmp_path, "kim", *people)
+    rows = [{"id": f"{name}-q00{n}", "verdict": 1} for name in people for n in (1, 2, 3)]
+    whole = scored("lifebench", release, rows).conditions
+    assert whole["questions"] == ["6 of 9 questions (two people)"]
+    assert "(set " in scored("lifebench", release, rows[1:]).conditions["questions"][0]
 
 
 def test_lifebench_version_1_goes_by_the_types_codes():
@@ -237,6 +294,52 @@ def test_wirecat_reads_the_agent_model_and_cost_beside_the_predictions():
     assert report.summary["total_cost_usd"] == 2
     assert report.summary["median_latency_seconds"] == 1.5
     assert [note.code for note in report.notes] == ["summary_differs"]
+
+
+TWO_SOURCES = [{**KEY[0], "answers": ["Oak"], "sources": ["doc:1", "msg:a/b%40c"]}]
+
+
+@pytest.mark.parametrize("column", ["citations", "Sources", "Records used"])
+@pytest.mark.parametrize("cell", ["{} {}", "{}, {}", "{};{}", "['{}', '{}']", '[""{}"",""{}""]'])
+def test_wirecat_citations_as_people_write_them(column, cell):
+    table = f'id,answer,{column}\nq01,Oak,"{cell.format("doc:1", "msg:a/b%40c")}"\n'
+    assert_figures(scored("wirecat", TWO_SOURCES, table), "wirecat", cited=100)
+
+
+def test_wirecat_counts_each_passes_own_citations():
+    table = "id,answer,citations,pass\nq01,Oak,doc:1 msg:a/b%40c,1\nq01,Oak,doc:1,2\n"
+    assert_figures(scored("wirecat", TWO_SOURCES, table), "wirecat", cited=50)
+
+
+def test_wirecat_without_citations_has_no_cited():
+    assert "cited" not in scored("wirecat", TWO_SOURCES, "id,answer\nq01,Oak\n").summary["metrics"]
+
+
+def test_wirecat_fields_may_be_mapped():
+    rows = [{"n": "q01", "out": {"text": "Oak"}}]
+    fields = {"id": "n", "answer": "out.text"}
+    report = validated("wirecat", compiled("wirecat", TWO_SOURCES), rows, fields=fields)
+    assert report.summary["score"] == 100
+
+
+def test_wirecat_run_never_takes_another_folders_manifest_or_timings():
+    files = {
+        "hermes/manifest.json": {"corpus_sha256": "", "agent": "Hermes"},
+        "hermes/per-query.json": [{"id": "q01", "seconds": 3}],
+        "hermes/predictions.json": PREDICTIONS,
+        "openclaw/manifest.json": {"corpus_sha256": "", "agent": "OpenClaw"},
+        "openclaw/predictions.json": PREDICTIONS,
+    }
+    report = scored("wirecat", KEY, pack(files), run="openclaw/predictions.json")
+    assert report.conditions == {"harness": ["OpenClaw"]}
+    assert "median_latency_seconds" not in report.summary
+
+
+def test_wirecat_manifest_of_another_corpus_is_not_all_records():
+    key = [{**KEY[0], "form": "amount"}]
+    manifest = {"corpus_sha256": "ab" * 32, "dataset": {"fixture_version": 2, "records": 10_000}}
+    report = scored("wirecat", key, pack({"p.json": PREDICTIONS[:1], "manifest.json": manifest}))
+    assert report.conditions["records"] == ["version 2 (corpus abababab), 10,000"]
 
 
 CORPUS = {
@@ -366,6 +469,23 @@ def test_es_memeval_subset_is_that_of_the_judged_questions():
     absent = scored("es-memeval", SEEKERS, "id,verdict\ns1::g1::0,2\n")
     assert failed.conditions["questions"] == absent.conditions["questions"]
     assert failed.conditions["questions"][0].startswith("1 of 3 questions")
+
+
+@pytest.mark.parametrize("benchmark", QUESTION_SETS, ids=lambda benchmark: benchmark.key)
+def test_plain_sample_is_read_on_a_release_that_has_its_ids(benchmark):
+    own = {
+        "held_out": False,
+        "types": ["causal"],
+        "capability": "ie",
+        "ideal": ["1"],
+        "family": "money",
+        "form": "",
+        **{key: [] for key in ("accepted", "strict", "stale", "sources")},
+    }
+    ids = [line.partition(",")[0] for line in benchmark.plain_sample.splitlines()[1:]]
+    questions = {key: index_entry("?", ["x"], "core", **own) for key in ids}
+    index = {"questions": questions, "aliases": {}, "unscored": []}
+    assert validated(benchmark.key, index, benchmark.plain_sample).summary["items"] == 3
 
 
 EXAMPLES = [

@@ -3,7 +3,16 @@
 An agent ingests three people's histories, then is graded on its calls to simulated apps.
 """
 
-from validation.benchmark import Benchmark, CohortField, CompactForm, Demo, Engine, Metric
+from validation.benchmark import (
+    SUBSET_KEY,
+    Benchmark,
+    CohortField,
+    CompactForm,
+    Demo,
+    Engine,
+    FolderForm,
+    Metric,
+)
 
 
 def _engine() -> Engine:
@@ -16,6 +25,12 @@ def _compact_form() -> CompactForm:
     from validation.dolphinbench import compact
 
     return compact
+
+
+def _folder_form() -> FolderForm:
+    from validation.dolphinbench import packing
+
+    return packing
 
 
 def _demo() -> Demo:
@@ -55,11 +70,15 @@ DOLPHINBENCH = Benchmark(
         ),
         CohortField("model", "Agent model", vocabulary="model", phrase=" with {}"),
         CohortField("effort", "Reasoning effort", absent="default", phrase=", {} effort"),
+        CohortField(
+            SUBSET_KEY, "Set of tests", absent="all", phrase=", {}", quiet=True, added_later=True
+        ),
     ),
     engine=_engine,
     demo=_demo,
     compact_form=_compact_form,
-    reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high"},
+    folder_form=_folder_form,
+    reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high", SUBSET_KEY: "all"},
     baseline="Built-in",
     phases=("ingestion", "execution", "grading"),
 )

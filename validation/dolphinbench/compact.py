@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import IO, Any
 
 from validation.dolphinbench.conversation import REFERENCES
-from validation.dolphinbench.layout import FILES, RunArchive
+from validation.dolphinbench.layout import FILES, RunArchive, RunSource
 from validation.dolphinbench.shapes import is_count
 from validation.dolphinbench.tables import TABLES
 from validation.findings import Fault
@@ -70,7 +70,10 @@ def compact(
     source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]
 ) -> None:
     """Raises `Fault` if the run cannot be read, or is compact already."""
-    archive = RunArchive(source, limits, progress)
+    write_run(RunArchive(source, limits, progress), target, compacted=True)
+
+
+def write_run(archive: RunSource, target: IO[bytes], compacted: bool) -> None:
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as packed:
         for name in FILES:
             with (
@@ -78,7 +81,8 @@ def compact(
                 _entries(archive, name) as entries,
                 _open(packed, name) as out,
             ):
-                _write_members(out, _not_compact(entries), _shrinker(tables), tables)
+                rewrite = _shrinker(tables) if compacted else lambda message: message
+                _write_members(out, _not_compact(entries), rewrite, tables)
 
 
 def expand(
@@ -107,7 +111,7 @@ def _tables() -> Iterator[dict[str, _Table]]:
 
 @contextmanager
 def _entries(
-    archive: RunArchive, name: str, with_progress: bool = True
+    archive: RunSource, name: str, with_progress: bool = True
 ) -> Iterator[Iterator[Entry]]:
     def sound(entry: Entry) -> Entry:
         if entry.fault:
@@ -118,7 +122,7 @@ def _entries(
         with archive.entries(name, with_progress) as entries:
             yield map(sound, entries)
     except Fault as fault:
-        raise Fault(fault.code, fault.message, name) from None
+        raise Fault(fault.code, fault.message, fault.where or name) from None
 
 
 def _open(packed: zipfile.ZipFile, name: str) -> IO[bytes]:

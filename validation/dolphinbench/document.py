@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, ClassVar
 
 from validation.dolphinbench.conversation import Conversation, read_conversation
-from validation.dolphinbench.layout import RunArchive
+from validation.dolphinbench.layout import RunSource
 from validation.dolphinbench.phase import Phase
 from validation.dolphinbench.release import text_hash
 from validation.dolphinbench.shapes import NUMBER, has_keys, is_amount, wrong
@@ -21,6 +21,7 @@ CONTINUATIONS = {
 }
 SPARE_ENTRIES = 10_000  # read past the release's own number of records before giving up on a file
 TABLE_ROWS = 1_000_000
+COST = "total_cost_usd"
 
 
 class Document:
@@ -29,11 +30,11 @@ class Document:
     file: ClassVar[str]
     prefix: ClassVar[str]  # of a record's `where`
     noun: ClassVar[str]
-    head_keys: ClassVar[tuple[str, ...]] = ("settings", "total_cost_usd")
+    head_keys: ClassVar[tuple[str, ...]] = ("settings", COST)
     record_keys: ClassVar[tuple[str, ...]] = ("duration_ms", "messages")
 
     def __init__(
-        self, archive: RunArchive, expected: dict[str, dict[str, Any]], findings: Findings
+        self, archive: RunSource, expected: dict[str, dict[str, Any]], findings: Findings
     ) -> None:
         self.archive = archive
         self.expected = expected
@@ -47,6 +48,7 @@ class Document:
         self._required = ("persona", self._id_key, *self.record_keys)
         self._seen: dict[str, set[str]] = defaultdict(set)
         self._keys: list[str] = []
+        self.is_read_to_end = False
         self._allowed = (*self.head_keys, self._list_key, *TABLES)
 
     def check_record(
@@ -61,6 +63,7 @@ class Document:
         except Fault as fault:
             self.place.fault(fault)
         else:
+            self.is_read_to_end = True
             self._check_whole()
         if unknown := [key for key in self._keys if key not in self._allowed]:
             self.place.problem(
@@ -103,13 +106,16 @@ class Document:
         elif key in TABLES:
             self.tables.add_row(self.place, key, position, value)
 
+    def place_of(self, key: str) -> Place:
+        return self.findings.at(self.archive.origin(self.file, key))
+
     def _member(self, key: str, value: Any) -> None:
         if key in self.head_keys:
             self.head[key] = value
         if key == "settings":
-            self.tables.set_default(self.place, value)
-        elif key == "total_cost_usd" and not is_amount(value):
-            wrong(self.place, key, value, NUMBER)
+            self.tables.set_default(self.place_of(key), value)
+        elif key == COST and not is_amount(value):
+            wrong(self.place_of(key), key, value, NUMBER)
         elif key in (self._list_key, *TABLES) and type(value) is not list:
             wrong(self.place, key, value, "a list")
         if key in TABLES and self.findings.strict:
@@ -185,17 +191,40 @@ class Document:
                     f"the only one. Run this {self.noun} again without it.",
                 )
 
+    @property
+    def count(self) -> int:
+        """How many of the release's records it has."""
+        return sum(map(len, self._seen.values()))
+
+    def missing(self) -> list[tuple[str, str]]:
+        """The personas and ids of the release's records that it lacks."""
+        return [
+            (persona, key)
+            for persona, records in self.expected.items()
+            for key in records
+            if key not in self._seen[persona]
+        ]
+
     def _check_whole(self) -> None:
-        required = (*self.head_keys, self._list_key)
-        present = dict.fromkeys(key for key in self._keys if key in required)
-        has_keys(self.place, self.file, present, required)
+        """What an unfinished run lacks, its cost included, is for `report_gaps`."""
+        if self.phase.records:
+            self._require([key for key in self.head_keys if key != COST], self.place)
         self.tables.check_references()
+
+    def report_gaps(self) -> None:
+        if not self.is_read_to_end:
+            return
+        if not self.phase.records:
+            keys = [key for key in (*self.head_keys, self._list_key) if key != COST]
+            self._require(keys, self.place_of(self._list_key))
+        self._require([COST], self.place_of(COST))
         message = (
             f"This {self.noun} of the release is missing; each is expected once. "
             "Run it, or finish the export."
         )
-        for persona, records in self.expected.items():
-            for key in records:
-                if key not in self._seen[persona]:
-                    place = self.findings.at(f"{self.prefix}/{persona}/{key}")
-                    place.problem(f"{self.noun}_missing", message)
+        for persona, key in self.missing():
+            place = self.findings.at(f"{self.prefix}/{persona}/{key}")
+            place.problem(f"{self.noun}_missing", message)
+
+    def _require(self, keys: list[str], place: Place) -> None:
+        has_keys(place, self.file, dict.fromkeys(key for key in self._keys if key in keys), keys)

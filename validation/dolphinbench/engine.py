@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import IO
 
 from validation.benchmark import Index, Job
-from validation.dolphinbench import summary
+from validation.dolphinbench import gaps, summary
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
-from validation.dolphinbench.layout import RunArchive
+from validation.dolphinbench.layout import RunArchive, RunSource
 from validation.dolphinbench.release import (
     compile_release,
     compile_unpacked,
@@ -42,23 +42,29 @@ def inspect(file: IO[bytes], limits: Limits) -> None:
 def validate(file: IO[bytes], job: Job) -> Report:
     findings = Findings(job.limits, job.strict)
     try:
-        archive = RunArchive(file, job.limits, job.progress)
+        archive = RunArchive(file, job.limits, job.progress, job.partial)
     except Fault as fault:
         findings.at(job.name).fault(fault)
         return findings.report()
     archive.note_departures(findings.at(job.name))
-    ingestion = Ingestion(archive, job.index, findings)
-    tests = Execution(archive, job.index, findings)
+    return validate_run(archive, job, findings)
+
+
+def validate_run(source: RunSource, job: Job, findings: Findings) -> Report:
+    ingestion = Ingestion(source, job.index, findings)
+    tests = Execution(source, job.index, findings)
     with suppress(Overwhelmed):
-        ingestion.read()
-        tests.read()
+        if job.partial:
+            gaps.read_partial(ingestion, tests, findings.at(job.name))
+        else:
+            gaps.read_finished(ingestion, tests)
         summary.check_totals(ingestion, tests)
     summary.note_mixed_agents(ingestion, tests)
     report = findings.report()
     report.evidence = summary.evidence(ingestion, tests)
     if not report.problems:
-        report.summary = summary.summarise(ingestion, tests)
-        report.conditions = summary.conditions(tests)
         for persona, keys in tests.expected.items():
-            report.outcomes += [tests.outcomes[persona, key] for key in keys]
+            report.outcomes += filter(None, (tests.outcomes.get((persona, key)) for key in keys))
+        report.summary = summary.summarise(ingestion, tests)
+        report.conditions = summary.conditions(tests) | gaps.conditions(ingestion, tests)
     return report

@@ -11,7 +11,7 @@ from validation.dolphinbench.checks import Call
 from validation.dolphinbench.conversation import Conversation, Message, read_conversation
 from validation.dolphinbench.document import SPARE_ENTRIES, Document
 from validation.dolphinbench.judge import REGRADE, Replay, read_exchanges
-from validation.dolphinbench.layout import TESTS, RunArchive
+from validation.dolphinbench.layout import TESTS, RunSource
 from validation.dolphinbench.phase import Phase
 from validation.dolphinbench.release import Spec, question
 from validation.dolphinbench.settings import check_judge_settings
@@ -29,7 +29,7 @@ class Execution(Document):
     head_keys = (*Document.head_keys, "judge_settings")
     record_keys = (*Document.record_keys, "grading")
 
-    def __init__(self, archive: RunArchive, index: Index, findings: Findings) -> None:
+    def __init__(self, archive: RunSource, index: Index, findings: Findings) -> None:
         super().__init__(archive, index["tests"], findings)
         self._judge_prompts = index["judge_prompts"]
         self.grading = Phase()
@@ -38,7 +38,7 @@ class Execution(Document):
     def read(self) -> None:
         super().read()
         if "judge_settings" in self.head:
-            check_judge_settings(self.place, self.head["judge_settings"])
+            check_judge_settings(self.place_of("judge_settings"), self.head["judge_settings"])
 
     @cached_property
     def _judge_settings(self) -> dict[str, Any]:

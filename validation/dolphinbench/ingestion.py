@@ -6,7 +6,7 @@ from validation.benchmark import Index
 from validation.dolphinbench import calls
 from validation.dolphinbench.conversation import Conversation
 from validation.dolphinbench.document import Document
-from validation.dolphinbench.layout import INGESTION, RunArchive
+from validation.dolphinbench.layout import INGESTION, RunSource
 from validation.dolphinbench.release import turn_hash
 from validation.findings import Findings, Place
 from validation.text import show
@@ -17,7 +17,7 @@ class Ingestion(Document):
     prefix = "ingestion"
     noun = "session"
 
-    def __init__(self, archive: RunArchive, index: Index, findings: Findings) -> None:
+    def __init__(self, archive: RunSource, index: Index, findings: Findings) -> None:
         sessions = {persona: _numbered(history) for persona, history in index["sessions"].items()}
         super().__init__(archive, sessions, findings)
         self._latest: dict[str, tuple[int, str]] = {}

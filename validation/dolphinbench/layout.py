@@ -2,9 +2,9 @@
 
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import product
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Protocol
 
 from validation.files.archive import Archive
 from validation.files.readahead import read_ahead
@@ -23,20 +23,32 @@ HINTS = Hints(
 REPACK = "Pack just the two files: python -m zipfile -c submission.zip ingestion.json tests.json"
 
 
+class RunSource(Protocol):
+    """Where a run's two files come from: a ZIP, or a runner's folder."""
+
+    def entries(
+        self, name: str, with_progress: bool = True
+    ) -> AbstractContextManager[Iterator[Entry]]: ...
+
+    def origin(self, name: str, key: str) -> str:
+        """The file to name for a fault in one of the two files' top-level members."""
+
+
 class RunArchive:
-    """Raises `Fault` unless the ZIP holds one run."""
+    """Raises `Fault` unless the ZIP holds one run. A `partial` one may lack its tests' file."""
 
     def __init__(
         self,
         file: IO[bytes],
         limits: Limits,
         progress: Callable[[float], None] = lambda share: None,
+        partial: bool = False,
     ) -> None:
         self._limits = limits
         self._progress = progress
         try:
             self._archive = Archive(file, limits)
-            self._files = _locate(self._archive.files())
+            self._files = _locate(self._archive.files(), partial)
         except Fault as fault:
             if fault.code not in ("not_a_zip", "file_missing"):
                 raise
@@ -48,7 +60,7 @@ class RunArchive:
 
     def note_departures(self, place: Place) -> None:
         """Notes are public and the archive is not, so they give no names."""
-        if folder := _split(self._files[TESTS]).folder:
+        if folder := _split(self._files[INGESTION]).folder:
             place.departure(
                 "wrapping_folder",
                 "The two files are inside a folder, not at the ZIP's root.",
@@ -62,8 +74,14 @@ class RunArchive:
             found = f"The ZIP has {len(others)} other {entries} not read."
             place.departure("other_files", found, REPACK)
 
+    def origin(self, name: str, key: str) -> str:
+        return name
+
     @contextmanager
     def entries(self, name: str, with_progress: bool = True) -> Iterator[Iterator[Entry]]:
+        if name not in self._files:
+            yield iter(())
+            return
         on_read = self._advance if with_progress else lambda count: None
         with read_ahead(self._archive.chunks(self._files[name], on_read)) as chunks:
             try:
@@ -90,15 +108,16 @@ def _split(entry: zipfile.ZipInfo) -> _Path:
     return _Path(folder + slash, name)
 
 
-def _locate(entries: list[zipfile.ZipInfo]) -> dict[str, zipfile.ZipInfo]:
+def _locate(entries: list[zipfile.ZipInfo], partial: bool) -> dict[str, zipfile.ZipInfo]:
     found: dict[str, list[zipfile.ZipInfo]] = {}
     for name in FILES:
         found[name] = [entry for entry in entries if _split(entry).name == name]
     if lacking := [name for name in FILES if not found[name]]:
         held = listing(entry.filename for entry in entries) or "no file"
-        raise Fault(
-            "file_missing", f"The ZIP lacks {' and '.join(lacking)}: it holds {held}. {REPACK}"
-        )
+        message = f"The ZIP lacks {' and '.join(lacking)}: it holds {held}. {REPACK}"
+        if len(found[INGESTION]) != 1 or not partial:
+            raise Fault("file_missing", message)
+        return {INGESTION: found[INGESTION][0]}
     paths = listing(entry.filename for entry in found[INGESTION] + found[TESTS])
     pairs = [
         (ingestion, tests)

@@ -2,12 +2,12 @@
 
 import math
 
-from validation.dolphinbench.document import Document
+from validation.dolphinbench.document import COST, Document
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.dolphinbench.shapes import is_amount
 from validation.dolphinbench.tables import MOST_AGENTS
-from validation.report import PhaseTotals, Summary
+from validation.report import Costs, PhaseTotals, Summary
 from validation.sums import percentile, total
 
 
@@ -69,27 +69,41 @@ def evidence(ingestion: Ingestion, tests: Execution) -> dict[str, str]:
 
 
 def summarise(ingestion: Ingestion, tests: Execution) -> Summary:
+    """A partial run may have no tests yet, and no costs."""
     passes = {}
     rates = {}
-    for persona, keys in tests.expected.items():
-        passes[persona] = sum(int(tests.outcomes[persona, key].score) for key in keys)
-        rates[persona] = 100 * passes[persona] / len(keys)
+    for persona in tests.expected:
+        scores = [one.score for (own, _), one in tests.outcomes.items() if own == persona]
+        if scores:
+            passes[persona] = int(sum(scores))
+            rates[persona] = 100 * passes[persona] / len(scores)
     count = len(tests.outcomes)
     return {
-        "score": 100 * sum(passes.values()) / count,
+        "score": 100 * sum(passes.values()) / count if count else 0.0,
         "items": count,
         "metrics": rates,
         "passes": sum(passes.values()),
         "tests": count,
         "passes_by_persona": passes,
-        "total_cost_usd": total([ingestion.head["total_cost_usd"], tests.head["total_cost_usd"]]),
-        "median_latency_seconds": percentile(tests.phase.durations, 0.5) / 1000,
-        "p95_latency_seconds": percentile(tests.phase.durations, 0.95) / 1000,
+        **_costs(ingestion, tests),
         "ingestion": _totals_with_cost(ingestion),
         "execution": _totals_with_cost(tests),
         "grading": tests.grading.summary(),
     }
 
 
+def _costs(ingestion: Ingestion, tests: Execution) -> Costs:
+    costs: Costs = {}
+    if COST in ingestion.head and COST in tests.head:
+        costs["total_cost_usd"] = total([ingestion.head[COST], tests.head[COST]])
+    if durations := tests.phase.durations:
+        costs["median_latency_seconds"] = percentile(durations, 0.5) / 1000
+        costs["p95_latency_seconds"] = percentile(durations, 0.95) / 1000
+    return costs
+
+
 def _totals_with_cost(document: Document) -> PhaseTotals:
-    return {**document.phase.summary(), "total_cost_usd": document.head["total_cost_usd"]}
+    totals = document.phase.summary()
+    if COST in document.head:
+        totals["total_cost_usd"] = document.head[COST]
+    return totals

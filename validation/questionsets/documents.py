@@ -15,6 +15,7 @@ from itertools import chain
 from typing import IO, Any
 
 from validation.files.archive import Archive, check_size, foreign_format
+from validation.files.folders import is_data_name
 from validation.files.tables import read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
@@ -26,6 +27,13 @@ HINTS = Hints(("question_id", "query_id", "test_id", "id", "question"), "setting
 BULK = frozenset(
     ("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary")
 )
+# In a long row, the same under other names.
+_BULK_NAME = re.compile(
+    r"^(?!.*(?:answer|response|judge))"
+    r".*(?:retriev|context|memor|chunk|search|hits|prompt|history|passage|evidence)",
+    re.I,
+)
+_BULKY_ROW = 8192  # bytes
 MOST_ROWS = 200_000
 PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"})
 HEADERS = (*PLAIN_HEADERS, {"seeker", "group", "question"})
@@ -34,7 +42,6 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGIC = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")
 # A table's title may start with a bracket too.
 _JSON_START = re.compile(rb'\[\s*(?:[\[\]{]|$)|\{\s*(?:["}]|$)|$')
-_DATA_NAME = re.compile(r"\.(?:json|jsonl|ndjson|csv|tsv)(?:\.gz)?$", re.I)
 SUPPORTED = "Send the result file itself, gzipped or in a ZIP if you like."
 
 
@@ -97,7 +104,7 @@ def read_documents(
         except Fault as fault:
             if fault.code.startswith(("limit_", "zip_")):
                 raise
-            is_data_file = document.rows or document.fields or _DATA_NAME.search(document.name)
+            is_data_file = document.rows or document.fields or is_data_name(document.name)
             if is_data_file and fault.code not in ("format_unknown", "no_questions"):
                 fault = Broken(fault.code, fault.message, fault.where)
             faults.append(fault)
@@ -169,7 +176,11 @@ class _Reader:
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
                 value = {name: kept for name, kept in value.items() if name not in BULK}
-            self._keep(len(marshal.dumps(value)) + len(key), _count_values(value))
+            length = len(marshal.dumps(value))
+            if length > _BULKY_ROW and self._is_row(value):
+                value = {name: kept for name, kept in value.items() if not _is_bulk(name, kept)}
+                length = len(marshal.dumps(value))
+            self._keep(length + len(key), _count_values(value))
             if key is SEQUENCE:
                 if document.fields:
                     _make_first_row(document)
@@ -181,6 +192,11 @@ class _Reader:
         if not _ID_KEYS.isdisjoint(map(str.lower, document.fields)):
             _make_first_row(document)  # JSON Lines with one line
         return document
+
+    def _is_row(self, value: Any) -> bool:
+        if type(value) is not dict or not self._is_data:
+            return False
+        return self._is_data([text for text in value.values() if type(text) is str])
 
     def _table(self, document: Document, chunks: Iterator[bytes]) -> Document:
         blocks = []
@@ -216,6 +232,10 @@ class _Reader:
             raise _too_much(f"{size(self._limits.record_bytes)} of rows")
         if self._values > self._limits.record_values:
             raise _too_much(f"{self._limits.record_values:,} values")
+
+
+def _is_bulk(name: str, value: Any) -> bool:
+    return bool(_BULK_NAME.search(name[:100])) and len(marshal.dumps(value)) > _BULKY_ROW / 2
 
 
 def _count_values(value: Any) -> int:

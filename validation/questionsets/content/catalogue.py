@@ -67,8 +67,9 @@ class Catalogue:
         similar = self._openings.get(letters[:OPENING], {})
         if letters in similar:
             return similar[letters]
-        fitting = [own for own in similar if own.startswith(letters) or letters.startswith(own)]
-        return similar[fitting[0]] if len(fitting) == 1 else ()
+        if longer := [own for own in similar if own.startswith(letters)]:
+            return similar[longer[0]] if len(longer) == 1 else ()
+        return similar.get(max(filter(letters.startswith, similar), key=len, default=""), ())
 
     def numbers_in(self, value: Any) -> tuple[int, int] | None:
         """The conversation's number and the question's, in an id such as `conv-26-q0`."""

@@ -12,6 +12,7 @@ from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.values import Row
 from validation.report import Role
 
+TRUSTED_SHARE = 0.8  # of ids must agree with the wordings, for any to count beside them
 _LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,5}$")
 
 
@@ -129,7 +130,11 @@ def _by_position(entries: list[Entry], identity: Identity, catalogue: Catalogue)
         numbers = [_numbers(entry.row, identity) for entry in entries]
     else:
         numbers = list(map(catalogue.numbers_in, values))
-    return numbering.resolve(numbers, catalogue, fits) if any(numbers) else exact
+    ids = numbering.resolve(numbers, catalogue, fits) if any(numbers) else exact
+    fitting = sum(fits(position, key) for position, key in enumerate(ids) if key)
+    if identity.question and fitting < TRUSTED_SHARE * len(ids):
+        return [None] * len(ids)
+    return ids
 
 
 def _numbers(row: Row, identity: Identity) -> numbering.Numbers | None:

@@ -16,7 +16,7 @@ from validation.questionsets.content.rows import Spot
 from validation.questionsets.content.sheets import Block, Entry, Sheet
 from validation.questionsets.content.splitting import split
 from validation.questionsets.content.twins import Twins
-from validation.questionsets.content.verdicts import is_blank
+from validation.questionsets.content.verdicts import in_reply, is_blank
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.run import Item
 from validation.questionsets.values import Row, as_score, mapping, text, verdict
@@ -112,6 +112,8 @@ def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:
     answers = [] if given is None else [text(one, roles.answer) for one in _each(given)]
     marks = _each(row.get(roles.verdict))
     check_passes(len(marks), limits)
+    if roles.is_reply:
+        marks = list(map(in_reply, marks))
     scores = [score for mark in marks if not is_blank(mark) for score in verdict(mark)]
     if len(answers) > 1 and len(marks) > 1 and scores and len(scores) != len(answers):
         raise Fault(

@@ -29,6 +29,7 @@ class Roles:
     gold: str = ""
     reason: str = ""
     system: str = ""  # whose fields these are, where a row has several systems side by side
+    is_reply: bool = False  # whether the verdict is inside the judge's reply
     is_majority: bool = False  # whether the verdict is that of votes which the row also has
     # Why the sheet cannot be scored as it is. It counts only if the sheet's run is the one to read.
     doubt: Fault | None = None
@@ -47,25 +48,25 @@ class Casting:
     ) -> None:
         self._sheet = sheet
         self._fields = fields
-        scored = [
-            entry
-            for entry in sheet.entries
-            if not entry.candidates or not catalogue.unscored.issuperset(entry.candidates)
-        ]
-        known = [entry for entry in scored if entry.candidates]
+        unscored = catalogue.unscored
+        scored = [entry for entry in sheet.entries if not unscored.issuperset(entry.candidates)]
+        each_once = list({entry.candidates: entry for entry in scored}.values())
         taken = {identity.id, identity.question, identity.conversation}
-        self._marks = Marks(sheet, scored, taken, limits)
-        self._texts = Texts(sheet, known, catalogue, taken)
+        self._marks = Marks(sheet, scored or sheet.entries, taken, limits)
+        self._texts = Texts(sheet, each_once, catalogue, taken)
 
     def roles(self) -> list[Roles]:
         """One for each system in a row."""
         if "verdict" in self._fields:
-            return [self._with_answer(Roles(self._given("verdict")))]
+            path = self._given("verdict")
+            return [self._with_answer(Roles(path, is_reply=path in self._marks.replies()))]
         if self._texts.pointers and not self._texts.named:
             return [Roles(doubt=self._retrieval_only())]
         if systems := self._systems():
             return systems
         rivals = [column for column in self._marks.columns if self._could_be_verdict(column)]
+        if not rivals and len(replies := self._marks.replies()) == 1:
+            return [self._with_answer(Roles(replies[0], is_reply=True))]
         if not rivals:
             return [self._with_answer(Roles(doubt=self._no_verdict()))]
         return [self._with_answer(self._settle(rivals))]
@@ -146,9 +147,10 @@ class Casting:
             found += f" A fraction is not one: {listing(fractions)}."
         columns = [one for one in self._marks.columns if not self._marks.is_pass_number(one)]
         flags = [one.path for one in columns if 0.0 in one.scores and 1.0 in one.scores]
+        flags += self._marks.replies()
         if not flags:
             return Fault("file_unjudged", f"{found} {_JUDGE_IT}")
-        found += f" {_JUDGE_IT} Or is a field of true and false the judge's verdict after all?"
+        found += f" {_JUDGE_IT} Or is one of its fields the judge's verdict after all?"
         return self._sheet.question("file_unjudged", found, "verdict", flags)
 
     def _retrieval_only(self) -> Fault:

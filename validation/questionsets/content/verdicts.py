@@ -1,5 +1,6 @@
 """Which of a sheet's fields could be the judge's verdict."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,11 @@ from validation.questionsets.values import as_score
 
 _NO_VALUE = (None, "", "nan", "NaN", "null", "None")
 _SPELLED_OUT = ("correct", "incorrect", "wrong")
+_NUMBER = re.compile(r"[0-9]*[.,]?[0-9]+")
+_WORD = "correct|incorrect|wrong|yes|no|true|false"
+_IN_REPLY = re.compile(
+    rf'^\W{{0,4}}({_WORD})\**(?:[.,:!\n]| -|$)|"(?:label|verdict|correct)": ?"?({_WORD})\b', re.I
+)
 
 
 @dataclass
@@ -37,17 +43,34 @@ def is_blank(value: Any) -> bool:
     return value in _NO_VALUE or value != value or value == []
 
 
+def in_reply(value: Any) -> Any:
+    """The verdict that a judge's reply opens with, or has in its JSON. Else the value itself."""
+    match = _IN_REPLY.search(value) if type(value) is str else None
+    return match[1] or match[2] if match else value
+
+
 class Marks:
     """A sheet's fields of true and false, and its fields of fractions."""
 
     def __init__(self, sheet: Sheet, scored: list[Entry], taken: set[str], limits: Limits) -> None:
         self._rows = [entry.row for entry in scored]
         self._limits = limits
+        self._paths = [path for path in sheet.columns if path not in taken]
         self.columns: list[Column] = []
         self.fractions: list[str] = []
-        for path in sheet.columns:
-            if path not in taken:
-                self._sort(path)
+        for path in self._paths:
+            self._sort(path)
+
+    def replies(self) -> list[str]:
+        """The judge's fields in which most verdicts come with more words."""
+        rows = spread(self._rows, 20)
+        found = []
+        for path in self._paths:
+            if names.has(path, names.JUDGE) and names.is_result(path):
+                values = [row.get(path) for row in rows]
+                if 2 * sum(in_reply(value) != value for value in values if value) > len(rows):
+                    found.append(path)
+        return found
 
     def _sort(self, path: str) -> None:
         is_named = names.is_result(path)
@@ -102,4 +125,6 @@ def _is_other_number(value: Any) -> bool:
         return any(_is_other_number(one) for one in value if type(one) is not list)
     if as_score(value) is not None or is_blank(value):
         return False
-    return type(value) in (int, float) or (type(value) is str and value[:1].isdigit())
+    return type(value) in (int, float) or (
+        type(value) is str and bool(_NUMBER.fullmatch(value[:40]))
+    )
