@@ -252,9 +252,10 @@ TWO_FILES = pack({"a.json": mem0(two=True), "b.csv": PLAIN.encode()})
 
 
 @pytest.mark.parametrize(
-    ("run", "choices"), [("", '"a.json", "b.csv"'), ("a.json", '"a.json:top_50"')]
+    ("run", "choices"),
+    [("", '"a.json:top_50", "a.json:top_10", "b.csv"'), ("a.json", '"a.json:top_50"')],
 )
-def test_zip_lists_its_files_and_then_a_files_runs(run, choices):
+def test_zip_lists_every_run_by_its_whole_name(run, choices):
     assert choices in locomo(TWO_FILES, run=run).problems[0].message
 
 
@@ -302,9 +303,10 @@ def test_limits_hold_inside_gzip(content, limits, code):
     assert locomo(gzip.compress(content), **limits).problems[0].code == code
 
 
-def test_retrieved_context_does_not_count_towards_the_limit():
+@pytest.mark.parametrize("name", ["context", "retrievedMemories"])
+def test_retrieved_context_does_not_count_towards_the_limit(name):
     bulky = amb()
-    bulky["results"] = [{**row, "context": "x" * 900_000} for row in bulky["results"]]
+    bulky["results"] = [{**row, name: "x" * 900_000} for row in bulky["results"]]
     assert locomo(bulky, record_bytes=MIB).summary["score"] == 75
 
 
