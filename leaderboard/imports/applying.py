@@ -14,7 +14,7 @@ from leaderboard.imports.row_form import PublishedRow
 from leaderboard.imports.twins import identity_of
 from leaderboard.imports.values import fill, values_of, with_kept_values
 from leaderboard.models import Description, Origin, Release, Result, Run, Trust, Visibility
-from leaderboard.runs.saving import save_run
+from leaderboard.runs.saving import add_public_run, save_run
 from leaderboard.runs.scoring import add_result
 from validation.text import show
 
@@ -78,7 +78,8 @@ def apply_import(
         names = Names()
         for row in planned:
             if row.kind in kinds:
-                save_run(row.result.scored_run, names)
+                save = add_public_run if row.kind == NEW else save_run
+                save(row.result.scored_run, names)
     return planned
 
 

@@ -44,6 +44,21 @@ def save_run(run: Run, names: Names | None = None) -> None:
         expire_pages()
 
 
+def add_public_run(run: Run, names: Names) -> None:
+    """What `save_run` does for a new run that replaces none, in a quarter of the queries."""
+    require_board_lock()
+    run.was_public = True
+    run.save(force_insert=True)
+    run.public_names.create(**_public_name(run))
+    for result in run.all_results:
+        _assign_cohort(result, names)
+        result.cohort = _stored(result.cohort, run)
+        result.is_listed = True
+        result.is_ranked = not why_it_cannot_rank(result)
+        result.save(force_insert=True)
+    expire_pages()
+
+
 def regroup() -> None:
     """Assigns every cohort again, after a change to the known names or to equivalent releases."""
     require_board_lock()
@@ -92,7 +107,7 @@ def _stored(cohort: Cohort, run: Run) -> Cohort:
 
 def _record_public_name(run: Run) -> None:
     """So that a change leaves a public trace. What nobody was shown leaves none."""
-    shown = {"memory": run.memory, "run_name": run.run_name, "declared": run.declared}
+    shown = _public_name(run)
     last = run.public_names.values(*shown).last()
     if last == shown:
         return
@@ -101,6 +116,10 @@ def _record_public_name(run: Run) -> None:
     run.was_public = True
     run.save()
     run.public_names.create(**shown)
+
+
+def _public_name(run: Run) -> dict[str, object]:
+    return {"memory": run.memory, "run_name": run.run_name, "declared": run.declared}
 
 
 def _as_the_public_sees(run: Run) -> list[object]:

@@ -1,30 +1,14 @@
 """The synthetic runs, and their release, that a visitor can try the portal with."""
 
-import hashlib
 import io
 import tarfile
 import tempfile
-from functools import cache
 from pathlib import Path
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from leaderboard.board.selection import benchmark_or_404
-from leaderboard.models import Release
-from validation.registry import BENCHMARKS
-
-
-def is_sample(release: Release, sha256: str) -> bool:
-    """Every visitor uploads the same bytes, and each gets a row of their own on the demo."""
-    return release.is_demo and sha256 in _sample_hashes(release.benchmark)
-
-
-@cache
-def _sample_hashes(benchmark: str) -> set[str]:
-    demo = BENCHMARKS[benchmark].demo
-    files = [demo().build_sample(name) for name in demo().samples] if demo else []
-    return {hashlib.sha256(file).hexdigest() for file in files}
 
 
 @require_safe

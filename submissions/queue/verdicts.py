@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from leaderboard.board.lock import require_board_lock
 from leaderboard.models import Result, Trust
+from leaderboard.releases.samples import is_sample
 from leaderboard.runs.scoring import add_result, live_result, record_report
 from leaderboard.runs.transitions import Change, allows, is_verified, make_change
 from submissions.actions.editing import SYSTEM, save_with_run
-from submissions.form.samples import is_sample
 from submissions.models import Event, Submission
 from submissions.queue.differences import difference
 from validation.report import Problem, Report

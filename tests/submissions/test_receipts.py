@@ -13,7 +13,7 @@ from leaderboard.releases.installing import install_demo
 from submissions import mails
 from submissions.actions.by_submitter import MOST_CHANGES_A_DAY
 from submissions.models import Event, Mail, Submission
-from submissions.queue.sweep import sweep
+from submissions.queue import sweep
 from tests.support.portal import act, begin, board, submit
 from tests.support.runs import archive
 from validation.dolphinbench import DOLPHINBENCH
@@ -134,7 +134,7 @@ def test_corrections_are_limited_and_leave_no_cohort_behind():
 def test_expiry_is_credited_to_the_portal_and_cancelling_to_the_submitter():
     abandoned = begin()
     Submission.objects.update(active_at=timezone.now() - timedelta(days=30))
-    sweep()
+    sweep.expire_uploads()
     cancelled = begin()
     cancelled.call("delete", "/parts")
     assert abandoned.submission.events.get().actor == Event.SYSTEM

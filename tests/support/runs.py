@@ -21,6 +21,7 @@ def found(entries):
     return [(entry.code, entry.where) for entry in entries]
 
 
+@cache
 def archive(passes=(17, 15, 16), seed=1, **settings):
     run = demo.make_run(passes, seed)
     for document in run.values():
