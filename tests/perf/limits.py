@@ -1,8 +1,11 @@
 """Hostile files at full size, each checked with the default limits in 512 MiB and a minute.
 
-python -m tests.perf.limits
+python -m tests.perf.limits [questions]
+
+With `questions`, only those for the question sets.
 """
 
+import gzip
 import json
 import resource
 import struct
@@ -13,7 +16,8 @@ from itertools import repeat
 from pathlib import Path
 
 from tests.perf.measure import cost_of
-from tests.support.runs import archive, rewrite_release_file
+from tests.support.questions import LOCOMO
+from tests.support.runs import archive, rewrite_release_file, save
 from tests.support.stack import MEMBOARD
 from validation.dolphinbench import demo
 from validation.limits import MIB
@@ -108,11 +112,52 @@ TEXT_CASES = {
 }
 
 
-def attempt(title, write, folder, release):
+def gzipped(make_text):
+    return lambda path: path.write_bytes(gzip.compress(make_text().encode(), 6))
+
+
+def numbered(pattern, count, separator=","):
+    return separator.join(map(pattern.format, range(count)))
+
+
+ROW = '"id":"conv-26_q0","correct":true'
+QUESTION_TEXTS = {
+    "990,000 passes in one row": lambda: f'[{{"id":"conv-26_q0","judge":[{"1," * 990_000}1]}}]',
+    "190,000 passes as rows": lambda: (
+        "id,verdict,pass\n" + numbered("conv-26_q0,1,{}\n", 190_000, "")
+    ),
+    "190,000 repeated rows": lambda: "id,verdict\n" + "conv-26_q0,1\n" * 190_000,
+    "190,000 unknown ids": lambda: "id,verdict\n" + numbered("x{},1\n", 190_000, ""),
+    "40,000 columns": lambda: f"id,verdict,{numbered('c{}', 40_000)}\nconv-26_q0,1",
+    "a line of 60 MiB of commas": lambda: "," * 60 * MIB,
+    "60 MiB of empty lines": lambda: "id,verdict\n" + "\n" * 60 * MIB,
+    "60 MiB of empty cells": lambda: "id,verdict\n" + ("," * 90_000 + "\n") * 690,
+    "1,000 columns in every row": lambda: (
+        f"id,verdict,{numbered('c{}', 998)}\n" + f"conv-26_q0,1{',1' * 998}\n" * 1990
+    ),
+    "a quote open for 60 MiB": lambda: 'id,verdict\n"' + "a\n" * 30 * MIB,
+    "empty objects as rows": lambda: "[" + "{}," * 21_000_000 + "{}]",
+    "empty objects inside rows": lambda: ('{"a":[' + "{}," * 500_000 + "{}]}\n") * 42,
+    "empty objects in one member": lambda: '{"a":{"b":[' + "{}," * 21_000_000 + "{}]}}",
+    "600,000 nested objects": lambda: '{"a":{' + numbered('"{}":{{"k":"v"}}', 600_000) + "}}",
+    "a row of 900,000 fields": lambda: f'[{{{ROW},"a":{{' + numbered('"{}":1', 900_000) + "}}]",
+    "9,000 systems": lambda: "{" + numbered('"s{0}":[{{' + ROW + ',"pred":"{0}"}}]', 9000) + "}",
+    "answers for 4,000 listings": lambda: (
+        "{"
+        + numbered('"v{}":[{{' + ROW + "}}]", 4000)
+        + ","
+        + numbered('"a{}":[{{"id":"conv-26_q0","pred":"x"}}]', 4000)
+        + "}"
+    ),
+    "190,000 numbers as ids": lambda: "id,verdict\n" + numbered("{},1\n", 190_000, ""),
+}
+
+
+def attempt(title, write, folder, release, *options):
     file = folder / "case.zip"
     write(file)
     cost = cost_of(
-        *("timeout", "60", *MEMBOARD, "check", file, "--release", release, "--json"),
+        *("timeout", "60", *MEMBOARD, "check", file, "--release", release, "--json", *options),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (CAP, CAP)),
     )
     report = json.loads(cost.output or "{}")
@@ -125,9 +170,17 @@ def attempt(title, write, folder, release):
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        questions = Path(name, "questions.json")
+        save(questions, LOCOMO)
+        reported = [
+            attempt(title, gzipped(make_text), folder, questions, "--benchmark", "locomo")
+            for title, make_text in QUESTION_TEXTS.items()
+        ]
+        if sys.argv[1:] == ["questions"]:
+            return not all(reported)
         release = Path(name, "release")
         demo.write_release(release)
-        reported = [attempt(title, write, folder, release) for title, write in CASES.items()]
+        reported += [attempt(title, write, folder, release) for title, write in CASES.items()]
         for title, (check, body) in TEXT_CASES.items():
             test = json.loads((release / "tests/morgan/001.yaml").read_text())
             test["grade"]["config"]["assertions"][0] |= {**check, "path": "args.body"}

@@ -57,6 +57,17 @@ def test_tiny_values_are_limited_over_all_rows():
     assert locomo(content, record_values=10_000).problems[0].code == "limit_records"
 
 
+def test_empty_objects_are_refused_long_before_the_limit_on_rows():
+    [problem] = locomo(gzip.compress(b"[" + b"{}," * 2000 + b"{}]")).problems
+    assert "1,000 empty rows" in problem.message
+
+
+def test_pairing_answers_with_verdicts_is_limited():
+    verdicts = {f"v{number}": [{"id": "conv-26_q0", "correct": 1}] for number in range(201)}
+    content = {**verdicts, "answers": [{"id": "conv-26_q0", "pred": "x"}]}
+    assert locomo(content).problems[0].code == "limit_records"
+
+
 @pytest.mark.parametrize("title", ["[draft] My run", "PK's run", "{v2} results"])
 def test_title_may_start_like_another_format(title):
     assert locomo(f"{title}\n{PLAIN}").summary["score"] == 75

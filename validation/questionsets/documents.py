@@ -35,6 +35,7 @@ _BULK_NAME = re.compile(
 )
 _BULKY_ROW = 8192  # bytes
 MOST_ROWS = 200_000
+MOST_EMPTY_OBJECTS = 1_000  # as rows; they cost time to read and almost no bytes to send
 PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"})
 HEADERS = (*PLAIN_HEADERS, {"seeker", "group", "question"})
 _ID_KEYS = frozenset(("id", "question_id", "question_uid", "qa_index"))
@@ -132,6 +133,7 @@ class _Reader:
         self._limits = limits
         self._is_data = is_data
         self._values = 0
+        self._empty_objects = 0
         self._inflated = 0
         self._kept = 0
         self._rows = 0
@@ -176,6 +178,10 @@ class _Reader:
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
                 value = {name: kept for name, kept in value.items() if name not in BULK}
+            if position is not None and value == {}:
+                self._empty_objects += 1
+            if self._empty_objects > MOST_EMPTY_OBJECTS:
+                raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
             if length > _BULKY_ROW and self._is_row(value):
                 value = {name: kept for name, kept in value.items() if not _is_bulk(name, kept)}

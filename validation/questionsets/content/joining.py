@@ -3,13 +3,16 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from validation.findings import Findings, Place
+from validation.findings import Fault, Findings, Place
 from validation.questionsets.content.parts import Part
-from validation.questionsets.content.runs import agree
+from validation.questionsets.content.runs import MOST_RUNS, agree
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.nearness import Nearness, nearness
 from validation.questionsets.passes import join_passes
 from validation.questionsets.run import Item
+
+# Each answer is held against each verdict on its question: thirty systems make about this many.
+MOST_PAIRS = 1_500_000
 
 
 def join(parts: list[Part], findings: Findings) -> list[Item]:
@@ -60,11 +63,12 @@ def add_answers(run: list[Part], everything: list[Part], place: Place) -> list[P
         for key in part.judged:
             owners[key].append(part)
     offers: dict[tuple[int, str], list[tuple[Nearness, Item, Part]]] = defaultdict(list)
-    for source in everything:
-        if source.roles.answer and not source.has_verdicts:
-            for item, part, distance in _nearest_owners(source, owners):
-                if id(part) in lacking:
-                    offers[id(part), item.id].append((distance, item, source))
+    sources = [part for part in everything if part.roles.answer and not part.has_verdicts]
+    _check_pairs(sources, owners)
+    for source in sources:
+        for item, part, distance in _nearest_owners(source, owners):
+            if id(part) in lacking:
+                offers[id(part), item.id].append((distance, item, source))
     used = {}
     for part in run:
         for key, item in part.judged.items():
@@ -79,6 +83,15 @@ def add_answers(run: list[Part], everything: list[Part], place: Place) -> list[P
                     message = "Several files could hold this run's answers, so none was read."
                     place.note("answers_unclear", f"{message} Give each run a folder of its own.")
     return list(used.values())
+
+
+def _check_pairs(sources: list[Part], owners: dict[str, list[Part]]) -> None:
+    counts = [len(owners.get(item.id, ())) for source in sources for item in source.items]
+    if sum(counts) > MOST_PAIRS or max(counts, default=0) > MOST_RUNS:
+        raise Fault(
+            "limit_records",
+            "The file has too many lists of answers and of verdicts to pair them. Send one run.",
+        )
 
 
 def _nearest_owners(
