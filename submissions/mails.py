@@ -39,6 +39,11 @@ def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> Non
     _alert_maintainers(submission, f"failed {attempt.pk}", "A validation failed", cause)
 
 
+def tell_of_bad_transfer(submission: Submission, attempt: Attempt, cause: str) -> None:
+    body = _body("resend", submission, cause=cause)
+    _write(submission, f"resend {attempt.pk}", [submission.contact], "Send your file again", body)
+
+
 def _alert_maintainers(submission: Submission, occasion: str, subject: str, cause: str) -> None:
     superusers = User.objects.filter(is_superuser=True, is_active=True)
     addresses = settings.MAINTAINER_EMAILS or list(superusers.values_list("email", flat=True))
