@@ -34,7 +34,7 @@ def categories() -> dict[str, Category]:
         "failed": Category(
             "Failed, with no retry left",
             "Fix the cause, then re-run.",
-            live & Q(latest_state=State.FAILED),
+            live & Q(latest_state=State.FAILED, upload=Upload.STORED),
             rerun_all=True,
         ),
         "waiting": Category(
