@@ -64,10 +64,10 @@ def status_of(submission: Submission) -> Status:
                 "If it was interrupted, choose the same file again, or repeat the command: "
                 "only the rest is sent."
             )
-            return Status(status, "The upload is not finished", detail)
+            return Status(status, "The upload is not finished", _after_cause(submission, detail))
         case Upload.EXPIRED:
             detail = "It was cancelled or abandoned. Submit the run again."
-            return Status(status, "The upload has ended", detail)
+            return Status(status, "The upload has ended", _after_cause(submission, detail))
         case Visibility.WITHDRAWN:
             detail = "It is not on the board. To bring it back, submit it again."
             return Status(status, "Withdrawn", detail)
@@ -83,6 +83,11 @@ def status_of(submission: Submission) -> Status:
         case State.REJECTED:
             return _rejected(submission)
     return _accepted(submission)
+
+
+def _after_cause(submission: Submission, detail: str) -> str:
+    """An upload that is not stored has attempts only if its parts were damaged or lost."""
+    return f"{submission.history[-1].cause} {detail}" if submission.history else detail
 
 
 def _meanwhile(submission: Submission, *sentences: str) -> str:
@@ -119,6 +124,9 @@ def _validating(submission: Submission, attempt: Attempt) -> Status:
 
 
 def _failed(submission: Submission, attempt: Attempt) -> Status:
+    if not submission.has_archive:
+        detail = f"{attempt.cause} Its archive is no longer kept, so submit the run again."
+        return Status(State.FAILED, "We failed to validate it", detail)
     detail = _meanwhile(
         submission,
         attempt.cause,
