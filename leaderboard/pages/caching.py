@@ -6,17 +6,26 @@ process, and pages do not depend on Redis.
 
 import gzip
 import hashlib
+from collections import OrderedDict
 from collections.abc import Callable
 from functools import wraps
+from threading import Lock
 from typing import NamedTuple
+from urllib.parse import urlencode
 
-from django.core.cache import caches
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.utils.cache import get_conditional_response
 
+from leaderboard.board.filters import Filters
 from leaderboard.board.lock import current_revision
+from validation.limits import MIB
 
-LARGEST_KEPT = 512 * 1024
+MOST_BYTES = 64 * MIB  # in each process
+LARGEST_KEPT = MOST_BYTES // 2
+ENTRY_BYTES = 1024  # roughly what a page's headers and its place in the cache take
+EXPORT_PARAMETERS = tuple(Filters.model_fields)
+PARAMETERS = (*EXPORT_PARAMETERS, "page", "per_page", "a", "b", "r")
+REPEATED = ("r",)
 
 View = Callable[..., HttpResponse]
 
@@ -26,27 +35,83 @@ class _Page(NamedTuple):
     plain: bytes
     compressed: bytes
 
+    @property
+    def size(self) -> int:
+        return len(self.plain) + len(self.compressed) + ENTRY_BYTES
+
+
+class _Pages:
+    """The most recently used pages of one revision.
+
+    Django's own cache counts entries and not bytes, and copies a value at every use.
+    """
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._revision = ""
+        self._pages: OrderedDict[bytes, _Page] = OrderedDict()
+        self._size = 0
+
+    def get(self, revision: str, key: bytes) -> _Page | None:
+        with self._lock:
+            if revision != self._revision:
+                self._revision = revision
+                self._pages.clear()
+                self._size = 0
+            if key in self._pages:
+                self._pages.move_to_end(key)
+            return self._pages.get(key)
+
+    def keep(self, revision: str, key: bytes, page: _Page) -> None:
+        with self._lock:
+            if revision != self._revision or key in self._pages or page.size > LARGEST_KEPT:
+                return
+            self._pages[key] = page
+            self._size += page.size
+            while self._size > MOST_BYTES:
+                _, oldest = self._pages.popitem(last=False)
+                self._size -= oldest.size
+
+
+_pages = _Pages()
+
 
 def cached_by_revision(view: View) -> View:
-    """For views whose answer is the same for everyone. Adds compression and an ETag."""
+    """For views whose answer is the same for everyone. Adds compression and an ETag.
+
+    The view sees only the query parameters in `PARAMETERS`.
+    """
 
     @wraps(view)
     def cached(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponse:
         if request.method not in ("GET", "HEAD"):
             return HttpResponse(status=405, headers={"Allow": "GET, HEAD"})
-        address = request.build_absolute_uri()
-        key = hashlib.sha256(f"{current_revision()} {address}".encode()).hexdigest()
-        page = caches["pages"].get(key)
+        _drop_unknown_parameters(request)
+        address = (request.scheme, request.get_host(), request.path, sorted(request.GET.lists()))
+        key = hashlib.sha256(ascii(address).encode()).digest()
+        revision = current_revision()
+        page = _pages.get(revision, key)
         if page is None:
             fresh = view(request, *args, **kwargs)
             if fresh.status_code != 200:
                 return fresh
             page = _page_from(fresh)
-            if len(page.plain) <= LARGEST_KEPT:
-                caches["pages"].set(key, page, timeout=None)
+            _pages.keep(revision, key, page)
         return _answer(request, page)
 
     return cached
+
+
+def _drop_unknown_parameters(request: HttpRequest) -> None:
+    """From the request itself, so that none reaches the links of a page that others will get."""
+    known = EXPORT_PARAMETERS if request.path.endswith(".csv") else PARAMETERS
+    kept = {
+        name: values if name in REPEATED else values[-1:]
+        for name, values in request.GET.lists()
+        if name in known
+    }
+    request.META["QUERY_STRING"] = urlencode(kept, doseq=True)
+    request.GET = QueryDict(request.META["QUERY_STRING"])
 
 
 def _page_from(response: HttpResponse) -> _Page:
