@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from threading import Lock
 from typing import IO, Any
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from submissions.client.portal import Portal, Refused, Unreachable
 from validation.benchmark import Progress
@@ -22,6 +22,12 @@ THREADS = 4
 FIRST_CONTACT_SECONDS = 5  # a mistyped address should not take long to show
 # A smaller file is quick to send whatever it holds, and sending it earns its author a receipt.
 SAMPLED_FROM = 32 * MIB
+MOST_ROUNDS = 4  # of asking which parts are stored and sending the rest
+MOST_REFUSALS = 8  # of one part in a row, each under a fresh URL
+
+
+class _PartsLost(Exception):
+    """The store lacks parts that it had taken, or the whole upload."""
 
 
 class Upload:
@@ -78,20 +84,26 @@ class Upload:
 
     def send(self, progress: Progress) -> dict[str, Any]:
         """Sends the missing parts and completes the upload. Gives the submission's status."""
-        status = self._portal.persist(lambda: self._send_and_complete(progress))
-        self._memo.unlink(missing_ok=True)
-        return status
+        for _ in range(MOST_ROUNDS):
+            with suppress(_PartsLost):
+                self._send_missing(progress)
+                status = self._complete()
+                self._memo.unlink(missing_ok=True)
+                return status
+        raise Refused("The portal's store keeps losing this upload. Tell its maintainers.")
 
     def wait(self, watch: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
-        """Until there is a verdict, or a failure that no retry follows."""
+        """Until there is a verdict, or a failure that no retry follows. Sends bad parts again."""
         pause = 0.1
-        while (status := self._ask("GET"))["status"] in ("queued", "validating"):
+        while (status := self._ask("GET"))["status"] in ("queued", "validating", "uploading"):
+            if status["status"] == "uploading":  # the portal does this only so many times
+                status = self.send(lambda share: None)
             watch(status)
             time.sleep(pause)
             pause = min(pause * 1.1, 2)
         return status
 
-    def _send_and_complete(self, progress: Progress) -> dict[str, Any]:
+    def _send_missing(self, progress: Progress) -> None:
         parts = self._ask("GET", "/parts")
         self._part_size = parts["part_size"]
         self._sent = dict.fromkeys(parts["stored"], self._part_size)
@@ -104,11 +116,15 @@ class Upload:
                 [pool.submit(self._send_part, number, progress) for number in missing]
             ):
                 sending.result()
+        except _PartsLost:
+            raise
         except BaseException:
             self._portal.given_up.set()
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _complete(self) -> dict[str, Any]:
         if os.fstat(self._file.fileno()).st_mtime_ns != self._changed_at:
             raise Refused(
                 "The file changed while it was being sent. Submit it again once it is finished."
@@ -117,12 +133,13 @@ class Upload:
             return self._ask("POST", "/complete")
         except Refused as refusal:
             if refusal.code == "parts_missing":
-                raise Unreachable(str(refusal)) from None
+                raise _PartsLost from None
             raise
 
     def _send_part(self, number: int, progress: Progress) -> None:
         data = self._part(number)
         wanted = {"parts": [{"number": number, "sha256": self._hash(data)}]}
+        refusals = 0
 
         def pieces() -> Iterator[bytes]:
             for start in range(0, len(data), MIB):
@@ -135,13 +152,31 @@ class Upload:
 
         def put() -> None:
             # Every try has a fresh URL, so an expired one is just another failed try.
+            nonlocal refusals
             token = self.receipt["token"]
             signed = self._portal.ask_once("POST", self._path("/parts"), token, wanted)
-            url = urljoin(self._portal.server, signed["urls"][str(number)])
+            url = signed["urls"][str(number)]
             headers = {"Content-Length": str(len(data))}
-            response = self._portal.send("PUT", url, content=pieces(), headers=headers)
-            if not response.is_success:
-                raise Unreachable(f"The store answered {response.status_code} to part {number}.")
+            if urlsplit(url).netloc:  # S3 checks this; the portal itself checks the SHA-256
+                md5 = hashlib.md5(data, usedforsecurity=False).digest()
+                headers["Content-MD5"] = base64.b64encode(md5).decode()
+            url = urljoin(self._portal.server, url)
+            try:
+                response = self._portal.send("PUT", url, content=pieces(), headers=headers)
+            except Unreachable:
+                # A 404 may arrive as a broken connection. Asking restarts an upload that is lost.
+                self._portal.ask_once("GET", self._path("/parts"), token)
+                raise
+            if response.is_success:
+                return
+            if response.status_code == 404:
+                raise _PartsLost
+            answer = f"The store answered {response.status_code} to part {number}."
+            may_pass = response.is_server_error or response.status_code in (408, 429)
+            refusals = 0 if may_pass else refusals + 1
+            if refusals == MOST_REFUSALS:
+                raise Refused(f"{answer} It did so {refusals} times: tell the maintainers.")
+            raise Unreachable(answer)
 
         try:
             self._portal.persist(put)
