@@ -182,7 +182,10 @@ MOVED: dict[str, dict[str, str]] = {
         "create": "submissions.old_calls.create",
     },
     "submissions.views": {},
-    "submissions.views.files": {"*": "submissions.uploads.views"},
+    "submissions.views.files": {
+        "*": "submissions.uploads.views",
+        "STALLED_SECONDS": "submissions.uploads.transfers.STALLED_SECONDS",
+    },
     "submissions.views.probes": {"*": "submissions.queue.probes"},
     "submissions.views.receipt": {
         "*": "submissions.receipts.views",

@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 from submissions.uploads.stores import StoreError
 
 Handler = Callable[[HttpRequest], HttpResponse]
+PROBES = ("/healthz", "/readyz")
 log = logging.getLogger(__name__)
 
 
@@ -38,6 +39,17 @@ def client_address(get_response: Handler) -> Handler:
             if address is None:
                 break
             request.META["REMOTE_ADDR"] = str(address)
+        return get_response(request)
+
+    return middleware
+
+
+def probes_at_any_host(get_response: Handler) -> Handler:
+    """A load balancer gives our IP address as the host. The probes make no use of it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.path_info in PROBES:
+            request.META["HTTP_HOST"] = "localhost"
         return get_response(request)
 
     return middleware

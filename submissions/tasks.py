@@ -1,4 +1,4 @@
-"""The worker's side of Celery: one task, and a heartbeat."""
+"""The worker's side of Celery: its tasks, and a heartbeat."""
 
 import logging
 from threading import Thread
@@ -22,6 +22,14 @@ def work() -> None:
         work_off_queue()
     except Error as error:
         log.warning("The database is unavailable; the sweep will wake a worker again: %s", error)
+    finally:
+        connection.close()
+
+
+@shared_task(name=broker.CALL)
+def answer_call(row: str) -> None:
+    try:
+        Heartbeat.objects.filter(pk=row).delete()
     finally:
         connection.close()
 

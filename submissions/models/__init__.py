@@ -1,6 +1,6 @@
 """A submission's upload, attempts and run each change by themselves. Its status is derived."""
 
-from submissions.models.attempt import OPEN_STATES, Attempt, Heartbeat, State
+from submissions.models.attempt import OPEN_STATES, Attempt, Blame, Heartbeat, State
 from submissions.models.history import Event, Mail
 from submissions.models.submission import (
     Part,
@@ -14,6 +14,7 @@ from submissions.models.submission import (
 __all__ = [
     "OPEN_STATES",
     "Attempt",
+    "Blame",
     "Event",
     "Heartbeat",
     "Mail",

@@ -21,6 +21,14 @@ class State(models.TextChoices):
     FAILED = "failed"
 
 
+class Blame(models.TextChoices):
+    """What a failed attempt is put down to."""
+
+    PORTAL = "portal"
+    LIMIT = "limit"  # of the validator's memory or time
+    TRANSFER = "transfer"  # parts were damaged or lost
+
+
 OPEN_STATES = (State.QUEUED, State.VALIDATING)
 
 
@@ -42,6 +50,7 @@ class Attempt(models.Model):
     release_sha256 = models.CharField(max_length=64, blank=True)
     peak_memory = models.PositiveBigIntegerField(null=True, blank=True)
     report = models.JSONField(null=True, blank=True)
+    blame = models.CharField(max_length=10, choices=Blame, blank=True)
     cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
     detail = models.TextField(blank=True)  # of a failure, for maintainers only
 

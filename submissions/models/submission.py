@@ -30,10 +30,11 @@ class Upload(models.TextChoices):
 
 class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
     def with_latest(self) -> Self:
-        """Adds `latest_state` and `latest_validator`, from the newest attempt."""
+        """Adds `latest_state`, `latest_blame` and `latest_validator`, from the newest attempt."""
         latest = Attempt.objects.filter(submission=OuterRef("pk")).order_by("-pk")[:1]
         return self.annotate(
             latest_state=Subquery(latest.values("state")),
+            latest_blame=Subquery(latest.values("blame")),
             latest_validator=Subquery(latest.values("validator")),
         )
 
@@ -64,6 +65,10 @@ class Submission(models.Model):
     size = models.PositiveBigIntegerField()
     part_size = models.PositiveBigIntegerField()
     upload_handle = models.TextField(blank=True)  # the store's name for the unfinished upload
+    # What an unfinished upload takes of the storage budget, and when the store was last asked.
+    stored_bytes = models.PositiveBigIntegerField(default=0)
+    measured_at = models.DateTimeField(null=True, blank=True)
+    is_joined = models.BooleanField(default=False)  # by the sweep, which need not try again
     # When a part was last signed, a verdict given or the run withdrawn. Expiry counts from it.
     active_at = models.DateTimeField(default=timezone.now)
     sha256 = models.CharField("SHA-256", max_length=64, blank=True)
@@ -122,7 +127,9 @@ class Submission(models.Model):
         visibility = self.submitted_run.visibility
         if visibility in (Visibility.WITHDRAWN, Visibility.REMOVED):
             return visibility
-        return self.history[-1].state if self.history else self.upload
+        if self.upload == Upload.STORED and self.history:
+            return self.history[-1].state
+        return self.upload
 
 
 class Part(models.Model):

@@ -11,8 +11,9 @@ from django.utils import timezone
 from leaderboard.board.lock import board_locked
 from submissions import mails
 from submissions.actions.editing import locked
-from submissions.models import OPEN_STATES, Attempt, Part, State, Submission
-from submissions.queue import broker
+from submissions.models import OPEN_STATES, Attempt, Blame, Part, State, Submission
+from submissions.queue import broker, fairness
+from submissions.queue.locks import CLAIM_LOCK, lock_until_commit
 from submissions.queue.verdicts import apply_report
 from validation.report import Report
 from validation.version import validator_version
@@ -38,6 +39,7 @@ class Failure(Exception):
         self.cause = cause
         self.detail = detail
         self.hit_limit = hit_limit
+        self.blame = Blame.LIMIT if hit_limit else Blame.PORTAL
         self.peak_memory = peak_memory
 
 
@@ -63,7 +65,9 @@ def due() -> QuerySet[Attempt]:
 
 def queue_position(attempt: Attempt) -> int:
     ahead = Q(due_at__lt=attempt.due_at) | Q(due_at=attempt.due_at, pk__lt=attempt.pk)
-    return 1 + due().filter(ahead).count()
+    address = attempt.submission.address
+    own_ahead = due().filter(ahead, submission__address=address).count()
+    return fairness.position(address, own_ahead, due())
 
 
 def queue(submission: Submission) -> bool:
@@ -81,9 +85,14 @@ def queue(submission: Submission) -> bool:
 
 
 def claim(worker: str) -> Attempt | None:
-    """The attempt that has waited longest, now leased to this worker."""
-    claimable = due().exclude(_behind_an_earlier_copy())
-    while attempt := claimable.select_related("submission__release").first():
+    """The oldest attempt of the submitter whose turn it is, now leased to this worker."""
+    if not due().exists():
+        return None
+    with transaction.atomic():
+        lock_until_commit(CLAIM_LOCK)  # or two claims at once could both take a last share
+        attempt = _next_for(worker)
+        if attempt is None:
+            return None
         release = attempt.submission.release
         is_ours = _move(
             Attempt.objects.filter(pk=attempt.pk),
@@ -94,8 +103,17 @@ def claim(worker: str) -> Attempt | None:
             validator=validator_version(release.spec),
             release_sha256=release.sha256,
         )
-        if is_ours:
-            log.info("%s claimed by %s", _named(attempt), worker)
+    if not is_ours:
+        return None
+    log.info("%s claimed by %s", _named(attempt), worker)
+    return attempt
+
+
+def _next_for(worker: str) -> Attempt | None:
+    claimable = due().exclude(_behind_an_earlier_copy()).select_related("submission__release")
+    passed_over = fairness.at_their_share(worker)
+    for turn in fairness.turns(due().exclude(submission__address__in=passed_over)):
+        if attempt := claimable.filter(submission__address=turn.address).first():
             return attempt
     return None
 
@@ -164,17 +182,18 @@ def _fail(own: QuerySet[Attempt], attempt: Attempt, failure: Failure) -> bool:
             own,
             State.FAILED,
             finished_at=now,
+            blame=failure.blame,
             cause=failure.cause,
             detail=failure.detail,
             peak_memory=failure.peak_memory,
         )
         if not is_ours:
             return False
-        if failure.hit_limit or attempt.retry >= settings.RETRIES:
-            mails.tell_of_failure(submission, attempt, failure.cause)
-        else:
+        if failure.blame == Blame.PORTAL and attempt.retry < settings.RETRIES:
             due_at = now + timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**attempt.retry)
             Attempt.objects.create(submission=submission, retry=attempt.retry + 1, due_at=due_at)
+        elif failure.blame != Blame.TRANSFER:
+            mails.tell_of_failure(submission, attempt, failure.cause)
     log.warning("%s failed: %s %s", _named(attempt), failure.cause, failure.detail)
     return True
 

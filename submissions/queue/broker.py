@@ -5,14 +5,24 @@ import logging
 from celery import current_app
 
 TASK = "submissions.work"
+CALL = "submissions.answer_call"
 log = logging.getLogger(__name__)
 
 
 def wake_worker() -> None:
+    _send(TASK)
+
+
+def call_worker(row: str) -> None:
+    """Asks whichever worker is free to delete that row among the heartbeats."""
+    _send(CALL, row)
+
+
+def _send(task: str, *arguments: str) -> None:
     try:
         with current_app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            current_app.send_task(TASK, connection=connection, retry=False)
+            current_app.send_task(task, arguments, connection=connection, retry=False)
     except Exception as error:  # each transport has its own, and none may undo the caller's work
         log.warning("Could not wake a worker, so the sweep will: %s", error)
 

@@ -12,13 +12,14 @@ from django.utils import timezone
 from leaderboard.board.lock import current_revision
 from submissions.models import Heartbeat
 from submissions.queue import attempts, broker
+from submissions.uploads import budget
 from submissions.uploads.stores import part_store
 
 log = logging.getLogger(__name__)
 
 
 class Readiness(TypedDict):
-    """Each part is `ok` or `down`."""
+    """Each part is `ok` or `down`. The storage may also be `full`."""
 
     ready: bool
     database: str
@@ -27,6 +28,7 @@ class Readiness(TypedDict):
     worker: str
     worker_heartbeat_seconds: float | None
     oldest_queued_seconds: float | None
+    storage_left_bytes: int | None
 
 
 def _age(moment: datetime | None) -> float | None:
@@ -60,14 +62,17 @@ def readiness() -> Readiness:
     messages = _answers("broker", broker.check)
     storage = _answers("storage", part_store().check)
     worker = database and worker_is_alive()
+    left = budget.bytes_left() if database else None
+    is_full = left is not None and budget.is_full(left)
     return Readiness(
-        ready=database and messages and storage and worker,
+        ready=database and messages and storage and worker and not is_full,
         database=_word(database),
         broker=_word(messages),
-        storage=_word(storage),
+        storage="full" if storage and is_full else _word(storage),
         worker=_word(worker),
         worker_heartbeat_seconds=heartbeat_age() if database else None,
         oldest_queued_seconds=oldest_queued_age() if database else None,
+        storage_left_bytes=left,
     )
 
 

@@ -14,9 +14,9 @@ from django.utils import timezone
 from leaderboard.models import Visibility
 from submissions import mails
 from submissions.actions.editing import SYSTEM, locked
-from submissions.models import OPEN_STATES, Heartbeat, Part, State, Submission, Upload
+from submissions.models import OPEN_STATES, Blame, Heartbeat, Part, State, Submission, Upload
 from submissions.queue import attempts, broker, health
-from submissions.uploads import protocol
+from submissions.uploads import budget, joining, protocol
 from submissions.uploads.quotas import QUOTA_PERIOD
 from submissions.uploads.stores import part_store
 
@@ -40,12 +40,13 @@ def expire_uploads() -> None:
 
 
 def purge_archives() -> None:
-    """Marks old archives that back no row. A failed or removed one waits for a maintainer."""
+    """Marks old archives that back no row. One that was removed, or that we failed, is kept."""
     kept = Submission.objects.with_archive().with_latest()
     idle = kept.exclude(latest_state__in=OPEN_STATES)  # type: ignore[misc]
     unscored = Q(submitted_run__results=None, submitted_run__visibility=Visibility.PUBLIC)
     withdrawn = Q(submitted_run__visibility=Visibility.WITHDRAWN)
-    unneeded = (unscored & ~Q(latest_state=State.FAILED)) | withdrawn
+    had_its_turn = ~Q(latest_state=State.FAILED) | Q(latest_blame=Blame.LIMIT)
+    unneeded = (unscored & had_its_turn) | withdrawn
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     overdue = idle.filter(unneeded, active_at__lt=cutoff)
     for key in set(overdue.values_list("pk", flat=True)):
@@ -70,7 +71,15 @@ def forget() -> None:
     Heartbeat.objects.filter(at__lt=old).delete()
 
 
-CHORES = (expire_uploads, purge_archives, free_storage, mails.send_due, forget)
+CHORES = (
+    expire_uploads,
+    purge_archives,
+    free_storage,
+    mails.send_due,
+    forget,
+    budget.measure_uploads,
+    joining.join_waiting,
+)
 
 
 def run_forever() -> None:

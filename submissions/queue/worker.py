@@ -1,6 +1,5 @@
 """From a claimed attempt to its verdict."""
 
-import hashlib
 import logging
 import os
 import socket
@@ -8,19 +7,22 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+from django.conf import settings
 from django.db import Error, connection
 
 from submissions.models import Attempt, Submission
 from submissions.queue import attempts, broker
 from submissions.queue.attempts import Failure
 from submissions.queue.child_process import run_validator
+from submissions.queue.digests import Digest
 from submissions.queue.jobs import job_for, name_matching_release
 from submissions.queue.lease import Lease
-from submissions.uploads.stores import StoreError, part_store
-from validation.limits import MIB
+from submissions.uploads.recovery import LOST, PartsNeeded, ask_for_parts
+from submissions.uploads.stores import StoreError, UploadLost, part_store
 from validation.report import Report
-from validation.text import printable
+from validation.text import counted, printable
 
+RETRIES_IF_LOST = 2  # a store that is starting up may not show an upload yet
 stopping = Event()
 log = logging.getLogger(__name__)
 
@@ -40,10 +42,19 @@ def carry_out(attempt: Attempt) -> None:
     """If even a failure cannot be recorded, the lease runs out and the sweep retries."""
     with Lease(attempt) as lease:
         try:
-            report, sha256, peak_memory = _validate(attempt.submission, lease)
-            attempts.finish(attempt, report, sha256, peak_memory)
+            _settle(attempt, lease)
         except Exception as error:
             attempts.fail(attempt, _as_failure(error))
+
+
+def _settle(attempt: Attempt, lease: Lease) -> None:
+    try:
+        _join(attempt)
+        report, sha256, peak_memory = _validate(attempt.submission, lease)
+    except PartsNeeded as needed:
+        ask_for_parts(attempt, needed)
+    else:
+        attempts.finish(attempt, report, sha256, peak_memory)
 
 
 def _as_failure(error: Exception) -> Failure:
@@ -57,37 +68,48 @@ def _as_failure(error: Exception) -> Failure:
     return Failure("The worker met an error of its own.", printable(traceback.format_exc(), 8000))
 
 
+def _join(attempt: Attempt) -> None:
+    submission = attempt.submission
+    if submission.sha256:  # it has been read before
+        return
+    try:
+        part_store().join(submission)
+    except UploadLost:
+        if attempt.retry < min(RETRIES_IF_LOST, settings.RETRIES):
+            raise
+        raise PartsNeeded(LOST, range(1, submission.part_count + 1)) from None
+
+
 def _validate(submission: Submission, lease: Lease) -> tuple[Report, str, int]:
     """The report, the archive's SHA-256 and the validator's peak memory."""
     job = job_for(submission, submission.release)
+    declared = {} if submission.sha256 else dict(submission.parts.values_list("number", "sha256"))
+    digest = Digest(submission.part_size, declared)
 
     def should_stop() -> bool:
-        return lease.is_lost or stopping.is_set()
+        return lease.is_lost or stopping.is_set() or bool(digest.damaged)
 
-    store = part_store()
-    store.join(submission)
-    with store.open(submission) as file, ThreadPoolExecutor(1) as pool:
-        hashing = pool.submit(_measure, file.fileno())
-        report, peak_memory = run_validator(file, job, lease.advance, should_stop)
-        name_matching_release(
-            report,
-            submission,
-            lambda other: run_validator(file, other, lease.advance, should_stop)[0],
-        )
-        sha256, length = hashing.result()
-    if length != submission.size or submission.sha256 not in ("", sha256):
+    with part_store().open(submission) as file, ThreadPoolExecutor(1) as pool:
+        hashing = pool.submit(digest.read, file.fileno())
+        try:
+            report, peak_memory = run_validator(file, job, lease.advance, should_stop)
+            name_matching_release(
+                report,
+                submission,
+                lambda other: run_validator(file, other, lease.advance, should_stop)[0],
+            )
+        finally:  # whatever the validator made of the wrong bytes says nothing about the run
+            hashing.result()
+            _require_intact(submission, digest)
+    return report, digest.sha256, peak_memory
+
+
+def _require_intact(submission: Submission, digest: Digest) -> None:
+    if digest.length != submission.size or submission.sha256 not in ("", digest.sha256):
         raise Failure(
             "The stored archive is not the one that was uploaded.",
-            f"It has {length} bytes, hash {sha256}.",
+            f"It has {digest.length} bytes, hash {digest.sha256}.",
         )
-    return report, sha256, peak_memory
-
-
-def _measure(descriptor: int) -> tuple[str, int]:
-    """SHA-256 and length. Reads by offset, since the validator is using the same descriptor."""
-    digest = hashlib.sha256()
-    length = 0
-    while block := os.pread(descriptor, MIB, length):
-        digest.update(block)
-        length += len(block)
-    return digest.hexdigest(), length
+    if digest.damaged:
+        cause = f"{counted(len(digest.damaged), 'part')} of the file arrived damaged."
+        raise PartsNeeded(cause, digest.damaged)

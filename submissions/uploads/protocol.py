@@ -12,8 +12,9 @@ from leaderboard.refusals import Refusal
 from submissions.actions.editing import SYSTEM, Actor
 from submissions.form.fields import Details
 from submissions.models import OPEN_STATES, Part, Submission, Upload
-from submissions.queue import attempts
+from submissions.queue import attempts, health
 from submissions.receipts import links
+from submissions.uploads import budget, joining, recovery
 from submissions.uploads.quotas import check_quotas, quota_key
 from submissions.uploads.stores import part_store
 
@@ -60,16 +61,9 @@ def stored_parts(submission: Submission) -> list[int]:
     _require_uploading(submission)
     lengths = part_store().stored_parts(submission)
     if lengths is None:
-        _expire_lost(submission)
-        return stored_parts(submission)
+        recovery.restart_lost(submission)
+        return [] if submission.upload == Upload.UPLOADING else stored_parts(submission)
     return [number for number in numbers if lengths.get(number) == submission.part_length(number)]
-
-
-def _expire_lost(submission: Submission) -> None:
-    """Unless it was completed meanwhile. Our failure costs no quota."""
-    if expire(submission, "The store no longer had the upload."):
-        Submission.objects.filter(pk=submission.pk).update(address="")
-    submission.refresh_from_db()
 
 
 def part_urls(submission: Submission, hashes: dict[int, str]) -> dict[int, str]:
@@ -77,6 +71,8 @@ def part_urls(submission: Submission, hashes: dict[int, str]) -> dict[int, str]:
     if not all(1 <= number <= submission.part_count for number in hashes):
         message = f"This upload's parts are numbered from 1 to {submission.part_count}."
         raise Refusal(400, "part_unknown", message)
+    if submission.upload == Upload.UPLOADING:
+        budget.check_budget(submission.size - submission.stored_bytes)
     with transaction.atomic():
         if not _uploading(submission).update(active_at=timezone.now()):
             submission.refresh_from_db()
@@ -96,12 +92,15 @@ def complete(submission: Submission) -> None:
         message = f"{missing} of {submission.part_count} parts have not arrived. Send them."
         raise Refusal(409, "parts_missing", message)
     with transaction.atomic():
-        if _uploading(submission).update(upload=Upload.STORED, active_at=timezone.now()):
+        is_first = _uploading(submission).update(upload=Upload.STORED, active_at=timezone.now())
+        if is_first:
             attempts.queue(submission)
             log.info("submission=%s stored", submission.pk)
     submission.refresh_from_db()
     if submission.upload == Upload.EXPIRED:
         _require_uploading(submission)
+    if is_first and not health.worker_is_alive():
+        joining.join_briefly(submission)
 
 
 def expire(submission: Submission, why: str, *conditions: Q, by: Actor = SYSTEM) -> bool:
@@ -122,7 +121,8 @@ def download_url(submission: Submission) -> str:
     if submission.attempts.filter(state__in=OPEN_STATES).exists() and not submission.sha256:
         message = "Its archive can be fetched once its validation has ended."
         raise Refusal(404, "archive_not_ready", message)
-    part_store().join(submission)  # a failed attempt may not have come so far
+    if not submission.sha256:  # a failed attempt may not have come so far
+        part_store().join(submission)
     return part_store().download_url(submission)
 
 

@@ -1,9 +1,8 @@
 """Archive downloads, and the routes through which the folder store's bytes pass."""
 
-from contextlib import suppress
-from threading import BoundedSemaphore
+import logging
+from typing import IO
 
-from django.conf import settings
 from django.core import signing
 from django.http import (
     FileResponse,
@@ -21,15 +20,14 @@ from django.views.decorators.http import require_http_methods, require_safe
 from leaderboard.pages.access import result_with_public_evidence
 from leaderboard.refusals import Refusal
 from submissions.models import Submission, Upload
-from submissions.uploads import protocol
-from submissions.uploads.stores import part_store
+from submissions.uploads import budget, protocol
+from submissions.uploads.stores import UploadLost, part_store
 from submissions.uploads.stores.base import DOWNLOAD_SECONDS
-from submissions.uploads.stores.folder import DOWNLOAD_SIGNER, FolderStore, part_named
+from submissions.uploads.stores.folder import DOWNLOAD_SIGNER, FolderStore, PartDamaged, part_named
+from submissions.uploads.transfers import Transfer, begin_transfer
 
-STALLED_SECONDS = 60
 BUSY = "The portal is moving many files just now. Try again in a moment."
-# Slow transfers may take this many of a process's threads; the rest stay free for pages.
-_transfers = BoundedSemaphore(settings.WEB_THREADS * 3 // 4)
+log = logging.getLogger(__name__)
 
 
 def archive_redirect(submission: Submission) -> HttpResponse:
@@ -66,29 +64,22 @@ def download(request: HttpRequest, ticket: str) -> HttpResponseBase:
 
 def _send_file(request: HttpRequest, submission: Submission) -> HttpResponseBase:
     file = part_store().open(submission)
-    if not _take_thread(request):
+    transfer = begin_transfer(request)
+    if transfer is None:
         file.close()
         return _refuse(503, BUSY)
-    return _Download(
-        file,
-        as_attachment=True,
-        filename=submission.file_name,
-        content_type="application/octet-stream",
-    )
+    return _Download(file, submission.file_name, transfer)
 
 
 class _Download(FileResponse):
+    def __init__(self, file: IO[bytes], name: str, transfer: Transfer) -> None:
+        kind = "application/octet-stream"
+        super().__init__(file, as_attachment=True, filename=name, content_type=kind)
+        self._transfer = transfer
+
     def close(self) -> None:
-        if not self.closed:
-            _transfers.release()
+        self._transfer.end()
         super().close()
-
-
-def _take_thread(request: HttpRequest) -> bool:
-    """Whether a transfer may have this thread. If so, the caller releases `_transfers`."""
-    if connection := request.META.get("gunicorn.socket"):
-        connection.settimeout(STALLED_SECONDS)
-    return _transfers.acquire(blocking=False)
 
 
 @csrf_exempt
@@ -106,21 +97,22 @@ def part(request: HttpRequest, ticket: str) -> HttpResponse:
         return _refuse(
             400, f"Part {number} is {submission.part_length(number)} bytes; send exactly that."
         )
-    if not _take_thread(request):
+    transfer = begin_transfer(request, f"{key}-{number}")
+    if transfer is None:
         return _refuse(503, BUSY)
     try:
-        store.receive(submission, number, lambda count: _read(request, count))
+        store.receive(submission, number, transfer.read)
     except EOFError:
         return _refuse(408, "The part did not arrive whole. Send it again.")
+    except PartDamaged:
+        log.warning("submission=%s part %d arrived damaged", key, number)
+        return _refuse(400, "The part does not have the SHA-256 given for it. Send it again.")
+    except UploadLost:
+        return _refuse(404, "The store no longer has this upload. Ask which parts are stored.")
     finally:
-        _transfers.release()
+        transfer.end()
+    budget.count_part(submission, number)
     return HttpResponse()
-
-
-def _read(request: HttpRequest, count: int) -> bytes:
-    with suppress(OSError):  # the client's connection, not our disk
-        return request.read(count)
-    return b""
 
 
 def _refuse(status: int, detail: str) -> JsonResponse:

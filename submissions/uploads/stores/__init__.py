@@ -4,9 +4,9 @@ from functools import cache
 
 from django.conf import settings
 
-from submissions.uploads.stores.base import PartStore, StoreError
+from submissions.uploads.stores.base import PartStore, StoreError, UploadLost
 
-__all__ = ["PartStore", "StoreError", "part_store"]
+__all__ = ["PartStore", "StoreError", "UploadLost", "part_store"]
 
 
 def part_store() -> PartStore:

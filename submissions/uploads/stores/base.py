@@ -11,6 +11,10 @@ class StoreError(Exception):
     """The store is unavailable, full or refusing, perhaps briefly. The message is for operators."""
 
 
+class UploadLost(StoreError):
+    """The store answers, but no longer has the upload."""
+
+
 class PartStore(Protocol):
     """Every method may be repeated, and may raise `StoreError`."""
 
@@ -31,7 +35,13 @@ class PartStore(Protocol):
         """Part number to length; None if the store no longer has the upload."""
 
     def join(self, submission: Submission) -> None:
-        """Makes the archive from the parts, unless it is there already."""
+        """Makes the archive from the parts, unless that is done. May raise `UploadLost`."""
+
+    def reopen(self, submission: Submission, kept: list[int]) -> str:
+        """The handle of a new upload that has these parts of the archive, and will replace it."""
+
+    def abort(self, submission: Submission, handle: str) -> None:
+        """Lets go of a handle that will not be used."""
 
     def open(self, submission: Submission) -> IO[bytes]:
         """The archive as a local file. A copy has no name, and so cannot outlive its process."""

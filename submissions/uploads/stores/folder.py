@@ -1,5 +1,6 @@
 """Parts and archives in a local folder. Parts stream through Django."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -14,11 +15,15 @@ from django.core.files.storage import storages
 from django.urls import reverse
 
 from submissions.models import Submission
-from submissions.uploads.stores.base import StoreError
+from submissions.uploads.stores.base import StoreError, UploadLost
 from validation.limits import MIB
 
 PART_SIGNER = signing.TimestampSigner(salt="memboard.part")
 DOWNLOAD_SIGNER = signing.TimestampSigner(salt="memboard.download")
+
+
+class PartDamaged(Exception):
+    """Its bytes do not have the hash that its client declared."""
 
 
 @contextmanager
@@ -75,14 +80,21 @@ class FolderStore:
 
     @_errors()
     def receive(self, submission: Submission, number: int, read: Callable[[int], bytes]) -> None:
-        """Raises EOFError if the body ends early."""
+        """Raises `PartDamaged`, `UploadLost`, or EOFError if the body ends early."""
         folder = self._parts(submission)
+        if not folder.exists() and self.stored_parts(submission) is None:
+            raise UploadLost("The upload's folder is gone")
+        declared = submission.parts.filter(number=number).values_list("sha256", flat=True).first()
+        digest = hashlib.sha256()
         left = submission.part_length(number)
         with _written_whole(folder, folder / str(number)) as out:
             while left:
                 if not (block := read(min(left, MIB))):
                     raise EOFError
+                digest.update(block)
                 left -= out.write(block)
+            if declared and digest.hexdigest() != declared:
+                raise PartDamaged
 
     @_errors()
     def stored_parts(self, submission: Submission) -> dict[int, int] | None:
@@ -97,14 +109,33 @@ class FolderStore:
     def join(self, submission: Submission) -> None:
         folder = self._parts(submission)
         archive = self._root() / submission.archive_key
-        if not archive.exists():
+        if len(self.stored_parts(submission) or ()) == submission.part_count:
             for draft in folder.glob("draft-*"):
                 draft.unlink(missing_ok=True)
-            with _written_whole(folder, archive) as out:
+            # Another worker that joins it too may take away this draft, and the parts.
+            with suppress(FileNotFoundError), _written_whole(folder, archive) as out:
                 for number in range(1, submission.part_count + 1):
                     with (folder / str(number)).open("rb") as part:
                         shutil.copyfileobj(part, out, MIB)
+        if not archive.exists():
+            raise UploadLost("Parts are missing, and there is no archive")
         shutil.rmtree(folder, ignore_errors=True)
+
+    @_errors()
+    def reopen(self, submission: Submission, kept: list[int]) -> str:
+        handle = self.begin(submission)
+        folder = self._parts(submission)
+        for number in kept:
+            with (
+                self.open(submission) as archive,
+                _written_whole(folder, folder / str(number)) as out,
+            ):
+                archive.seek((number - 1) * submission.part_size)
+                out.write(archive.read(submission.part_length(number)))
+        return handle
+
+    def abort(self, submission: Submission, handle: str) -> None:
+        """A submission has one folder for all its uploads, so there is nothing to let go of."""
 
     @_errors()
     def open(self, submission: Submission) -> IO[bytes]:

@@ -1,10 +1,11 @@
 """Parts and archives in an S3 bucket. Parts go straight to it, as one multipart upload."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import boto3
+import httpx
 from boto3.exceptions import Boto3Error
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
@@ -13,10 +14,31 @@ from django.core.files.storage import storages
 from django.utils.http import content_disposition_header
 
 from submissions.models import Submission
-from submissions.uploads.stores.base import DOWNLOAD_SECONDS, StoreError
+from submissions.uploads.stores.base import DOWNLOAD_SECONDS, StoreError, UploadLost
 
-# Long enough for a finished upload to wait out the workers' outage, since they join the parts.
-ABORT_AFTER_DAYS = 14
+ABORT_AFTER_DAYS = 14  # well past the week that an upload may take
+DENIED = ("403", "AccessDenied")
+# The IAM action that each call needs. A reply to HEAD has no body that could name it.
+RIGHTS = {
+    "AbortMultipartUpload": "s3:AbortMultipartUpload",
+    "CompleteMultipartUpload": "s3:PutObject",
+    "CreateBucket": "s3:CreateBucket",
+    "CreateMultipartUpload": "s3:PutObject",
+    "DeleteObject": "s3:DeleteObject",
+    "GetBucketCors": "s3:GetBucketCORS",
+    "GetBucketLifecycleConfiguration": "s3:GetLifecycleConfiguration",
+    "GetObject": "s3:GetObject",
+    "HeadBucket": "s3:ListBucket",
+    "HeadObject": "s3:GetObject and s3:ListBucket",
+    "ListParts": "s3:ListMultipartUploadParts (and kms:Decrypt, with SSE-KMS)",
+    "PutBucketCors": "s3:PutBucketCORS",
+    "PutBucketLifecycleConfiguration": "s3:PutLifecycleConfiguration",
+    "UploadPartCopy": "s3:GetObject and s3:PutObject",
+}
+WITHOUT_RULE = {
+    "CORSConfiguration": "MinIO has none, and allows every origin. memboard doctor tries it.",
+    "LifecycleConfiguration": "It is only a backstop: the sweep frees abandoned uploads.",
+}
 
 
 @contextmanager
@@ -24,8 +46,13 @@ def _errors(*harmless: str) -> Iterator[None]:
     try:
         yield
     except ClientError as error:
-        if error.response["Error"].get("Code") not in harmless:
-            raise StoreError(str(error)) from error
+        code = error.response["Error"].get("Code")
+        if code in harmless:
+            return
+        advice = ""
+        if code in DENIED and (right := RIGHTS.get(error.operation_name)):
+            advice = f". Check the keys, and that they have the right {right} on the bucket."
+        raise StoreError(f"{error}{advice}") from error
     except (BotoCoreError, Boto3Error, OSError) as error:
         raise StoreError(str(error)) from error
 
@@ -40,9 +67,8 @@ class S3Store:
     def __init__(self) -> None:
         self._bucket = settings.S3["bucket"]
         self._s3 = _client(settings.S3["endpoint"])
-        self._patient = _client(
-            settings.S3["endpoint"], read_timeout=900
-        )  # joining can take minutes
+        # Joining can take minutes.
+        self._patient = _client(settings.S3["endpoint"], read_timeout=900)
         self._signer = _client(settings.S3["public_endpoint"])  # the host is part of a signature
 
     def _object(self, submission: Submission) -> dict[str, str]:
@@ -55,6 +81,7 @@ class S3Store:
         """Rules that the bucket has already are left alone."""
         if not self._bucket_exists():
             self._create_bucket()
+            self.check()
         cors = {
             "AllowedOrigins": [settings.PUBLIC_URL or "*"],
             "AllowedMethods": ["PUT"],
@@ -91,14 +118,30 @@ class S3Store:
             with _errors():
                 getattr(self._s3, f"put_{call}")(Bucket=self._bucket, **{name: rules})
         except StoreError as error:
-            return f"Could not set the bucket's {name}; see docs/deployment.md. {error}"
+            return f"Could not set the bucket's {name}. {WITHOUT_RULE[name]} {error}"
         return ""
 
     def _bucket_exists(self) -> bool:
         with _errors("404", "NoSuchBucket"):
-            self._s3.head_bucket(Bucket=self._bucket)
+            answer = self._s3.head_bucket(Bucket=self._bucket)
+            self._check_region(answer.get("BucketRegion"))
             return True
         return False
+
+    def _check_region(self, region: str | None) -> None:
+        """botocore follows the bucket to its region, but signs URLs for the one it was given.
+
+        A signed URL has the last word, since a store may take more names than it gives.
+        """
+        if region in (None, "", settings.S3["region"]):
+            return
+        url = self._s3.generate_presigned_url("head_bucket", {"Bucket": self._bucket})
+        with suppress(httpx.HTTPError):  # which says nothing about the region
+            if httpx.head(url).status_code in (301, 400):
+                raise StoreError(
+                    f"The bucket is in {region}, and uploads are signed for "
+                    f"{settings.S3['region']}. Set AWS_S3_REGION_NAME={region}."
+                )
 
     def check(self) -> None:
         if not self._bucket_exists():
@@ -130,24 +173,54 @@ class S3Store:
 
     def stored_parts(self, submission: Submission) -> dict[int, int] | None:
         parts = self._list(submission)
-        return None if parts is None else {part["PartNumber"]: part["Size"] for part in parts}
+        if parts is None or (not parts and self._is_forgotten(submission)):
+            return None
+        return {part["PartNumber"]: part["Size"] for part in parts}
+
+    def _is_forgotten(self, submission: Submission) -> bool:
+        """For an upload that it has lost, SeaweedFS lists no parts and gives no error."""
+        with _errors(*DENIED, "NotImplemented"):  # other stores do not need the question
+            found = self._s3.list_multipart_uploads(
+                Bucket=self._bucket, Prefix=submission.archive_key
+            )
+            return not found.get("Uploads")
+        return False
 
     def join(self, submission: Submission) -> None:
-        if self._is_joined(submission):
-            return
         parts = [
             {"PartNumber": part["PartNumber"], "ETag": part["ETag"]}
             for part in self._list(submission) or ()
         ]
         if len(parts) == submission.part_count:
-            with _errors("NoSuchUpload"):  # as some stores answer a repeated Complete
+            # As stores answer when another worker's Complete has come first.
+            with _errors("NoSuchUpload", "InvalidPart"):
                 self._patient.complete_multipart_upload(
                     **self._upload(submission), MultipartUpload={"Parts": parts}
                 )
         if not self._is_joined(submission):
-            raise StoreError(
+            raise UploadLost(
                 f"The store has {len(parts)} of {submission.part_count} parts, and no archive"
             )
+
+    @_errors()
+    def reopen(self, submission: Submission, kept: list[int]) -> str:
+        handle = self.begin(submission)
+        archive = self._object(submission)
+        for number in kept:
+            first = (number - 1) * submission.part_size
+            last = first + submission.part_length(number) - 1
+            self._patient.upload_part_copy(
+                **archive,
+                UploadId=handle,
+                PartNumber=number,
+                CopySource=archive,
+                CopySourceRange=f"bytes={first}-{last}",
+            )
+        return handle
+
+    def abort(self, submission: Submission, handle: str) -> None:
+        with _errors("NoSuchUpload"):
+            self._s3.abort_multipart_upload(**self._object(submission), UploadId=handle)
 
     def _is_joined(self, submission: Submission) -> bool:
         with _errors("404", "NoSuchKey"):
@@ -173,7 +246,6 @@ class S3Store:
 
     def delete(self, submission: Submission) -> None:
         if submission.upload_handle:
-            with _errors("NoSuchUpload"):
-                self._s3.abort_multipart_upload(**self._upload(submission))
+            self.abort(submission, submission.upload_handle)
         with _errors():
             self._s3.delete_object(**self._object(submission))

@@ -1,0 +1,60 @@
+"""Sharing the workers between submitters, who take turns. A submitter is an address.
+
+Re-runs of submissions whose address has been erased count as one submitter.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Count, Max, Min, QuerySet
+from django.utils import timezone
+
+from submissions.models import Attempt, Heartbeat, State
+
+ADDRESS = "submission__address"
+NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Turn:
+    address: str
+    waiting: int
+
+
+def turns(waiting: QuerySet[Attempt]) -> list[Turn]:
+    """Whoever was served longest ago comes first, and among newcomers whoever came first."""
+    by_address = waiting.order_by().values_list(ADDRESS)
+    queues = list(by_address.annotate(Count("pk"), Min("due_at"), Min("pk")))
+    theirs = Attempt.objects.filter(submission__address__in=[queue[0] for queue in queues])
+    served_at = dict(theirs.order_by().values_list(ADDRESS).annotate(Max("started_at")))
+    queues.sort(key=lambda queue: (served_at.get(queue[0]) or NEVER, queue[2:]))
+    return [Turn(address, count) for address, count, *_ in queues]
+
+
+def position(address: str, own_ahead: int, waiting: QuerySet[Attempt]) -> int:
+    """Of an attempt that has so many of its submitter's own ahead of it. The first is 1."""
+    ahead = own_ahead
+    rounds = own_ahead + 1
+    for turn in turns(waiting):
+        if turn.address == address:
+            rounds = own_ahead  # those who follow it have one turn fewer
+        else:
+            ahead += min(turn.waiting, rounds)
+    return ahead + 1
+
+
+def at_their_share(worker: str) -> set[str]:
+    """The addresses that this worker must pass over, so that nobody holds every slot.
+
+    A worker keeps one of its own slots for others. Workers of one slot keep one between them.
+    """
+    running = Attempt.objects.filter(state=State.VALIDATING, lease_until__gt=timezone.now())
+    slots = settings.WORKER_CONCURRENCY
+    if slots > 1:
+        running = running.filter(worker=worker)
+    else:
+        lately = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
+        slots = Heartbeat.objects.filter(at__gt=lately).count()
+    held = running.order_by().values_list(ADDRESS).annotate(Count("pk"))
+    return {address for address, count in held if count >= slots - 1}

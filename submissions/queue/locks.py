@@ -1,0 +1,13 @@
+"""Locks for decisions that count rows, which no row's lock can cover."""
+
+from django.db import connection
+
+QUOTA_LOCK = 0x6D656D01
+CLAIM_LOCK = 0x6D656D03
+
+
+def lock_until_commit(lock: int) -> None:
+    """On SQLite every transaction holds the write lock anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock])
