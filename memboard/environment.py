@@ -7,7 +7,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 import environ
 import platformdirs
@@ -135,11 +135,13 @@ def database(folder: Path) -> dict[str, Any]:
                 "DATABASE_URL names no database: postgres://USER:PASSWORD@HOST/NAME is expected."
             )
         options = {"connect_timeout": 5, "tcp_user_timeout": 30_000, **config.get("OPTIONS", {})}
-        # A frozen process must not hold the board's lock for ever.
-        options["options"] = (
-            f"-c idle_in_transaction_session_timeout=20s {options.get('options', '')}"
-        )
-        return {**config, "OPTIONS": options, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
+        return {
+            **config,
+            "OPTIONS": options,
+            "CONN_MAX_AGE": 60,
+            "CONN_HEALTH_CHECKS": True,
+            "DISABLE_SERVER_SIDE_CURSORS": True,  # which a pooler such as PgBouncer would lose
+        }
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": folder / "memboard.sqlite3",
@@ -152,9 +154,22 @@ def database(folder: Path) -> dict[str, Any]:
     }
 
 
+def redis_url() -> str:
+    """Kombu verifies no certificate unless the address says so."""
+    address = url("REDIS_URL", "redis", "rediss")
+    query = urlsplit(address).query
+    if not address.startswith("rediss:") or "ssl_cert_reqs" in parse_qs(query):
+        return address
+    verifying = "ssl_cert_reqs=required"
+    if "ssl_check_hostname" not in parse_qs(query):
+        verifying += "&ssl_check_hostname=true"
+    return f"{address}{'&' if query else '?'}{verifying}"
+
+
 def s3() -> dict[str, Any]:
     """Empty for the folder store. boto3 finds the credentials itself."""
-    bucket, endpoint = text("AWS_STORAGE_BUCKET_NAME"), url("AWS_S3_ENDPOINT_URL", "http", "https")
+    bucket = text("AWS_STORAGE_BUCKET_NAME")
+    endpoint = url("AWS_S3_ENDPOINT_URL", "http", "https")
     if not bucket:
         if endpoint:
             raise SettingError("AWS_S3_ENDPOINT_URL is set, but AWS_STORAGE_BUCKET_NAME is not.")
@@ -163,15 +178,16 @@ def s3() -> dict[str, Any]:
         raise SettingError("AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY must be set together.")
     if endpoint and not text("AWS_ACCESS_KEY_ID"):
         raise SettingError("AWS_S3_ENDPOINT_URL needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.")
-    region = text("AWS_S3_REGION_NAME", "us-east-1")
+    endpoint = endpoint or url("AWS_ENDPOINT_URL_S3", "http", "https")
+    endpoint = endpoint or url("AWS_ENDPOINT_URL", "http", "https")
+    region = text("AWS_S3_REGION_NAME") or text("AWS_REGION")
+    region = region or text("AWS_DEFAULT_REGION", "us-east-1")
     public = url("MEMBOARD_S3_PUBLIC_URL", "http", "https", bare=True) or endpoint
-    on_aws = [f"https://{bucket}.s3.amazonaws.com", f"https://{bucket}.s3.{region}.amazonaws.com"]
-    return {
+    store: dict[str, Any] = {
         "bucket": bucket,
         "region": region,
         "endpoint": endpoint or None,
         "public_endpoint": public or None,
-        "origins": ["://".join(urlsplit(public)[:2])] if public else on_aws,
         "client": {
             "signature_version": "s3v4",  # version 2 would not sign a part's length
             # Some compatible stores refuse boto3's default.
@@ -183,12 +199,43 @@ def s3() -> dict[str, Any]:
             "retries": {"mode": "standard", "total_max_attempts": 2},
         },
     }
+    return {**store, "origins": ["://".join(urlsplit(public or _signed_url(store))[:2])]}
+
+
+def _signed_url(store: dict[str, Any]) -> str:
+    """Only botocore knows the host for each bucket name and region. Signing sends nothing."""
+    import boto3
+    from botocore.config import Config
+    from botocore.exceptions import BotoCoreError
+
+    try:
+        signer = boto3.Session("unused", "unused").client(
+            "s3", store["region"], config=Config(**store["client"])
+        )
+        return signer.generate_presigned_url("put_object", {"Bucket": store["bucket"], "Key": "a"})
+    except (BotoCoreError, ValueError) as error:
+        raise SettingError(f"AWS_STORAGE_BUCKET_NAME or its region is wrong: {error}") from None
+
+
+def _is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost" or host.endswith(".localhost")
+
+
+def require_public_store(s3: dict[str, Any], site: str) -> None:
+    if any(map(_is_loopback, s3.get("origins", ()))) and not _is_loopback(site):
+        raise SettingError(
+            "MEMBOARD_S3_PUBLIC_URL must give the store's public https address: "
+            f"each visitor would send parts to {s3['origins'][0]}, on their own machine."
+        )
 
 
 def require_secure_store(s3: dict[str, Any]) -> None:
     """Browsers let an https page upload only to https, or to their own machine."""
-    for origin in map(urlsplit, s3.get("origins", ())):
-        if origin.scheme != "https" and origin.hostname not in ("localhost", "127.0.0.1", "::1"):
+    for origin in s3.get("origins", ()):
+        if not origin.startswith("https:") and not _is_loopback(origin):
             raise SettingError(
                 "MEMBOARD_S3_PUBLIC_URL must give the store's https address, "
                 "since the site is public."

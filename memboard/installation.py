@@ -3,11 +3,11 @@
 import fcntl
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connections
 
 from leaderboard.board.lock import board_locked
 from leaderboard.imports.shipped import load_reference
@@ -25,13 +25,14 @@ log = logging.getLogger(__name__)
 def _alone() -> Iterator[None]:
     with (settings.DATA_DIR / "setup.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
-            if connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    cursor.execute("SELECT pg_advisory_lock(%s)", [SETUP_LOCK])
+        with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as holder:
+            if holder.vendor == "postgresql":
+                # In a transaction, since a pooler would keep a session's lock after we had left.
+                holder.set_autocommit(False)
+                with holder.cursor() as cursor:
+                    cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+                    cursor.execute("SELECT pg_advisory_xact_lock(%s)", [SETUP_LOCK])
             yield
-        finally:
-            connection.close()  # which releases the lock
 
 
 def prepare_database() -> None:

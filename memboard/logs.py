@@ -9,8 +9,10 @@ SECRETS = re.compile(
 )
 
 
+def redact(text: str) -> str:
+    return SECRETS.sub(lambda match: f"{match['kept'] or match['login']}***", text)
+
+
 class Redacting(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return SECRETS.sub(
-            lambda match: f"{match['kept'] or match['login']}***", super().format(record)
-        )
+        return redact(super().format(record))

@@ -65,6 +65,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "submissions.middleware.client_address",
+    "submissions.middleware.probes_at_any_host",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -131,16 +132,9 @@ if S3:
         },
     }
 
-CACHES = {
-    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"},
-    "pages": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "LOCATION": "pages",
-        "OPTIONS": {"MAX_ENTRIES": 100},
-    },
-}
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 
-CELERY_BROKER_URL = environment.url("REDIS_URL", "redis", "rediss") or "filesystem://localhost"
+CELERY_BROKER_URL = environment.redis_url() or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
 if CELERY_BROKER_URL == "filesystem://localhost":
     CELERY_BROKER_TRANSPORT = "submissions.queue.folder_broker:Transport"
@@ -191,6 +185,7 @@ CONTENT_SECURITY_POLICY = {
 
 if PUBLIC_URL:
     environment.require_secure_store(S3)
+    environment.require_public_store(S3, PUBLIC_URL)
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")

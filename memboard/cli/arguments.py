@@ -87,6 +87,12 @@ def _address(parser: ArgumentParser) -> None:
     add("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
 
 
+def _doctor(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--url", default="", help="the site's address (default: the public one, or loopback's)")
+    add("--mail-to", default="", metavar="ADDRESS", help="also send a test message")
+
+
 def _release(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     add = actions.add_parser("add", help="verify a release and install it").add_argument
@@ -123,6 +129,7 @@ COMMANDS = {
     "worker": Command("run a worker alone"),
     "sweep": Command("run the sweep alone"),
     "setup": Command("migrate the database, load the published rows and prepare the storage"),
+    "doctor": Command("try a deployment as a visitor would, and name what to change", _doctor),
     "release": Command("install, list or remove releases", _release),
     "revalidate": Command("queue a new attempt for submissions", _revalidate),
     "manage": Command("run a Django command, such as createsuperuser", _manage, "operate:manage"),

@@ -1,5 +1,6 @@
 """`memboard serve`: set up, then keep a web server, a worker and the sweep running."""
 
+import atexit
 import os
 import shlex
 import shutil
@@ -11,7 +12,7 @@ import time
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -26,6 +27,7 @@ from memboard.server.web import bracketed
 SUPERVISOR = "MEMBOARD_SUPERVISOR_PID"
 STOP_SECONDS = 6
 START_SECONDS = 60
+WATCH_SECONDS = 0.5
 
 
 class Children:
@@ -91,17 +93,22 @@ def serve(host: str, port: int) -> None:
 
 
 def end_with_supervisor() -> None:
-    """Under `memboard serve`, a process ends when its supervisor does, however that came about."""
+    """Under `memboard serve`, a process ends when its supervisor does, however that came about.
 
-    def watch(supervisor: int) -> None:
-        while os.getppid() == supervisor:
-            time.sleep(0.5)
-        os.kill(os.getpid(), signal.SIGTERM)
+    A timer watches, since gunicorn forks, and forking beside a thread may abort on macOS.
+    """
+
+    def watch(*signal_arguments: object) -> None:
+        if os.getppid() != int(os.environ[SUPERVISOR]):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            os.kill(os.getpid(), signal.SIGTERM)
 
     # The supervisor's own signal follows Ctrl-C. gunicorn and Celery set handlers of their own.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if SUPERVISOR in os.environ:
-        Thread(target=watch, args=[int(os.environ[SUPERVISOR])], daemon=True).start()
+        signal.signal(signal.SIGALRM, watch)
+        signal.setitimer(signal.ITIMER_REAL, WATCH_SECONDS, WATCH_SECONDS)
+        atexit.register(signal.setitimer, signal.ITIMER_REAL, 0)
 
 
 def _stop_on_signals() -> Event:

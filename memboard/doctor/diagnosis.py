@@ -1,0 +1,37 @@
+"""What a trial of one part of a deployment comes to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from django.db import Error
+
+from leaderboard.refusals import Refusal
+from memboard.logs import redact
+from submissions.uploads.stores import StoreError
+
+
+class Broken(Exception):
+    """The message says what was found and what to change."""
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    part: str
+    works: bool
+    message: str
+
+    def __str__(self) -> str:
+        return f"{'ok' if self.works else 'FIX':<4}{self.part:<10}{redact(self.message)}"
+
+
+def diagnose(part: str, trial: Callable[[], str]) -> Diagnosis:
+    """A trial gives what it saw working, or raises."""
+    try:
+        return Diagnosis(part, True, trial())
+    except (Broken, StoreError) as error:
+        message = str(error)
+    except Refusal as refusal:
+        message = refusal.message
+    except Error:
+        message = "Not tried, since it needs the database."
+    return Diagnosis(part, False, " ".join(message.split()))
