@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.runs import slow_archive, with_comment
+from tests.support.services import OTHER_SERVERS
 from tests.support.stack import stack_for
 
 
@@ -35,9 +36,14 @@ def production(stack):
 
 
 def pytest_collection_modifyitems(items):
-    """A test that asks for `production` has nothing to show on the embedded stack."""
+    """A test that asks for `production` has nothing to show on the embedded stack.
+
+    A run on the other servers leaves out the embedded stack, which uses none of them.
+    """
 
     def applies(item):
+        if OTHER_SERVERS and "embedded" in item.name:
+            return False
         if "production" not in item.fixturenames:
             return True
         return item.callspec.params["shared_stack"] == "production"

@@ -159,13 +159,17 @@ def test_out_of_time_fails_with_that_cause_and_holds_up_nobody(stack, data, name
     with worker_with(stack, MEMBOARD_VALIDATOR_SECONDS="6"):
         receipt = stack.upload(data, name)
         stack.catch_validator()
-        stack.assert_accepted_once(stack.upload(with_comment(archive(), name), f"{name} 2"))
+        second = stack.upload(with_comment(archive(), f"{name} 3"), f"{name} 3")
+        other = stack.upload(with_comment(archive(), name), f"{name} 2", address="192.0.2.7")
+        stack.assert_accepted_once(other)
+        assert stack.status(second)["status"] == "queued"
         assert stack.status(receipt)["status"] == "validating"
         status = stack.settled(receipt)
     assert status["status"] == "failed"
     assert "ran out of time: its limit is 6 seconds" in status["message"]
     stack.run("revalidate", receipt["id"])
     assert stack.assert_accepted_once(receipt, attempts=2) == ["failed", "accepted"]
+    stack.assert_accepted_once(second)
 
 
 def test_logs_name_the_submission_and_no_secret(stack, data, name):

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from tests.support.runs import archive, with_ballast, with_comment
-from tests.support.services import Process, eventually, free_port
+from tests.support.services import OTHER_SERVERS, Process, eventually, free_port
 from tests.support.stack import MEMBOARD, Stack
 from tests.support.wire import bad_wire
 from validation.limits import MIB
@@ -124,6 +124,21 @@ def test_command_whose_upload_another_has_finished_gets_the_same_verdict(stack, 
     accepted_once(stack, receipt, file, name)
 
 
+@pytest.mark.parametrize("when", ["while it runs", "before it is repeated"])
+def test_command_starts_again_when_the_store_has_lost_its_upload(stack, file, name, when):
+    stall = Stall(2)
+    with bad_wire(stack.port, stall) as server:
+        client = start_submit(stack, file, name, server)
+        receipt = wait_for_parts(stack, 2)
+        if when != "while it runs":
+            client.stop()
+        stack.lose_upload(receipt)
+        stall.released.set()
+        assert client.start().wait() == 0
+    assert stall.signed == set(range(1, 9))
+    assert accepted_once(stack, receipt, file, name) == ["accepted"]
+
+
 def test_server_restart_in_the_middle(stack, file, name):
     stall = Stall(3)
     with bad_wire(stack.port, stall) as server:
@@ -136,7 +151,9 @@ def test_server_restart_in_the_middle(stack, file, name):
 
 
 @pytest.mark.parametrize("kind", ["embedded", "production"])
-def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp_path, name):
+def test_late_or_damaged_part_is_sent_again_and_abandoned_upload_is_freed(
+    request, kind, tmp_path, name
+):
     services = request.getfixturevalue("production_services") if kind == "production" else None
     puts = []
     data = with_comment(archive(), name)
@@ -147,6 +164,8 @@ def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp
             puts.append(block)
             if len(puts) == 1:
                 time.sleep(3.2)
+        is_second_try_ending = len(puts) == 2 and block.endswith(data[-20:])
+        return "flip" if is_second_try_ending else None
 
     store_port = urlsplit(services.s3_url).port if services else 0
     with bad_wire(store_port, delay_first_put) as slow_store:
@@ -157,21 +176,22 @@ def test_expired_url_is_renewed_and_abandoned_upload_is_freed(request, kind, tmp
             Stack(tmp_path, services, **variables) as stack,
             bad_wire(stack.port, delay_first_put) as server,
         ):
-            puts.append("not this one")
+            puts.extend(["not this one"] * 2)
             abandoned = stack.send(data, "Abandoned")
             puts.clear()
             code, answer = stack.submit(tmp_path / "run.zip", name, "--wait", server=server)
             assert code == 0
             assert answer["status"] == "accepted"
-            assert len(puts) == 2
+            assert len(puts) == 3
+            assert answer["sha256"] == hashlib.sha256(data).hexdigest()
+            assert len(answer["attempts"]) == 1
             eventually(
                 lambda: f"submission={abandoned['id']} storage freed" in stack.log.read_text()
             )
             assert stack.status(abandoned)["status"] == "expired"
             assert stack.call(abandoned, "POST", "/complete").status_code == 410
             if services:
-                unfinished = stack.bucket().list_multipart_uploads(Bucket=stack.bucket_name)
-                assert not unfinished.get("Uploads")
+                assert not stack.multipart_uploads(abandoned)
             else:
                 assert not list((tmp_path / "data/store/parts").iterdir())
 
@@ -193,7 +213,10 @@ def test_no_archive_byte_passes_through_django(production, file, name):
     assert sum(sizes) < MIB  # the API's calls, one of which shows the file's ends
 
 
-def test_bucket_gets_its_cors_rule(production):
+def test_bucket_gets_its_cors_rule_or_setup_says_why_not(production):
+    if OTHER_SERVERS:
+        assert "MinIO has none, and allows every origin" in production.run("setup").stderr
+        return
     [rule] = production.bucket().get_bucket_cors(Bucket=production.bucket_name)["CORSRules"]
     assert rule["AllowedMethods"] == ["PUT"]
 

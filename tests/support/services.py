@@ -1,4 +1,8 @@
-"""Real PostgreSQL, Redis and SeaweedFS servers, on loopback and in temporary folders."""
+"""Real PostgreSQL, Redis and S3 servers, on loopback and in temporary folders.
+
+The store is SeaweedFS. With TEST_SERVERS=other it is MinIO in another region, and PostgreSQL is
+reached through PgBouncer.
+"""
 
 import json
 import os
@@ -20,12 +24,17 @@ import redis
 ROOT = Path(__file__).resolve().parents[2]
 S3_KEY = "test-key"
 S3_SECRET = "test-secret-of-the-store"
+OTHER_SERVERS = os.environ.get("TEST_SERVERS") == "other"
+REGION = "eu-west-1" if OTHER_SERVERS else "us-east-1"
+CONDA = (
+    "micromamba create -p .tools -c conda-forge seaweedfs docker-compose minio-server geckodriver"
+)
 INSTALL = {
+    **{name: f"apt-get install {name}" for name in ("firefox-esr", "openssl", "pgbouncer")},
     "chromium": "apt-get install chromium",
     **dict.fromkeys(("initdb", "pg_dump", "pg_restore"), "apt-get install postgresql"),
     "redis-server": "apt-get install redis-server",
-    "weed": "micromamba create -p .tools -c conda-forge seaweedfs",
-    "docker-compose": "micromamba create -p .tools -c conda-forge docker-compose",
+    **dict.fromkeys(("weed", "docker-compose", "minio", "geckodriver"), CONDA),
 }
 # Far apart for processes that start together, as the workers of one test run do.
 _FIRST_PORT = 20000 + os.getpid() % 11 * 1000
@@ -39,7 +48,12 @@ def unavailable(reason):
 
 
 def program(name):
-    places = [os.environ["PATH"], ROOT / ".tools/bin", *Path("/usr/lib/postgresql").glob("*/bin")]
+    places = [
+        os.environ["PATH"],
+        ROOT / ".tools/bin",
+        "/usr/sbin",
+        *Path("/usr/lib/postgresql").glob("*/bin"),
+    ]
     path = shutil.which(name, path=os.pathsep.join(map(str, places)))
     if not path:
         unavailable(f"{name} is not installed. Install it with: {INSTALL[name]}")
@@ -155,6 +169,45 @@ def postgres(folder):
     return Process(command, folder / "postgres.log", ready, signal.SIGQUIT, **as_user), address
 
 
+def _pgbouncer(folder, database_address):
+    """Gives the pooler, and its address less a database's name."""
+    port = free_port()
+    (folder / "users.txt").write_text('"test" "database-password"\n')
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\n* = host=127.0.0.1 port={httpx.URL(database_address).port}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        f"auth_type = trust\nauth_file = {folder / 'users.txt'}\npool_mode = transaction\n"
+        "server_login_retry = 0.5\nquery_wait_timeout = 3\nserver_idle_timeout = 5\n"
+    )
+    as_user = {"user": "postgres", "cwd": "/"} if os.geteuid() == 0 else {}
+    address = f"postgres://test:database-password@127.0.0.1:{port}"
+
+    def ready():
+        with psycopg.connect(f"{address}/postgres") as connection:
+            return connection.execute("SELECT 1").fetchone()
+
+    command = [program("pgbouncer"), folder / "pgbouncer.ini"]
+    return Process(command, folder / "pgbouncer.log", ready, **as_user), address
+
+
+def _minio(folder):
+    host = f"127.0.0.1:{free_port()}"
+    variables = {
+        "HOME": str(folder),
+        "MINIO_ROOT_USER": S3_KEY,
+        "MINIO_ROOT_PASSWORD": S3_SECRET,
+        "MINIO_SITE_REGION": REGION,
+        "MINIO_BROWSER": "off",
+        "MINIO_UPDATE": "off",
+    }
+
+    def ready():
+        return httpx.get(f"http://{host}/minio/health/cluster").is_success
+
+    command = [program("minio"), "server", "--quiet", "--address", host, folder / "s3"]
+    return Process(command, folder / "s3.log", ready, env=variables), f"http://{host}"
+
+
 def _seaweed(folder):
     ports = {name: free_port() for name in ("s3", "master", "volume", "filer")}
     identity = {"name": "test", "credentials": [{"accessKey": S3_KEY, "secretKey": S3_SECRET}]}
@@ -187,7 +240,7 @@ def _seaweed(folder):
 class Services:
     def __init__(self, folder):
         self.postgres, self._postgres_url = postgres(folder)
-        self.s3, self.s3_url = _seaweed(folder)
+        self.s3, self.s3_url = _minio(folder) if OTHER_SERVERS else _seaweed(folder)
         port = free_port()
         self.redis_url = f"redis://127.0.0.1:{port}"
         command = [program("redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", ""]
@@ -195,6 +248,9 @@ class Services:
             command, folder / "redis.log", redis.from_url(self.redis_url).ping, cwd=folder
         )
         self.servers = (self.postgres, self.s3, self.redis)
+        if OTHER_SERVERS:
+            pooler, self._postgres_url = _pgbouncer(folder, self._postgres_url)
+            self.servers += (pooler,)
         self._count = 0
 
     def environment(self):
@@ -208,6 +264,7 @@ class Services:
             "REDIS_URL": f"{self.redis_url}/{self._count % 16}",
             "AWS_STORAGE_BUCKET_NAME": name,
             "AWS_S3_ENDPOINT_URL": self.s3_url,
+            "AWS_REGION": REGION,
             "AWS_ACCESS_KEY_ID": S3_KEY,
             "AWS_SECRET_ACCESS_KEY": S3_SECRET,
         }

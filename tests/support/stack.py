@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from urllib.parse import urljoin
 import boto3
 import httpx
 
-from tests.support.services import S3_KEY, S3_SECRET, Process, eventually, free_port
+from tests.support.services import REGION, S3_KEY, S3_SECRET, Process, eventually, free_port
 
 MEMBOARD = [sys.executable, "-m", "memboard"]
 PASSWORD = "a-password-for-tests"
@@ -23,6 +24,7 @@ QUICK_SETTINGS = {
     "MEMBOARD_LEASE_SECONDS": "3",
     "MEMBOARD_UPLOADS_PER_DAY": "100000",
     "MEMBOARD_WEB_PROCESSES": "2",
+    "MEMBOARD_TRUSTED_PROXIES": "127.0.0.1",  # so that a test can speak for several submitters
 }
 
 
@@ -97,7 +99,22 @@ class Stack:
 
     def bucket(self):
         keys = {"aws_access_key_id": S3_KEY, "aws_secret_access_key": S3_SECRET}
-        return boto3.client("s3", "us-east-1", endpoint_url=self.services.s3_url, **keys)
+        return boto3.client("s3", REGION, endpoint_url=self.services.s3_url, **keys)
+
+    def lose_upload(self, receipt):
+        """As a store does that drops an unfinished upload."""
+        if not self.services:
+            shutil.rmtree(self.folder / "data/store/parts" / receipt["id"])
+            return
+        for upload in self.multipart_uploads(receipt):
+            self.bucket().abort_multipart_upload(
+                Bucket=self.bucket_name, Key=upload["Key"], UploadId=upload["UploadId"]
+            )
+
+    def multipart_uploads(self, receipt):
+        key = f"archives/{receipt['id']}"
+        found = self.bucket().list_multipart_uploads(Bucket=self.bucket_name, Prefix=key)
+        return found.get("Uploads", [])
 
     def add_maintainer(self):
         environment = {**self.env, "DJANGO_SUPERUSER_PASSWORD": PASSWORD}
@@ -138,33 +155,36 @@ class Stack:
             method, f"/api/v1/submissions/{receipt['id']}{suffix}", headers=headers, **options
         )
 
-    def begin(self, data, memory):
-        description = {"memory": memory, "harness": "Hermes"}
+    def begin(self, data, memory, address=None, **description):
+        description = {"memory": memory, "harness": "Hermes", **description}
         body = {
             "benchmark": "dolphinbench",
             "release": "demo",
             "size": len(data),
             "description": description,
         }
-        created = self.http.post("/api/v1/submissions", json=body).raise_for_status().json()
+        headers = {"X-Forwarded-For": address} if address else {}
+        response = self.http.post("/api/v1/submissions", json=body, headers=headers)
+        created = response.raise_for_status().json()
         return {**created, "memory": memory, "sha256": hashlib.sha256(data).hexdigest()}
 
-    def part_url(self, receipt, number=1):
-        response = self.call(receipt, "POST", "/parts", json={"parts": [{"number": number}]})
+    def part_url(self, receipt, number=1, sha256=""):
+        part = {"number": number, "sha256": sha256}
+        response = self.call(receipt, "POST", "/parts", json={"parts": [part]})
         urls = response.raise_for_status().json()["urls"]
         return urljoin(self.url, urls[str(number)])
 
-    def send(self, data, memory):
+    def send(self, data, memory, **options):
         """Up to, but not including, Complete. For a file of one part."""
-        receipt = self.begin(data, memory)
+        receipt = self.begin(data, memory, **options)
         eventually(
             lambda: self.http.put(self.part_url(receipt), content=data).is_success,
             errors=httpx.HTTPError,
         )
         return receipt
 
-    def upload(self, data, memory):
-        receipt = self.send(data, memory)
+    def upload(self, data, memory, **options):
+        receipt = self.send(data, memory, **options)
         self.call(receipt, "POST", "/complete").raise_for_status()
         return receipt
 

@@ -10,7 +10,8 @@ from threading import Thread
 def bad_wire(port, meddle):
     """Gives the proxy's address.
 
-    `meddle` sees each block sent to `port`, and may answer `cut` or `lose reply`.
+    `meddle` sees each block sent to `port`, and may answer `cut`, `lose reply` or `flip`,
+    which changes a bit of the block's last byte.
     """
 
     class Relay(socketserver.BaseRequestHandler):
@@ -24,6 +25,8 @@ def bad_wire(port, meddle):
                         break
                     if verdict == "lose reply":
                         self.lose_reply = True
+                    if verdict == "flip":
+                        block = block[:-1] + bytes([block[-1] ^ 1])
                     upstream.sendall(block)
                 upstream.shutdown(socket.SHUT_RDWR)
 
