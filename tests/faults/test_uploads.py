@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from tests.support.runs import archive, with_ballast, with_comment
-from tests.support.services import OTHER_SERVERS, Process, eventually, free_port
+from tests.support.services import OTHER_SERVERS, Process, eventually
 from tests.support.stack import MEMBOARD, Stack
 from tests.support.wire import bad_wire
 from validation.limits import MIB
@@ -221,7 +221,7 @@ def test_bucket_gets_its_cors_rule_or_setup_says_why_not(production):
     assert rule["AllowedMethods"] == ["PUT"]
 
 
-def test_no_server_means_exit_2_with_a_reason(stack, file, name):
-    code, answer = stack.submit(file, name, server=f"http://127.0.0.1:{free_port()}")
+def test_no_server_means_exit_2_with_a_reason(tmp_path, file, name):
+    code, answer = Stack(tmp_path).submit(file, name)  # which was never started
     assert code == 2
     assert "No answer from 127.0.0.1" in answer["error"]

@@ -41,6 +41,14 @@ def test_public_site_passes_the_deploy_check(tmp_path):
             "MEMBOARD_PART_BYTES",
             {"MEMBOARD_PART_BYTES": "1MiB", **STORE, "AWS_S3_ENDPOINT_URL": "http://127.0.0.1:1"},
         ),
+        (
+            "MEMBOARD_S3_PUBLIC_URL",
+            {
+                **STORE,
+                "AWS_S3_ENDPOINT_URL": "http://localhost:1",
+                "MEMBOARD_PUBLIC_URL": "https://example.com",
+            },
+        ),
         ("REDIS_URL", {"REDIS_URL": "redis://:hunter2@127.0.0.1:port"}),
         ("DATABASE_URL", {"DATABASE_URL": "mysql://me:hunter2@127.0.0.1/db"}),
         ("DATABASE_URL", {"DATABASE_URL": f"postgres://me:hunter2@127.0.0.1:{free_port()}/db"}),

@@ -10,7 +10,6 @@ import pytest
 from tests.support.stack import Stack
 
 THREADS = 8
-TRANSFERS = 6
 STALLED = 40
 BODY_CUT_SHORT = b" HTTP/1.1\r\nHost: localhost\r\nContent-Length: 100000\r\n\r\nx"
 
@@ -39,19 +38,21 @@ def pages_are_served(stack):
     return all(stack.http.get("/benchmarks/dolphinbench/", timeout=20).is_success for _ in range(6))
 
 
-def test_slow_uploads_past_the_limit_are_told_to_try_again(stack):
+def test_stalled_puts_to_one_part_take_one_slot(stack):
     receipt = stack.begin(bytes(100_000), "Slow")
     path = httpx.URL(stack.part_url(receipt)).raw_path
     with stalled(stack, b"PUT " + path + BODY_CUT_SHORT) as connections:
         assert pages_are_served(stack)
         waiting = set(connections)
         answers = []
-        while len(waiting) > TRANSFERS:
+        while len(waiting) > 1:
             answered, _, _ = select.select(waiting, [], [], 20)
             assert answered
             answers += [connection.recv(12) for connection in answered]
             waiting -= set(answered)
-        assert answers == [b"HTTP/1.1 503"] * (STALLED - TRANSFERS)
+        assert answers == [b"HTTP/1.1 503"] * (STALLED - 1)
+        other = stack.begin(b"part", "Other")
+        assert stack.http.put(stack.part_url(other), content=b"part").is_success
 
 
 @pytest.mark.parametrize(
@@ -69,3 +70,9 @@ def test_slow_uploads_past_the_limit_are_told_to_try_again(stack):
 def test_silent_clients_do_not_starve_the_pages(stack, sent):
     with stalled(stack, sent):
         assert pages_are_served(stack)
+
+
+def test_doctor_tries_the_folder_store_through_the_site(stack):
+    done = stack.run("doctor", "--url", stack.url)
+    assert done.returncode == 0, done.stdout
+    assert f"sent to {stack.url}, joined, read and deleted" in done.stdout

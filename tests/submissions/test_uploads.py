@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import ipaddress
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -12,6 +13,7 @@ from submissions.models import Submission
 from submissions.queue import attempts, sweep
 from submissions.queue.attempts import Failure
 from submissions.queue.worker import work_off_queue
+from submissions.uploads import budget, recovery
 from submissions.uploads.stores.folder import FolderStore
 from tests.support.portal import begin, board, create, submit, upload
 from tests.support.runs import archive
@@ -98,11 +100,12 @@ def test_refused_before_any_byte(request_fields, code, words):
 
 def test_quota_spares_other_addresses_and_our_own_failures(settings):
     settings.UPLOADS_PER_DAY = 2
+    settings.RETRIES = 0
     upload()
     begin()
     assert "limit of 2 uploads a day" in create(1).json()["detail"]
     assert create(1, meta={"REMOTE_ADDR": "127.0.0.2"}).status_code == 201
-    attempts.fail(attempts.claim("worker"), Failure("Ours.", hit_limit=True))
+    attempts.fail(attempts.claim("worker"), Failure("Ours."))
     assert [create(1).status_code for _ in range(2)] == [201, 429]
     Submission.objects.update(created_at=timezone.now() - timedelta(hours=25))
     assert create(1).status_code == 201
@@ -142,7 +145,8 @@ def test_retention_frees_only_archives_that_back_no_row(settings):
     rejected = submit(b"not a zip")
     withdrawn = submit(archive(seed=2))
     failed = upload(archive(seed=3))
-    attempts.fail(attempts.claim("worker"), Failure("Ours.", hit_limit=True))
+    settings.RETRIES = 0
+    attempts.fail(attempts.claim("worker"), Failure("Ours."))
     withdrawn.call("delete")
     receipts = (accepted, duplicate, rejected, withdrawn, failed)
     for days, kept in ((29, [True] * 5), (31, [True, False, False, False, True])):
@@ -159,9 +163,63 @@ def test_retention_frees_only_archives_that_back_no_row(settings):
     assert list(board().values()) == [[("Recall", 1)]]
 
 
-def test_uploads_that_send_nothing_cannot_take_the_whole_budget(monkeypatch):
+def test_one_address_may_leave_only_so_much_unfinished(monkeypatch):
     monkeypatch.setattr(FolderStore, "has_room", lambda store, size: True)
     assert [create(8 * GIB).status_code for _ in range(4)] == [201, 201, 201, 429]
     Submission.objects.update(created_at=timezone.now() - timedelta(days=8))
     sweep.expire_uploads()
     assert create(8 * GIB).status_code == 201
+
+
+def test_cancelled_uploads_spend_no_quota_but_are_limited_too(settings):
+    settings.UPLOADS_PER_DAY = 1
+    for _ in range(5):
+        begin(b"cancelled").call("delete", "/parts")
+    assert "limit of 5 uploads begun in a day" in create(1).json()["detail"]
+
+
+def test_budget_follows_the_bytes_that_have_arrived(settings, client):
+    settings.STORAGE_BYTES = 1000
+    settings.PART_BYTES = 500
+    first, second = (begin(bytes(1000)) for _ in range(2))
+    second.url_for(1)
+    budget.measure_uploads()
+    assert client.get("/readyz").json()["storage_left_bytes"] == 1000
+    first.send(1)
+    assert second.call("post", "/parts", {"parts": [{"number": 1}]}).status_code == 507
+    assert client.get("/readyz").json()["storage"] == "ok"
+    first.send(2)
+    Submission.objects.update(stored_bytes=0)  # as on S3, whose parts the portal does not see
+    budget.measure_uploads()
+    assert client.get("/readyz").json()["storage"] == "full"
+
+
+def test_damaged_part_is_refused_as_it_arrives(client):
+    receipt = begin()
+    assert client.put(receipt.url_for(1), receipt.data[::-1]).status_code == 400
+    assert receipt.call("get", "/parts").json()["stored"] == []
+
+
+def test_upload_that_keeps_arriving_damaged_ends_without_a_verdict(settings, monkeypatch):
+    monkeypatch.setattr(recovery, "MOST_REOPENINGS", 1)
+    settings.SENDS_MAIL = True
+    receipt = begin(contact="team@example.com")
+    for expected in ("uploading", "expired"):
+        receipt.send().call("post", "/complete")
+        (settings.DATA_DIR / "store/parts" / receipt.id / "1").write_bytes(receipt.data[::-1])
+        work_off_queue()
+        assert receipt.status()["status"] == expected
+        assert "1 part of the file arrived damaged." in receipt.status()["message"]
+    assert receipt.status()["problems"] == []
+    assert "arrived damaged" in receipt.submission.mails.first().body
+
+
+def test_finished_upload_that_the_store_has_lost_is_asked_for_again(settings):
+    settings.RETRY_SECONDS = 0
+    receipt = upload()
+    shutil.rmtree(settings.DATA_DIR / "store/parts" / receipt.id)
+    work_off_queue()
+    assert receipt.status()["status"] == "uploading"
+    receipt.send().call("post", "/complete")
+    work_off_queue()
+    assert receipt.status()["status"] == "accepted"

@@ -101,6 +101,20 @@ class Stack:
         keys = {"aws_access_key_id": S3_KEY, "aws_secret_access_key": S3_SECRET}
         return boto3.client("s3", REGION, endpoint_url=self.services.s3_url, **keys)
 
+    @contextmanager
+    def cors_rule(self, methods):
+        s3 = self.bucket()
+        [usual] = s3.get_bucket_cors(Bucket=self.bucket_name)["CORSRules"]
+
+        def put(rule):
+            s3.put_bucket_cors(Bucket=self.bucket_name, CORSConfiguration={"CORSRules": [rule]})
+
+        put({**usual, "AllowedMethods": methods})
+        try:
+            yield
+        finally:
+            put(usual)
+
     def lose_upload(self, receipt):
         """As a store does that drops an unfinished upload."""
         if not self.services:
