@@ -1,5 +1,8 @@
 """Sends mixed submissions to two workers amid random faults. Counts the lost, stuck and doubled.
 
+A hostile submitter keeps sending files that run into the validator's time limit. Before the faults
+begin, an honest run's wait is measured without it and with it.
+
 python -m tests.faults.soak [--count 200] [--seed 1] [--embedded]
 """
 
@@ -7,13 +10,15 @@ import argparse
 import os
 import random
 import signal
+import statistics
 import sys
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from threading import Event
 
@@ -21,21 +26,27 @@ import httpx
 import redis
 
 from tests.support import services
-from tests.support.runs import archive, slow_archive, with_comment
+from tests.support.runs import archive, slow_archive, with_ballast, with_comment
 from tests.support.services import eventually
 from tests.support.stack import UNSETTLED, Stack
 from validation.dolphinbench import demo
+from validation.limits import MIB
 
 MOST_FAULTS = 150
 SETTLE_SECONDS = 300
+VALIDATOR_SECONDS = 12
+HOSTILE = "192.0.2.66"
+HOSTILE_BACKLOG = 6  # more than the two workers have slots
+WAITS_MEASURED = 9
+MOST_WAIT_RATIO = 3
 KIND_WEIGHTS = {"valid": 8, "slow": 4, "twin": 3, "faulty": 2, "cut": 1, "withdrawn": 2}
 
 
-def plan(count, rng):
+def plan(total, rng):
     """Each submission's name, bytes and right status. Twins share a name, and must share a row."""
     faulty = demo.build_sample("demo-faulty.zip")
     runs = []
-    for number in range(count):
+    for number in range(total):
         [kind] = rng.choices(list(KIND_WEIGHTS), KIND_WEIGHTS.values())
         name = f"run{number}"
         accepted = [run for run in runs if run[2] == "accepted"]
@@ -51,16 +62,94 @@ def plan(count, rng):
     return runs
 
 
-def send(stack, name, data, status):
+def send(stack, name, data, status, address):
     def persist(action):
         return eventually(action, seconds=SETTLE_SECONDS, pause=0.3, errors=httpx.HTTPError)
 
-    receipt = persist(lambda: stack.send(data, name))
+    receipt = persist(lambda: stack.send(data, name, address=address))
     persist(lambda: stack.call(receipt, "POST", "/complete").raise_for_status())
     if status == "withdrawn":
         persist(lambda: stack.call(receipt, "DELETE").raise_for_status())
     time.sleep(1)  # so that the queue stays short and faults hit every stage
     return receipt
+
+
+@contextmanager
+def hostile_submitter(stack):
+    """Keeps a backlog of files that take all the time allowed, beside uploads that send nothing.
+
+    Its validators are frozen to make them take that long, so they hold a slot but use no CPU.
+    """
+    done = Event()
+    data = with_ballast(slow_archive(), bytes(MIB))  # the only file of its size
+
+    def submit():
+        backlog = []
+        for number in count():
+            with suppress(httpx.HTTPError):
+                backlog = [one for one in backlog if stack.status(one)["status"] in UNSETTLED]
+                if len(backlog) < HOSTILE_BACKLOG:
+                    file = with_comment(data, f"{number:08}")
+                    backlog.append(stack.upload(file, "hostile", address=HOSTILE))
+                    stack.begin(file, "hostile", address=HOSTILE)
+                    continue
+            if done.wait(1):
+                return
+
+    def freeze():
+        size = len(with_comment(data, "0" * 8))
+        while not done.wait(0.02):
+            with suppress(OSError, AttributeError):  # a worker or its child has just ended
+                for pid in (pid for worker in stack.workers for pid in worker.children()):
+                    if validated_size(pid) == size:
+                        os.kill(pid, signal.SIGSTOP)
+
+    with ThreadPoolExecutor(2) as pool:
+        jobs = [pool.submit(submit), pool.submit(freeze)]
+        try:
+            eventually(lambda: (stack.http.get("/readyz").json()["oldest_queued_seconds"] or 0) > 2)
+            yield
+        finally:
+            done.set()
+    for job in jobs:
+        job.result()
+
+
+def validated_size(pid):
+    """Of the file that this validator was handed. Nothing if it has not started yet."""
+    *_, module, descriptor = ["", "", *Path(f"/proc/{pid}/cmdline").read_text().split("\0")[:-1]]
+    if module != "validation.child":
+        return None
+    return Path(f"/proc/{pid}/fd/{descriptor}").stat().st_size
+
+
+def honest_wait(stack, label):
+    """The median time from Complete to the verdict."""
+    waits = []
+    for number in range(WAITS_MEASURED):
+        name = f"{label}{number}"
+        receipt = stack.send(with_comment(archive(), name), name)
+        began = time.monotonic()
+        stack.call(receipt, "POST", "/complete").raise_for_status()
+        assert stack.settled(receipt)["status"] == "accepted"
+        waits.append(time.monotonic() - began)
+    return statistics.median(waits)
+
+
+def send_amid_faults(stack, runs, rng):
+    """Gives the receipts, and a count of the faults."""
+    all_sent = Event()
+
+    def send_one(number):
+        return send(stack, *runs[number], address=f"198.51.100.{number % 5}")
+
+    with ThreadPoolExecutor(1) as injector, ThreadPoolExecutor(3) as clients:
+        faults = injector.submit(inject_faults, stack, rng, all_sent)
+        try:
+            receipts = list(clients.map(send_one, range(len(runs))))
+        finally:
+            all_sent.set()
+    return receipts, faults.result()
 
 
 def inject_faults(stack, rng, all_sent):
@@ -136,24 +225,27 @@ def main():
     parser.add_argument("--embedded", action="store_true")
     args = parser.parse_args()
     rng = random.Random(args.seed)
-    all_sent = Event()
     began = time.monotonic()
     runs = plan(args.count, rng)
     with ExitStack() as cleanup:
         running = None if args.embedded else cleanup.enter_context(services.production())
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        stack = cleanup.enter_context(Stack(folder, running, workers=2, MEMBOARD_LEASE_SECONDS="4"))
-        with ThreadPoolExecutor(1) as injector, ThreadPoolExecutor(3) as clients:
-            faults = injector.submit(inject_faults, stack, rng, all_sent)
-            try:
-                receipts = list(clients.map(lambda run: send(stack, *run), runs))
-            finally:
-                all_sent.set()
-        tally = count_up(stack, runs, receipts)
+        variables = {
+            "MEMBOARD_LEASE_SECONDS": "4",
+            "MEMBOARD_VALIDATOR_SECONDS": str(VALIDATOR_SECONDS),
+        }
+        stack = cleanup.enter_context(Stack(folder, running, workers=2, **variables))
+        usual = honest_wait(stack, "alone")
+        with hostile_submitter(stack):
+            contested = honest_wait(stack, "contested")
+            receipts, faults = send_amid_faults(stack, runs, rng)
+            tally = count_up(stack, runs, receipts)
     seconds = time.monotonic() - began
-    print(f"{len(runs)} submissions in {seconds:.0f} s; faults: {dict(faults.result())}")
-    print(", ".join(f"{name} {count}" for name, count in tally.items()))
-    return any(tally[name] for name in ("lost", "stuck", "doubled"))
+    ratio = contested / usual
+    print(f"{len(runs)} submissions in {seconds:.0f} s; faults: {dict(faults)}")
+    print(", ".join(f"{name} {total}" for name, total in tally.items()))
+    print(f"An honest wait: {usual:.2f} s alone, {contested:.2f} s contested: {ratio:.2f}x")
+    return ratio >= MOST_WAIT_RATIO or any(tally[name] for name in ("lost", "stuck", "doubled"))
 
 
 if __name__ == "__main__":

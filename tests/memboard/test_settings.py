@@ -67,7 +67,9 @@ def test_wrong_setting_stops_the_start_and_is_named(tmp_path, name, variables):
 
 def test_every_setting_is_documented():
     source = "".join(path.read_text() for path in SOURCES)
-    names = set(re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z]|DATABASE_URL|REDIS_URL)"', source))
+    names = set(
+        re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z0-9]|DATABASE_URL|REDIS_URL)"', source)
+    )
     names |= {f"MEMBOARD_LIMIT_{field.name.upper()}" for field in fields(Limits)}
     page = (ROOT / "docs/settings.md").read_text()
     documented = set(re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", page))

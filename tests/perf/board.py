@@ -10,13 +10,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
+from http.client import HTTPConnection
 from pathlib import Path
 
 from tests.support import services
 from tests.support.stack import Stack
 
 BOARD = "/benchmarks/dolphinbench/"
+EXPORT = "/api/v1/benchmarks/dolphinbench/results.csv"
 FILTERS = (
     "harness=hermes",
     "model=gpt-5.6-luna&sort=cost",
@@ -66,12 +68,36 @@ if connection.vendor == "postgresql":
 
 
 def uncached_seconds(stack, query):
+    """The board takes no `a`, but the cache tells its values apart."""
     times = []
     for _ in range(15):
         began = time.perf_counter()
-        stack.http.get(f"{BOARD}?{query}&fresh={began}").raise_for_status()
+        stack.http.get(f"{BOARD}?{query}&a={began}").raise_for_status()
         times.append(time.perf_counter() - began)
     return statistics.median(times)
+
+
+def repeated_seconds(stack):
+    """Medians of requests taken in turn on one connection. Bodies are read, and not inflated."""
+    with closing(HTTPConnection("127.0.0.1", stack.port)) as connection:
+
+        def get(path, headers, status):
+            began = time.perf_counter()
+            connection.request("GET", path, headers=headers)
+            response = connection.getresponse()
+            response.read()
+            assert response.status == status
+            return time.perf_counter() - began, response.headers["ETag"]
+
+        _, etag = get(EXPORT, {}, 200)
+        requests = {
+            "/healthz": ("/healthz", {}, 200),
+            "CSV, gzipped": (EXPORT, {"Accept-Encoding": "gzip"}, 200),
+            "CSV, plain": (EXPORT, {}, 200),
+            "CSV, 304": (EXPORT, {"If-None-Match": etag}, 304),
+        }
+        rounds = [[get(*request)[0] for request in requests.values()] for _ in range(300)]
+    return dict(zip(requests, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
 
 def requests_a_second(url):
@@ -89,6 +115,9 @@ def main(context):
                 seeded = stack.run("manage", "shell", "-c", SEED.format(count=count))
                 assert not seeded.stderr, seeded.stderr
                 times.append([uncached_seconds(stack, query) for query in FILTERS])
+            repeated = repeated_seconds(stack)
+            for name, seconds in repeated.items():
+                print(f"{name}: {seconds * 1000:.2f} ms, {seconds / repeated['/healthz']:.2f}x")
             weight = len(gzip.compress(stack.http.get(BOARD).content))
             board = requests_a_second(stack.url + BOARD)
             health = requests_a_second(f"{stack.url}/healthz")
