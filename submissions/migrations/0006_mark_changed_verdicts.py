@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("submissions", "0004_drop_what_moved_to_runs"),
+        ("submissions", "0005_add_blame_and_stored_bytes"),
     ]
 
     operations = [

@@ -41,6 +41,14 @@ def test_public_site_passes_the_deploy_check(tmp_path):
             "MEMBOARD_PART_BYTES",
             {"MEMBOARD_PART_BYTES": "1MiB", **STORE, "AWS_S3_ENDPOINT_URL": "http://127.0.0.1:1"},
         ),
+        (
+            "MEMBOARD_S3_PUBLIC_URL",
+            {
+                **STORE,
+                "AWS_S3_ENDPOINT_URL": "http://localhost:1",
+                "MEMBOARD_PUBLIC_URL": "https://example.com",
+            },
+        ),
         ("REDIS_URL", {"REDIS_URL": "redis://:hunter2@127.0.0.1:port"}),
         ("DATABASE_URL", {"DATABASE_URL": "mysql://me:hunter2@127.0.0.1/db"}),
         ("DATABASE_URL", {"DATABASE_URL": f"postgres://me:hunter2@127.0.0.1:{free_port()}/db"}),
@@ -59,7 +67,9 @@ def test_wrong_setting_stops_the_start_and_is_named(tmp_path, name, variables):
 
 def test_every_setting_is_documented():
     source = "".join(path.read_text() for path in SOURCES)
-    names = set(re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z]|DATABASE_URL|REDIS_URL)"', source))
+    names = set(
+        re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z0-9]|DATABASE_URL|REDIS_URL)"', source)
+    )
     names |= {f"MEMBOARD_LIMIT_{field.name.upper()}" for field in fields(Limits)}
     page = (ROOT / "docs/settings.md").read_text()
     documented = set(re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", page))

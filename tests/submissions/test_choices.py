@@ -17,8 +17,10 @@ from tests.support.questions import ANSWERS, LOCOMO, PLAIN
 from validation.registry import BENCHMARKS
 
 TWO_JUDGES = json.dumps(
-    [{"id": row.id, "reply": row.given, "strict": row.right, "kind": True} for row in ANSWERS]
-    + [{"id": "conv-26_q1", "reply": "None", "strict": False, "kind": False}]
+    [
+        {"id": row.id, "reply": row.given, "strict": row.right, "kind": row.position == 0}
+        for row in ANSWERS
+    ]
 ).encode()
 OTHER_QUESTIONS = [
     {"sample_id": "conv-9", "qa": [{"question": "Who?", "answer": "Cy", "category": 4}]}
@@ -66,7 +68,7 @@ def test_an_unclear_verdict_is_chosen_without_another_upload(send):
 
 
 def test_a_field_can_be_named_with_the_upload(send):
-    assert send(TWO_JUDGES, map={"verdict": "kind"}).result.score == 100
+    assert send(TWO_JUDGES, map={"verdict": "kind"}).result.score == 50
 
 
 def test_a_run_of_another_release_is_told_so_and_moved(send):
