@@ -25,7 +25,9 @@ export function remember(id, facts) {
 
 export function rememberUpload({ id, token, receipt_url }, upload) {
   const { memory, benchmark, release } = upload.fields;
-  remember(id, { token, path: new URL(receipt_url).pathname, name: memory, release: `${benchmark} ${release}`, upload });
+  const submission = { id, token, path: new URL(receipt_url).pathname, name: memory, release: `${benchmark} ${release}`, upload };
+  remember(id, submission);
+  return submission;
 }
 
 export function forget(id) {

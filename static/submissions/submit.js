@@ -11,6 +11,7 @@ const $ = (id) => document.getElementById(id);
 const form = $("submission");
 const { api, head, tail, largest } = form.dataset;
 let upload = null;
+let underWay = null; // its submission, once it is known which that is
 
 function showError(message) {
   $("error").textContent = message;
@@ -41,11 +42,10 @@ async function begin() {
   if (whyRefused(file)) return;
   const typed = fields.values();
   const { benchmark, release, run = "", ...description } = typed;
-  const note = (receipt) => remembered.rememberUpload(receipt, { file: file.name, size: file.size, fields: typed });
+  underWay = null;
   upload = new Upload(api, file, {
     progress: (bytes) => showProgress(bytes, file.size),
     trouble: (message) => showStage(message ? `${message} Trying again…` : "Uploading"),
-    receipt: note,
   });
   showTransfer(true);
   showProgress(0, file.size);
@@ -53,7 +53,7 @@ async function begin() {
   if (!(await resumeEarlier(typed, description))) {
     await upload.create({ benchmark, release, run, description }, Number(head), Number(tail));
   }
-  note(upload.receipt);
+  underWay = remembered.rememberUpload(upload.receipt, { file: file.name, size: file.size, fields: typed });
   $("unfinished").hidden = true;
   await send();
 }
@@ -70,14 +70,14 @@ async function resumeEarlier(typed, description) {
 async function send() {
   showSending();
   await upload.send();
-  remembered.remember(upload.receipt.id, { upload: null });
-  location.assign(new URL(upload.receipt.receipt_url).pathname);
+  remembered.remember(underWay.id, { upload: null });
+  location.assign(underWay.path);
 }
 
 function failed(error) {
   if (error.name === "AbortError") return; // paused or cancelled
   upload?.pause();
-  if (error instanceof Refused && error.code === "file_changed") remembered.remember(upload.receipt.id, { upload: null });
+  if (error instanceof Refused && error.code === "file_changed") remembered.remember(underWay.id, { upload: null });
   showTransfer(false);
   showError(error.message);
   refresh();
@@ -92,8 +92,7 @@ function togglePause() {
 async function cancelUpload() {
   if (!confirm("Cancel this upload? What has been sent is discarded. Pause would keep it.")) return;
   upload.pause();
-  const { id, token, receipt_url } = upload.receipt ?? {};
-  if (id && !(await discard(api, { id, token, path: new URL(receipt_url).pathname }))) return;
+  if (underWay && !(await discard(api, underWay))) return;
   showTransfer(false);
   $("file").focus();
   await refresh();
