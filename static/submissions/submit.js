@@ -59,25 +59,30 @@ async function begin() {
 }
 
 async function resumeEarlier(typed, description) {
-  for (const { id, token, path, upload: earlier } of remembered.all()) {
-    if (earlier?.size !== upload.file.size) continue;
+  const attempt = upload;
+  for (const submission of await unfinishedUploads(api)) {
+    const { id, token, path, upload: earlier } = submission;
+    if (earlier.size !== attempt.file.size) continue;
     if (["benchmark", "release", "run"].some((name) => earlier.fields[name] !== typed[name])) continue;
-    if (await upload.resume({ id, token, receipt_url: location.origin + path }, description)) return true;
+    attempt.stop.signal.throwIfAborted();
+    underWay = submission;
+    if (await attempt.resume({ id, token, receipt_url: location.origin + path }, description)) return true;
+    underWay = null;
   }
+  attempt.stop.signal.throwIfAborted();
   return false;
 }
 
 async function send() {
   showSending();
   await upload.send();
-  remembered.remember(underWay.id, { upload: null });
   location.assign(underWay.path);
 }
 
 function failed(error) {
   if (error.name === "AbortError") return; // paused or cancelled
   upload?.pause();
-  if (error instanceof Refused && error.code === "file_changed") remembered.remember(underWay.id, { upload: null });
+  if (error instanceof Refused && error.code === "file_changed" && underWay) remembered.remember(underWay.id, { upload: null });
   showTransfer(false);
   showError(error.message);
   refresh();

@@ -11,7 +11,8 @@ export async function unfinishedUploads(api) {
   const statuses = await Promise.all(candidates.map((submission) => statusOf(api, submission)));
   return candidates.filter(({ id }, n) => {
     if (statuses[n] === "uploading" || statuses[n] === null) return true;
-    remembered.remember(id, { upload: null });
+    // Until it has a verdict, the portal may reopen an upload for a part that arrived damaged.
+    if (!["queued", "validating"].includes(statuses[n])) remembered.remember(id, { upload: null });
     return false;
   });
 }
@@ -24,7 +25,6 @@ export async function discard(api, submission) {
     remembered.forget(submission.id);
     return true;
   }
-  remembered.remember(submission.id, { upload: null });
   location.assign(`${submission.path}?done=too-late`);
   return false;
 }

@@ -100,7 +100,7 @@ def withdraw(submission: Submission) -> None:
     if submission.upload == Upload.UPLOADING and cancel_upload(submission):
         return
     with editing(submission) as fresh:
-        if fresh.submitted_run.visibility == Visibility.WITHDRAWN or not fresh.has_archive:
+        if fresh.submitted_run.visibility == Visibility.WITHDRAWN or fresh.upload != Upload.STORED:
             return
         make_change(Change.WITHDRAW, fresh.submitted_run)
         fresh.active_at = timezone.now()

@@ -10,13 +10,12 @@ from submissions.actions.editing import SUBMITTER, editing
 from submissions.models import State, Submission
 from submissions.queue import attempts
 from submissions.queue.jobs import release_key
-from submissions.receipts.status import latest_report, open_choices
+from submissions.receipts.status import MOST_ATTEMPTS, latest_report, open_choices
 from validation.text import show
 
 RELEASE = "release"
 RUN = "run"
 PARTIAL = "partial"
-MOST_ATTEMPTS = 25  # they cost no quota, so something else must bound them
 
 
 def why_no_choice(submission: Submission) -> str:

@@ -99,6 +99,8 @@ def status(request: HttpRequest, id: str) -> Body:
 def correct(request: HttpRequest, id: str, body: DescriptionIn) -> Body:
     submission = _own(request, id)
     by_submitter.correct(submission, _checked(submission.release, body.description, submission))
+    if submission.replaces and body.description.get("replaces") == "":
+        by_submitter.unlink(submission)
     return status(request, id)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from django import forms
 from django.core.validators import URLValidator
 
-from leaderboard.models import Cohort, Description, Release, Visibility, Vocabulary
+from leaderboard.models import Cohort, Description, Release, Run, Visibility, Vocabulary
+from leaderboard.runs.lineages import public_after
 from submissions.models import Submission
 from submissions.receipts import links
 from validation.text import printable
@@ -143,9 +144,19 @@ class DescriptionForm(forms.Form):
             )
         if earlier.submitted_run.visibility == Visibility.REMOVED:
             raise forms.ValidationError("A maintainer has removed that run: it has no row to take.")
+        if self._is_anothers_row(earlier.submitted_run):
+            raise forms.ValidationError(
+                "A maintainer has given that run's row to a newer run. Paste that one's receipt."
+            )
         if earlier.release.board_id != self.release.board_id:
             raise forms.ValidationError(f"That run is on another release: {earlier.release}.")
         return earlier
+
+    def _is_anothers_row(self, earlier: Run) -> bool:
+        """A maintainer's link may join the runs of different people."""
+        newer = public_after(earlier) if earlier.linked_by_maintainer else None
+        own = self.editing.result if self.editing else None
+        return newer is not None and newer != own
 
     def details(self) -> Details:
         given = self.cleaned_data

@@ -21,7 +21,7 @@ def credit_the_portal(apps: Any, schema_editor: Any) -> None:
 
 
 def record_absences(apps: Any, schema_editor: Any) -> None:
-    """Whether each run that is off the board was ever on it, and when it left."""
+    """When each run that is off the board left it, and as far as can be told, if it was on it."""
     submissions = apps.get_model("submissions", "Submission").objects
     absent = submissions.exclude(submitted_run__visibility="public").select_related("submitted_run")
     for submission in list(absent):
@@ -31,6 +31,8 @@ def record_absences(apps: Any, schema_editor: Any) -> None:
         was_published = submission.events.filter(text=PUBLISHED).exists()
         needed_no_review = run.visibility != "held" and not settings.HOLD_FOR_REVIEW
         run.was_public = run.results.exists() and (was_published or needed_no_review)
+        if run.was_public and run.visibility == "removed":
+            run.was_reviewed = True  # so that restoring it does not hold it
         run.save()
 
 

@@ -1,6 +1,7 @@
 """One file, sent for validation on one release."""
 
 import hashlib
+import re
 import secrets
 from functools import cached_property
 from typing import Self
@@ -112,6 +113,14 @@ class Submission(models.Model):
     @property
     def archive_key(self) -> str:
         return f"archives/{self.pk}"
+
+    @property
+    def download_name(self) -> str:
+        """Sharing the evidence does not share what its author called the file."""
+        if not self.submitted_run.evidence_public:
+            return self.file_name
+        kind = re.search(r"(\.(zip|jsonl?|[ct]sv|txt))?(\.gz)?$", self.file_name, re.IGNORECASE)
+        return f"evidence-{self.submitted_run_id}{kind[0] if kind else ''}"
 
     @property
     def has_archive(self) -> bool:

@@ -27,10 +27,14 @@ def apply_report(submission: Submission, report: Report) -> None:
 
 
 def _record_difference(submission: Submission) -> None:
-    reports = [attempt.report for attempt in submission.attempts.all() if attempt.report]
-    if len(reports) < 2 or reports[-2].get("choices"):
+    """Unless it follows from a choice on the receipt, and not from a maintainer's re-run."""
+    reported = [(each.report, each.due_at) for each in submission.attempts.all() if each.report]
+    if len(reported) < 2:
         return
-    if change := difference(reports[-2], reports[-1]):
+    (before, queued_before), (after, _) = reported[-2:]
+    since = submission.events.filter(at__gt=queued_before)
+    is_rerun = submission.result or since.exclude(actor__in=("", Event.SYSTEM)).exists()
+    if is_rerun and (change := difference(before, after)):
         text = f"A new validation differs: {change}."
         submission.events.create(actor=Event.SYSTEM, text=text, tells_of_change=True)
 

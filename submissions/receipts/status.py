@@ -14,6 +14,7 @@ from submissions.models.attempt import StoredReport
 from submissions.queue import attempts, health
 from validation.report import Choice, ProblemJson
 
+MOST_ATTEMPTS = 25  # for a receipt's choices, which cost no quota
 # What the holder of a duplicate is told, by the visibility of the run that came first.
 OF_THE_ORIGINAL: dict[str, str] = {
     Visibility.PUBLIC: "It has a row already, so none was added.",
@@ -156,6 +157,8 @@ def _rejected(submission: Submission) -> Status:
             "A new validation found these problems. "
             "Its row is flagged and has no rank, and the maintainers see it."
         )
+    elif len(submission.history) >= MOST_ATTEMPTS:
+        detail = f"It has been validated {MOST_ATTEMPTS} times. To read it otherwise, submit again."
     elif submission.has_archive and open_choices(latest_report(submission)):
         detail = "Once you choose on its receipt, the stored file is validated again."
         return Status(State.REJECTED, "It needs a choice from you", detail, needs_choice=True)

@@ -68,7 +68,7 @@ def _send_file(request: HttpRequest, submission: Submission) -> HttpResponseBase
     if transfer is None:
         file.close()
         return _refuse(503, BUSY)
-    return _Download(file, submission.file_name, transfer)
+    return _Download(file, submission.download_name, transfer)
 
 
 class _Download(FileResponse):

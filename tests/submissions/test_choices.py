@@ -78,6 +78,7 @@ def test_a_run_of_another_release_is_told_so_and_moved(send):
     assert status["choices"][0]["options"][0]["value"] == "locomo/tiny"
     choose(receipt, release="locomo/tiny")
     assert (receipt.result.release.name, receipt.result.score) == ("tiny", 75)
+    assert not receipt.submission.events.filter(tells_of_change=True).exists()
 
 
 def test_a_run_of_another_benchmark_is_moved(send, tmp_path):
@@ -116,6 +117,13 @@ def test_the_uploaded_files_name_stays_out_of_public_notes(send):
     assert result.notes
     for address in (result.get_absolute_url(), f"/api/v1/results/{result.pk}"):
         assert "secret-project" not in Client().get(address).text
+
+
+@pytest.mark.parametrize("name", ["a.csv", "b.csv"])
+def test_naming_the_file_as_the_run_gives_no_second_row(send, name):
+    first = send(PLAIN.encode(), file_name="a.csv")
+    again = send(PLAIN.encode(), file_name=name, run=name)
+    assert again.status()["result_id"] == first.result.pk
 
 
 def test_the_form_suggests_the_values_that_cohorts_use(send):

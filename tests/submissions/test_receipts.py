@@ -14,7 +14,7 @@ from submissions import mails
 from submissions.actions.by_submitter import MOST_CHANGES_A_DAY
 from submissions.models import Event, Mail, Submission
 from submissions.queue import sweep
-from tests.support.portal import act, begin, board, submit
+from tests.support.portal import act, begin, board, create, submit
 from tests.support.runs import archive
 from validation.dolphinbench import DOLPHINBENCH
 
@@ -96,6 +96,21 @@ def test_an_author_cannot_undo_a_maintainers_link(maintainer):
     assert "Unlink this run" not in text_of(first)
     assert press(first, "unlink").status_code == 400
     assert listed() == ["Second"]
+    assert create(1000, {"replaces": first.path}).status_code == 400
+
+
+def test_emptying_replaces_before_the_upload_ends_takes_it_back():
+    receipt = begin(replaces=submit(GOOD).path)
+    receipt.call("patch", body={"description": {"run_name": "Left alone"}})
+    assert receipt.submission.replaces
+    receipt.call("patch", body={"description": {"replaces": ""}})
+    assert receipt.submission.replaces is None
+
+
+def test_a_rejected_run_can_be_withdrawn_after_its_archive_has_gone():
+    receipt = submit(b"not a run")
+    Submission.objects.update(purged_at=timezone.now())
+    assert receipt.call("delete").json()["status"] == "withdrawn"
 
 
 def opened(receipt):
@@ -150,10 +165,11 @@ def test_a_receipt_can_be_saved_as_a_file(client):
 
 
 def test_unsharing_ends_the_download_at_once(client):
-    receipt = submit()
+    receipt = submit(fields={"file_name": "secret-project.zip"})
     press(receipt, "share")
     address = f"/results/{receipt.result.pk}/archive"
     assert b"".join(client.get(address).streaming_content) == receipt.data
+    assert f'"evidence-{receipt.run.pk}.zip"' in client.get(address)["Content-Disposition"]
     press(receipt, "unshare")
     assert client.get(address).status_code == 404
 

@@ -236,8 +236,9 @@ class S3Store:
 
     @_errors()
     def download_url(self, submission: Submission) -> str:
+        disposition = content_disposition_header(True, submission.download_name)
         headers = {
-            "ResponseContentDisposition": content_disposition_header(True, submission.file_name),
+            "ResponseContentDisposition": disposition,
             "ResponseContentType": "application/octet-stream",
         }
         return self._signer.generate_presigned_url(
