@@ -44,7 +44,7 @@ class Content:
             return sort_into_runs(self._judged, len(self.files) > 1)
         runs = sort_into_runs(self._judged, with_file=True)
         if "" in runs:
-            return {name: self.runs_in(name)[name] for name in self.files}
+            return {key: own for name in self.files for key, own in self.runs_in(name).items()}
         return runs
 
     def runs_in(self, file_name: str) -> dict[str, list[Part]]:
