@@ -35,7 +35,8 @@ class Firefox:
 
     def wait_for(self, words):
         def shows():
-            return words in self.run("return document.body.innerText")
+            text = self.run("return document.body.innerText")  # None while a new page loads
+            return words in (text or "")
 
         eventually(shows, pause=0.2, errors=httpx.HTTPStatusError)
 
