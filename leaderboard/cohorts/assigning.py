@@ -15,6 +15,7 @@ from validation.benchmark import SUBSET_KEY, CohortField
 from validation.report import Problem, ProblemJson
 
 CONFLICT = "stated_differs"
+ORACLE_MENTIONED = "oracle_mentioned"
 CEILING = "It was handed the right evidence, so it is a ceiling and not a memory system."
 
 
@@ -97,8 +98,15 @@ class Conditions:
         harness = self._names.canonical(Vocabulary.HARNESS, harness_of(self._result))
         for name, conditions in self._benchmark.protocols.items():
             if self._names.canonical(Vocabulary.HARNESS, name).name == harness.name:
-                return conditions
+                in_doubt = self._in_doubt()
+                return {key: value for key, value in conditions.items() if key not in in_doubt}
         return {}
+
+    def _in_doubt(self) -> set[str]:
+        """A file that mentions an oracle may be a ceiling, so a protocol's word is not enough."""
+        if any(note["code"] == ORACLE_MENTIONED for note in self._result.notes):
+            return set(self._benchmark.ceiling_when)
+        return set()
 
     def _values(self, field: CohortField) -> list[str]:
         if field.vocabulary == Vocabulary.HARNESS and self._run.corrected_harness:

@@ -1,7 +1,7 @@
 """Checking one row of an import."""
 
+import dataclasses
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from django import forms
@@ -26,7 +26,7 @@ AMOUNTS = ("cost_usd", "median_latency_seconds", "p95_latency_seconds")
 REQUIRED = ("memory", "source", "harness")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class PublishedRow:
     """A result as its source gives it."""
 
@@ -42,7 +42,8 @@ class PublishedRow:
     p95_latency: float | None
     is_ceiling: bool
     shown_with: str  # a known harness, of which the declared one is a variant
-    left_out: frozenset[str] = frozenset()  # the columns that its file does not have
+    # The columns that its file does not have.
+    left_out: frozenset[str] = dataclasses.field(default=frozenset(), compare=False)
 
 
 class Cell(forms.Field):

@@ -23,15 +23,14 @@ class Unreachable extends Error {}
 export class Upload {
   #arrivals = 0;
 
-  /** `on` has progress(bytes stored or on their way) and trouble(message, or null once it has passed).
-   * It may have receipt(receipt), which is called whenever `receipt` is set. */
+  /** `on` has progress(bytes stored or on their way) and trouble(message, or null once it has passed). */
   constructor(api, file, on) {
     Object.assign(this, { api, file, on, receipt: null, stop: new AbortController() });
   }
 
   /** Takes up an earlier upload, if every part that it has seen is the same in this file. */
   async resume(receipt, description) {
-    this.#setReceipt(receipt);
+    this.receipt = receipt;
     try {
       const parts = await this.#persist(() => this.#ask("GET", "/parts"));
       for (const [number, sha256] of Object.entries(parts.sha256)) {
@@ -39,7 +38,7 @@ export class Upload {
         if (!sha256 || sha256 !== (await hash(await this.#part(number, parts.part_size)))) throw new Refused("");
       }
     } catch (error) {
-      this.#setReceipt(null);
+      this.receipt = null;
       if (error instanceof Refused) return false;
       throw error;
     }
@@ -52,7 +51,7 @@ export class Upload {
     const head = base64(await read(this.file.slice(0, headBytes)));
     const tail = base64(await read(this.file.slice(Math.max(0, size - tailBytes))));
     const body = { ...request, file_name: name, size, head, tail };
-    this.#setReceipt(await this.#persist(() => this.#ask("POST", "", body)));
+    this.receipt = await this.#persist(() => this.#ask("POST", "", body));
   }
 
   /** Sends the parts that are missing, and completes the upload. After pause(), call it again to go on. */
@@ -73,11 +72,6 @@ export class Upload {
 
   pause() {
     this.stop.abort();
-  }
-
-  #setReceipt(receipt) {
-    this.receipt = receipt;
-    this.on.receipt?.(receipt);
   }
 
   async #sendMissing(signal) {

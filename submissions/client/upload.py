@@ -51,6 +51,7 @@ class Upload:
             request["benchmark"],
             request["release"],
             request["run"],
+            *(request[key] for key in ("map", "partial") if request.get(key)),
         ]
         name = self._hash(json.dumps(target).encode() + head + tail)
         self._memo = cache_folder() / "uploads" / name

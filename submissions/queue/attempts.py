@@ -119,11 +119,11 @@ def _next_for(worker: str) -> Attempt | None:
 
 
 def _behind_an_earlier_copy() -> Exists:
-    """Our failure must not cost a first upload its row, so a later copy waits for its retry."""
+    """The first upload of a file gets the row, so a later copy lets it start, and start again."""
     first_part = Part.objects.filter(submission=OuterRef(OuterRef("submission")), number=1)
     earlier_copies = Attempt.objects.filter(
+        Q(state=State.QUEUED) | Q(submission__attempts__state=State.FAILED),
         state__in=OPEN_STATES,
-        submission__attempts__state=State.FAILED,
         submission__created_at__lt=OuterRef("submission__created_at"),
         submission__release__benchmark=OuterRef("submission__release__benchmark"),
         submission__size=OuterRef("submission__size"),

@@ -85,7 +85,7 @@ def _carry_out(
         case "unlink":
             by_submitter.unlink(submission)
         case "choose":
-            names = [name for name in posted if name.startswith(ANSWER) and posted[name]]
+            names = [name for name in posted if name.startswith(ANSWER)]
             choosing.choose(submission, {name.removeprefix(ANSWER): posted[name] for name in names})
         case "undo_choices":
             choosing.undo_choices(submission)

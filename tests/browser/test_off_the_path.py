@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.form import Signing, expect_accepted, fill_in, start
 from tests.support.questions import ANSWERS, LOCOMO
-from tests.support.runs import archive
+from tests.support.runs import archive, with_comment
 from tests.support.stack import PASSWORD, Stack
 
 PHONE = {"width": 375, "height": 700}
@@ -28,7 +28,7 @@ def stack(tmp_path_factory):
 @pytest.fixture
 def small_file(tmp_path, request):
     path = tmp_path / "small.zip"
-    path.write_bytes(archive(seed=len(request.node.name), note=request.node.name))
+    path.write_bytes(with_comment(archive(), request.node.name))
     return path
 
 
@@ -82,14 +82,23 @@ def test_changing_the_benchmark_keeps_what_was_typed(page, stack, small_file):
     press(page, "Mem0 paper")
     expect(page.get_by_label("Memory system")).to_have_value("Kept")
     expect(page.get_by_label("Reader model")).to_have_value("gpt-4o-mini")
-    press(page, "AMB")
-    expect(page.get_by_label("Reader model")).not_to_have_value("gpt-4o-mini")
 
     page.go_back()
     expect(page.get_by_label("Reader model")).to_have_count(0)
     expect(benchmark).to_have_value("dolphinbench")
     start(page)
     expect_accepted(page, small_file)
+
+
+def test_a_protocol_leaves_none_of_anothers_values(page, stack, tmp_path):
+    question = {"question_id": "kim_0", "question": "Who?", "answer": "Kim", "category": "Temporal"}
+    (tmp_path / "life.json").write_text(json.dumps([{"sample_id": "kim", "qa": [question]}]))
+    assert stack.run("release", "add", "lifebench", tmp_path / "life.json", "--name", "t").stdout
+    page.goto(f"{stack.url}/submit/?benchmark=lifebench")
+    press(page, "WireCat LifeBench")
+    expect(page.locator("[name=judge]")).to_have_value("deepseek-chat")
+    press(page, "LifeBench official")
+    expect(page.locator("[name=judge]")).to_have_value("")
 
 
 def test_each_unfinished_upload_is_kept_until_it_ends(page, stack, file, small_file):

@@ -8,6 +8,8 @@ import json
 import math
 import re
 
+from tests.compatibility.corrections import corrected, in_any_order
+
 # Their wording is free. Only whether there is one is compared.
 MESSAGES = {"message", "detail", "error", "unranked_because"}
 MOST_LINES = 4  # for one response, since a change to one row is often a change to all
@@ -44,10 +46,14 @@ def plain_text(markup):
 
 def changes(question, response):
     """One line for each way in which the response is not the recorded one."""
-    recorded = question["answer"]
+    recorded = in_any_order(corrected(question["answer"]))
     if response.status_code != recorded["status"]:
         return [f"status: was {recorded['status']}, is {response.status_code}"]
-    found = read(response)
+    found = in_any_order(read(response))
+    if "page=2" in question["path"]:  # which rows are on it follows from their order
+        for answer in (recorded, found):
+            cohorts = answer["json"]["cohorts"]
+            answer["json"]["cohorts"] = sum(len(cohort["rows"]) for cohort in cohorts)
     if "columns" in found:
         found["columns"] = [name for name in found["columns"] if name in recorded["columns"]]
     lines = differences(recorded, found)

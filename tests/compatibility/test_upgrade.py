@@ -100,7 +100,8 @@ def releases_by_name(benchmarks):
     named = {}
     for benchmark in benchmarks:
         releases = {release["name"]: release for release in benchmark["releases"]}
-        named[benchmark["key"]] = {**benchmark, "releases": releases}
+        fields = dict.fromkeys(benchmark["cohort_fields"])  # it may gain some
+        named[benchmark["key"]] = {**benchmark, "releases": releases, "cohort_fields": fields}
     return named
 
 

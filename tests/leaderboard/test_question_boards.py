@@ -51,7 +51,8 @@ def test_reference_rows_sit_in_the_right_cohorts(published):
     assert cohort_of("Zep", 75.14).is_ranked is False
     assert cohort_of("Memo + e5-small", 75.3) != cohort_of("Hindsight", 71.98)
     leaderboard = next(rows for rows in board("lifebench").values() if len(rows) == 10)
-    assert leaderboard[:2] == [("Gold evidence", None), ("Hindsight", 1)]
+    assert leaderboard[0] == ("Hindsight", 1)
+    assert leaderboard[-1] == ("Gold evidence", None)
     assert not Result.objects.filter(scored_run__source="").exists()
 
 

@@ -81,7 +81,9 @@ def test_a_run_of_another_release_is_told_so_and_moved(send):
     assert not receipt.submission.events.filter(tells_of_change=True).exists()
 
 
-def test_a_run_of_another_benchmark_is_moved(send, tmp_path):
+@pytest.fixture
+def long_release(send, tmp_path):
+    load_reference(BENCHMARKS["longmemeval"])
     question = {
         "question_id": "a1",
         "question": "Why?",
@@ -89,7 +91,10 @@ def test_a_run_of_another_benchmark_is_moved(send, tmp_path):
         "question_type": "multi-session",
     }
     (tmp_path / "long.json").write_text(json.dumps([question]))
-    install(BENCHMARKS["longmemeval"], tmp_path / "long.json", "long")
+    make_current(install(BENCHMARKS["longmemeval"], tmp_path / "long.json", "long"))
+
+
+def test_a_run_of_another_benchmark_is_moved(send, long_release):
     receipt = send(PLAIN.encode(), benchmark="longmemeval", release="long")
     [choice] = receipt.status()["choices"]
     choose(receipt, release=choice["options"][0]["value"])
@@ -124,6 +129,23 @@ def test_naming_the_file_as_the_run_gives_no_second_row(send, name):
     first = send(PLAIN.encode(), file_name="a.csv")
     again = send(PLAIN.encode(), file_name=name, run=name)
     assert again.status()["result_id"] == first.result.pk
+
+
+@pytest.mark.parametrize(
+    ("file_name", "variant", "is_ranked"),
+    [
+        ("run.csv", "", True),
+        ("run.csv", "LongMemEval_S", True),
+        ("run.csv", "longmemeval_oracle", False),
+        ("longmemeval_oracle.csv", "", False),
+    ],
+)
+def test_only_a_known_variant_ranks(long_release, file_name, variant, is_ranked):
+    fields = {"benchmark": "longmemeval", "release": "long", "file_name": file_name}
+    description = {"harness": "LongMemEval official", "model": "gpt-4o", "variant": variant}
+    result = submit(b"id,answer,verdict\na1,So,true\n", fields, **description).result
+    assert result.is_ranked == is_ranked
+    assert (result.cohort.conditions["variant"] == "S") == is_ranked
 
 
 def test_the_form_suggests_the_values_that_cohorts_use(send):

@@ -50,7 +50,9 @@ def test_copy_waits_for_its_original_and_holds_up_nobody():
     original = upload(b"same", {"meta": {"REMOTE_ADDR": GREEDY}})
     upload(b"same", {"meta": {"REMOTE_ADDR": HONEST}})
     other = upload_from(HONEST)
-    assert attempts.claim("a").submission_id == original.id
+    first = attempts.claim("a")
+    assert first.submission_id == original.id
+    attempts.fail(first, Failure("Ours."))
     assert attempts.claim("b").submission_id == other.id
     assert attempts.claim("c") is None
 

@@ -9,6 +9,7 @@ from validation.benchmark import Job
 from validation.findings import Fault, Findings, Overwhelmed, Unclear
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.facts import says_oracle
+from validation.questionsets.content.parts import Part
 from validation.questionsets.content.reader import Content, describe
 from validation.questionsets.documents import Broken, Document, read_documents
 from validation.questionsets.layouts import with_plain_names
@@ -147,10 +148,9 @@ class Upload:
                 own = content.runs_in(name)
                 if asked not in own:
                     raise _which_run(asked, {key: describe(parts) for key, parts in own.items()})
-                return asked, content.read(own[asked], findings)
+                return _usual_name(own[asked], runs, asked), content.read(own[asked], findings)
         if asked and (parts := content.labelled(asked)):
-            is_only_run = len(parts) == len(runs.get("", ()))
-            return "" if is_only_run else asked, content.read(parts, findings)
+            return _usual_name(parts, runs, asked), content.read(parts, findings)
         raise _which_run(asked, self._options())
 
     def _options(self, with_file: bool = False) -> Options:
@@ -193,6 +193,12 @@ class Upload:
             "layout_unknown",
             f"{cause}. {found}. Check the benchmark, or write CSV with id, answer and verdict.",
         )
+
+
+def _usual_name(parts: list[Part], runs: dict[str, list[Part]], asked: str) -> str:
+    """A run has one name however it was asked for, or one file could get several rows."""
+    chosen = set(map(id, parts))
+    return next((name for name, own in runs.items() if set(map(id, own)) == chosen), asked)
 
 
 def _is_in(run_name: str, document_name: str) -> bool:
