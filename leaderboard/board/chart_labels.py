@@ -66,7 +66,7 @@ def label_of(row: Row) -> str:
     details_room = max(room * 0.6, room - text_width(f"{row.run.memory} "))
     details = _shortened(row.details[::-1], details_room)[::-1]
     memory = _shortened(row.run.memory, room - text_width(f" {details}"))
-    return f"{memory} {details}{mark}"
+    return f"{memory} {details}{mark}".replace("… …", "…")
 
 
 def _shortened(text: str, room: float) -> str:

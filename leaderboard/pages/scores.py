@@ -21,6 +21,7 @@ def scores_context(result: Result) -> dict[str, object]:
         "release": result.release,
         "row": row_for(result),
         "metrics": _metrics_by_basis(result),
+        "defined_metrics": _one_for_each_meaning(result),
         **grid_context(result),
     }
 
@@ -33,6 +34,15 @@ def _metrics_by_basis(result: Result) -> dict[str, list[tuple[Metric, float]]]:
             basis = metric.basis if result.scored_run.is_uploaded else ""
             metrics[basis].append((metric, result.metrics[metric.key]))
     return dict(metrics)
+
+
+def _one_for_each_meaning(result: Result) -> list[Metric]:
+    """A figure that is also given for each group is explained once."""
+    defined: dict[str, Metric] = {}
+    for metric in result.release.spec.metrics:
+        if metric.meaning and metric.key in result.metrics:
+            defined.setdefault(metric.meaning, metric)
+    return list(defined.values())
 
 
 def grid_context(result: Result) -> dict[str, object]:

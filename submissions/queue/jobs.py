@@ -11,10 +11,12 @@ from submissions.queue.attempts import Failure
 from submissions.queue.child_process import ValidatorJob
 from validation.report import Choice, Option, Problem, Report
 
-# The problems that a run has when it was made on another release.
+# The problems that a run has when it was made on another release, or for another benchmark.
 SIGNS_OF_ANOTHER_RELEASE = {
+    "format_unknown",
     "history_message_changed",
     "history_message_undated",
+    "layout_unknown",
     "no_questions",
     "question_unknown",
     "record_unknown",

@@ -13,7 +13,7 @@ from submissions.models import Attempt, State, Submission
 from submissions.queue.worker import work_off_queue
 from submissions.uploads.stores import part_store
 from tests.support.portal import submit
-from tests.support.questions import ANSWERS, LOCOMO, PLAIN
+from tests.support.questions import ANSWERS, LOCOMO, PLAIN, mem0_paper_file
 from validation.registry import BENCHMARKS
 
 TWO_JUDGES = json.dumps(
@@ -94,8 +94,9 @@ def long_release(send, tmp_path):
     make_current(install(BENCHMARKS["longmemeval"], tmp_path / "long.json", "long"))
 
 
-def test_a_run_of_another_benchmark_is_moved(send, long_release):
-    receipt = send(PLAIN.encode(), benchmark="longmemeval", release="long")
+@pytest.mark.parametrize("content", [PLAIN, json.dumps(mem0_paper_file())], ids=["csv", "json"])
+def test_a_run_of_another_benchmark_is_moved(send, long_release, content):
+    receipt = send(content.encode(), benchmark="longmemeval", release="long")
     [choice] = receipt.status()["choices"]
     choose(receipt, release=choice["options"][0]["value"])
     assert (receipt.result.release.benchmark, receipt.result.score) == ("locomo", 75)
