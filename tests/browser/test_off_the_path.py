@@ -91,7 +91,12 @@ def test_changing_the_benchmark_keeps_what_was_typed(page, stack, small_file):
 
 
 def test_a_protocol_leaves_none_of_anothers_values(page, stack, tmp_path):
-    question = {"question_id": "kim_0", "question": "Who?", "answer": "Kim", "question_type": ["Causal"]}
+    question = {
+        "question_id": "kim_0",
+        "question": "Who?",
+        "answer": "Kim",
+        "question_type": ["Causal"],
+    }
     (tmp_path / "life.json").write_text(json.dumps([{"sample_id": "kim", "qa": [question]}]))
     assert stack.run("release", "add", "lifebench", tmp_path / "life.json", "--name", "t").stdout
     page.goto(f"{stack.url}/submit/?benchmark=lifebench")
