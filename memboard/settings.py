@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import environ
 
 from memboard import environment
+from memboard.judge_settings import read_judge
 from validation.limits import GIB, MIB, Limits
 from validation.limits import amount_from_environment as amount
 
@@ -39,6 +40,8 @@ VALIDATOR_SECONDS = amount("MEMBOARD_VALIDATOR_SECONDS", 900, most=86400)
 WORKER_CONCURRENCY = amount("MEMBOARD_WORKER_CONCURRENCY", 2)
 WEB_PROCESSES = amount("MEMBOARD_WEB_PROCESSES", 2)
 WEB_THREADS = amount("MEMBOARD_WEB_THREADS", 16, least=2)
+
+JUDGE = read_judge()
 
 DEBUG = environment.debug()
 SECRET_KEY = environment.secret_key(DATA_DIR)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any, Literal, Protocol
 
 from validation.limits import Limits
 from validation.report import Report
@@ -60,6 +60,25 @@ class CohortField:
     # Other spellings to the usual value. They are compared with case and punctuation set aside.
     spellings: Mapping[str, str] = field(default_factory=dict)
     unsaid: str = ""  # a value that a cohort's label leaves out
+    of_judging: bool = False  # it describes the submitter's judge, so the site judge ignores it
+
+
+@dataclass(frozen=True)
+class Links:
+    """Where a benchmark is at home. Any may be empty."""
+
+    paper: str = ""
+    repository: str = ""
+    guide: str = ""
+
+
+@dataclass(frozen=True)
+class Download:
+    """A benchmark's official release, at a pinned address."""
+
+    address: str
+    sha256: str  # the release's
+    licence: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +94,11 @@ class Job:
     # The dotted path of the field that has each role, where the file alone leaves that unclear.
     fields: Mapping[str, str] = field(default_factory=dict)
     partial: bool = False  # whether to validate a run that is not finished
+    # For the site judge.
+    takes_unjudged: bool = False  # a file of answers alone is accepted, with no summary
+    wants_cases: bool = False
+    # By item, one for each of its cases. They count in place of the run's own.
+    verdicts: Mapping[str, list[bool]] | None = None
 
 
 class Engine(Protocol):
@@ -175,3 +199,10 @@ class Benchmark:
     costs_differ_by_harness: bool = False  # harnesses count them in ways that do not compare
     plain_sample: str = ""  # a few made-up lines of the plain CSV layout
     folder_form: Callable[[], FolderForm] | None = None
+    links: Links = Links()
+    download: Download | None = None
+    questions_from: str = ""  # a sentence on where to get them, if there is no download
+    # The text of its declaration file, for a benchmark that was added without Python.
+    declaration: str = ""
+    # What the site judge is asked: every answer, or a sample of the recorded judge questions.
+    site_judging: Literal["", "answers", "sample"] = ""

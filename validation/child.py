@@ -14,7 +14,7 @@ from typing import Any, NotRequired, TypedDict
 
 from validation.benchmark import Index, Job
 from validation.limits import Limits
-from validation.registry import BENCHMARKS
+from validation.registry import benchmark_for
 from validation.report import Problem, Report
 
 OUT_OF_MEMORY = 71
@@ -30,6 +30,10 @@ class Order(TypedDict):
     seconds: float
     fields: NotRequired[dict[str, str]]
     partial: NotRequired[bool]
+    declaration: NotRequired[str]
+    takes_unjudged: NotRequired[bool]
+    wants_cases: NotRequired[bool]
+    verdicts: NotRequired[dict[str, list[bool]]]
 
 
 def _say(**fields: Any) -> None:
@@ -55,7 +59,7 @@ def _validate(order: Order, descriptor: int) -> None:
             last_report = time.monotonic()
             _say(progress=share)
 
-    engine = BENCHMARKS[order["benchmark"]].engine()
+    engine = benchmark_for(order["benchmark"], order.get("declaration", "")).engine()
     _limit_resources(order["memory_bytes"], order["seconds"])
     job = Job(
         order["index"],
@@ -65,6 +69,9 @@ def _validate(order: Order, descriptor: int) -> None:
         progress=progress,
         fields=order.get("fields", {}),
         partial=order.get("partial", False),
+        takes_unjudged=order.get("takes_unjudged", False),
+        wants_cases=order.get("wants_cases", False),
+        verdicts=order.get("verdicts"),
     )
     with os.fdopen(descriptor, "rb") as file:
         _say(report=asdict(_with_a_score(engine.validate(file, job), job)))

@@ -35,6 +35,13 @@ class Costs(TypedDict, total=False):
     p95_latency_seconds: float
 
 
+class Screen(TypedDict):
+    """Whether a run's recorded verdicts agree with the text of its answers."""
+
+    status: Literal["passed", "suspect", "skipped"]
+    doubtful: NotRequired[list[str]]  # the ids of some questions for a maintainer to read
+
+
 class Summary(Costs):
     """The figures of an accepted run."""
 
@@ -47,6 +54,7 @@ class Summary(Costs):
     questions: NotRequired[int]  # how many the release has
     pass_scores: NotRequired[list[float]]  # the score of each pass over the questions
     ceiling: NotRequired[bool]  # whether the run was handed the right evidence
+    screen: NotRequired[Screen]  # where the score rests on recorded verdicts
 
     # DolphinBench
     tests: NotRequired[int]
@@ -130,6 +138,21 @@ class ItemOutcome:
 
 
 @dataclass
+class JudgeCase:
+    """One thing to ask the site judge. Nothing in it is shortened."""
+
+    id: str  # of the item, which has a case for each of its passes or recorded judge questions
+    recorded: bool | None  # the run's own verdict on it, if it has one
+    # An answer to judge.
+    question: str = ""
+    gold: str = ""
+    answer: str = ""
+    kind: str = ""  # where the benchmark judges some questions by rules of their own
+    # Or the chat messages of a recorded judge question, to send again as they are.
+    messages: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass
 class Report:
     problems: list[Problem] = field(default_factory=list)
     notes: list[Problem] = field(default_factory=list)
@@ -141,6 +164,10 @@ class Report:
     evidence: dict[str, str] = field(default_factory=dict)
     run: str = ""  # which of the file's runs this is, if it holds several
     choices: list[Choice] = field(default_factory=list)
+    # However the run is packed or ordered: of all that is scored, and of the answers alone.
+    content_sha256: str = ""
+    answers_sha256: str = ""  # empty if it has none
+    cases: list[JudgeCase] = field(default_factory=list)  # if the job asked for them
 
     @property
     def status(self) -> Status:
@@ -168,6 +195,9 @@ class Report:
             evidence=data["evidence"],
             run=data["run"],
             choices=data.get("choices", []),
+            content_sha256=data.get("content_sha256", ""),
+            answers_sha256=data.get("answers_sha256", ""),
+            cases=[JudgeCase(**case) for case in data.get("cases", [])],
         )
 
 

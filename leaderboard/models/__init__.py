@@ -1,11 +1,20 @@
 """What the board is made of. docs/architecture.md has the glossary."""
 
 from leaderboard.models.cohort import Cohort, CohortQuerySet
+from leaderboard.models.judge import Judge
 from leaderboard.models.outcomes import EvidenceBlock, Item, Outcomes
-from leaderboard.models.release import Question, Release, ReleaseFiles, ReleaseIndex
-from leaderboard.models.result import TRUST_MEANINGS, Result, Trust
+from leaderboard.models.release import (
+    Disclosure,
+    KnownError,
+    Question,
+    Release,
+    ReleaseFiles,
+    ReleaseIndex,
+)
+from leaderboard.models.result import TRUST_MEANINGS, Result, Screening, Trust
 from leaderboard.models.revision import Revision
 from leaderboard.models.run import Description, Origin, PublicName, Run, Visibility, new_id
+from leaderboard.models.site import Site
 from leaderboard.models.term import Alias, Term, Vocabulary
 
 __all__ = [
@@ -14,8 +23,11 @@ __all__ = [
     "Cohort",
     "CohortQuerySet",
     "Description",
+    "Disclosure",
     "EvidenceBlock",
     "Item",
+    "Judge",
+    "KnownError",
     "Origin",
     "Outcomes",
     "PublicName",
@@ -26,6 +38,8 @@ __all__ = [
     "Result",
     "Revision",
     "Run",
+    "Screening",
+    "Site",
     "Term",
     "Trust",
     "Visibility",

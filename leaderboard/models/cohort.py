@@ -37,6 +37,7 @@ class Cohort(models.Model):
     kind = models.SmallIntegerField(choices=Kind)
     is_subset = models.BooleanField(default=False)  # its runs leave questions out
     why_apart = models.TextField(blank=True)
+    judge = models.CharField(max_length=64, blank=True)  # as its results have it
 
     objects = CohortQuerySet.as_manager()
 

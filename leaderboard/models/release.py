@@ -3,10 +3,21 @@
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import urlencode
 
 from validation.benchmark import Benchmark
-from validation.registry import BENCHMARKS
+from validation.registry import benchmark_for
+
+
+class Disclosure(models.TextChoices):
+    """What the public may read of a release."""
+
+    ALL = "all", "Questions and gold"
+    QUESTIONS = "questions", "Questions, without their gold"
+    NOTHING = "nothing", "Neither"
+    # As format version 1 left it: question pages show neither, and a run's evidence is whole.
+    UNSAID = "", "Not said yet"
 
 
 class Release(models.Model):
@@ -22,6 +33,11 @@ class Release(models.Model):
     same_as = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="equivalents"
     )
+    declaration = models.TextField(blank=True)  # of a benchmark that was added without Python
+    disclosure = models.CharField("public", max_length=10, choices=Disclosure, blank=True)
+    closed_on = models.DateField(null=True, blank=True)  # the first day without uploads, in UTC
+    closing_note = models.TextField(blank=True)
+    successor = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     class Meta:
         ordering = ("benchmark", "-is_current", "is_synthetic", "name")
@@ -38,6 +54,9 @@ class Release(models.Model):
         permissions = [
             ("promote_release", "Can make a release the current one"),
             ("equate_release", "Can declare releases equivalent"),
+            ("close_release", "Can close and reopen a release"),
+            ("disclose_release", "Can make a release's questions public or private"),
+            ("rescore_release", "Can score stored runs on a corrected release"),
         ]
 
     def __str__(self) -> str:
@@ -49,7 +68,19 @@ class Release(models.Model):
 
     @property
     def spec(self) -> Benchmark:
-        return BENCHMARKS[self.benchmark]
+        return benchmark_for(self.benchmark, self.declaration)
+
+    @property
+    def shows_questions(self) -> bool:
+        return self.disclosure in (Disclosure.ALL, Disclosure.QUESTIONS)
+
+    @property
+    def shows_gold(self) -> bool:
+        return self.disclosure == Disclosure.ALL
+
+    @property
+    def is_closed(self) -> bool:
+        return self.closed_on is not None and self.closed_on <= timezone.localdate()
 
     @property
     def board_id(self) -> int:
@@ -101,3 +132,20 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class KnownError(models.Model):
+    """What somebody has found wrong with a question or its gold."""
+
+    question = models.OneToOneField(Question, models.CASCADE, related_name="known_error")
+    kind = models.CharField(max_length=60, blank=True)
+    finding = models.TextField()
+    correct_answer = models.TextField(blank=True)
+    source = models.TextField()
+    spoils_gold = models.BooleanField(default=True)  # so that a second score leaves it out
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Error in {self.question}"

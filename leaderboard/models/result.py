@@ -18,6 +18,7 @@ class Trust(models.TextChoices):
 
     OFFICIAL = "official"
     VERIFIED = "verified"
+    REJUDGED = "rejudged"
     VALIDATED = "validated"
     REPORTED = "reported"
 
@@ -25,11 +26,31 @@ class Trust(models.TextChoices):
 TRUST_MEANINGS: dict[str, str] = {
     Trust.OFFICIAL: "The benchmark's maintainers published this figure.",
     Trust.VERIFIED: "The evidence was re-scored here, and reviewed by a maintainer.",
+    Trust.REJUDGED: "Its answers were judged here, by the site judge. They may not be authentic.",
     Trust.VALIDATED: (
         "The evidence was re-scored here. It is complete and consistent, but may not be authentic."
     ),
     Trust.REPORTED: "Its source published this figure. No evidence is here, so it has no rank.",
 }
+
+
+class Screening(models.TextChoices):
+    """What a check of a run's own verdicts found: the validator's screen, or a spot check."""
+
+    PASSED = "passed"
+    SUSPECT = "suspect"
+    SKIPPED = "skipped"  # it has no answers to hold them against
+
+
+class SpotCheck(TypedDict):
+    """How far the site judge agreed with a sample of a run's recorded judge answers."""
+
+    judge: str  # its id
+    asked: int
+    agreed: int
+    interval: list[float]  # of the agreement, in percent
+    is_suspect: bool
+    doubtful: list[str]  # the ids of the items on which it disagreed
 
 
 class Validation(TypedDict):
@@ -52,7 +73,7 @@ class ResultQuerySet(OldFieldsQuerySet["Result"]):
     def for_display(self) -> Self:
         """With all that a row shows, in one query, and nothing that grows with a run's file."""
         related = self.select_related("scored_run", "cohort", "release")
-        return related.defer("summary", "notes", "validations")
+        return related.defer("summary", "notes", "validations", "spot_check")
 
 
 @keep_old_fields
@@ -83,6 +104,15 @@ class Result(models.Model):
     is_flagged = models.BooleanField(
         default=False, help_text="A later validation rejected its archive."
     )
+
+    screen = models.CharField(max_length=10, choices=Screening, blank=True)
+    is_cleared = models.BooleanField(
+        default=False, help_text="A maintainer accepts its verdicts, whatever the screen says."
+    )
+    spot_check = models.JSONField(null=True, blank=True)
+    # Leaving out the questions whose gold is known to be wrong.
+    score_without_errors = models.FloatField(null=True, blank=True)
+    items_without_errors = models.PositiveIntegerField(default=0)
 
     # What a listing needs of the summary and the notes, kept apart so that it loads neither.
     metrics = models.JSONField(default=dict, editable=False)

@@ -73,7 +73,10 @@ class Run(models.Model):
     key_in_archive = models.CharField(max_length=200, blank=True)  # if that holds several runs
     evidence_public = models.BooleanField(default=False)
     is_sample = models.BooleanField(default=False)  # of the demo, which anyone may upload
-    # The result that the same archive had already. If so, this run gets none.
+    # As in a report. Runs of format version 1 have neither until they are validated again.
+    content_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
+    answers_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
+    # The result that the same run had already. If so, this one gets none.
     duplicate_of = models.ForeignKey(
         "leaderboard.Result", models.PROTECT, null=True, blank=True, related_name="+"
     )
@@ -81,6 +84,7 @@ class Run(models.Model):
     # A published run's source.
     source = models.TextField(blank=True)
     import_key = models.CharField(max_length=64, blank=True)
+    evidence_source = models.TextField(blank=True)  # of its outcomes, if a maintainer attached any
 
     # Visibility and review, which change as `leaderboard.runs.transitions` allows.
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
@@ -163,8 +167,14 @@ class Run(models.Model):
     @property
     def own_result(self) -> "Result | None":
         """Its result on the release that it was made on, by its own verdicts."""
+        return self._find(self.release_id, "")
+
+    def result_on(self, release: Release, judge: str = "") -> "Result | None":
+        return self._find(release.pk, judge)
+
+    def _find(self, release_id: int, judge: str) -> "Result | None":
         for result in self.all_results:
-            if result.release_id == self.release_id and not result.judge:
+            if result.release_id == release_id and result.judge == judge:
                 return result
         return None
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from memboard.cli.judge_arguments import add_judge_arguments
 from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
 from validation.report import Role
 
@@ -133,6 +134,13 @@ def _release(parser: ArgumentParser) -> None:
     remove.add_argument("name", metavar="NAME")
 
 
+def _team(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    add = actions.add_parser("add", help="add a team, and print a token for it").add_argument
+    add("name", metavar="NAME")
+    add("--json", action="store_true", help="print one JSON object")
+
+
 def _revalidate(parser: ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID", help="as submit printed it")
     parser.add_argument("--all", action="store_true", help="every submission whose archive is kept")
@@ -159,6 +167,8 @@ COMMANDS = {
     "setup": Command("migrate the database, load the published rows and prepare the storage"),
     "doctor": Command("try a deployment as a visitor would, and name what to change", _doctor),
     "release": Command("install, list or remove releases", _release),
+    "judge": Command("test or run the site judge", add_judge_arguments),
+    "team": Command("add a team, and print a token for it", _team),
     "revalidate": Command("queue a new attempt for submissions", _revalidate),
     "manage": Command("run a Django command, such as createsuperuser", _manage, "operate:manage"),
 }

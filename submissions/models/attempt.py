@@ -38,6 +38,10 @@ class Attempt(models.Model):
     submission = models.ForeignKey(
         "submissions.Submission", models.CASCADE, related_name="attempts"
     )
+    # Set if it scores the stored run on another release. That changes no status of the submission.
+    corrected_release = models.ForeignKey(
+        "leaderboard.Release", models.CASCADE, null=True, blank=True, related_name="rescorings"
+    )
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     retry = models.PositiveSmallIntegerField(default=0)  # failures in a row before it
     due_at = models.DateTimeField(default=timezone.now)

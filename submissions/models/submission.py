@@ -86,6 +86,8 @@ class Submission(models.Model):
             ("rerun_submission", "Can re-run validation"),
             ("confirm_submission", "Can confirm or correct a harness"),
             ("verify_submission", "Can mark a result verified"),
+            ("clear_submission", "Can accept verdicts that are suspect or cannot be screened"),
+            ("rejudge_submission", "Can have runs judged by the site judge, which costs money"),
             ("publish_submission", "Can publish a held run"),
             ("remove_submission", "Can remove and restore a run"),
             ("reissue_submission", "Can replace a lost receipt"),

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from threading import Event, Thread
-from typing import IO, TypedDict
+from typing import IO, NotRequired, TypedDict
 
 from django.conf import settings
 
@@ -44,6 +44,10 @@ class ValidatorJob(TypedDict):
     run: str
     fields: dict[str, str]
     partial: bool
+    declaration: NotRequired[str]
+    takes_unjudged: NotRequired[bool]
+    wants_cases: NotRequired[bool]
+    verdicts: NotRequired[dict[str, list[bool]]]
 
 
 @dataclass

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
+from django.conf import settings
+
 from leaderboard.models import Release
 from leaderboard.releases.choosing import installed_releases
 from leaderboard.releases.indexing import index_of
@@ -35,6 +37,8 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
         run=submission.run,
         fields=submission.submitted_run.field_map,
         partial=submission.submitted_run.is_unfinished,
+        declaration=release.declaration,
+        takes_unjudged=bool(settings.JUDGE) and release.spec.site_judging == "answers",
     )
 
 

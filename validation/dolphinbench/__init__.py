@@ -80,5 +80,6 @@ DOLPHINBENCH = Benchmark(
     folder_form=_folder_form,
     reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high", SUBSET_KEY: "all"},
     baseline="Built-in",
+    site_judging="sample",
     phases=("ingestion", "execution", "grading"),
 )

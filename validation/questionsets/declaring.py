@@ -28,9 +28,13 @@ def recomputed(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...
     return tuple(Metric(key, label, column, basis=RECOMPUTED) for key, label in labels.items())
 
 
-def asked(key: str, label: str, phrase: str, *choices: str, hint: str = "") -> CohortField:
+def asked(
+    key: str, label: str, phrase: str, *choices: str, hint: str = "", of_judging: bool = False
+) -> CohortField:
     """A cohort field that the form asks for."""
-    return CohortField(key, label, asked=True, phrase=phrase, choices=choices, hint=hint)
+    return CohortField(
+        key, label, asked=True, phrase=phrase, choices=choices, hint=hint, of_judging=of_judging
+    )
 
 
 def question_set(benchmark: Benchmark, meanings: Mapping[str, str] | None = None) -> Benchmark:
@@ -82,7 +86,10 @@ JUDGE = CohortField(
     asked=True,
     phrase=", judged by {}",
     hint="Unless the file names it.",
+    of_judging=True,
 )
 _PROMPT_HINT = "A short name that others would use."
 READER_PROMPT = asked("reader_prompt", "Reader prompt", ", reader prompt {}", hint=_PROMPT_HINT)
-JUDGE_PROMPT = asked("judge_prompt", "Judge prompt", ", judge prompt {}", hint=_PROMPT_HINT)
+JUDGE_PROMPT = asked(
+    "judge_prompt", "Judge prompt", ", judge prompt {}", hint=_PROMPT_HINT, of_judging=True
+)

@@ -86,7 +86,7 @@ LIFEBENCH = question_set(
             JUDGE,
             READER_PROMPT,
             JUDGE_PROMPT,
-            asked("votes", "Number of judge votes", ", votes: {}"),
+            asked("votes", "Number of judge votes", ", votes: {}", of_judging=True),
             asked("language", "Language", ", language: {}", "Chinese", "English"),
             asked(
                 "time_rule",
@@ -99,6 +99,7 @@ LIFEBENCH = question_set(
             asked("mode", "Mode", ", {}", "one search", "free search", "gold evidence"),
         ),
         engine=_engine,
+        site_judging="answers",
         protocols={"LifeBench official": _OFFICIAL, "WireCat LifeBench": _WIRECAT},
         ceiling_when={"mode": "gold evidence"},
         plain_sample=_PLAIN_SAMPLE,

@@ -96,12 +96,14 @@ LOCOMO = question_set(
                 absent="single",
                 phrase=", {} of several verdicts",
                 quiet=True,
+                of_judging=True,
             ),
             CohortField(
                 "reruns", "Selective re-running", absent="none", phrase=", {} re-run", quiet=True
             ),
         ),
         engine=_engine,
+        site_judging="answers",
         protocols={"Mem0 paper": _MEM0_PAPER},
         reference={
             "harness": "Mem0 paper",

@@ -91,6 +91,7 @@ LONGMEMEVAL = question_set(
             asked("revision", "Revision", ", {} data", "cleaned", "original"),
         ),
         engine=_engine,
+        site_judging="answers",
         protocols={"LongMemEval official": _OFFICIAL},
         ceiling_when={"variant": "oracle"},
         plain_sample=_PLAIN_SAMPLE,

@@ -1,0 +1,34 @@
+"""What makes a site its operator's own."""
+
+from django.db import models
+
+PRODUCT = "Memboard"
+
+
+class Site(models.Model):
+    """One row at most. Without it, a site has these defaults."""
+
+    name = models.CharField(max_length=60, default=PRODUCT)
+    logo = models.BinaryField(blank=True, default=b"")
+    logo_type = models.CharField(max_length=20, blank=True)
+    logo_hash = models.CharField(max_length=16, blank=True)
+    introduction = models.TextField(blank=True, help_text="Markdown, for the top of the home page.")
+    rules = models.TextField(
+        blank=True, help_text="Markdown. They get a page, to which the form links."
+    )
+    contact = models.CharField(
+        max_length=254, blank=True, help_text="A mail address or a web page, for the maintainers."
+    )
+    benchmarks = models.JSONField(default=list, blank=True)  # the keys on offer; empty for all
+
+    class Meta:
+        verbose_name = verbose_name_plural = "site"
+        default_permissions = ("view", "change")
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def contact_link(self) -> str:
+        is_mail = "@" in self.contact and "://" not in self.contact
+        return f"mailto:{self.contact}" if is_mail else self.contact

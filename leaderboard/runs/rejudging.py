@@ -1,0 +1,24 @@
+"""What the site judge's work does to a run. The caller holds it through `editing_run`."""
+
+from leaderboard.models import Judge, Release, Result, Run, Screening, Trust
+from leaderboard.models.result import SpotCheck
+from leaderboard.runs.scoring import add_result, record_report
+from validation.report import Report
+
+
+def record_rejudged(
+    run: Run, release: Release, judge: Judge, report: Report, validator: str
+) -> Result:
+    """From a report that was scored by the judge's verdicts. It may be repeated."""
+    result = run.result_on(release, judge.pk) or add_result(run, release, Trust.REJUDGED, judge.pk)
+    record_report(result, report, validator)
+    return result
+
+
+def record_spot_check(result: Result, check: SpotCheck) -> None:
+    """The result is one of its run's `all_results`."""
+    screen = Screening.SUSPECT if check["is_suspect"] else Screening.PASSED
+    if screen != result.screen:
+        result.is_cleared = False
+    result.screen = screen
+    result.spot_check = check

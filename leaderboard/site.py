@@ -1,0 +1,22 @@
+"""This site: its name and contact, and the benchmarks that it has."""
+
+from leaderboard.models import Release, Site
+from validation.benchmark import Benchmark
+from validation.registry import BENCHMARKS
+
+
+def current_site() -> Site:
+    return Site.objects.defer("logo").first() or Site()
+
+
+def known_benchmarks() -> dict[str, Benchmark]:
+    """The built-in ones, then the declared ones, each as its current release declares it."""
+    declared = Release.objects.exclude(declaration="").order_by("benchmark", "is_current", "pk")
+    return BENCHMARKS | {release.benchmark: release.spec for release in declared}
+
+
+def offered_benchmarks(site: Site | None = None) -> dict[str, Benchmark]:
+    """Those that the site lists and takes uploads for. The others' stored pages still open."""
+    known = known_benchmarks()
+    chosen = (site or current_site()).benchmarks
+    return {key: benchmark for key, benchmark in known.items() if key in chosen} or known
