@@ -1,5 +1,11 @@
 """This site: its name and contact, and the benchmarks that it has."""
 
+from dataclasses import dataclass
+
+from django.db import Error
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
 from leaderboard.models import Release, Site
 from validation.benchmark import Benchmark
 from validation.registry import BENCHMARKS
@@ -20,3 +26,24 @@ def offered_benchmarks(site: Site | None = None) -> dict[str, Benchmark]:
     known = known_benchmarks()
     chosen = (site or current_site()).benchmarks
     return {key: benchmark for key, benchmark in known.items() if key in chosen} or known
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What every page's header and footer show."""
+
+    site: Site
+    benchmarks: list[Benchmark]
+
+
+def site_context(request: HttpRequest) -> dict[str, object]:
+    """Read only by a template that uses it. A page that reports an outage gets the defaults."""
+    return {"frame": SimpleLazyObject(_frame)}
+
+
+def _frame() -> Frame:
+    try:
+        site = current_site()
+        return Frame(site, list(offered_benchmarks(site).values()))
+    except Error:
+        return Frame(Site(), [])
