@@ -2,8 +2,6 @@
 
 import atexit
 import os
-import shlex
-import shutil
 import signal
 import socket
 import subprocess
@@ -11,17 +9,15 @@ import sys
 import time
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
-from pathlib import Path
 from threading import Event
 
-from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import connection
 
 from memboard.cli.exits import CommandError
 from memboard.cli.output import tell
 from memboard.installation import prepare
 from memboard.server.debug import require_loopback, source_state
+from memboard.server.greeting import greeting
 from memboard.server.web import bracketed
 
 SUPERVISOR = "MEMBOARD_SUPERVISOR_PID"
@@ -70,7 +66,7 @@ def serve(host: str, port: int) -> None:
     prepare()
     own_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     address = f"http://{bracketed(own_host)}:{port}"
-    greeting = _greeting(address)
+    message = greeting(address)
     connection.close()
     stop = _stop_on_signals()
     commands = {"web": ["--host", host, "--port", str(port)], "worker": [], "sweep": []}
@@ -81,7 +77,7 @@ def serve(host: str, port: int) -> None:
             if children.ended() or time.monotonic() > deadline:
                 raise CommandError("The portal did not start. The lines above say why.")
         source = source_state()
-        print(greeting, flush=True)
+        print(message, flush=True)
         while not stop.wait(1):
             earlier, source = source, source_state()
             if source != earlier:
@@ -151,22 +147,3 @@ def _answers(host: str, port: int) -> bool:
         return False
     finally:
         probe.close()
-
-
-def _greeting(address: str) -> str:
-    address = settings.PUBLIC_URL or address
-    script = Path(sys.executable).with_name("memboard")
-    command = "memboard" if shutil.which("memboard") == str(script) else shlex.quote(str(script))
-    if "MEMBOARD_DATA_DIR" in os.environ:
-        command = f"MEMBOARD_DATA_DIR={shlex.quote(str(settings.DATA_DIR))} {command}"
-    has_staff = User.objects.filter(is_staff=True).exists()
-    account = "To add an account" if has_staff else "There is no account yet. To make one"
-    return (
-        f"\nMemboard is running at {address}/\n\n"
-        f"  Submit a run:  {address}/submit/\n"
-        f"  Maintainers:   {address}/admin/\n"
-        f"                 {account}, in another terminal:\n"
-        f"                 {command} manage createsuperuser\n"
-        f"  Data:          {settings.DATA_DIR}\n\n"
-        "Ctrl-C stops it."
-    )
