@@ -6,6 +6,7 @@ RUN /opt/memboard/bin/pip install --no-cache-dir --requirement run.txt
 COPY pyproject.toml README.md ./
 COPY memboard_compat memboard_compat
 COPY validation validation
+COPY accounts accounts
 COPY leaderboard leaderboard
 COPY submissions submissions
 COPY memboard memboard

@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "memboard",
     "submissions",
     "leaderboard",
+    "accounts",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -99,6 +100,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "leaderboard.site.site_context",
             ],
         },
     }

@@ -1,0 +1,6 @@
+"""What this app tells the apps above it, which it may not import."""
+
+from django.dispatch import Signal
+
+# Sent with `team`, inside the transaction that deletes the team and before it does so.
+team_ending = Signal()
