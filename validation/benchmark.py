@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, Protocol
 
-from validation.limits import Limits
+from validation.limits import MIB, Limits
 from validation.report import Report
 
 # A compiled release: plain JSON values, in a shape that is the benchmark's own. Databases keep
@@ -14,6 +14,7 @@ Index = dict[str, Any]
 Progress = Callable[[float], None]  # is told the share done, from 0 to 1
 
 SUBSET_KEY = "questions"  # of the cohort field that marks a run over only some of the items
+OFFICIAL = "official"  # in place of a release's path or name, the one that can be downloaded
 
 
 class ReleaseError(Exception):
@@ -77,8 +78,16 @@ class Download:
     """A benchmark's official release, at a pinned address."""
 
     address: str
-    sha256: str  # the release's
+    sha256: str  # of the file at that address, which is the release's hash too
     licence: str
+    name: str = OFFICIAL  # of the release that the published rows belong to
+    most_bytes: int = 256 * MIB  # of any one file
+    # If that file is a manifest: reads the path and hash of each file that lies beside it.
+    listed_files: Callable[[Path], Mapping[str, str]] | None = None
+
+    @property
+    def file_name(self) -> str:
+        return self.address.rpartition("/")[2]
 
 
 @dataclass(frozen=True)

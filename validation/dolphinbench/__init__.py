@@ -3,14 +3,20 @@
 An agent ingests three people's histories, then is graded on its calls to simulated apps.
 """
 
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
 from validation.benchmark import (
     SUBSET_KEY,
     Benchmark,
     CohortField,
     CompactForm,
     Demo,
+    Download,
     Engine,
     FolderForm,
+    Links,
     Metric,
 )
 
@@ -37,6 +43,10 @@ def _demo() -> Demo:
     from validation.dolphinbench.demo import DEMO
 
     return DEMO
+
+
+def _listed_files(manifest: Path) -> Mapping[str, str]:
+    return json.loads(manifest.read_bytes())["files"]
 
 
 DOLPHINBENCH = Benchmark(
@@ -78,6 +88,21 @@ DOLPHINBENCH = Benchmark(
     demo=_demo,
     compact_form=_compact_form,
     folder_form=_folder_form,
+    links=Links(
+        paper="https://arxiv.org/abs/2609.24971",
+        repository="https://github.com/mem0ai/dolphinbench",
+        guide="https://dolphinbench.ai/run/",
+    ),
+    download=Download(
+        address=(
+            "https://raw.githubusercontent.com/mem0ai/dolphinbench/"
+            "81cb6f8405b40a9e76089cef650806a80af06ea2/manifest.json"
+        ),
+        sha256="40107f293243a6cb3941c16e75ce2e3495ed31c68a1015b8537efeb8dfec2ae9",
+        licence="Apache-2.0",
+        name="40107f29",
+        listed_files=_listed_files,
+    ),
     reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high", SUBSET_KEY: "all"},
     baseline="Built-in",
     site_judging="sample",

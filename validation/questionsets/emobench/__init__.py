@@ -1,6 +1,6 @@
 """emo-bench's declaration."""
 
-from validation.benchmark import Benchmark, CohortField, Engine, Metric
+from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
 from validation.questionsets.declaring import (
     JUDGED,
     RECOMPUTED,
@@ -118,6 +118,11 @@ EMO_BENCH = question_set(
             ),
         ),
         engine=_engine,
+        links=Links(repository="https://github.com/zbs-gg/emo-bench"),
+        questions_from=(
+            "The ranked corpus is private to its authors. "
+            "zbs-gg/emo-bench on GitHub has a small public one."
+        ),
         reference={"harness": "emo-bench", "metric": "R@3", "questions": "all"},
         plain_sample=_PLAIN_SAMPLE,
     ),

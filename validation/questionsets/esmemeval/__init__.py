@@ -1,6 +1,6 @@
 """ES-MemEval's declaration."""
 
-from validation.benchmark import Benchmark, CohortField, Engine, Metric
+from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -83,6 +83,8 @@ ES_MEMEVAL = question_set(
             ),
         ),
         engine=_engine,
+        links=Links(repository="https://github.com/slptongji/ES-MemEval"),
+        questions_from="The questions are evo_emo.json, from slptongji/ES-MemEval on GitHub.",
         protocols={"ES-MemEval official": {"judge": "gpt-4o", "judge_prompt": "official"}},
         plain_sample=_PLAIN_SAMPLE,
     ),

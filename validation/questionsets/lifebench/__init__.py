@@ -1,6 +1,6 @@
 """LifeBench's declaration."""
 
-from validation.benchmark import Benchmark, Engine
+from validation.benchmark import Benchmark, Engine, Links
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -99,6 +99,11 @@ LIFEBENCH = question_set(
             asked("mode", "Mode", ", {}", "one search", "free search", "gold evidence"),
         ),
         engine=_engine,
+        links=Links(repository="https://github.com/1754955896/LifeBench_eval"),
+        questions_from=(
+            "Start from 1754955896/LifeBench_eval on GitHub. The questions are version 2.0's "
+            "conversation edition, or its folder with a QA_all/QA.json for each person."
+        ),
         site_judging="answers",
         protocols={"LifeBench official": _OFFICIAL, "WireCat LifeBench": _WIRECAT},
         ceiling_when={"mode": "gold evidence"},

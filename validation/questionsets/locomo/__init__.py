@@ -1,6 +1,6 @@
 """LoCoMo's declaration."""
 
-from validation.benchmark import Benchmark, CohortField, Engine
+from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -103,6 +103,16 @@ LOCOMO = question_set(
             ),
         ),
         engine=_engine,
+        links=Links(repository="https://github.com/snap-research/locomo"),
+        download=Download(
+            address=(
+                "https://raw.githubusercontent.com/snap-research/locomo/"
+                "3eb6f2c585f5e1699204e3c3bdf7adc5c28cb376/data/locomo10.json"
+            ),
+            sha256="79fa87e90f04081343b8c8debecb80a9a6842b76a7aa537dc9fdf651ea698ff4",
+            licence="CC BY-NC 4.0",
+            name="locomo10",
+        ),
         site_judging="answers",
         protocols={"Mem0 paper": _MEM0_PAPER},
         reference={

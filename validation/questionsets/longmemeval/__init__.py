@@ -1,6 +1,7 @@
 """LongMemEval's declaration."""
 
-from validation.benchmark import Benchmark, CohortField, Engine
+from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
+from validation.limits import GIB
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -91,6 +92,17 @@ LONGMEMEVAL = question_set(
             asked("revision", "Revision", ", {} data", "cleaned", "original"),
         ),
         engine=_engine,
+        links=Links(repository="https://github.com/xiaowu0162/LongMemEval"),
+        download=Download(
+            address=(
+                "https://huggingface.co/datasets/xiaowu0162/longmemeval-cleaned/resolve/"
+                "98d7416c24c778c2fee6e6f3006e7a073259d48f/longmemeval_s_cleaned.json"
+            ),
+            sha256="d6f21ea9d60a0d56f34a05b609c79c88a451d2ae03597821ea3d5a9678c3a442",
+            licence="MIT",
+            name="s-cleaned",
+            most_bytes=GIB,
+        ),
         site_judging="answers",
         protocols={"LongMemEval official": _OFFICIAL},
         ceiling_when={"variant": "oracle"},
