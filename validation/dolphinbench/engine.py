@@ -52,7 +52,7 @@ def validate(file: IO[bytes], job: Job) -> Report:
 
 def validate_run(source: RunSource, job: Job, findings: Findings) -> Report:
     ingestion = Ingestion(source, job.index, findings)
-    tests = Execution(source, job.index, findings)
+    tests = Execution(source, job.index, findings, job.wants_cases, job.verdicts)
     with suppress(Overwhelmed):
         if job.partial:
             gaps.read_partial(ingestion, tests, findings.at(job.name))
@@ -67,4 +67,8 @@ def validate_run(source: RunSource, job: Job, findings: Findings) -> Report:
             report.outcomes += filter(None, (tests.outcomes.get((persona, key)) for key in keys))
         report.summary = summary.summarise(ingestion, tests)
         report.conditions = summary.conditions(tests) | gaps.conditions(ingestion, tests)
+        report.content_sha256 = tests.hashes.of_content(tests.tables.agents(), ingestion.count)
+        report.answers_sha256 = tests.hashes.of_answers()
+        for outcome in report.outcomes:
+            report.cases += tests.cases.get(outcome.id, [])
     return report

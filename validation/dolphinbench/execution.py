@@ -1,5 +1,6 @@
 """`tests.json`: the agent taking each test, with its grades and the judge's answers."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -10,16 +11,17 @@ from validation.dolphinbench import calls, grading
 from validation.dolphinbench.checks import Call
 from validation.dolphinbench.conversation import Conversation, Message, read_conversation
 from validation.dolphinbench.document import SPARE_ENTRIES, Document
-from validation.dolphinbench.judge import REGRADE, Replay, read_exchanges
+from validation.dolphinbench.hashes import Hashes
+from validation.dolphinbench.judge import REGRADE, Rejudging, Replay, read_exchanges
 from validation.dolphinbench.layout import TESTS, RunSource
 from validation.dolphinbench.phase import Phase
 from validation.dolphinbench.release import Spec, question
 from validation.dolphinbench.settings import check_judge_settings
 from validation.dolphinbench.shapes import has_keys, is_amount, wrong
 from validation.findings import Fault, Findings, Place
-from validation.report import ItemOutcome
+from validation.report import ItemOutcome, JudgeCase
 from validation.sums import total
-from validation.text import first_difference, listing, show
+from validation.text import counted, first_difference, listing, show
 
 
 class Execution(Document):
@@ -29,11 +31,22 @@ class Execution(Document):
     head_keys = (*Document.head_keys, "judge_settings")
     record_keys = (*Document.record_keys, "grading")
 
-    def __init__(self, archive: RunSource, index: Index, findings: Findings) -> None:
+    def __init__(
+        self,
+        archive: RunSource,
+        index: Index,
+        findings: Findings,
+        wants_cases: bool = False,
+        verdicts: Mapping[str, list[bool]] | None = None,
+    ) -> None:
         super().__init__(archive, index["tests"], findings)
         self._judge_prompts = index["judge_prompts"]
         self.grading = Phase()
         self.outcomes: dict[tuple[str, str], ItemOutcome] = {}
+        self.hashes = Hashes()
+        self.cases: dict[str, list[JudgeCase]] = {}  # by test, if they are wanted
+        self._wants_cases = wants_cases
+        self._verdicts = verdicts
 
     def read(self) -> None:
         super().read()
@@ -66,12 +79,24 @@ class Execution(Document):
         exchanges = read_exchanges(
             judge_messages, lambda: self._judge_settings.get("system_prompt")
         )
-        replay = Replay(spec, self._judge_prompts[str(spec.judge_version)], exchanges)
+        system_hash = self._judge_prompts[str(spec.judge_version)]
+        replay = Replay(spec, system_hash, exchanges)
         result = grading.grade(spec, graded, replay, self.findings.limits)
         _compare_grades(place, spec, record["grading"], result.passed)
         persona = record["persona"]
         key = record["test_id"]
         test = question(persona, key, spec.request)
+        self.hashes.add_test(test.id, record, conversation, [passed for _, passed in replay.asked])
+        if self._wants_cases:
+            self.cases[test.id] = [
+                JudgeCase(test.id, passed, messages=exchange.as_sent())
+                for exchange, passed in replay.asked
+            ]
+        if self._verdicts is not None:
+            verdicts = self._verdicts.get(test.id, [])
+            _require_verdicts(verdicts, len(replay.asked))
+            rejudging = Rejudging(spec, system_hash, exchanges, verdicts)
+            result = grading.grade(spec, graded, rejudging, self.findings.limits)
         score = 1.0 if all(result.passed) else 0.0
         lines = grading.explain(spec, graded, result)
         self.outcomes[persona, key] = ItemOutcome(test.id, test.group, score, result.failure, lines)
@@ -144,6 +169,15 @@ class Execution(Document):
                 "so it was not graded. The test's checks name that tool.",
             )
         return logged
+
+
+def _require_verdicts(verdicts: list[bool], questions: int) -> None:
+    if len(verdicts) != questions or None in verdicts:
+        raise Fault(
+            "site_verdict_missing",
+            f"It has {counted(questions, 'judge question')}, and needs one verdict of the site's "
+            "judge for each. Judge the run again.",
+        )
 
 
 def _check_request(place: Place, spec: Spec, conversation: Conversation) -> None:

@@ -4,7 +4,7 @@ Each question that grading asks uses up the recorded exchange that asked exactly
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -34,6 +34,13 @@ class Exchange:
     system_hash: str
     prompt: str
     answer: Any
+    system: str = ""
+
+    def as_sent(self) -> list[dict[str, str]]:
+        return [
+            {"role": "system", "content": self.system},
+            {"role": "user", "content": self.prompt},
+        ]
 
 
 def questions(spec: Spec, call: Call, checks: list[Check]) -> list[tuple[str, list[Check]]]:
@@ -91,8 +98,12 @@ def read_exchanges(messages: list[Message], default_system: Callable[[], Any]) -
                 f"A judge exchange runs {found}; an optional system message, "
                 f"a user message with text, and the judge's answer are expected. {REGRADE}",
             )
-        system_hash = text_hash(system) if type(system) is str else ""
-        exchanges.append(Exchange(system_hash, pair[0]["content"], pair[1].get("content")))
+        prompt = pair[0]["content"]
+        answer = pair[1].get("content")
+        if type(system) is str:
+            exchanges.append(Exchange(text_hash(system), prompt, answer, system))
+        else:
+            exchanges.append(Exchange("", prompt, answer))
         at += 2
     return exchanges
 
@@ -102,20 +113,25 @@ class Replay:
         self._spec = spec
         self._system_hash = system_hash
         self._unused = list(exchanges)
+        # Each exchange that was used, in turn, and whether it passed all the checks that it covers.
+        self.asked: list[tuple[Exchange, bool]] = []
 
     def ask(self, call: Call, checks: list[Check]) -> list[Verdict]:
         """One verdict for each check, in their order."""
         verdicts = []
         for prompt, covered in questions(self._spec, call, checks):
-            answer = _parse(self._take(prompt, covered).answer)
-            if self._spec.judge_version == 2:
-                verdicts += _results(answer, covered)
-            else:
-                reason = answer.get("reason")
-                verdicts.append(
-                    Verdict(bool(answer.get("passed")), reason if type(reason) is str else "")
-                )
+            exchange = self._take(prompt, covered)
+            given = self._verdicts(exchange, covered)
+            self.asked.append((exchange, all(verdict.passed for verdict in given)))
+            verdicts += given
         return verdicts
+
+    def _verdicts(self, exchange: Exchange, covered: list[Check]) -> list[Verdict]:
+        answer = _parse(exchange.answer)
+        if self._spec.judge_version == 2:
+            return _results(answer, covered)
+        reason = answer.get("reason")
+        return [Verdict(bool(answer.get("passed")), reason if type(reason) is str else "")]
 
     def finish(self) -> None:
         if self._unused:
@@ -148,6 +164,38 @@ class Replay:
             "judge_exchange_missing",
             f"Grading asks the judge about {about}; no answer is recorded. {REGRADE}",
         )
+
+
+class Rejudging(Replay):
+    """Asks the same questions, and answers each in turn with another judge's verdict."""
+
+    def __init__(
+        self, spec: Spec, system_hash: str, exchanges: list[Exchange], verdicts: Iterable[bool]
+    ) -> None:
+        super().__init__(spec, system_hash, exchanges)
+        self._others = iter(verdicts)
+
+    def _verdicts(self, exchange: Exchange, covered: list[Check]) -> list[Verdict]:
+        return [Verdict(next(self._others), "")] * len(covered)
+
+
+def read_reply(reply: str) -> bool | None:
+    """The verdict in a judge's reply to a case's `messages`, or None if it cannot be read.
+
+    The reply is a JSON object, perhaps in a code fence. On one check it is
+    `{"passed": true, "reason": …}`. On an action's checks it is
+    `{"results": [{"check_id": …, "passed": true, "reason": …}, …]}`, which passes if all of them
+    do. A case's `recorded` verdict follows the same rule.
+    """
+    try:
+        answer = _parse(reply)
+    except Fault:
+        return None
+    results = answer["results"] if type(answer.get("results")) is list else [answer]
+    passed = [result.get("passed") if type(result) is dict else None for result in results]
+    if not passed or any(type(one) is not bool for one in passed):
+        return None
+    return all(passed)
 
 
 def _parse(content: Any) -> dict[str, Any]:

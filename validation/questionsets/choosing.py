@@ -66,6 +66,8 @@ class Upload:
             if layout := next((one for one in layouts if one.recognises(document)), None):
                 self._named[document.name] = Choice(document, layout, job.run)
         self._rest = [one for one in self._documents if one.name not in self._named]
+        if self._named:  # answers beside a known layout are no run of their own
+            job = replace(job, takes_unjudged=False)
         self._content = Content(self._rest if by_content else [], catalogue, job)
         # A summary beside a known layout may have ids of its own, and is no run for that.
         is_noise = bool(self._named) and not self._content.has_known_rows

@@ -2,25 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from validation.benchmark import Index, Job, Question
 from validation.findings import Fault, Findings, Overwhelmed, Place
 from validation.limits import Limits
-from validation.questionsets import coverage, summary
+from validation.questionsets import coverage, hashes, judging, summary
 from validation.questionsets.choosing import Upload
 from validation.questionsets.content.facts import says_oracle
 from validation.questionsets.documents import check_container
 from validation.questionsets.index import IndexEntry
-from validation.questionsets.notes import Oracle, add_notes, note_oracle
+from validation.questionsets.notes import Oracle, add_notes, note_oracle, note_unjudged
 from validation.questionsets.rates import Metrics
 from validation.questionsets.reading import Layout
 from validation.questionsets.release import QuestionFiles, Release
 from validation.questionsets.run import Item, Run
 from validation.report import Report
 from validation.text import printable
+
+_SITE_JUDGE = "A site that has a judge of its own takes the file as it is, and scores it."
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class QuestionSet:
     # wrong.
     by_content: bool = False
     oracle: Oracle | None = None
+    graded: bool = False  # its recorded verdicts are grades, where others' are right or wrong
+    kind_of: judging.KindOf | None = None  # where some questions are judged by rules of their own
+    # What `judge` reads of an item beside its answers, as JSON values for the run's hash.
+    also_scored: Callable[[Item], Any] = lambda item: []
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
@@ -65,46 +71,96 @@ class QuestionSet:
     def inspect(self, file: IO[bytes], limits: Limits) -> None:
         check_container(file, limits)
 
+    @property
+    def _suits_site_judge(self) -> bool:
+        return not (self.judge or self.graded)
+
     def validate(self, file: IO[bytes], job: Job) -> Report:
+        job = self._adapted(job)
         findings = Findings(job.limits)
         place = findings.at(job.name)
+        report = None
         with suppress(Overwhelmed):
             try:
-                name, run = Upload(file, job, self.layouts, self.by_content).read(findings)
-                self._check(run, job, place)
+                report = self._validate(file, job, place)
             except Fault as fault:
-                place.fault(fault)
+                place.fault(self._with_advice(fault, job))
         job.progress(1)
+        return report or findings.report()
+
+    def _adapted(self, job: Job) -> Job:
+        if not self._suits_site_judge:
+            return replace(job, takes_unjudged=False, wants_cases=False, verdicts=None)
+        return replace(job, takes_unjudged=job.takes_unjudged or job.verdicts is not None)
+
+    def _with_advice(self, fault: Fault, job: Job) -> Fault:
+        if fault.code == "file_unjudged" and self._suits_site_judge and not job.takes_unjudged:
+            fault.message += f" {_SITE_JUDGE}"
+        return fault
+
+    def _validate(self, file: IO[bytes], job: Job, place: Place) -> Report | None:
+        """None if it found problems."""
+        findings = place.findings
+        questions = job.index["questions"]
+        name, run = Upload(file, job, self.layouts, self.by_content).read(findings)
+        coverage.match_questions(run, job.index, place, self.id_hint)
+        answers_sha256 = hashes.answers_hash(run, job.index)
+        self._check(run, job, place)
         if findings.problems:
-            return findings.report()
+            return None
+        recorded = self.also_scored if self.judge else hashes.recorded_verdicts
+        content_sha256 = hashes.content_hash(run, job.index, recorded)
+        cases = judging.cases(run, questions, self.kind_of) if job.wants_cases else []
+        if job.verdicts is not None:
+            judging.replace_verdicts(run, job.verdicts, findings)
+            if findings.problems:
+                return None
         if self.oracle:
             run.mentions_oracle |= says_oracle(job.name)
             note_oracle(run, self.oracle, place)
-        report = self._score(run, job.index["questions"], place)
+        if run.items[0].scores:
+            report = self._score(run, job, place)
+        else:
+            report = self._accept_unjudged(run, questions, place)
         report.run = printable(name)
+        report.conditions = summary.conditions(run)
         report.evidence = run.evidence
         report.evidence.setdefault("Sample row", summary.sample_row(run.items[0]))
+        report.content_sha256 = content_sha256
+        report.answers_sha256 = answers_sha256
+        report.cases = cases
         return report
 
     def _check(self, run: Run, job: Job, place: Place) -> None:
-        index = job.index
-        coverage.match_questions(run, index, place, self.id_hint)
+        questions = job.index["questions"]
+        has_answers = judging.has_answers(run)
         if self.judge:
             for item in run.items:
-                self.judge(item, index["questions"][item.id])
-        elif not any(given.strip() for item in run.items for given in item.answers):
+                self.judge(item, questions[item.id])
+        elif not has_answers:
             for item in run.items:  # an empty column is a missing one, and scores no F1 of 0
                 item.answers = []
-        coverage.require_verdicts(run, place, self.drop_failed_judgments, job.partial)
-        coverage.require_whole_passes(run, place)
-        coverage.state_subset(run, len(index["questions"]))
+        has_verdicts = any(item.scores for item in run.items)
+        if has_verdicts or not (job.takes_unjudged and has_answers):
+            coverage.require_verdicts(run, place, self.drop_failed_judgments, job.partial)
+            coverage.require_whole_passes(run, place)
+        coverage.state_subset(run, len(questions))
 
-    def _score(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Report:
+    def _score(self, run: Run, job: Job, place: Place) -> Report:
+        questions = job.index["questions"]
         metrics = self.measure(run, questions, place)
         figures = summary.summarise(run, metrics, len(questions))
         add_notes(run, figures, questions, place)
         report = place.findings.report()
         report.summary = figures
-        report.conditions = summary.conditions(run)
         report.outcomes = [summary.outcome(item, questions[item.id]) for item in run.items]
         return report
+
+    def _accept_unjudged(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Report:
+        judging.forget_judging(run)
+        # Measuring adds to the run's conditions, which must be the same once it is judged.
+        stand_ins = [replace(item, scores=[0.0]) for item in run.items]
+        self.measure(replace(run, items=stand_ins), questions, place)
+        note_unjudged(place)
+        add_notes(run, None, questions, place)
+        return place.findings.report()

@@ -18,13 +18,21 @@ IndexEntry = dict[str, Any]
 
 def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> IndexEntry:
     answers = [text(one).strip() for one in gold]
-    return {
+    entry = {
         "gold": answers,
         "group": printable(group, 60),
         "shown": printable(text(asked), 1000),
         "gold_shown": printable(" | ".join(answers), 1000),
         **own,
     }
+    if entry["shown"] != text(asked):
+        entry["whole_question"] = text(asked)
+    return entry
+
+
+def whole_question(entry: IndexEntry) -> str:
+    """An index of an earlier version has only the text that is shown."""
+    return entry.get("whole_question", entry["shown"])
 
 
 def by_id(entries: Iterable[tuple[str, IndexEntry]]) -> dict[str, IndexEntry]:

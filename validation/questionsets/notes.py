@@ -30,14 +30,22 @@ def note_oracle(run: Run, oracle: Oracle, place: Place) -> None:
         )
 
 
-def add_notes(run: Run, summary: Summary, questions: dict[str, IndexEntry], place: Place) -> None:
+def note_unjudged(place: Place) -> None:
+    message = "The file has answers and no verdicts, so its only score is the site judge's."
+    place.note("answers_only", message)
+
+
+def add_notes(
+    run: Run, summary: Summary | None, questions: dict[str, IndexEntry], place: Place
+) -> None:
     if SUBSET_KEY in run.conditions:
         place.note(
             "subset",
-            f"The run covers {summary['items']:,} of {len(questions):,} questions, "
+            f"The run covers {len(run.items):,} of {len(questions):,} questions, "
             "so it never ranks with full runs.",
         )
-    _compare_claims(run, summary, place)
+    if summary:
+        _compare_claims(run, summary, place)
     if run.merged:
         message = f"The file says that {run.merged:,} of its rows come from another run."
         place.note("rows_merged", message)

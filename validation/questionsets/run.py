@@ -36,6 +36,7 @@ class Run:
     evidence: dict[str, str] = field(default_factory=dict)  # how it was read, by heading
     mentions_oracle: bool = False  # in a name or a field, which may or may not mean the variant
     ran_on_oracle: bool = False  # the field that names its data says so
+    rated: bool = False  # the benchmark's `judge` only adds up ratings that the file records
 
 
 def at_question(findings: Findings, key: str) -> Place:

@@ -61,7 +61,8 @@ def _shortened(value: str) -> str:
 
 def sample_row(item: Item) -> str:
     answers = "".join(f"answer: {show(given, 120)}; " for given in item.answers[:1])
-    return f"id: {show(item.id)}; {answers}score: {score_of(item):.2g}"
+    score = f"{score_of(item):.2g}" if item.scores else "none"
+    return f"id: {show(item.id)}; {answers}score: {score}"
 
 
 def outcome(item: Item, question: IndexEntry) -> ItemOutcome:

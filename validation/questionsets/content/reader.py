@@ -1,5 +1,7 @@
 """The runs that an upload's documents hold, and reading one of them."""
 
+from dataclasses import replace
+
 from validation.benchmark import Job
 from validation.findings import Fault, Findings
 from validation.questionsets.content import facts, names
@@ -32,6 +34,10 @@ class Content:
             part for sheet in self._sheets for part in read_parts(sheet, catalogue, twins, job)
         ]
         self._judged = [part for part in self._parts if part.has_verdicts]
+        self._is_answers_only = job.takes_unjudged and not self._judged
+        if self._is_answers_only:
+            answered = filter(_has_answers, self._parts)
+            self._judged = [_with_stand_in_verdicts(part, catalogue) for part in answered]
         with_rows = {part.file_name for part in self._parts}
         self._rowless = [document for document in documents if document.name not in with_rows]
         self.files = list(dict.fromkeys(part.file_name for part in self._judged))  # with verdicts
@@ -84,6 +90,9 @@ class Content:
         run.mentions_oracle |= any(map(facts.says_oracle, labels))
         _state_verdict_rule(run, parts[0])
         run.evidence = _evidence(parts, sources)
+        if self._is_answers_only:
+            for item in run.items:
+                item.scores = []
         return run
 
     def _check_fields(self) -> None:
@@ -106,6 +115,20 @@ class Content:
         ]
 
 
+def _has_answers(part: Part) -> bool:
+    return any(given.strip() for item in part.items for given in item.answers)
+
+
+def _with_stand_in_verdicts(part: Part, catalogue: Catalogue) -> Part:
+    """Lets answers alone be sorted into runs and passes, which goes by the judged items."""
+    items = [
+        item if item.id in catalogue.unscored else replace(item, scores=[0.0])
+        for item in part.items
+    ]
+    roles = replace(part.roles, verdict="", doubt=part.roles.answer_doubt)
+    return replace(part, roles=roles, items=items)
+
+
 def describe(parts: list[Part]) -> list[str]:
     """What helps to pick a run: its score and size, and an answer."""
     items = [item for part in parts for item in part.judged.values()]
@@ -113,6 +136,8 @@ def describe(parts: list[Part]) -> list[str]:
         return []
     count = counted(len({item.id for item in items}), "question")
     answers = [show(given) for given in items[0].answers[:1]]
+    if not parts[0].roles.verdict:
+        return [f"Answers to {count}", *answers]
     return [f"About {percent(map(score_of, items)):.1f}% of {count}", *answers]
 
 

@@ -33,6 +33,7 @@ class Roles:
     is_majority: bool = False  # whether the verdict is that of votes which the row also has
     # Why the sheet cannot be scored as it is. It counts only if the sheet's run is the one to read.
     doubt: Fault | None = None
+    answer_doubt: Fault | None = None  # the doubt that remains if no verdict is needed
 
 
 class Casting:
@@ -100,9 +101,10 @@ class Casting:
             roles.answer = self._given("answer")
         elif answers := self._texts.candidates(roles.verdict):
             roles.answer = answers[0]
-            if len(answers) > 1 and not roles.doubt:
+            if len(answers) > 1:
                 found = "Several fields could be the system's answer, and they differ."
-                roles.doubt = self._sheet.question("field_unclear", found, "answer", answers)
+                roles.answer_doubt = self._sheet.question("field_unclear", found, "answer", answers)
+                roles.doubt = roles.doubt or roles.answer_doubt
         roles.gold = next((path for path in self._texts.golds if path != roles.answer), "")
         roles.reason = self._reason(roles.verdict)
         return roles

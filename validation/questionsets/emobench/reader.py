@@ -125,7 +125,7 @@ def _read_judged(reading: Reading) -> Run:
     _share_ratings_within_pairs(items, reading.index["questions"])
     conditions = {"metric": "judged", "judges": " + ".join(judges), "systems": " + ".join(systems)}
     claimed = part(fields, "aggregate", system, "overall_weighted_mean")
-    return Run(items, conditions, claimed=claimed, claimed_scale=10)
+    return Run(items, conditions, claimed=claimed, claimed_scale=10, rated=True)
 
 
 def _share_ratings_within_pairs(items: list[Item], questions: dict[str, IndexEntry]) -> None:
@@ -142,6 +142,11 @@ def _share_ratings_within_pairs(items: list[Item], questions: dict[str, IndexEnt
 
 def _recalls(item: Item, question: IndexEntry) -> list[float]:
     return [recall_at_3(given, question["ideal"]) for given in item.answers]
+
+
+def _sorted_ratings(item: Item) -> Ratings:
+    ratings = item.extra.get("ratings", {})
+    return {axis: sorted(values) for axis, values in ratings.items() if values}
 
 
 def judge(item: Item, question: IndexEntry) -> None:
@@ -214,4 +219,5 @@ ENGINE = QuestionSet(
         "The public fixture and the private corpus are different releases."
     ),
     judge=judge,
+    also_scored=_sorted_ratings,
 )

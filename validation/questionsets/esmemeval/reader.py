@@ -155,4 +155,5 @@ ENGINE = QuestionSet(
         "perhaps with the first six digits of the question's MD5 after them."
     ),
     drop_failed_judgments=True,
+    graded=True,
 )

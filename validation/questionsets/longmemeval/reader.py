@@ -21,6 +21,10 @@ def read_questions(files: QuestionFiles) -> Index:
     return {"questions": by_id(entries)}
 
 
+def kind_of(key: str, question: IndexEntry) -> str:
+    return "abstention" if key.endswith("_abs") else question["group"]
+
+
 def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
     by_type = rate_by(run.items, lambda item: [questions[item.id]["group"].replace("-", "_")])
     abstentions = [item for item in run.items if item.id.endswith("_abs")]
@@ -41,4 +45,5 @@ ENGINE = QuestionSet(
     ),
     by_content=True,
     oracle=Oracle("variant", "oracle"),
+    kind_of=kind_of,
 )

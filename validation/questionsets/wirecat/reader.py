@@ -171,12 +171,20 @@ def _amounts(rows: list[Any], key: str) -> list[float]:
     return []
 
 
+def _citations_by_pass(item: Item) -> list[list[str] | None]:
+    return [own["citations"] for own in item.extra.get("passes", [item.extra])]
+
+
+def _sorted_citations(item: Item) -> list[list[str]]:
+    return sorted(citations or [] for citations in _citations_by_pass(item))
+
+
 def judge(item: Item, question: IndexEntry) -> None:
     answers = [comparable(given, question["form"]) for given in item.answers]
     item.scores = [1.0 if given.usual in question["accepted"] else 0.0 for given in answers]
     stale = [given for given in answers if given.usual in question["stale"]]
     exact = [given for given in answers if given.strict in question["strict"]]
-    by_pass = [own["citations"] for own in item.extra.get("passes", [item.extra])]
+    by_pass = _citations_by_pass(item)
     cited = [(citations or []) == question["sources"] for citations in by_pass]
     item.extra["has_citations"] = any(citations is not None for citations in by_pass)
     item.extra["rates"] = _Rates(
@@ -216,4 +224,5 @@ ENGINE = QuestionSet(
     measure,
     id_hint="Ids run from q01 to q50.",
     judge=judge,
+    also_scored=_sorted_citations,
 )

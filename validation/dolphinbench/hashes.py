@@ -1,0 +1,35 @@
+"""What goes into a DolphinBench run's two hashes. They are stored, so this must not change.
+
+Nearly all of a run is ingestion, prompts and tool results. They are left out, for speed.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from validation.dolphinbench.conversation import Conversation
+from validation.identity import hash_records
+
+
+class Hashes:
+    def __init__(self) -> None:
+        self._answers: list[tuple[str, str]] = []
+        self._gradings: list[tuple[str, float, list[bool], list[bool]]] = []
+
+    def add_test(
+        self, key: str, record: dict[str, Any], conversation: Conversation, judged: list[bool]
+    ) -> None:
+        """`judged` has the judge's verdict on each question that it was asked."""
+        calls = [(call["name"], call["arguments"]) for call, _ in conversation.calls]
+        reply = record["messages"][-1].get("content")
+        self._answers.append((key, hash_records([(calls, reply)])))
+        grades = [grade["passed"] for grade in record["grading"]]
+        self._gradings.append((key, record["duration_ms"], grades, judged))
+
+    def of_answers(self) -> str:
+        """Of each test's calls and final reply."""
+        return hash_records(self._answers)
+
+    def of_content(self, agents: Iterable[tuple[str, str]], sessions: int) -> str:
+        """Of those, each test's duration and verdicts, the tests' models and the session count."""
+        gradings = [(key, float(ms), grades, judged) for key, ms, grades, judged in self._gradings]
+        return hash_records([*self._answers, *gradings, (sorted(agents), sessions)])

@@ -1,0 +1,46 @@
+"""What goes into a question-set run's two hashes. They are stored, so this must not change."""
+
+from collections.abc import Callable
+from typing import Any
+
+from validation.benchmark import Index
+from validation.identity import hash_records
+from validation.questionsets.run import Item, Run
+
+
+def answers_hash(run: Run, index: Index) -> str:
+    """Of `[id, answers]` for each question that has an answer."""
+    twins = _first_twins(index)
+    records = [(twins.get(item.id, item.id), _answers(item)) for item in run.items]
+    return hash_records((key, answers) for key, answers in records if answers)
+
+
+def content_hash(run: Run, index: Index, recorded: Callable[[Item], Any]) -> str:
+    """Of `[id, answers, recorded]` for each question."""
+    twins = _first_twins(index)
+    return hash_records(
+        (twins.get(item.id, item.id), _answers(item), recorded(item)) for item in run.items
+    )
+
+
+def recorded_verdicts(item: Item) -> list[float]:
+    return sorted(map(float, item.scores))
+
+
+def _answers(item: Item) -> list[str]:
+    """Each once, since one layout repeats an answer for every vote on it and another does not."""
+    return sorted({" ".join(given.split()) for given in item.answers} - {""})
+
+
+def _first_twins(index: Index) -> dict[str, str]:
+    """For each question, the first that has its wording in its conversation.
+
+    Rows without ids take such questions in turn, so reordering a file swaps them.
+    """
+    twins = {}
+    for conversation in index.get("conversations", []):
+        first: dict[str, str] = {}
+        for key, wording, is_scored in conversation:
+            if is_scored:
+                twins[key] = first.setdefault(wording, key)
+    return twins
