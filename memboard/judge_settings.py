@@ -1,11 +1,82 @@
-"""The site judge's settings, from the environment."""
+"""The site judge's settings, from the environment. docs/judging.md describes them."""
 
+import json
+import re
+from pathlib import Path
 from typing import Any
 
 from memboard import environment
+from validation.limits import MIB, SettingError
+from validation.limits import amount_from_environment as amount
+
+# A reasoning model spends its allowance on thinking first, so a word's worth would not do.
+PARAMETERS = {"temperature": 0, "max_tokens": 2048}
+NOT_PARAMETERS = ("model", "messages", "stream", "n")
+PLACEHOLDERS = ("{question}", "{gold}", "{answer}")
 
 
 def read_judge() -> dict[str, Any]:
     """Empty where the site has no judge."""
     address = environment.url("MEMBOARD_JUDGE_URL", "http", "https")
-    return {"url": address} if address else {}
+    model = environment.text("MEMBOARD_JUDGE_MODEL")
+    key = _key()
+    if not (address or model or key):
+        return {}
+    if not (address and model):
+        raise SettingError("The site judge needs both MEMBOARD_JUDGE_URL and MEMBOARD_JUDGE_MODEL.")
+    return {
+        "url": address,
+        "model": model,
+        "key": key,
+        "parameters": _parameters(),
+        "prompts": _prompts(),
+        "daily_calls": amount("MEMBOARD_JUDGE_DAILY_CALLS", 10_000, most=10**9),
+        "concurrency": amount("MEMBOARD_JUDGE_CONCURRENCY", 16, least=0, most=256),
+        "seconds": amount("MEMBOARD_JUDGE_SECONDS", 120, most=3600),
+        "prompt_bytes": amount("MEMBOARD_JUDGE_PROMPT_BYTES", MIB // 4),
+    }
+
+
+def _key() -> str:
+    """An HTTP library would refuse any other key, and quote it in the error."""
+    key = environment.text("MEMBOARD_JUDGE_KEY")
+    if not re.fullmatch(r"[ -~]*", key):
+        raise SettingError("MEMBOARD_JUDGE_KEY is not usable: one line of ASCII is expected.")
+    return key
+
+
+def _parameters() -> dict[str, Any]:
+    try:
+        parameters = json.loads(
+            environment.text("MEMBOARD_JUDGE_PARAMETERS", json.dumps(PARAMETERS))
+        )
+        json.dumps(parameters, allow_nan=False)
+    except ValueError:
+        parameters = None
+    if not isinstance(parameters, dict) or parameters.keys() & NOT_PARAMETERS:
+        raise SettingError(
+            f"MEMBOARD_JUDGE_PARAMETERS is not usable: a JSON object such as "
+            f"{json.dumps(PARAMETERS)} is expected, without {', '.join(NOT_PARAMETERS)}."
+        )
+    return parameters
+
+
+def _prompts() -> dict[str, str]:
+    """The operator's own, each by its file's name less the ending."""
+    folder = environment.text("MEMBOARD_JUDGE_PROMPTS")
+    if not folder:
+        return {}
+    try:
+        files = [file for file in Path(folder).expanduser().iterdir() if file.suffix == ".txt"]
+        prompts = {file.stem: file.read_text("utf-8-sig") for file in files}
+    except (OSError, UnicodeError) as error:
+        raise SettingError(
+            f"MEMBOARD_JUDGE_PROMPTS is not usable: {error}. A folder of UTF-8 files is expected."
+        ) from None
+    for name, text in prompts.items():
+        if "{answer}" not in text or "{question}" not in text:
+            raise SettingError(
+                f"MEMBOARD_JUDGE_PROMPTS: {name}.txt must say where its texts go, with "
+                f"{', '.join(PLACEHOLDERS)}. Only the gold may be left out."
+            )
+    return prompts

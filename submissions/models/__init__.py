@@ -2,6 +2,14 @@
 
 from submissions.models.attempt import OPEN_STATES, Attempt, Blame, Heartbeat, State
 from submissions.models.history import Event, Mail
+from submissions.models.judging import (
+    JudgeHeartbeat,
+    JudgeUsage,
+    JudgeVerdict,
+    Judging,
+    JudgingState,
+    Wait,
+)
 from submissions.models.submission import (
     Part,
     Submission,
@@ -17,12 +25,18 @@ __all__ = [
     "Blame",
     "Event",
     "Heartbeat",
+    "JudgeHeartbeat",
+    "JudgeUsage",
+    "JudgeVerdict",
+    "Judging",
+    "JudgingState",
     "Mail",
     "Part",
     "State",
     "Submission",
     "SubmissionQuerySet",
     "Upload",
+    "Wait",
     "hash_token",
     "new_submission_id",
 ]

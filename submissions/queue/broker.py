@@ -6,6 +6,8 @@ from celery import current_app
 
 TASK = "submissions.work"
 CALL = "submissions.answer_call"
+JUDGE_TASK = "submissions.judge"
+JUDGE_QUEUE = "memboard-judge"
 log = logging.getLogger(__name__)
 
 
@@ -13,16 +15,20 @@ def wake_worker() -> None:
     _send(TASK)
 
 
+def wake_judge() -> None:
+    _send(JUDGE_TASK, queue=JUDGE_QUEUE)
+
+
 def call_worker(row: str) -> None:
     """Asks whichever worker is free to delete that row among the heartbeats."""
     _send(CALL, row)
 
 
-def _send(task: str, *arguments: str) -> None:
+def _send(task: str, *arguments: str, queue: str | None = None) -> None:
     try:
         with current_app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
-            current_app.send_task(task, arguments, connection=connection, retry=False)
+            current_app.send_task(task, arguments, queue=queue, connection=connection, retry=False)
     except Exception as error:  # each transport has its own, and none may undo the caller's work
         log.warning("Could not wake a worker, so the sweep will: %s", error)
 

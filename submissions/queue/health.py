@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TypedDict
 
 from django.conf import settings
@@ -10,7 +10,7 @@ from django.db.models import Max, Min
 from django.utils import timezone
 
 from leaderboard.board.lock import current_revision
-from submissions.models import Heartbeat
+from submissions.models import Heartbeat, JudgeHeartbeat
 from submissions.queue import attempts, broker
 from submissions.uploads import budget
 from submissions.uploads.stores import part_store
@@ -46,6 +46,12 @@ def oldest_queued_age() -> float | None:
 def worker_is_alive() -> bool:
     age = heartbeat_age()
     return age is not None and age < settings.LEASE_SECONDS
+
+
+def judges_alive() -> int:
+    """How many workers take judgings. Readiness ignores them, since validation needs none."""
+    lately = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
+    return JudgeHeartbeat.objects.filter(at__gt=lately).count()
 
 
 def _answers(name: str, probe: Callable[[], object]) -> bool:

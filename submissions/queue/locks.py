@@ -4,6 +4,7 @@ from django.db import connection
 
 QUOTA_LOCK = 0x6D656D01
 CLAIM_LOCK = 0x6D656D03
+JUDGE_BUDGET_LOCK = 0x6D656D10
 
 
 def lock_until_commit(lock: int) -> None:

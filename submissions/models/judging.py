@@ -1,0 +1,113 @@
+"""The site judge's tables. Its public identity is `leaderboard.models.Judge`."""
+
+from django.db import models
+from django.utils import timezone
+
+
+class JudgingState(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Wait(models.TextChoices):
+    """Why a queued judging is not due yet."""
+
+    BUDGET = "budget"
+    OUTAGE = "outage"  # or a rate limit
+    REFUSAL = "refusal"  # of the key or the model, or an exhausted quota
+    RETRY = "retry"  # after a failure of our own
+
+
+class Judging(models.Model):
+    """One judge's work on one run and release. Workers take turns at it, each under a lease."""
+
+    submission = models.ForeignKey(
+        "submissions.Submission", models.CASCADE, related_name="judgings"
+    )
+    release = models.ForeignKey("leaderboard.Release", models.CASCADE, related_name="judgings")
+    judge = models.ForeignKey("leaderboard.Judge", models.PROTECT, related_name="judgings")
+    # The validation that it follows. A later one that accepts the run queues it again.
+    attempt = models.ForeignKey("submissions.Attempt", models.CASCADE, related_name="judgings")
+    # Whose share of the budget it spends. It is erased when the judging ends.
+    submitter = models.CharField(max_length=32, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    state = models.CharField(max_length=10, choices=JudgingState, default=JudgingState.QUEUED)
+    due_at = models.DateTimeField(default=timezone.now)
+    waits_for = models.CharField(max_length=10, choices=Wait, blank=True)
+    turn = models.PositiveIntegerField(default=0)  # tells a lease from the ones before it
+    worker = models.CharField(max_length=200, blank=True)
+    lease_until = models.DateTimeField(null=True, blank=True)
+    # Since the last verdict: the turns that the provider ended, and those that we failed.
+    stalls = models.PositiveSmallIntegerField(default=0)
+    failures = models.PositiveSmallIntegerField(default=0)
+    cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
+    detail = models.TextField(blank=True)  # of a failure or a wait, for maintainers only
+    judged_at = models.DateTimeField(null=True, blank=True)  # when it was last done
+
+    digests = models.JSONField(null=True, blank=True)  # of its cases, once they have been read
+    total = models.PositiveIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    calls = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        ordering = ("-pk",)
+        default_permissions = ()
+        indexes = [models.Index(fields=("state", "due_at"), name="judging_queue")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=("submission", "release", "judge"), name="one_judging_per_release_and_judge"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Judging {self.pk} of {self.submission_id}"
+
+
+class JudgeVerdict(models.Model):
+    """What a judge said of a case. Every run that has the same case gets the same verdict."""
+
+    judge = models.ForeignKey("leaderboard.Judge", models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    accepted = models.BooleanField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=("judge", "digest"), name="one_verdict")]
+
+    def __str__(self) -> str:
+        return f"Verdict {self.digest[:12]}"
+
+
+class JudgeUsage(models.Model):
+    """What one submitter's runs have cost on one day, in UTC."""
+
+    day = models.DateField()
+    submitter = models.CharField(max_length=32, blank=True)  # erased once the day is over
+    calls = models.PositiveIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=("day", "submitter"), name="judge_usage")]
+
+    def __str__(self) -> str:
+        return f"Usage on {self.day}"
+
+
+class JudgeHeartbeat(models.Model):
+    """Apart from `Heartbeat`, whose rows count as workers that can validate."""
+
+    worker = models.CharField(primary_key=True, max_length=200)
+    at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.worker
