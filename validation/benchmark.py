@@ -1,12 +1,12 @@
 """What a benchmark declares. Other packages work from the declaration, never from its name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, Protocol
 
 from validation.limits import MIB, Limits
-from validation.report import Report
+from validation.report import ItemOutcome, Report
 
 # A compiled release: plain JSON values, in a shape that is the benchmark's own. Databases keep
 # indexes without their source files, so an engine must go on reading every shape it has written.
@@ -88,6 +88,29 @@ class Download:
     @property
     def file_name(self) -> str:
         return self.address.rpartition("/")[2]
+
+
+@dataclass(frozen=True)
+class OfficialRun:
+    """A run as the benchmark's maintainers recorded it."""
+
+    name: str  # where it is in a checkout
+    memory: str = ""
+    conditions: Mapping[str, str] = field(default_factory=dict)  # by the key of a `CohortField`
+    outcomes: list[ItemOutcome] = field(default_factory=list)
+    fault: str = ""  # why it cannot be read
+
+
+@dataclass(frozen=True)
+class OfficialRuns:
+    """The records of the runs behind the official rows, which lie beside a release's files."""
+
+    read: Callable[[Path], Iterable[OfficialRun]]  # takes the release's path
+    source: str  # in words
+    address: str  # of a checkout that has them
+    commit: str  # of that checkout
+    files: tuple[tuple[str, ...], ...]  # the paths that are read, run by run
+    most_bytes: int  # of any one file
 
 
 @dataclass(frozen=True)
@@ -210,6 +233,7 @@ class Benchmark:
     folder_form: Callable[[], FolderForm] | None = None
     links: Links = Links()
     download: Download | None = None
+    official_runs: Callable[[], OfficialRuns] | None = None
     questions_from: str = ""  # a sentence on where to get them, if there is no download
     # The text of its declaration file, for a benchmark that was added without Python.
     declaration: str = ""

@@ -18,6 +18,7 @@ from validation.benchmark import (
     FolderForm,
     Links,
     Metric,
+    OfficialRuns,
 )
 
 
@@ -43,6 +44,12 @@ def _demo() -> Demo:
     from validation.dolphinbench.demo import DEMO
 
     return DEMO
+
+
+def _official_runs() -> OfficialRuns:
+    from validation.dolphinbench.official import OFFICIAL_RUNS
+
+    return OFFICIAL_RUNS
 
 
 def _listed_files(manifest: Path) -> Mapping[str, str]:
@@ -88,6 +95,7 @@ DOLPHINBENCH = Benchmark(
     demo=_demo,
     compact_form=_compact_form,
     folder_form=_folder_form,
+    official_runs=_official_runs,
     links=Links(
         paper="https://arxiv.org/abs/2609.24971",
         repository="https://github.com/mem0ai/dolphinbench",
