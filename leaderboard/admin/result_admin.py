@@ -6,14 +6,17 @@ from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, path
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
 from django.utils.text import Truncator, capfirst
 
+from leaderboard.admin.attach_page import attach_page
 from leaderboard.admin.base import ActionAdmin, Answers, HarnessForm, may, reasoned_action
 from leaderboard.admin.import_page import import_page
 from leaderboard.board.lock import board_locked
 from leaderboard.imports.twins import find_twins
-from leaderboard.models import Result, Run
+from leaderboard.models import Origin, Result, Run
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages
 from leaderboard.runs.saving import editing_run
@@ -44,6 +47,7 @@ class ResultAdmin(ActionAdmin):
         "cohort",
         "trust",
         "source",
+        "evidence",
         "added",
         "visibility",
         "is_listed",
@@ -52,7 +56,7 @@ class ResultAdmin(ActionAdmin):
     list_filter = ("release__benchmark", "trust", "scored_run__visibility", TwinsFilter)
     ordering = ("-created_at", "pk")
     search_fields = ("id", "scored_run__memory", "scored_run__run_name", "scored_run__source")
-    readonly_fields = ("its_run",)
+    readonly_fields = ("evidence", "its_run")
     actions = ("link", "unlink", "confirm_harness", "remove", "restore")
     change_list_template = "leaderboard/admin/results.html"
     has_import_permission = may("import")
@@ -71,6 +75,14 @@ class ResultAdmin(ActionAdmin):
 
     def source(self, result: Result) -> str:
         return Truncator(result.scored_run.source or "An upload").chars(60)
+
+    def evidence(self, result: Result) -> str:
+        run = result.scored_run
+        if run.is_uploaded:
+            return "Its upload"
+        page = reverse("admin:leaderboard_result_attach", args=[result.pk])
+        label = "Attached" if run.evidence_source else "Attach a file"
+        return format_html('<a href="{}">{}</a>', page, label)
 
     @admin.display(ordering="created_at")
     def added(self, result: Result) -> str:
@@ -91,8 +103,19 @@ class ResultAdmin(ActionAdmin):
         return "\n".join(lines)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.import_view)
-        return [path("import/", view, name="leaderboard_result_import"), *super().get_urls()]
+        import_view = self.admin_site.admin_view(self.import_view)
+        attach_view = self.admin_site.admin_view(self.attach_view)
+        return [
+            path("import/", import_view, name="leaderboard_result_import"),
+            path("<slug:result_id>/attach/", attach_view, name="leaderboard_result_attach"),
+            *super().get_urls(),
+        ]
+
+    def attach_view(self, request: HttpRequest, result_id: str) -> HttpResponse:
+        if not self.has_import_permission(request):
+            raise PermissionDenied
+        published = Result.objects.filter(scored_run__origin=Origin.PUBLISHED)
+        return attach_page(self, request, get_object_or_404(published, pk=result_id))
 
     def import_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_import_permission(request):

@@ -14,6 +14,7 @@ from leaderboard.imports.row_form import PublishedRow
 from leaderboard.imports.twins import identity_of
 from leaderboard.imports.values import fill, values_of, with_kept_values
 from leaderboard.models import Description, Origin, Release, Result, Run, Trust, Visibility
+from leaderboard.releases.detaching import Figures, drop_evidence
 from leaderboard.runs.saving import add_public_run, save_run
 from leaderboard.runs.scoring import add_result
 from validation.text import show
@@ -30,12 +31,15 @@ class PlannedRow:
     result: Result  # as it would be
     kind: str
     overwritten: list[str]  # what a changed row loses
+    drops_evidence: bool = False  # that was attached to the figures which it had
 
     @property
     def warning(self) -> str:
         result = self.result
         if self.kind == REMOVED:
             return "A maintainer removed this row. Restore it to change it or put it back."
+        if self.drops_evidence:
+            return "Its attached evidence is for the earlier figures, so it is detached."
         if result.cohort.is_subset or result.questions in (0, result.items):
             return ""
         counts = f"It is out of {result.items:,}, and the release has {result.questions:,}"
@@ -78,6 +82,8 @@ def apply_import(
         names = Names()
         for row in planned:
             if row.kind in kinds:
+                if row.drops_evidence:
+                    drop_evidence(row.result.scored_run)
                 save = add_public_run if row.kind == NEW else save_run
                 save(row.result.scored_run, names)
     return planned
@@ -112,6 +118,10 @@ def _plan_change(line: int, row: PublishedRow, result: Result, names: Names) -> 
     run = result.scored_run
     if run.visibility == Visibility.REMOVED:
         return PlannedRow(line, result, REMOVED, [])
+    # An import speaks of the published figures, which attached evidence may have replaced.
+    shown = Figures.shown_by(result)
+    published = Figures.published_for(result)
+    published.put_on(result)
     before = values_of(result)
     # The row names this result, so its conditions are only another spelling of the stored ones.
     row = replace(row, description=replace(row.description, declared=run.declared))
@@ -123,7 +133,12 @@ def _plan_change(line: int, row: PublishedRow, result: Result, names: Names) -> 
         for name, old in before.items()
         if old != after[name]
     ]
-    return PlannedRow(line, result, CHANGED if overwritten else UNCHANGED, overwritten)
+    has_same_figures = Figures.shown_by(result) == published
+    if has_same_figures:
+        shown.put_on(result)
+    drops_evidence = bool(run.evidence_source) and not has_same_figures
+    kind = CHANGED if overwritten else UNCHANGED
+    return PlannedRow(line, result, kind, overwritten, drops_evidence)
 
 
 def _in_words(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from leaderboard.board.lock import changing_board
 from leaderboard.models import Release
-from validation.benchmark import ReleaseError
+from validation.benchmark import OFFICIAL, ReleaseError
 
 SHORTEST_HASH = 8
 
@@ -13,14 +13,21 @@ def installed_releases(benchmark: str) -> list[Release]:
 
 
 def pick(releases: list[Release], name: str) -> Release | None:
-    """By name or by the start of its hash; without a name, the current one."""
+    """By name, by the start of its hash, or as `official`; without a name, the current one."""
     name = name.strip().casefold()
     if not name:
         return next((release for release in releases if release.is_current), None)
     matches = [release for release in releases if release.name.casefold() == name]
+    if name == OFFICIAL:
+        matches += filter(_is_official, releases)
     if len(name) >= SHORTEST_HASH:
         matches += [release for release in releases if release.sha256.startswith(name)]
     return matches[0] if matches else None
+
+
+def _is_official(release: Release) -> bool:
+    download = release.spec.download
+    return download is not None and download.sha256 == release.sha256
 
 
 def make_current(release: Release) -> None:

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from leaderboard.board.lock import changing_board
 from leaderboard.imports.shipped import published_hashes
-from leaderboard.models import Origin, Release, ReleaseFiles, ReleaseIndex
+from leaderboard.models import Disclosure, Origin, Release, ReleaseFiles, ReleaseIndex
+from leaderboard.releases.detaching import detach_all
 from leaderboard.releases.indexing import store_index
 from validation.benchmark import Benchmark, ReleaseError
 from validation.indexes import compile_release
@@ -18,8 +19,17 @@ from validation.release_files import pack_release
 DEMO_NAME = "demo"
 
 
-def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False) -> Release:
-    """Published rows join it if they name its hash or, having none, if it takes their name."""
+def install(
+    benchmark: Benchmark,
+    path: Path,
+    name: str,
+    synthetic: bool = False,
+    disclosure: str | None = None,
+) -> Release:
+    """Published rows join it if they name its hash or, having none, if it takes their name.
+
+    Without a `disclosure`, a new release is all public, and any other stays as it is.
+    """
     if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
         raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
     sha256, index = compile_release(benchmark, path)
@@ -31,7 +41,7 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
             or releases.filter(sha256="", name=name).first()
             or Release(benchmark=benchmark.key)
         )
-        _require_free_name(release, name, sha256)
+        require_free_name(release, name, sha256)
         if release.pk and not release.sha256:
             _require_same_size(release, benchmark.engine().count_items(index))
         if release.pk and synthetic and not release.is_synthetic:
@@ -40,6 +50,10 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
             )
         release.name = name
         release.sha256 = sha256
+        if disclosure:
+            release.disclosure = disclosure
+        elif not release.installed_at and release.disclosure == Disclosure.UNSAID:
+            release.disclosure = Disclosure.ALL
         release.installed_at = release.installed_at or timezone.now()
         release.is_synthetic = release.is_synthetic or synthetic
         if not release.is_synthetic and not releases.filter(is_current=True).exists():
@@ -50,7 +64,7 @@ def install(benchmark: Benchmark, path: Path, name: str, synthetic: bool = False
     return release
 
 
-def _require_free_name(release: Release, name: str, sha256: str) -> None:
+def require_free_name(release: Release, name: str, sha256: str) -> None:
     if release.installed_at and release.name != name:
         raise ReleaseError(f"This release is installed already, as “{release.name}”.")
     namesakes = Release.objects.filter(benchmark=release.benchmark, name__iexact=name)
@@ -69,6 +83,13 @@ def _require_same_size(published: Release, count: int) -> None:
             f"The published rows of “{published.name}” are out of {expected:,}, and this release "
             f"has {count:,}. Get their question file, or choose another name."
         )
+
+
+def disclose(release: Release, disclosure: str) -> None:
+    """Sets what the public may read of it."""
+    release.disclosure = Disclosure(disclosure)
+    with changing_board():
+        release.save(update_fields=("disclosure",))
 
 
 def uninstall(release: Release) -> None:
@@ -91,6 +112,7 @@ def uninstall(release: Release) -> None:
 
 
 def _keep_only_its_name(release: Release) -> None:
+    detach_all(release)
     ReleaseIndex.objects.filter(release=release).delete()
     ReleaseFiles.objects.filter(release=release).delete()
     release.questions.all().delete()
@@ -100,6 +122,8 @@ def _keep_only_its_name(release: Release) -> None:
 
 def install_demo(benchmark: Benchmark) -> None:
     taken = Release.objects.filter(Q(is_demo=True) | Q(name=DEMO_NAME), benchmark=benchmark.key)
+    for older in taken.filter(is_demo=True, disclosure=Disclosure.UNSAID):
+        disclose(older, Disclosure.ALL)
     if not benchmark.demo or taken.exists():
         return
     with tempfile.TemporaryDirectory() as folder, changing_board():

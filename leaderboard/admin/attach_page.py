@@ -1,0 +1,100 @@
+"""The admin's page for attaching a public result file to a published row, and detaching it."""
+
+from typing import get_args
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from leaderboard.admin.base import ActionAdmin, ReasonForm
+from leaderboard.models import Result
+from leaderboard.refusals import Refusal
+from leaderboard.releases.attaching import (
+    LONGEST_SOURCE,
+    FileRejected,
+    PublicFile,
+    attach_file,
+    why_nothing_attaches,
+)
+from leaderboard.releases.detaching import Figures, detach
+from validation.limits import MIB
+from validation.report import Role
+from validation.text import printable, size
+
+MOST_BYTES = 128 * MIB  # a web process validates it, while the maintainer waits
+
+
+class AttachForm(forms.Form):
+    file = forms.FileField(help_text=f"Bare, gzipped or zipped, up to {size(MOST_BYTES)}.")
+    source = forms.CharField(
+        max_length=LONGEST_SOURCE,
+        widget=forms.TextInput({"size": 70}),
+        help_text="Where the file is published. The row will say so.",
+    )
+    run = forms.CharField(
+        label="Run key", max_length=200, required=False, help_text="If the file holds several."
+    )
+
+    def __init__(self, request: HttpRequest | None = None) -> None:
+        super().__init__(request.POST if request else None, request.FILES if request else None)
+        for role in get_args(Role):
+            self.fields[role] = forms.CharField(
+                label=f"Field of the {role}",
+                max_length=200,
+                required=False,
+                help_text="A dotted path in a row, if the file leaves it unclear.",
+            )
+
+    def clean_file(self) -> object:
+        file = self.cleaned_data["file"]
+        if file.size > MOST_BYTES:
+            raise forms.ValidationError(
+                f"The file is {size(file.size)}; the limit here is {size(MOST_BYTES)}. "
+                "Use the command `memboard release attach`."
+            )
+        return file
+
+    def public_file(self) -> PublicFile:
+        answers = self.cleaned_data
+        fields = {role: answers[role] for role in get_args(Role) if answers[role]}
+        upload = answers["file"]
+        name = printable(upload.name)
+        return PublicFile(upload.file, name, answers["source"], answers["run"], fields)
+
+
+def attach_page(model_admin: ActionAdmin, request: HttpRequest, result: Result) -> HttpResponse:
+    is_detaching = "detach" in request.POST
+    is_attaching = request.method == "POST" and not is_detaching
+    form = AttachForm(request if is_attaching else None)
+    detach_form = ReasonForm(request.POST if is_detaching else None)
+    context: dict[str, object] = {
+        "form": form,
+        "detach_form": detach_form,
+        "result": result,
+        "published": Figures.published_for(result),
+        "obstacle": why_nothing_attaches(result),
+    }
+    try:
+        if form.is_valid():
+            attached = attach_file(result, form.public_file())
+            source = attached.scored_run.evidence_source
+            return _done(model_admin, request, result, f"Attached evidence from {source}")
+        if detach_form.is_valid():
+            detach(result)
+            reason = detach_form.cleaned_data["reason"]
+            return _done(model_admin, request, result, f"Detached its evidence: {reason}")
+    except FileRejected as rejection:
+        context |= {"refusal": rejection, "choices": rejection.report.choices}
+    except Refusal as refusal:
+        context["refusal"] = refusal
+    template = "leaderboard/admin/attach.html"
+    return model_admin.page(request, template, f"Evidence for {result}", **context)
+
+
+def _done(
+    model_admin: ActionAdmin, request: HttpRequest, result: Result, what: str
+) -> HttpResponse:
+    model_admin.log_change(request, result, what)
+    messages.success(request, what)
+    return redirect("admin:leaderboard_result_attach", result.pk)

@@ -1,0 +1,127 @@
+"""Attaching a public result file to the published row whose figure it gives."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from decimal import Decimal
+from typing import IO
+
+from django.conf import settings
+
+from leaderboard.board.lock import expire_pages
+from leaderboard.models import Release, Result, Run, Trust, Visibility
+from leaderboard.refusals import Refusal, not_possible
+from leaderboard.releases.detaching import PUBLISHED, Figures, drop_evidence
+from leaderboard.releases.indexing import index_of
+from leaderboard.runs.outcomes import store_outcomes
+from leaderboard.runs.saving import editing_run
+from leaderboard.runs.scoring import record_report
+from validation.benchmark import Job
+from validation.report import Report, Summary
+from validation.text import counted, printable
+from validation.version import validator_version
+
+LONGEST_SOURCE = 1000
+FLOAT_ERROR = 1e-9
+
+
+@dataclass(frozen=True)
+class PublicFile:
+    content: IO[bytes]
+    name: str
+    source: str  # where it is published
+    run: str = ""  # which of its runs, if it holds several
+    fields: Mapping[str, str] = field(default_factory=dict)  # as in a `Job`
+
+
+class FileRejected(Refusal):
+    def __init__(self, report: Report) -> None:
+        message = "The validator rejects the file, so it was not attached."
+        super().__init__(422, "file_rejected", message, report.problems)
+        self.report = report
+
+
+def why_nothing_attaches(result: Result) -> str:
+    """Nothing if evidence can be attached to it."""
+    if result.scored_run.is_uploaded:
+        return "It is an upload, which has its own evidence."
+    if result.scored_run.visibility == Visibility.REMOVED:
+        return "A maintainer has removed the row. Restore it first."
+    if not result.release.installed_at:
+        return f"The row's release, {result.release}, is not installed."
+    return ""
+
+
+def attach_file(result: Result, file: PublicFile) -> Result:
+    """Replaces what was attached before. Gives the result as it is then, or raises `Refusal`."""
+    source = printable(" ".join(file.source.split()), LONGEST_SOURCE)
+    if not source:
+        raise not_possible("Say where the file is published: the row will name that source.")
+    _require_open(result)
+    report = _validate(result.release, file)
+    if report.summary is None:
+        raise FileRejected(report)
+    with editing_run(result.scored_run_id) as run:
+        stored = next(each for each in run.all_results if each.pk == result.pk)
+        _require_open(stored)
+        if stored.release.sha256 != result.release.sha256:
+            raise not_possible("The release was replaced meanwhile. Try again.")
+        _require_same_figure(Figures.published_for(stored), report.summary, stored.release)
+        drop_evidence(run)
+        name_source(run, source)
+        if stored.trust == Trust.OFFICIAL:
+            store_outcomes(stored, report.outcomes)
+        else:
+            _rescore(stored, report)
+    return stored
+
+
+def name_source(run: Run, source: str) -> None:
+    """Attached evidence was published already, so everyone may read it."""
+    run.evidence_source = source
+    run.evidence_public = True
+    expire_pages()
+
+
+def _require_open(result: Result) -> None:
+    if obstacle := why_nothing_attaches(result):
+        raise not_possible(obstacle)
+
+
+def _validate(release: Release, file: PublicFile) -> Report:
+    job = Job(index_of(release), file.name, settings.LIMITS, run=file.run, fields=file.fields)
+    return release.spec.engine().validate(file.content, job)
+
+
+def _require_same_figure(published: Figures, found: Summary, release: Release) -> None:
+    decimals = _decimals(published.score)
+    is_count = "passes" in published.summary
+    rounding = 0 if is_count else 10**-decimals / 2
+    is_close = abs(found["score"] - published.score) <= rounding + FLOAT_ERROR
+    if is_close and found["items"] == published.items:
+        return
+    shown = 2 if is_count else min(decimals, 6)
+    noun = release.spec.item_noun
+    raise not_possible(
+        f"The file gives {found['score']:.{max(shown, 2)}f}% on {counted(found['items'], noun)}, "
+        f"and the published figure is {published.score:.{shown}f}% on "
+        f"{counted(published.items, noun)}. It was not attached."
+    )
+
+
+def _decimals(score: float) -> int:
+    """At least one, since a stored 74.0 does not show whether it was written as 74."""
+    _, _, decimals = format(Decimal(repr(score)), "f").partition(".")
+    return max(len(decimals), 1)
+
+
+def _rescore(result: Result, report: Report) -> None:
+    """Its conditions, cost and latency stay as they were published."""
+    published = Figures.shown_by(result)
+    kept = {name: getattr(result, name) for name in ("cost", "median_latency", "p95_latency")}
+    result.trust = Trust.VALIDATED
+    unconditioned = replace(report, conditions=result.observed)
+    record_report(result, unconditioned, validator_version(result.release.spec))
+    for name, value in kept.items():
+        setattr(result, name, value)
+    result.is_ceiling = result.is_ceiling or published.is_ceiling
+    result.summary = {**result.summary, PUBLISHED: asdict(published)}

@@ -1,0 +1,94 @@
+"""Taking attached evidence off a published row, which then has its published figures again."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+from leaderboard.board.lock import board_locked, expire_pages, require_board_lock
+from leaderboard.models import Outcomes, Release, Result, Run
+from leaderboard.refusals import not_possible
+from leaderboard.runs.saving import editing_run
+
+PUBLISHED = "published"  # in the summary of a re-scored row: the `Figures` that it had before
+# Attaching may set these, and a published figure has none of them.
+_FROM_EVIDENCE = (
+    "notes",
+    "validations",
+    "screen",
+    "is_cleared",
+    "spot_check",
+    "score_without_errors",
+    "items_without_errors",
+)
+_RUN_FROM_EVIDENCE = (
+    "evidence_source",
+    "evidence_public",
+    "content_sha256",
+    "answers_sha256",
+)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The part of a published row that attached evidence replaces, or must agree with."""
+
+    trust: str
+    score: float
+    items: int
+    questions: int
+    is_ceiling: bool
+    summary: dict[str, Any]
+
+    @classmethod
+    def shown_by(cls, result: Result) -> Self:
+        return cls(
+            result.trust,
+            result.score,
+            result.items,
+            result.questions,
+            result.is_ceiling,
+            result.summary,
+        )
+
+    @classmethod
+    def published_for(cls, result: Result) -> Self:
+        if PUBLISHED in result.summary:
+            return cls(**result.summary[PUBLISHED])
+        return cls.shown_by(result)
+
+    def put_on(self, result: Result) -> None:
+        """The caller saves it."""
+        for name, value in asdict(self).items():
+            setattr(result, name, value)
+        result.metrics = result.summary.get("metrics", {})
+
+
+def detach(result: Result) -> None:
+    with editing_run(result.scored_run_id) as run:
+        if run.is_uploaded or not run.evidence_source:
+            raise not_possible("No evidence is attached to it.")
+        drop_evidence(run)
+
+
+def detach_all(release: Release) -> None:
+    """Outcomes go by the positions of a release's questions, so they cannot outlast those."""
+    with board_locked():
+        for result in release.results.exclude(scored_run__evidence_source=""):
+            detach(result)
+
+
+def drop_evidence(run: Run) -> None:
+    """The caller saves the run."""
+    require_board_lock()
+    for result in run.all_results:
+        Figures.published_for(result).put_on(result)
+        _reset(result, _FROM_EVIDENCE)
+        Outcomes.objects.filter(result=result).delete()
+        result.evidence_blocks.all().delete()
+    _reset(run, _RUN_FROM_EVIDENCE)
+    expire_pages()
+
+
+def _reset(record: Result | Run, names: tuple[str, ...]) -> None:
+    new = type(record)()
+    for name in names:
+        setattr(record, name, getattr(new, name))
