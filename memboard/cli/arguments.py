@@ -5,11 +5,12 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 from memboard.cli.judge_arguments import add_judge_arguments
+from memboard.cli.options import add_mirror, add_reading_options
+from memboard.cli.release_arguments import add_release_arguments
+from validation.benchmark import OFFICIAL
 from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
-from validation.report import Role
 
 EXITS = "Exits 0 for accepted, 1 for rejected and 2 when it could not tell."
 
@@ -33,12 +34,9 @@ def _assignment(text: str) -> tuple[str, str]:
     return field.strip().replace("-", "_"), value
 
 
-def _role_and_field(text: str) -> tuple[str, str]:
-    role, _, field = (word.strip() for word in text.partition("="))
-    if role.lower() not in get_args(Role) or not field:
-        roles = ", ".join(get_args(Role))
-        raise argparse.ArgumentTypeError(f"{text!r} is not ROLE=FIELD, with a ROLE of: {roles}")
-    return role.lower(), field
+def _path_or_official(text: str) -> Path | str:
+    """The word stays text, since a `Path` would not tell it from ./official."""
+    return text if text == OFFICIAL else Path(text)
 
 
 def _port(text: str) -> int:
@@ -51,15 +49,7 @@ def _run_file(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="or a folder")
     add("--benchmark", type=str.lower, choices=BENCHMARKS, default=DEFAULT_BENCHMARK)
-    add("--run", default="", metavar="KEY", help="which run, if the file holds several")
-    add(
-        "--map",
-        type=_role_and_field,
-        action="append",
-        default=[],
-        metavar="ROLE=FIELD",
-        help="the dotted path of a row's id, question, answer or verdict, where that is unclear",
-    )
+    add_reading_options(parser)
     add("--partial", action="store_true", help="take a run that is not finished, as a subset")
     add("--json", action="store_true", help="print one JSON object")
 
@@ -67,7 +57,14 @@ def _run_file(parser: ArgumentParser) -> None:
 def _check(parser: ArgumentParser) -> None:
     _run_file(parser)
     add = parser.add_argument
-    add("--release", type=Path, required=True, metavar="PATH", help="the release's folder or file")
+    add(
+        "--release",
+        type=_path_or_official,
+        required=True,
+        metavar="PATH|official",
+        help="the release's folder or file, or the official one, which is downloaded once",
+    )
+    add_mirror(parser)
     add("--strict", action="store_true", help="apply the official rules exactly, size limits aside")
 
 
@@ -75,7 +72,7 @@ def _submit(parser: ArgumentParser) -> None:
     _run_file(parser)
     add = parser.add_argument
     add("--server", required=True, metavar="URL")
-    add("--release", required=True, metavar="NAME", help="a release installed on the server")
+    add("--release", required=True, metavar="NAME", help="one installed there, or official")
     add("--memory", required=True, metavar="NAME", help="the memory system")
     add("--harness", required=True, metavar="NAME", help="the harness or protocol that ran it")
     add("--wait", action="store_true", help="wait for the verdict")
@@ -89,10 +86,11 @@ def _submit(parser: ArgumentParser) -> None:
     )
     add(
         "--check-with",
-        type=Path,
-        metavar="RELEASE_PATH",
+        type=_path_or_official,
+        metavar="RELEASE_PATH|official",
         help="check first; upload only if accepted",
     )
+    add_mirror(parser)
     add("--compact", action="store_true", help="shrink the run before sending it")
 
 
@@ -119,19 +117,6 @@ def _doctor(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--url", default="", help="the site's address (default: the public one, or loopback's)")
     add("--mail-to", default="", metavar="ADDRESS", help="also send a test message")
-
-
-def _release(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
-    add = actions.add_parser("add", help="verify a release and install it").add_argument
-    add("benchmark", type=str.lower, choices=BENCHMARKS, metavar="BENCHMARK")
-    add("path", type=Path, metavar="PATH")
-    add("--name", required=True, help="what submitters call it")
-    add("--synthetic", action="store_true", help="label it and its results as made-up data")
-    actions.add_parser("list", help="list the releases")
-    remove = actions.add_parser("remove", help="uninstall a release that has no accepted run")
-    remove.add_argument("benchmark", type=str.lower, choices=BENCHMARKS, metavar="BENCHMARK")
-    remove.add_argument("name", metavar="NAME")
 
 
 def _team(parser: ArgumentParser) -> None:
@@ -166,7 +151,7 @@ COMMANDS = {
     "sweep": Command("run the sweep alone"),
     "setup": Command("migrate the database, load the published rows and prepare the storage"),
     "doctor": Command("try a deployment as a visitor would, and name what to change", _doctor),
-    "release": Command("install, list or remove releases", _release),
+    "release": Command("download, install and manage releases", add_release_arguments),
     "judge": Command("test or run the site judge", add_judge_arguments),
     "team": Command("add a team, and print a token for it", _team),
     "revalidate": Command("queue a new attempt for submissions", _revalidate),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memboard.cli.exits import exit_code
 from memboard.cli.folders import as_file, name_of, runner_form
+from memboard.cli.official import release_path
 from memboard.cli.output import print_section, print_verdict, progress_bar
 from validation.benchmark import Benchmark, Job
 from validation.findings import Fault, Findings
@@ -22,15 +23,16 @@ from validation.version import validator_version
 def validate_file(
     benchmark: Benchmark,
     path: Path,
-    release: Path,
+    release: Path | str,
     run: str,
     strict: bool = False,
     fields: Mapping[str, str] | None = None,
     partial: bool = False,
+    mirror: str = "",
 ) -> Report:
-    """`path` may be a folder."""
-    path.stat()  # a wrong path should not wait for the release to be compiled
-    index = cached_index(benchmark, release)
+    """`path` may be a folder, and `release` the word `official`."""
+    path.stat()  # a wrong path should not wait for the release to be downloaded or compiled
+    index = cached_index(benchmark, release_path(benchmark, release, mirror))
     job = Job(index, name_of(path), Limits.from_environment(), strict, run)
     with progress_bar("Checking") as progress:
         job = replace(job, progress=progress, fields=fields or {}, partial=partial)
@@ -49,8 +51,9 @@ def check(args: Namespace) -> int:
     benchmark = BENCHMARKS[args.benchmark]
     fields = dict(getattr(args, "map", ()))
     partial = getattr(args, "partial", False)
+    mirror = getattr(args, "mirror", "")
     report = validate_file(
-        benchmark, args.file, args.release, args.run, args.strict, fields, partial
+        benchmark, args.file, args.release, args.run, args.strict, fields, partial, mirror
     )
     failures = Counter(outcome.failure for outcome in report.outcomes if outcome.failure)
     if args.json:

@@ -46,9 +46,12 @@ def _submit(args: Namespace) -> Answer:
     benchmark = BENCHMARKS[args.benchmark]
     fields = dict(getattr(args, "map", ()))
     partial = getattr(args, "partial", False)
+    mirror = getattr(args, "mirror", "")
+    if mirror and not args.check_with:
+        raise CommandError("--mirror needs --check-with official.")
     if args.check_with:
         report = validate_file(
-            benchmark, args.file, args.check_with, args.run, False, fields, partial
+            benchmark, args.file, args.check_with, args.run, False, fields, partial, mirror
         )
         if report.problems:
             return {**NOT_SENT, **report.verdict()}

@@ -1,29 +1,38 @@
 """What `memboard serve` prints once the portal answers."""
 
-import os
-import shlex
-import shutil
-import sys
-from pathlib import Path
-
 from django.conf import settings
 from django.contrib.auth.models import User
+
+from leaderboard.models import Release
+from leaderboard.site import offered_benchmarks
+from memboard.cli.invocation import operator_command
 
 
 def greeting(address: str) -> str:
     address = settings.PUBLIC_URL or address
-    script = Path(sys.executable).with_name("memboard")
-    command = "memboard" if shutil.which("memboard") == str(script) else shlex.quote(str(script))
-    if "MEMBOARD_DATA_DIR" in os.environ:
-        command = f"MEMBOARD_DATA_DIR={shlex.quote(str(settings.DATA_DIR))} {command}"
     has_staff = User.objects.filter(is_staff=True).exists()
     account = "To add an account" if has_staff else "There is no account yet. To make one"
     return (
         f"\nMemboard is running at {address}/\n\n"
         f"  Submit a run:  {address}/submit/\n"
+        f"{_fetch_step()}"
         f"  Maintainers:   {address}/admin/\n"
         f"                 {account}, in another terminal:\n"
-        f"                 {command} manage createsuperuser\n"
+        f"                 {operator_command('manage', 'createsuperuser')}\n"
         f"  Data:          {settings.DATA_DIR}\n\n"
         "Ctrl-C stops it."
+    )
+
+
+def _fetch_step() -> str:
+    """Nothing once each benchmark that can be downloaded has a real release."""
+    real = Release.objects.filter(is_synthetic=False).exclude(installed_at=None)
+    installed = set(real.values_list("benchmark", flat=True))
+    downloadable = [key for key, benchmark in offered_benchmarks().items() if benchmark.download]
+    missing = [key for key in downloadable if key not in installed]
+    if not missing:
+        return ""
+    return (
+        "  Real runs:     They need the real questions. To download those, in another terminal:\n"
+        f"                 {operator_command('release', 'fetch', *missing)}\n"
     )

@@ -1,57 +1,116 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
 
-from leaderboard.models import Origin, Release
-from leaderboard.releases.installing import install
+from leaderboard.models import Release
+from leaderboard.releases.choosing import make_current, pick
+from leaderboard.releases.equivalence import declare_equivalent
+from leaderboard.releases.installing import disclose
 from memboard.cli.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
 from memboard.management.base import OperatorCommand
+from memboard.management.releases.adding import DISCLOSED, add
+from memboard.management.releases.evidence import attach_evidence, detach_evidence
+from memboard.management.releases.fetching import Fetch
 from submissions.actions.uninstalling import uninstall_release
 from validation.registry import BENCHMARKS
-from validation.text import counted
+from validation.text import printable
+
+Options = dict[str, Any]  # as `memboard.cli.release_arguments` names them
 
 
 class Command(OperatorCommand):
     def handle(self, *, action: str, **options: Any) -> None:
         prepare_database()
-        if action == "add":
-            self._add(options["benchmark"], options["path"], options["name"], options["synthetic"])
-        elif action == "remove":
-            self._remove(options["benchmark"], options["name"])
-        else:
-            self._list()
+        getattr(self, f"_{action}")(options)
 
-    def _add(self, benchmark: str, path: Path, name: str, synthetic: bool) -> None:
-        release = install(BENCHMARKS[benchmark], path, name, synthetic)
-        self.stdout.write(f"Installed {release} (SHA-256 {release.sha256}).")
-        if published := release.runs.filter(origin=Origin.PUBLISHED).count():
-            rows = counted(published, "published row")
-            self.stdout.write(f"New submissions to it join its {rows}.")
-        elif not release.is_current:
-            self.stdout.write(
-                "No published row belongs to it, so it has a board of its own: "
-                f"{release.get_absolute_url()}"
-            )
+    def _say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()  # so that a log has it in order with the progress on standard error
 
-    def _list(self) -> None:
+    def _fetch(self, options: Options) -> None:
+        fetch = Fetch(self._say, options["mirror"], options["public"], options["results"])
+        fetch.all_of([BENCHMARKS[key] for key in dict.fromkeys(options["benchmarks"])])
+
+    def _add(self, options: Options) -> None:
+        add(
+            self._say,
+            BENCHMARKS[options["benchmark"]],
+            options["path"],
+            options["name"],
+            options["synthetic"],
+            options.get("public"),
+        )
+
+    def _list(self, options: Options) -> None:
         for release in Release.objects.all():
             marks = ["installed" if release.installed_at else "not installed"]
             if release.is_current:
                 marks.append("current")
             if release.is_synthetic:
                 marks.append("synthetic")
+            if release.same_as:
+                marks.append(f"ranks with {release.same_as.name}")
+            if release.installed_at:
+                marks.append(f"public: {release.disclosure or 'not said'}")
             columns = f"{release.benchmark:<13} {release.name:<16} {release.sha256[:12]:<13}"
-            self.stdout.write(f"{columns} {', '.join(marks)}")
+            self._say(f"{columns} {', '.join(marks)}")
 
-    def _remove(self, benchmark: str, name: str) -> None:
+    def _current(self, options: Options) -> None:
+        release = _named(options["benchmark"], options["name"])
+        make_current(release)
+        self._say(f"The board of {release.spec.name} opens on “{release.name}”.")
+        if not release.installed_at:
+            self._say("It is not installed, so it takes no uploads.")
+
+    def _equate(self, options: Options) -> None:
+        release = _named(options["benchmark"], options["name"])
+        other = _named(options["benchmark"], options["other"])
+        if release == other:
+            raise _refusal(f"Both are {release}. Name two releases.")
+        declare_equivalent([release, other])
+        self._say(f"The results of {release} and {other} rank together.")
+        self._say("To undo that, choose one alone under “Declare equivalent” in the admin.")
+
+    def _public(self, options: Options) -> None:
+        release = _named(options["benchmark"], options["name"])
+        disclose(release, options["public"])
+        self._say(f"{release}: {DISCLOSED[release.disclosure]}")
+
+    def _attach(self, options: Options) -> None:
+        attach_evidence(
+            self._say,
+            options["result_id"],
+            options["file"],
+            options["source"],
+            options["run"],
+            dict(options["map"]),
+        )
+
+    def _detach(self, options: Options) -> None:
+        detach_evidence(self._say, options["result_id"])
+
+    def _remove(self, options: Options) -> None:
+        benchmark = options["benchmark"]
+        name = options["name"]
         installed = Release.objects.filter(benchmark=benchmark).exclude(installed_at=None)
         release = installed.filter(name__iexact=name).first()
         if release is None:
-            raise CommandError(
-                f"No release “{name}” is installed for {benchmark}. See memboard release list.",
-                returncode=COULD_NOT_TELL,
+            raise _refusal(
+                f"No release “{name}” is installed for {benchmark}. See memboard release list."
             )
         uninstall_release(release)
-        self.stdout.write(f"Uninstalled {release}.")
+        self._say(f"Uninstalled {release}.")
+
+
+def _named(benchmark: str, name: str) -> Release:
+    releases = list(Release.objects.filter(benchmark=benchmark))
+    release = pick(releases, name) if name.strip() else None
+    if release is None:
+        names = ", ".join(each.name for each in releases) or "none"
+        raise _refusal(f"{benchmark} has no release “{printable(name)}”. It has: {names}.")
+    return release
+
+
+def _refusal(message: str) -> CommandError:
+    return CommandError(message, returncode=COULD_NOT_TELL)

@@ -1,0 +1,33 @@
+"""The options that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import get_args
+
+from validation.report import Role
+
+
+def _role_and_field(text: str) -> tuple[str, str]:
+    role, _, field = (word.strip() for word in text.partition("="))
+    if role.lower() not in get_args(Role) or not field:
+        roles = ", ".join(get_args(Role))
+        raise ArgumentTypeError(f"{text!r} is not ROLE=FIELD, with a ROLE of: {roles}")
+    return role.lower(), field
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    """How a result file is to be read."""
+    add = parser.add_argument
+    add("--run", default="", metavar="KEY", help="which run, if the file holds several")
+    add(
+        "--map",
+        type=_role_and_field,
+        action="append",
+        default=[],
+        metavar="ROLE=FIELD",
+        help="the dotted path of a row's id, question, answer or verdict, where that is unclear",
+    )
+
+
+def add_mirror(parser: ArgumentParser) -> None:
+    text = "download an official release from here, each file at URL/BENCHMARK/PATH"
+    parser.add_argument("--mirror", default="", metavar="URL", help=text)

@@ -1,0 +1,1 @@
+"""The longer actions of `memboard release`, and what they tell the operator."""
