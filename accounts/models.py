@@ -61,6 +61,9 @@ class TokenQuerySet(models.QuerySet["Token"]):
     def working(self) -> "TokenQuerySet":
         return self.filter(revoked_at=None).exclude(created_by__is_active=False)
 
+    def revoke(self) -> int:
+        return self.filter(revoked_at=None).update(revoked_at=timezone.now())
+
 
 class Token(models.Model):
     """Lets a program act for a team. Only its maker has been shown its secret."""

@@ -91,6 +91,31 @@ def mail_addresses(name: str) -> list[str]:
     return listed(name)
 
 
+def mail_url() -> str:
+    return url("MEMBOARD_EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
+
+
+def github() -> dict[str, Any]:
+    """allauth's settings for its provider. Empty if sign-in with GitHub is not set up."""
+    client_id = text("MEMBOARD_GITHUB_CLIENT_ID")
+    secret = text("MEMBOARD_GITHUB_CLIENT_SECRET")
+    server = url("MEMBOARD_GITHUB_URL", "https", "http", bare=True)
+    if not (client_id or secret or server):
+        return {}
+    if not (client_id and secret):
+        raise SettingError(
+            "Sign-in with GitHub needs both MEMBOARD_GITHUB_CLIENT_ID and "
+            "MEMBOARD_GITHUB_CLIENT_SECRET."
+        )
+    if server.startswith("http:") and not _is_loopback(server):
+        raise SettingError("MEMBOARD_GITHUB_URL must be an https address, since secrets go to it.")
+    provider: dict[str, Any] = {"APP": {"client_id": client_id, "secret": secret}}
+    # allauth takes any address given here for an Enterprise Server, whose API is elsewhere.
+    if server not in ("", "https://github.com"):
+        provider["GITHUB_URL"] = server
+    return provider
+
+
 def data_folder() -> Path:
     folder = (
         Path(text("MEMBOARD_DATA_DIR", platformdirs.user_data_dir("memboard")))

@@ -3,8 +3,20 @@
 import logging
 import re
 
+BEFORE_A_SECRET = (
+    r"/receipts/[^/\s]+/",
+    r"/signed/\w+/",
+    r"X-Amz-(?:Signature|Credential)=",
+    r"Bearer ",
+    r"\bmbt_",  # a team's token
+    r"/invitations/",
+    r"%2Finvitations%2F",  # as the page to return to after signing in
+    r"/accounts/confirm-email/",
+    r"/accounts/password/reset/key/",
+    r"[?&](?:code|state)=",  # GitHub's answer
+)
 SECRETS = re.compile(
-    r"(?P<kept>/receipts/[^/\s]+/|/signed/\w+/|X-Amz-(?:Signature|Credential)=|Bearer )[\w:%.~-]+"
+    rf"(?P<kept>{'|'.join(BEFORE_A_SECRET)})[\w:%.~-]+"
     r"|(?P<login>://[^/\s:@]*:)[^\s/]+(?=@)"
 )
 

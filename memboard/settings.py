@@ -1,6 +1,5 @@
 """Django's settings, from the environment. docs/settings.md describes every variable."""
 
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +7,8 @@ from urllib.parse import urlsplit
 import environ
 
 from memboard import environment
+from memboard.account_settings import *  # noqa: F403
+from memboard.account_settings import GITHUB_URL
 from memboard.judge_settings import read_judge
 from validation.limits import GIB, MIB, Limits
 from validation.limits import amount_from_environment as amount
@@ -66,7 +67,12 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",  # always, since its rows must go with a user after GitHub is off too
 ]
+if GITHUB_URL:
+    INSTALLED_APPS.append("allauth.socialaccount.providers.github")
 MIDDLEWARE = [
     "submissions.middleware.client_address",
     "submissions.middleware.probes_at_any_host",
@@ -79,6 +85,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
     "submissions.middleware.Outages",
 ]
@@ -137,8 +144,6 @@ if S3:
         },
     }
 
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
-
 CELERY_BROKER_URL = environment.redis_url() or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5}
 if CELERY_BROKER_URL == "filesystem://localhost":
@@ -157,7 +162,7 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 
-MAIL_URL = environment.url("MEMBOARD_EMAIL_URL", "smtp", "smtp+tls", "smtp+ssl")
+MAIL_URL = environment.mail_url()
 SENDS_MAIL = bool(MAIL_URL)
 if SENDS_MAIL:
     globals().update(environ.Env.email_url_config(MAIL_URL))
@@ -167,23 +172,12 @@ if _senders := environment.mail_addresses("MEMBOARD_EMAIL_FROM"):
     DEFAULT_FROM_EMAIL = _senders[0]
 MAINTAINER_EMAILS = environment.mail_addresses("MEMBOARD_MAINTAINER_EMAILS")
 
-AUTHENTICATION_BACKENDS = [
-    "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
-]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword")
-]
-AXES_FAILURE_LIMIT = 5
-AXES_COOLOFF_TIME = timedelta(minutes=15)
-AXES_LOCKOUT_PARAMETERS = ["ip_address"]
-AXES_LOCKOUT_TEMPLATE = "memboard/locked_out.html"
-
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
-        **{name: ["'self'"] for name in ("script-src", "style-src", "img-src", "form-action")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "img-src")},
+        # Browsers apply it to the redirect that follows a form too.
+        "form-action": ["'self'", GITHUB_URL] if GITHUB_URL else ["'self'"],
         "connect-src": ["'self'", *S3.get("origins", ())],
     }
 }

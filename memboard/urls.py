@@ -14,6 +14,7 @@ admin.site.index_template = "submissions/admin/index.html"
 urlpatterns = [
     path("", include("leaderboard.urls")),
     path("", include("submissions.urls")),
+    path("", include("accounts.urls")),
     path("api/v1/docs", api_docs, name="api_docs"),
     path("api/v1/", api.urls),
     path("favicon.ico", RedirectView.as_view(url="/static/leaderboard/icon.svg", permanent=True)),
@@ -22,4 +23,5 @@ urlpatterns = [
 
 handler400 = errors.bad_request
 handler404 = errors.not_found
+handler429 = "accounts.sign_in.views.too_many_requests"  # allauth looks for it here
 handler500 = errors.server_error

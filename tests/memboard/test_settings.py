@@ -12,7 +12,7 @@ from validation.limits import Limits
 
 SOURCES = [
     path
-    for package in ("memboard", "submissions", "leaderboard", "validation")
+    for package in ("memboard", "submissions", "leaderboard", "accounts", "validation")
     for path in (ROOT / package).rglob("*.py")
 ]
 STORE = {
@@ -87,6 +87,13 @@ def test_migrations_match_the_models(db):
         "/signed/part/ab-1:x:s3cret",
         "redis://:s3cret@host",
         "?X-Amz-Signature=s3cret&a",
+        "a token mbt_s3cret",
+        "/invitations/s3cret/",
+        "/accounts/login/?next=/invitations/s3cret/",
+        "/accounts/signup/?next=%2Finvitations%2Fs3cret%2F",
+        "/accounts/confirm-email/MQ:1a:s3cret/",
+        "/accounts/password/reset/key/1-ab-s3cret/",
+        "/accounts/github/login/callback/?code=s3cret&state=s3cret",
     ],
 )
 def test_secrets_are_struck_from_logs(line):

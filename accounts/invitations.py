@@ -1,0 +1,41 @@
+"""Inviting somebody to a team, and their accepting."""
+
+import secrets
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import HttpRequest
+from django.utils import timezone
+
+from accounts.models import Invitation, Team, hash_secret
+from accounts.teams import locked
+
+SESSION_KEY = "invitation"
+
+
+def invite(team: Team, label: str, sender: User) -> str:
+    """Returns the link's secret, which is not stored."""
+    secret = secrets.token_urlsafe(24)
+    team.invitations.create(label=label, secret_hash=hash_secret(secret), created_by=sender)
+    return secret
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> bool:
+    """False if it is no longer open."""
+    locked(Team.objects.filter(pk=invitation.team_id))
+    if not Invitation.objects.open().filter(pk=invitation.pk).update(closed_at=timezone.now()):
+        return False
+    user.memberships.get_or_create(team_id=invitation.team_id)
+    return True
+
+
+def keep_for_sign_up(request: HttpRequest, invitation: Invitation) -> None:
+    request.session[SESSION_KEY] = invitation.pk
+
+
+def kept_for_sign_up(request: HttpRequest) -> Invitation | None:
+    """The invitation that this visitor chose to sign up with, while it is open."""
+    if SESSION_KEY not in request.session:
+        return None
+    return Invitation.objects.open().filter(pk=request.session[SESSION_KEY]).first()

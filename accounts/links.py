@@ -1,0 +1,12 @@
+"""Addresses that leave the site, in a mail or an invitation."""
+
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def full_link(request: HttpRequest, address: str) -> str:
+    """A public site also answers to other hosts and ports, which a request's sender chooses."""
+    path = urlsplit(address).path
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

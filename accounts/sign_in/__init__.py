@@ -1,0 +1,1 @@
+"""Signing up and in: where this site departs from what django-allauth does by default."""

@@ -1,0 +1,81 @@
+"""Who may sign up, what their account is called, and how it is mailed."""
+
+import logging
+import secrets
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core.exceptions import ImmediateHttpResponse
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from accounts.invitations import kept_for_sign_up
+from accounts.links import full_link
+from accounts.pages.access import notice
+
+# The next page says as much, or is a public one, which shows no messages.
+UNSHOWN_MESSAGES = {
+    f"account/messages/{name}.txt"
+    for name in ("logged_in", "logged_out", "email_confirmation_sent", "email_confirmed")
+}
+log = logging.getLogger(__name__)
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "The address or the password is wrong.",
+        "email_taken": "An account has this address already. Sign in instead.",
+        "too_many_login_attempts": "Too many wrong passwords. Try again in 15 minutes.",
+    }
+
+    def site_name(self) -> str:
+        """For the subjects of mails. A template knows it, and this app does not."""
+        name = render_to_string("accounts/site_name.txt", request=self.request)
+        return " ".join(name.split())
+
+    def format_email_subject(self, subject: str) -> str:
+        return f"[{self.site_name()}] {subject}"
+
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return super().is_open_for_signup(request) or bool(kept_for_sign_up(request))
+
+    def populate_username(self, request: HttpRequest, user: User) -> None:
+        """The address where it can be one, so that a maintainer finds the account by it."""
+        try:
+            user.username = self.clean_username(user.email)
+        except ValidationError:
+            user.username = f"user-{secrets.token_hex(8)}"
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")
+
+    def add_message(
+        self,
+        request: HttpRequest,
+        level: int,
+        message_template: str | None = None,
+        *args: Any,
+        **options: Any,
+    ) -> None:
+        if message_template not in UNSHOWN_MESSAGES:
+            super().add_message(request, level, message_template, *args, **options)
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        links = {
+            name: full_link(self.request, address)
+            for name, address in context.items()
+            if name.endswith("_url")
+        }
+        try:
+            super().send_mail(template_prefix, email, context | links)
+        except OSError as error:  # which smtplib's errors are too
+            log.warning("A mail about an account was not sent: %s", error)
+            message = (
+                "Our mail server did not take it. In a few minutes, sign in to get a new link "
+                "for your address, or ask again for a new password."
+            )
+            page = notice(self.request, 503, "The mail was not sent", message)
+            raise ImmediateHttpResponse(page) from error

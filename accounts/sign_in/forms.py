@@ -1,0 +1,57 @@
+"""allauth's forms, with this site's rules."""
+
+from typing import Any
+
+from allauth.account import forms
+from allauth.account.adapter import get_adapter
+from allauth.account.models import EmailAddress
+from allauth.core import context, ratelimit
+from django.contrib.auth.models import User
+
+from accounts.forms import LineField
+from accounts.invitations import kept_for_sign_up
+from accounts.models import Membership
+
+
+class SignupForm(forms.SignupForm):
+    team = LineField(label="Team name (optional)", required=False)  # first_team.py reads it
+    field_order = ("email", "password1", "password2", "team")
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.invitation = kept_for_sign_up(context.request)
+        if self.invitation:
+            del self.fields["team"]
+
+    def clean(self) -> dict[str, Any]:
+        """A double click would make two accounts: no constraint covers unverified addresses."""
+        answers = super().clean()
+        if self.errors:
+            return answers
+        if not ratelimit.consume(context.request, action="signup_address", key=answers["email"]):
+            self.add_error("email", get_adapter().validation_error("email_taken"))
+        return answers
+
+
+class ResetPasswordForm(forms.ResetPasswordForm):
+    """allauth would also mail the link to an address that nobody has shown to be the account's."""
+
+    users: list[User]
+
+    def clean_email(self) -> str:
+        email = super().clean_email()
+        self.users = [user for user in self.users if _may_reset(user, email)]
+        return email
+
+
+def _may_reset(user: User, email: str) -> bool:
+    address = EmailAddress.objects.filter(user=user, email=email).first()
+    if address is None:
+        return False
+    return address.verified or (address.primary and _is_unused(user))
+
+
+def _is_unused(user: User) -> bool:
+    """Such an account holds nothing, and must not keep its address from whoever reads its mail."""
+    teammates = Membership.objects.filter(team__memberships__user=user).exclude(user=user)
+    return user.last_login is None and not user.is_staff and not teammates.exists()

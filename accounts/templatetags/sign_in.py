@@ -1,0 +1,28 @@
+from dataclasses import dataclass
+
+from allauth.account.adapter import get_adapter
+from django import template
+from django.conf import settings
+from django.contrib.auth.models import User
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class Offered:
+    mail: bool
+    github: bool
+    sign_up: bool
+
+
+@register.simple_tag(takes_context=True)
+def offered(context: template.Context) -> Offered:
+    """What this site lets this visitor do, so that no page offers anything else."""
+    may_sign_up = get_adapter().is_open_for_signup(context["request"])
+    return Offered(settings.SENDS_MAIL, bool(settings.GITHUB_URL), may_sign_up)
+
+
+@register.filter
+def person(user: User) -> str:
+    """A maintainer's account may have no address, or one that others have too."""
+    return user.username if user.is_staff else user.email or user.username

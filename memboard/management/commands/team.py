@@ -1,0 +1,34 @@
+import json
+from typing import Any
+
+from django.core.management import CommandError
+from django.db import transaction
+
+from accounts.forms import TeamForm
+from accounts.models import Team
+from accounts.tokens import issue_token
+from memboard.cli.exits import COULD_NOT_TELL
+from memboard.installation import prepare_database
+from memboard.management.base import OperatorCommand
+
+TOKEN_LABEL = "memboard team add"
+
+
+class Command(OperatorCommand):
+    """Always makes a new team: one that has the name already may be a stranger's."""
+
+    def handle(self, **options: Any) -> None:
+        form = TeamForm({"name": options["name"]})
+        if not form.is_valid():
+            problem = form.errors["name"][0]
+            raise CommandError(f"NAME is not usable. {problem}", returncode=COULD_NOT_TELL)
+        prepare_database()
+        with transaction.atomic():
+            team = Team.objects.create(name=form.cleaned_data["name"])
+            token = issue_token(team, TOKEN_LABEL)
+        if Team.objects.filter(name=team.name).count() > 1:
+            self.stderr.write(f"Another team has this name too. The new one's id is {team.pk}.")
+        if options["json"]:
+            self.stdout.write(json.dumps({"team": team.name, "id": team.pk, "token": token}))
+        else:
+            self.stdout.write(f"Added the team {team}. Its token is shown only now:\n{token}")
