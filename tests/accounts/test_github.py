@@ -33,7 +33,7 @@ def server():
 @pytest.fixture
 def github(db, server, settings):
     with mock.patch.dict(os.environ, server.environment()):
-        chosen = runpy.run_module("memboard.account_settings")
+        chosen = runpy.run_path(str(ROOT / "memboard/account_settings.py"))
     settings.GITHUB_URL = chosen["GITHUB_URL"]
     settings.SOCIALACCOUNT_PROVIDERS = chosen["SOCIALACCOUNT_PROVIDERS"]
     from allauth.socialaccount.providers import registry
@@ -160,9 +160,9 @@ def test_refused_code_is_a_plain_failure(client, github):
     ("variables", "form_action"),
     [({}, ["'self'"]), (APP, ["'self'", "https://github.com"])],
 )
-def test_provider_and_its_redirect_are_there_only_where_set_up(variables, form_action):
-    with mock.patch.dict(os.environ, variables), mock.patch.dict(sys.modules):
-        del sys.modules["memboard.account_settings"]
+def test_provider_and_its_redirect_are_there_only_where_set_up(variables, form_action, monkeypatch):
+    monkeypatch.delitem(sys.modules, "memboard.account_settings")
+    with mock.patch.dict(os.environ, variables):
         chosen = runpy.run_path(str(ROOT / "memboard/settings.py"))
     assert chosen["CONTENT_SECURITY_POLICY"]["DIRECTIVES"]["form-action"] == form_action
     assert any("github" in app for app in chosen["INSTALLED_APPS"]) == bool(variables)
