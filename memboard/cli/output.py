@@ -12,6 +12,12 @@ from validation.benchmark import Benchmark
 from validation.report import Choice, ProblemJson, Summary, Verdict
 from validation.text import counted, printable
 
+_SCREENINGS = {
+    "passed": "passed: nothing in the answers' text speaks against the verdicts",
+    "suspect": "suspect: no rank until a maintainer has read the answers; see the note",
+    "skipped": "skipped: no answers to compare, so it ranks once a maintainer confirms it",
+}
+
 
 def tell(message: str) -> None:
     print(printable(message, 2000), file=sys.stderr, flush=True)
@@ -55,6 +61,8 @@ def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
         _print_summary(benchmark, summary, verdict.get("conditions", {}))
     elif problems:
         print(f"Rejected: {counted(len(problems), 'problem')} to fix.")
+    elif verdict.get("status") == "accepted":
+        print("Accepted, with no score until the site's judge has read the answers.")
     for problem in problems:
         _print_entry("problem", problem)
     for note in verdict.get("notes", []):
@@ -105,6 +113,8 @@ def _print_summary(
     for metric in benchmark.metrics:
         if metric.key in summary["metrics"]:
             lines.append((metric.label, f"{summary['metrics'][metric.key]:.2f}{metric.unit}"))
+    if "screen" in summary:
+        lines.append(("Screen", _SCREENINGS[summary["screen"]["status"]]))
     for field in benchmark.cohort_fields:
         if values := conditions.get(field.key):
             lines.append((field.label, ", ".join(value or field.absent for value in values)))

@@ -19,7 +19,8 @@ from validation.questionsets.rates import Metrics
 from validation.questionsets.reading import Layout
 from validation.questionsets.release import QuestionFiles, Release
 from validation.questionsets.run import Item, Run
-from validation.report import Report
+from validation.questionsets.screen.screening import screen
+from validation.report import Report, Screen
 from validation.text import printable
 
 _SITE_JUDGE = "A site that has a judge of its own takes the file as it is, and scores it."
@@ -151,10 +152,17 @@ class QuestionSet:
         metrics = self.measure(run, questions, place)
         figures = summary.summarise(run, metrics, len(questions))
         add_notes(run, figures, questions, place)
+        if job.verdicts is None and (run.rated or not self.judge):
+            figures["screen"] = self._screen(run, questions, place)
         report = place.findings.report()
         report.summary = figures
         report.outcomes = [summary.outcome(item, questions[item.id]) for item in run.items]
         return report
+
+    def _screen(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Screen:
+        if run.rated:  # its answers are lists of records, with no text to compare
+            return {"status": "skipped"}
+        return screen(judging.cases(run, questions, self.kind_of), questions, place)
 
     def _accept_unjudged(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Report:
         judging.forget_judging(run)

@@ -15,6 +15,8 @@ from validation.text import printable, show
 # As stored in JSON: the keys that `index_entry` gives it, and the benchmark's own.
 IndexEntry = dict[str, Any]
 
+GOLD_SEPARATOR = " | "  # between the answers that a question accepts
+
 
 def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> IndexEntry:
     answers = [text(one).strip() for one in gold]
@@ -22,7 +24,7 @@ def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> Inde
         "gold": answers,
         "group": printable(group, 60),
         "shown": printable(text(asked), 1000),
-        "gold_shown": printable(" | ".join(answers), 1000),
+        "gold_shown": printable(GOLD_SEPARATOR.join(answers), 1000),
         **own,
     }
     if entry["shown"] != text(asked):

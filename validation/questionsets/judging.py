@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 
 from validation.findings import Fault, Findings
-from validation.questionsets.index import IndexEntry, whole_question
+from validation.questionsets.index import GOLD_SEPARATOR, IndexEntry, whole_question
 from validation.questionsets.run import Item, Run, at_question
 from validation.report import JudgeCase
 from validation.text import counted
@@ -27,7 +27,7 @@ def cases(run: Run, questions: dict[str, IndexEntry], kind_of: KindOf | None) ->
     for item in run.items if passes else ():
         entry = questions[item.id]
         question = whole_question(entry)
-        gold = " | ".join(entry["gold"])
+        gold = GOLD_SEPARATOR.join(entry["gold"])
         kind = kind_of(item.id, entry) if kind_of else ""
         for answer, recorded in zip(_answers(item, passes), _recorded(item, passes), strict=True):
             found.append(JudgeCase(item.id, recorded, question, gold, answer, kind))
