@@ -34,7 +34,7 @@ def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> Inde
 
 def whole_question(entry: IndexEntry) -> str:
     """An index of an earlier version has only the text that is shown."""
-    return entry.get("whole_question", entry["shown"])
+    return entry.get("whole_question") or entry["shown"]
 
 
 def by_id(entries: Iterable[tuple[str, IndexEntry]]) -> dict[str, IndexEntry]:
