@@ -2,6 +2,7 @@
 
 import io
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -10,7 +11,9 @@ from tests.support.runs import found
 from validation.benchmark import Job
 from validation.dolphinbench import demo, engine
 from validation.dolphinbench.judge import read_reply
+from validation.questionsets import old_layouts
 from validation.questionsets.judging import JUDGING_CONDITIONS
+from validation.questionsets.locomo.reader import ENGINE
 from validation.registry import QUESTION_SETS
 from validation.report import JudgeCase
 
@@ -182,6 +185,13 @@ def test_answers_alone_are_held_against_the_release():
 def test_ids_alone_are_not_taken():
     rows = [{"id": row.id, "response": ""} for row in ANSWERS]
     assert locomo(rows, takes_unjudged=True).status == "rejected"
+
+
+def test_a_question_set_with_only_the_plain_layout_takes_answers_alone():
+    plain_only = replace(ENGINE, layouts=(old_layouts.PLAIN,), by_content=False)
+    file = io.BytesIO(b"id,answer\nconv-26_q0,To Porto\n")
+    report = plain_only.validate(file, Job(INDEX, verdicts=ALL_RIGHT))
+    assert report.summary["score"] == 100
 
 
 def dolphinbench(index, run, **options):

@@ -216,3 +216,20 @@ def test_the_binomial_test_is_exact():
     # 18 or more heads in 20 have a chance of 0.0002, and 17 or more of 0.0013.
     assert exceeds(18, 20, 0.5)
     assert not exceeds(17, 20, 0.5)
+
+
+def test_grades_are_screened_too():
+    rows = [
+        {"idx": number, "capability": "temporal", "question": "Where?", "answer": gold}
+        for number, gold in enumerate(GOLDS)
+    ]
+    index = compiled("es-memeval", [{"id": "p", "questions": [{"id": "g", "questions": rows}]}])
+    run = [{"id": f"p::g::{n}", "answer": given, "verdict": 2} for n, given in enumerate(MIXED)]
+    assert validated("es-memeval", index, run).summary["screen"]["status"] == "suspect"
+
+
+def test_ratings_of_retrieved_events_are_skipped():
+    corpus = {"tests": [{"id": "T1", "test_type": "core", "user_query": "?"}]}
+    test = {"test_id": "T1", "retrievals": {"own": [5]}, "verdicts": {"j1": {"own_rel": 7}}}
+    report = validated("emo-bench", compiled("emo-bench", corpus), {"tests": [test]})
+    assert report.summary["screen"] == {"status": "skipped"}
