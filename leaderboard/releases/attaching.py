@@ -47,7 +47,7 @@ def why_nothing_attaches(result: Result) -> str:
     if result.scored_run.visibility == Visibility.REMOVED:
         return "A maintainer has removed the row. Restore it first."
     if not result.release.installed_at:
-        return f"The row's release, {result.release}, is not installed."
+        return f"The row's release, {result.release}, is not installed. Install it first."
     return ""
 
 

@@ -91,9 +91,11 @@ def _other_items(row: Result, run: OfficialRun) -> str:
 
 def _other_counts(row: Result, run: OfficialRun) -> str:
     """Nothing if as many passed as were published, in all and in each group that has a figure."""
+    if len(run.outcomes) != row.items:
+        return f"It is out of {len(run.outcomes):,}, and the published figure of {row.items:,}."
     differences = []
     published = round(row.score * row.items / 100)
-    if (_passes(run.outcomes), len(run.outcomes)) != (published, row.items):
+    if _passes(run.outcomes) != published:
         found = f"{_passes(run.outcomes):,} of {len(run.outcomes):,}"
         differences.append(f"{found} in all, against {published:,} of {row.items:,}")
     for group, rate in row.metrics.items():

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shlex
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -21,6 +22,7 @@ from submissions.uploads.stores import part_store
 from tests.support.mirror import Mirror, write_official_run
 from tests.support.portal import publish, submit
 from tests.support.questions import LOCOMO, PLAIN
+from tests.support.stack import clean_environment
 from validation.dolphinbench import DOLPHINBENCH
 from validation.registry import BENCHMARKS
 
@@ -107,6 +109,15 @@ def test_fetched_release_takes_uploads_as_official_beside_the_published_rows(
     assert receipt.result.release.name == "published"
 
 
+def test_empty_install_fetches_the_release_of_the_shipped_rows(questions, tmp_path):
+    with Mirror(tmp_path / "mirror") as mirror:
+        mirror.offer("locomo", questions)
+        fetch = [*mirror.program, "release", "fetch", "locomo", "--mirror", mirror.url]
+        printed = subprocess.check_output(fetch, env=clean_environment(tmp_path), text=True)
+    assert "Installed LoCoMo locomo10" in printed
+    assert "New submissions to it join its" in printed
+
+
 def test_fetching_again_downloads_nothing_and_keeps_what_is_public(
     release_command, mirror, locomo, tmp_path
 ):
@@ -157,7 +168,7 @@ def test_start_up_message_names_the_fetch_step_while_it_is_needed(release_comman
     assert "locomo" not in printed_command(greeting("http://site"), "fetch")
     for key in ("dolphinbench", "longmemeval"):
         Release.objects.create(benchmark=key, name="own", installed_at="2030-01-01T00:00Z")
-    assert "fetch" not in greeting("http://site").replace(sys.prefix, "").partition("Data:")[0]
+    assert "release fetch" not in greeting("http://site")
 
 
 def test_other_file_comes_with_commands_that_work(release_command, locomo, questions):

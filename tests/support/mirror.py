@@ -22,6 +22,8 @@ from urllib.parse import unquote
 
 import pytest
 
+from memboard.cli import main
+from memboard.downloads import releases
 from validation import indexes
 from validation.registry import BENCHMARKS
 
@@ -66,8 +68,10 @@ class Mirror:
         return [sys.executable, "-c", start, str(self.folder), self.url]
 
     def pin(self, patch, **changes):
-        """In this process, until `patch` is undone. `changes` are to each `Download`."""
-        pin(patch, self.folder, self.url, **changes)
+        """Declares the offered files' hashes in this process. `changes` are to a `Download`."""
+        _move_addresses(patch, self.url)
+        for key, sha256 in _stand_in_hashes(self.folder).items():
+            _change_download(patch, key, sha256=sha256, **changes)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -109,43 +113,51 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
 
-def pin(patch, folder, url, **changes):
-    """Pins the hashes of the files in `folder`. Gives the real hash that each stands in for.
+def _stand_in_hashes(folder):
+    """By benchmark."""
+    hashes = {}
+    for key, benchmark in BENCHMARKS.items():
+        if benchmark.download and (file := folder / key / benchmark.download.file_name).is_file():
+            hashes[key] = hashlib.sha256(file.read_bytes()).hexdigest()
+    return hashes
 
-    Every address becomes the mirror's, so that a test cannot reach a real one by mistake.
-    """
-    real_hashes = {}
+
+def _change_download(patch, key, **changes):
+    download = replace(BENCHMARKS[key].download, **changes)
+    patch.setitem(BENCHMARKS, key, replace(BENCHMARKS[key], download=download))
+
+
+def _move_addresses(patch, url):
+    """To the mirror, so that a test cannot reach a real one by mistake."""
     for key, benchmark in list(BENCHMARKS.items()):
-        if not (download := benchmark.download):
-            continue
-        download = replace(download, address=f"{url}/{key}/{download.file_name}", **changes)
-        if (file := folder / key / download.file_name).is_file():
-            sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
-            real_hashes[sha256] = download.sha256
-            download = replace(download, sha256=sha256)
-        benchmark = replace(benchmark, download=download)
         if benchmark.official_runs:
-            runs = benchmark.official_runs()
-            moved = partial(replace, runs, address=f"{url}/{key}")
-            benchmark = replace(benchmark, official_runs=moved)
-        patch.setitem(BENCHMARKS, key, benchmark)
-    return real_hashes
+            moved = partial(replace, benchmark.official_runs(), address=f"{url}/{key}")
+            patch.setitem(BENCHMARKS, key, replace(benchmark, official_runs=moved))
+        if benchmark.download:
+            _change_download(patch, key, address=f"{url}/{key}/{benchmark.download.file_name}")
 
 
 def launch():
-    """A stand-in is stored under the real hash, since the published rows belong to that."""
+    """A downloaded stand-in seems to have the real hash, which the published rows belong to."""
     folder, url, *arguments = sys.argv[1:]
     patch = pytest.MonkeyPatch()
-    real_hashes = pin(patch, Path(folder), url)
+    _move_addresses(patch, url)
+    stand_ins = _stand_in_hashes(Path(folder))
+    real = {sha256: BENCHMARKS[key].download.sha256 for key, sha256 in stand_ins.items()}
+    hash_of = releases._hash_of
     compile_release = indexes.compile_release
+
+    def hash_as_published(path):
+        sha256 = hash_of(path)
+        return real.get(sha256, sha256)
 
     def compile_as_published(benchmark, path):
         sha256, index = compile_release(benchmark, path)
-        return real_hashes.get(sha256, sha256), index
+        is_downloaded = "downloads" in path.parts  # the demo may have the very same files
+        return real.get(sha256, sha256) if is_downloaded else sha256, index
 
+    patch.setattr(releases, "_hash_of", hash_as_published)
     patch.setattr(indexes, "compile_release", compile_as_published)
-    from memboard.cli import main
-
     sys.exit(main(arguments))
 
 
