@@ -47,7 +47,7 @@ class TeamAdmin(admin.ModelAdmin):
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         for added in formset.save(commit=False):
-            added.save()
+            added.team.memberships.get_or_create(user=added.user)  # the page may be sent twice
         for removed in formset.deleted_objects:
             remove_member(removed.team, removed.user)
 

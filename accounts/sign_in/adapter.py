@@ -8,6 +8,7 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core.exceptions import ImmediateHttpResponse
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -16,6 +17,7 @@ from accounts.invitations import kept_for_sign_up
 from accounts.links import full_link
 from accounts.pages.access import notice
 
+LONGEST_ADDRESS = 254
 # The next page says as much, or is a public one, which shows no messages.
 UNSHOWN_MESSAGES = {
     f"account/messages/{name}.txt"
@@ -42,12 +44,21 @@ class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return super().is_open_for_signup(request) or bool(kept_for_sign_up(request))
 
+    def clean_email(self, email: str) -> str:
+        """The form's field takes a longer address than can be stored."""
+        MaxLengthValidator(LONGEST_ADDRESS)(email)
+        return email
+
     def populate_username(self, request: HttpRequest, user: User) -> None:
         """The address where it can be one, so that a maintainer finds the account by it."""
         try:
             user.username = self.clean_username(user.email)
         except ValidationError:
             user.username = f"user-{secrets.token_hex(8)}"
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
+        """allauth's key includes the Host header, so each port named there would get new tries."""
+        return credentials.get("email", credentials.get("username", "")).lower()
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("account")

@@ -3,6 +3,7 @@
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.models import SocialLogin
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.shortcuts import render
@@ -19,12 +20,14 @@ def give_first_team(
 ) -> None:
     """For allauth's signal `user_signed_up`."""
     invitation = invitations.kept_for_sign_up(request)
-    request.session.pop(invitations.SESSION_KEY, None)
+    was_invited = request.session.pop(invitations.SESSION_KEY, None) is not None
     if invitation and invitations.accept(invitation, user):
         return
     if not settings.ACCOUNT_SIGNUP_ENABLED:
         user.delete()  # somebody else used the invitation while this account was being saved
         raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
+    if was_invited:
+        messages.warning(request, "The invitation no longer works, so you have a team of your own.")
     name = sociallogin.account.extra_data.get("login") if sociallogin else request.POST.get("team")
     form = TeamForm({"name": name})
     create_team(form.cleaned_data["name"] if form.is_valid() else DEFAULT_NAME, user)

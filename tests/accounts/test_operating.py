@@ -49,7 +49,8 @@ def test_command_refuses_an_empty_name(team_add):
 
 def test_maintainer_adds_a_member_and_raises_the_quota(team, maintainer):
     user = member("first")
-    save_team(maintainer, team, uploads_per_day=200, **{"memberships-0-user": user.pk})
+    for _ in range(2):
+        save_team(maintainer, team, uploads_per_day=200, **{"memberships-0-user": user.pk})
     assert Team.objects.of(user).get().uploads_per_day == 200
 
 

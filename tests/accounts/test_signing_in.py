@@ -61,6 +61,11 @@ def test_address_that_is_no_username_works_too(client, address):
     User.objects.get().full_clean()
 
 
+def test_address_too_long_to_store_is_refused(client):
+    assert "at most 254" in sign_up(client, "x" * 250 + "@example.com").text
+    assert not User.objects.exists()
+
+
 def test_signing_out_takes_a_post(founder):
     founder.client.get("/accounts/logout/")
     assert is_signed_in(founder.client)
@@ -223,6 +228,15 @@ def test_signing_up_with_a_maintainers_address_gives_nothing_of_theirs(client, a
     assert admin_sign_in(Client(), "boss", NEW_PASSWORD).url == "/admin/"
 
 
+def test_maintainer_who_confirms_their_address_can_reset_by_it(client, mails):
+    User.objects.create_superuser("boss", "boss@example.com", PASSWORD)
+    sign_in(client, "boss@example.com")
+    client.post(link_in(mails[0]))
+    ask_for_reset("boss@example.com")
+    reset(Client(), link_in(mails[1]))
+    assert admin_sign_in(Client(), "boss", NEW_PASSWORD).url == "/admin/"
+
+
 def test_account_that_is_not_staff_cannot_sign_in_to_the_admin(founder, client):
     assert admin_sign_in(client, founder.email).status_code == 200
     assert not is_signed_in(client)
@@ -230,7 +244,8 @@ def test_account_that_is_not_staff_cannot_sign_in_to_the_admin(founder, client):
 
 def test_wrong_passwords_for_one_account_are_limited_in_the_database(founder, client):
     for number in range(5):
-        sign_in(client, founder.email, "a guess", REMOTE_ADDR=f"192.0.2.{number}")
+        sender = {"REMOTE_ADDR": f"192.0.2.{number}", "HTTP_HOST": f"localhost:{number + 1}"}
+        sign_in(client, founder.email, "a guess", **sender)
     assert "Too many wrong passwords" in sign_in(client, founder.email).text
     RateCounter.objects.all().delete()
     sign_in(client, founder.email)

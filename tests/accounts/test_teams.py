@@ -162,6 +162,14 @@ def test_opening_an_invitation_does_not_decide_a_later_sign_up(team, founder, cl
     assert team.memberships.count() == 1
 
 
+def test_sign_up_says_if_its_invitation_has_closed(team, founder, client):
+    client.post(make_invitation(founder, team))
+    team.invitations.update(closed_at=timezone.now())
+    sign_up(client)
+    assert "you have a team of your own" in client.get("/accounts/").text
+    assert team.memberships.count() == 1
+
+
 def test_invitation_opens_a_closed_site_to_one_person(team, founder, settings):
     settings.ACCOUNT_SIGNUP_ENABLED = False
     link = make_invitation(founder, team)
