@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import Error
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
@@ -28,6 +29,11 @@ def offered_benchmarks(site: Site | None = None) -> dict[str, Benchmark]:
     return {key: benchmark for key, benchmark in known.items() if key in chosen} or known
 
 
+def the_maintainers() -> str:
+    """For a message that sends somebody to them."""
+    return f"the maintainers ({current_site().contact or f'{settings.SITE_URL}/about/'})"
+
+
 @dataclass(frozen=True)
 class Frame:
     """What every page's header and footer show."""
@@ -35,13 +41,17 @@ class Frame:
     site: Site
     benchmarks: list[Benchmark]
 
+    @property
+    def keys(self) -> list[str]:
+        return [benchmark.key for benchmark in self.benchmarks]
+
 
 def site_context(request: HttpRequest) -> dict[str, object]:
     """Read only by a template that uses it. A page that reports an outage gets the defaults."""
-    return {"frame": SimpleLazyObject(_frame)}
+    return {"frame": SimpleLazyObject(current_frame)}
 
 
-def _frame() -> Frame:
+def current_frame() -> Frame:
     try:
         site = current_site()
         return Frame(site, list(offered_benchmarks(site).values()))

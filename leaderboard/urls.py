@@ -1,13 +1,23 @@
 from django.urls import path
 
-from leaderboard.pages import badge, board, compare, feed, home, memory, result
+from leaderboard.pages import about, badge, board, compare, feed, home, memory, questions, result
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.tables import cohort_table
+
+BOARD = "benchmarks/<slug:benchmark>/"
 
 urlpatterns = [
-    path("benchmarks/<slug:benchmark>/", board.board, name="board"),
-    path("benchmarks/<slug:benchmark>/by-memory/", board.matrix, name="matrix"),
+    path(BOARD, board.board, name="board"),
+    path(f"{BOARD}by-memory/", board.matrix, name="matrix"),
+    path(f"{BOARD}questions/", questions.questions, name="questions"),
+    path(f"{BOARD}questions/<path:key>", questions.question, name="question"),
+    path(f"{BOARD}cohorts/<slug:key>.tex", cohort_table, {"ending": "tex"}, name="cohort_latex"),
+    path(f"{BOARD}cohorts/<slug:key>.md", cohort_table, {"ending": "md"}, name="cohort_markdown"),
     path("", home.home, name="home"),
-    path("method/", home.method, name="method"),
+    path("method/", about.method, name="method"),
+    path("about/", about.about, name="about"),
+    path("logo", about.logo, name="logo"),
+    path("memory/", memory.memories, name="memories"),
     path("memory/<path:name>/", memory.memory, name="memory"),
     path("results/<slug:key>/", result.result, name="result"),
     path("results/<slug:key>/badge.svg", badge.badge, name="badge"),

@@ -11,6 +11,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from leaderboard.runs.transitions import LIVE
+from leaderboard.site import current_site, the_maintainers
 from submissions.models import Attempt, Mail, State, Submission
 from validation.report import Report, Verdict
 
@@ -23,7 +24,7 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
     if submission.submitted_run.visibility not in LIVE:
         return
     verdicts = submission.attempts.filter(state__in=(State.ACCEPTED, State.REJECTED))
-    earlier = verdicts.filter(pk__lt=attempt.pk).last()
+    earlier = verdicts.filter(pk__lt=attempt.pk, corrected_release=None).last()
     outcome = _outcome(report.verdict(), submission)
     if earlier and earlier.report and _outcome(earlier.report, submission) == outcome:
         return
@@ -66,7 +67,11 @@ def _alert_maintainers(submission: Submission, occasion: str, subject: str, caus
 
 
 def _body(template: str, submission: Submission, **context: object) -> str:
-    context |= {"submission": submission, "site": settings.SITE_URL}
+    context |= {
+        "submission": submission,
+        "site": settings.SITE_URL,
+        "maintainers": the_maintainers(),
+    }
     return render_to_string(f"submissions/mail/{template}.txt", context)
 
 
@@ -75,7 +80,7 @@ def _write(submission: Submission, occasion: str, to: list[str], subject: str, b
     recipients = [address for address in to if address]
     if not settings.SENDS_MAIL or not recipients:
         return
-    subject = f"[Memboard] {subject} ({submission.pk})"
+    subject = f"[{current_site().name}] {subject} ({submission.pk})"
     fields = {"recipients": recipients, "subject": subject, "body": body}
     Mail.objects.get_or_create(submission=submission, occasion=occasion, defaults=fields)
 

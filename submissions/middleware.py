@@ -74,7 +74,9 @@ class Outages:
             "Nothing is lost: try again in a moment."
         )
         if "text/html" in request.headers.get("Accept", ""):
-            page = render_to_string("error.html", {"title": "Back in a moment", "message": detail})
+            context = {"title": "Back in a moment", "message": detail}
+            # The site's name is in the database, which is not asked again while it is failing.
+            page = render_to_string("error.html", context, request if part == "storage" else None)
             return HttpResponse(page, status=503, headers={"Retry-After": "5"})
         return JsonResponse(
             {"code": "unavailable", "detail": detail}, status=503, headers={"Retry-After": "5"}

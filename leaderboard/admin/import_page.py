@@ -11,7 +11,7 @@ from leaderboard.admin.base import ActionAdmin, ReasonForm
 from leaderboard.imports.applying import CHANGED, NEW, PlannedRow, apply_import, plan_import
 from leaderboard.imports.reading import MOST_BYTES, columns, read_import
 from leaderboard.models import Release
-from validation.registry import BENCHMARKS
+from leaderboard.site import offered_benchmarks
 from validation.text import size
 
 
@@ -43,7 +43,7 @@ def import_page(model_admin: ActionAdmin, request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
     context: dict[str, object] = {
         "form": form,
-        "layouts": [(benchmark, columns(benchmark)) for benchmark in BENCHMARKS.values()],
+        "layouts": [(benchmark, columns(benchmark)) for benchmark in offered_benchmarks().values()],
     }
     if form.is_valid():
         release = form.cleaned_data["release"]

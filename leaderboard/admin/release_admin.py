@@ -1,14 +1,44 @@
 """Releases in the admin. They are installed from the command line."""
 
+from collections.abc import Callable
+
+from django import forms
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils import timezone
 
-from leaderboard.admin.base import ActionAdmin, Answers, may, reasoned_action
-from leaderboard.models import Release
+from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
+from leaderboard.board.lock import changing_board
+from leaderboard.models import Disclosure, Release
+from leaderboard.releases import closing
 from leaderboard.releases.choosing import make_current
 from leaderboard.releases.equivalence import declare_equivalent
 from validation.benchmark import ReleaseError
+
+
+class ClosingForm(ReasonForm):
+    on = forms.DateField(
+        label="Closed from",
+        initial=timezone.localdate,
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        help_text="The first day without uploads, in UTC.",
+    )
+    successor = forms.ModelChoiceField(Release.objects.all(), required=False)
+    reason = forms.CharField(
+        label="Note",
+        max_length=1000,
+        widget=forms.TextInput({"size": 70}),
+        help_text="Its board shows this.",
+    )
+    field_order = ("on", "successor", "reason")
+
+
+class DisclosureForm(ReasonForm):
+    disclosure = forms.ChoiceField(
+        label="The public may read", choices=[choice for choice in Disclosure.choices if choice[0]]
+    )
+    field_order = ("disclosure", "reason")
 
 
 @admin.register(Release)
@@ -20,10 +50,14 @@ class ReleaseAdmin(ActionAdmin):
         "installed_at",
         "is_synthetic",
         "same_as",
+        "disclosure",
+        "closed_on",
         "sha256",
     )
     list_filter = ("benchmark",)
-    actions = ("make_current", "declare_equivalent")
+    actions = ("make_current", "declare_equivalent", "close", "reopen", "disclose")
+    has_close_permission = may("close")
+    has_disclose_permission = may("disclose")
     has_promote_permission = may("promote")
     has_equate_permission = may("equate")
 
@@ -35,13 +69,7 @@ class ReleaseAdmin(ActionAdmin):
         if len(set(benchmarks)) < len(benchmarks):
             messages.error(request, "A benchmark has one current release. Choose one of each.")
             return
-        for release in chosen:
-            try:
-                make_current(release)
-            except ReleaseError as error:
-                messages.error(request, str(error))
-            else:
-                self._log(request, [release], f"Made {release} current: {answers['reason']}")
+        self._each(request, chosen, make_current, "Made {} current", answers)
 
     @reasoned_action(
         "Declare equivalent",
@@ -61,6 +89,51 @@ class ReleaseAdmin(ActionAdmin):
         names = " and ".join(map(str, releases))
         what = f"Declared {names} equivalent" if len(releases) > 1 else "Set apart"
         self._log(request, releases, f"{what}: {answers['reason']}")
+
+    @reasoned_action("Close", "close", "It will take no uploads. Its board stays.", ClosingForm)
+    def close(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
+        def close(release: Release) -> None:
+            closing.close(release, answers["on"], answers["reason"], answers["successor"])
+
+        self._each(request, chosen, close, f"Closed {{}} from {answers['on']}", answers)
+
+    @reasoned_action("Reopen", "close", "It will take uploads again.")
+    def reopen(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
+        self._each(request, chosen, closing.reopen, "Reopened {}", answers)
+
+    @reasoned_action(
+        "Make the questions public or private",
+        "disclose",
+        "While the gold is private, no run's evidence is public, and receipts leave the gold out.",
+        DisclosureForm,
+    )
+    def disclose(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
+        disclosure = Disclosure(answers["disclosure"])
+
+        def disclose(release: Release) -> None:
+            with changing_board():
+                Release.objects.filter(pk=release.pk).update(disclosure=disclosure)
+
+        self._each(
+            request, chosen, disclose, f"Public of {{}}: {disclosure.label.lower()}", answers
+        )
+
+    def _each(
+        self,
+        request: HttpRequest,
+        chosen: QuerySet[Release],
+        act: Callable[[Release], None],
+        what: str,
+        answers: Answers,
+    ) -> None:
+        """`what` has a place for the release's name."""
+        for release in chosen:
+            try:
+                act(release)
+            except ReleaseError as error:
+                messages.error(request, str(error))
+            else:
+                self._log(request, [release], f"{what.format(release)}: {answers['reason']}")
 
     def _log(self, request: HttpRequest, releases: list[Release], line: str) -> None:
         for release in releases:

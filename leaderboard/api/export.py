@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from django.http import HttpResponse
 
+from leaderboard.cohorts.assigning import SITE_JUDGE
 from leaderboard.cohorts.ranking import Row
 from validation.benchmark import Benchmark
 
@@ -61,7 +62,17 @@ def _columns(benchmark: Benchmark) -> dict[str, Column]:
         "caveats": lambda row: "; ".join(caveat.label for caveat in row.standing.caveats),
         "unranked_because": lambda row: row.standing.why_unranked,
         **{key: _condition(key) for key in added_later},
+        "site_judge": _condition(SITE_JUDGE),
+        "submitted_score": submitted_score,
+        "score_without_known_errors": lambda row: row.result.score_without_errors,
     }
+
+
+def submitted_score(row: Row) -> float | None:
+    """None for a file that had no verdicts."""
+    if not row.result.judge:
+        return row.result.score
+    return row.counterpart.score if row.counterpart else None
 
 
 def _condition(key: str) -> Column:

@@ -3,11 +3,12 @@
 from itertools import groupby
 
 from django.core.paginator import EmptyPage, Page, Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from ninja import Query, Router
 from ninja.decorators import decorate_view
 
-from leaderboard.api.export import as_csv
+from leaderboard.api.export import as_csv, submitted_score
+from leaderboard.api.outcomes_export import outcomes_csv
 from leaderboard.api.schemas import (
     BenchmarkOut,
     CheckedFilters,
@@ -19,9 +20,9 @@ from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, row_for, rows_for
 from leaderboard.models import Cohort, Release
 from leaderboard.pages.access import public_result
-from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.caching import cached_by_revision, streamed_by_revision
 from leaderboard.runs.outcomes import items_of
-from validation.registry import BENCHMARKS
+from leaderboard.site import offered_benchmarks
 
 router = Router(tags=["Results"])
 CSV_BATCH = 5000  # a query may have only so many parameters
@@ -37,10 +38,11 @@ def benchmarks(request: HttpRequest) -> list[Body]:
         {
             "key": key,
             "name": benchmark.name,
+            "declaration": benchmark.declaration,
             "cohort_fields": [field.key for field in benchmark.cohort_fields],
             "releases": [_release(release) for release in releases if release.benchmark == key],
         }
-        for key, benchmark in BENCHMARKS.items()
+        for key, benchmark in offered_benchmarks().items()
     ]
 
 
@@ -83,6 +85,18 @@ def results_csv(
 
 
 @router.get(
+    "/benchmarks/{benchmark}/outcomes.csv",
+    summary="Each question's score, from 0 to 1, in a column for each result that has outcomes",
+    url_name="outcomes_csv",
+)
+@decorate_view(streamed_by_revision)
+def outcomes(
+    request: HttpRequest, benchmark: str, filters: Query[CheckedFilters]
+) -> StreamingHttpResponse:
+    return outcomes_csv(Selection(benchmark, filters))
+
+
+@router.get(
     "/results/{id}",
     response=ResultOut,
     summary="One result, with each item's outcome",
@@ -99,6 +113,7 @@ def result(request: HttpRequest, id: str) -> Body:
         "cohort": found.cohort.label,
         "summary": found.summary,
         "notes": found.notes,
+        "spot_check": found.spot_check,
         "archive_sha256": row.run.archive_sha256,
         "validations": found.validations,
         "outcomes": {item.id: item.score for item in items_of(found)},
@@ -120,6 +135,7 @@ def _release(release: Release) -> Body:
         "current": release.is_current,
         "installed": bool(release.installed_at),
         "synthetic": release.is_synthetic,
+        "closed_on": release.closed_on,
     }
 
 
@@ -144,6 +160,9 @@ def _row(request: HttpRequest, row: Row) -> Body:
         "run_name": row.run.run_name,
         "run": row.run.key_in_archive,
         "score": result.score,
+        "submitted_score": submitted_score(row),
+        "score_without_known_errors": result.score_without_errors,
+        "screen": result.screen or None,
         "items": result.items,
         "interval": result.interval,
         "rank": row.rank,
@@ -160,6 +179,7 @@ def _row(request: HttpRequest, row: Row) -> Body:
         "p95_latency_seconds": result.p95_latency,
         "earlier_runs": row.earlier_runs,
         "source": row.run.source,
+        "evidence_source": row.run.evidence_source,
         "link": row.run.link,
         "created_at": result.created_at,
     }

@@ -1,6 +1,6 @@
 """What the read API takes and gives. /api/v1/docs is made from these."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from ninja import Field, Schema
@@ -31,7 +31,8 @@ class PagedFilters(CheckedFilters):
 
 class CaveatOut(Schema):
     key: str = Field(
-        description="provisional, replaced, flagged, ceiling, subset, renamed, noted or synthetic."
+        description="provisional, replaced, flagged, suspect, verdicts_only, same_answers, "
+        "rescored, ceiling, subset, renamed, noted or synthetic."
     )
     label: str
     meaning: str
@@ -44,6 +45,13 @@ class RowOut(Schema):
     run_name: str
     run: str = Field(description="Which of its file's runs it is, if that holds several.")
     score: float = Field(description="Percent, unrounded.")
+    submitted_score: float | None = Field(
+        description="By the run's own verdicts. Null if its file had none."
+    )
+    score_without_known_errors: float | None = Field(
+        description="Leaving out the questions whose gold is known to be wrong."
+    )
+    screen: str | None = Field(description="passed, suspect or skipped. Null if none was made.")
     items: int
     interval: tuple[float, float] = Field(description="The 95% Wilson interval.")
     rank: int | None = Field(
@@ -64,6 +72,7 @@ class RowOut(Schema):
     p95_latency_seconds: float | None
     earlier_runs: int = Field(description="How many runs it has replaced.")
     source: str = Field(description="Where a published figure comes from.")
+    evidence_source: str = Field(description="Where its outcomes come from, if attached later.")
     link: str
     created_at: datetime
 
@@ -82,8 +91,9 @@ class ReleaseOut(Schema):
     name: str
     sha256: str
     current: bool
-    installed: bool = Field(description="Whether it takes uploads.")
+    installed: bool = Field(description="Whether its questions are here.")
     synthetic: bool
+    closed_on: date | None = Field(description="The first day on which it takes no uploads.")
 
 
 class ResultsOut(Schema):
@@ -97,6 +107,7 @@ class ResultsOut(Schema):
 class BenchmarkOut(Schema):
     key: str
     name: str
+    declaration: str = Field(description="The TOML that declares it. Empty for a built-in one.")
     cohort_fields: list[str]
     releases: list[ReleaseOut]
 
@@ -107,6 +118,9 @@ class ResultOut(RowOut):
     cohort: str
     summary: dict[str, Any]
     notes: list[dict[str, Any]]
+    spot_check: dict[str, Any] | None = Field(
+        description="How far the site judge agreed with a sample of its recorded judge answers."
+    )
     archive_sha256: str
     validations: list[dict[str, Any]]
     outcomes: dict[str, float] = Field(

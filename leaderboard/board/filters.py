@@ -11,7 +11,9 @@ from leaderboard.models import Trust
 APART = "apart"
 YES = ("yes", "true", "1")
 NO = ("no", "false", "0")
-CHOICES = {"trust": tuple(Trust.values), "confirmed": YES + NO}
+SITE = "site"
+SUBMITTED = "submitted"
+CHOICES = {"trust": tuple(Trust.values), "confirmed": YES + NO, "judge": (SITE, SUBMITTED)}
 LONGEST = 200
 
 
@@ -29,6 +31,10 @@ class Filters(Schema):
     )
     trust: str = Field(default="", description=f"One of {', '.join(Trust.values)}.")
     confirmed: str = Field(default="", description="yes or no: whether the harness is confirmed.")
+    judge: str = Field(
+        default="",
+        description="site for the results by the site judge. Default: submitted, each run's own.",
+    )
     q: str = Field(
         default="", description="Words to find in the memory system, the run's name or the cohort."
     )

@@ -10,6 +10,7 @@ from leaderboard.board.sections import in_board_order
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Cohort, Result, Trust
+from leaderboard.models.result import ResultQuerySet
 
 MOST_COHORTS = 10
 MEMORIES_PER_PAGE = 40
@@ -32,6 +33,13 @@ class Matrix:
     page: Page
 
 
+def one_for_each_cohort(results: ResultQuerySet, memory_keys: list[str]) -> list[Result]:
+    """For each of these memory systems."""
+    position = Window(RowNumber(), partition_by=[F("cohort"), F(MEMORY)], order_by=PREFERRED)
+    named = results.filter(scored_run__memory_key__in=memory_keys)
+    return list(named.annotate(position=position).filter(position=1).for_display())
+
+
 def build_matrix(selection: Selection, page_number: str | None) -> Matrix:
     results = selection.results()
     counts = dict(results.filter(is_ranked=True).values_list("cohort").annotate(Count("pk")))
@@ -41,10 +49,7 @@ def build_matrix(selection: Selection, page_number: str | None) -> Matrix:
 
     memories = results.order_by(MEMORY).values_list(MEMORY, flat=True).distinct()
     page = Paginator(memories, MEMORIES_PER_PAGE).get_page(page_number)
-    position = Window(RowNumber(), partition_by=[F("cohort"), F(MEMORY)], order_by=PREFERRED)
-    on_page = results.filter(scored_run__memory_key__in=list(page))
-    best = on_page.annotate(position=position).filter(position=1).for_display()
-    rows = rows_for(selection.benchmark, list(best))
+    rows = rows_for(selection.benchmark, one_for_each_cohort(results, list(page)))
     by_cell = {(row.run.memory_key, row.result.cohort_id): row for row in rows}
 
     lines = []

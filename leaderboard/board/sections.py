@@ -42,6 +42,14 @@ class Section:
         return [metric for metric in metrics if metric.column and metric.key in measured]
 
     @cached_property
+    def has_counterparts(self) -> bool:
+        return any(row.counterpart for row in self.rows)
+
+    @cached_property
+    def has_known_errors(self) -> bool:
+        return any(row.result.score_without_errors is not None for row in self.rows)
+
+    @cached_property
     def has_cost(self) -> bool:
         return any(row.result.cost is not None for row in self.rows)
 
@@ -56,6 +64,10 @@ class Board:
     page: Page
     harnesses: list[str]
     models: list[tuple[str, str]]  # name and label
+
+    @property
+    def has_known_errors(self) -> bool:
+        return any(section.has_known_errors for section in self.sections)
 
 
 def build_board(selection: Selection, page_number: str | None) -> Board:
@@ -105,9 +117,12 @@ def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) 
 
 
 def _apart_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
-    """By name and never by score: an order across cohorts would read as a ranking."""
+    """By name, since an order would read as a ranking. Only one judge's scores are put in order."""
     apart = results.filter(cohort__in=selection.cohorts.filter(kind=Cohort.Kind.APART))
-    return list(apart.order_by("scored_run__memory_key", "pk").values_list("pk", flat=True)[wanted])
+    order = ["scored_run__memory_key"]
+    if selection.by_site_judge:
+        order = ["judge", "cohort__is_subset", "is_ceiling", "-score"]
+    return list(apart.order_by(*order, "pk").values_list("pk", flat=True)[wanted])
 
 
 def _rows(selection: Selection, ids: list[str]) -> list[Row]:

@@ -5,12 +5,13 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import Http404
 
-from leaderboard.board.filters import APART, Filters
+from leaderboard.board.filters import APART, SITE, Filters
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
-from leaderboard.models import Cohort, Release, Result, Vocabulary
+from leaderboard.models import Cohort, Release, Result, Trust, Vocabulary
 from leaderboard.models.result import ResultQuerySet
 from leaderboard.releases.choosing import pick
+from leaderboard.site import known_benchmarks, offered_benchmarks
 from validation.benchmark import Benchmark
 from validation.registry import BENCHMARKS
 
@@ -25,13 +26,16 @@ SORT_FIELDS = {
 
 
 def benchmark_or_404(key: str) -> Benchmark:
-    if key not in BENCHMARKS:
-        raise Http404(f"There is no such benchmark. These are here: {', '.join(BENCHMARKS)}.")
-    return BENCHMARKS[key]
+    benchmark = BENCHMARKS.get(key) or known_benchmarks().get(key)
+    if benchmark is None:
+        offered = ", ".join(offered_benchmarks())
+        raise Http404(f"There is no such benchmark. These are here: {offered}.")
+    return benchmark
 
 
 class Selection:
-    def __init__(self, key: str, query: Filters) -> None:
+    def __init__(self, key: str, query: Filters, prefers_site_judge: bool = False) -> None:
+        """If it `prefers_site_judge`, a query that names no judge gets that one's rows, if any."""
         self.benchmark = benchmark_or_404(key)
         self.query = query
         self.names = Names()
@@ -40,8 +44,35 @@ class Selection:
         if query.release and not self.release:
             known = ", ".join(release.name for release in self.releases) or "none yet"
             raise Http404(f"{self.benchmark.name} has no such release. Its releases are: {known}.")
-        board_id = self.release.board_id if self.release else None
-        self.cohorts = Cohort.objects.filter(release=board_id)
+        if self.release:
+            self.benchmark = self.release.spec
+        self._narrowed = Q()
+        self._board = Cohort.objects.filter(release=self.release.board_id if self.release else None)
+        self.has_site_judge = self._board.exclude(judge="").with_rows().exists()
+        self._view(by_site_judge=query.judge == SITE or (self.has_site_judge and not query.judge))
+        if self.by_site_judge and not query.judge:
+            is_meant = query.trust == Trust.REJUDGED or query.cohort not in ("", APART)
+            self._view((is_meant or prefers_site_judge) and self.results().exists())
+
+    def _view(self, by_site_judge: bool) -> None:
+        self.by_site_judge = by_site_judge
+        board = self._board
+        self.cohorts = board.exclude(judge="") if by_site_judge else board.filter(judge="")
+
+    @property
+    def judge(self) -> str | None:
+        """The filter that asks the API for the same view."""
+        return SITE if self.by_site_judge else None
+
+    def narrow(self, condition: Q) -> None:
+        self._narrowed &= condition
+
+    def release_with_questions(self) -> Release | None:
+        """The chosen one if it is installed, or else an equivalent that is."""
+        if self.release is None:
+            return None
+        equivalents = [each for each in self.releases if each.board_id == self.release.board_id]
+        return next((each for each in (self.release, *equivalents) if each.installed_at), None)
 
     def canonical(self, vocabulary: str) -> str:
         """The harness or model asked for, as cohorts spell it."""
@@ -51,6 +82,7 @@ class Selection:
     def results(self) -> ResultQuerySet:
         query = self.query
         results = Result.objects.filter(is_listed=True, cohort__in=self._chosen_cohorts())
+        results = results.filter(self._narrowed)
         if query.mistakes:
             return results.none()
         if query.memory:

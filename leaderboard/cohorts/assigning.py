@@ -15,6 +15,7 @@ from validation.benchmark import SUBSET_KEY, CohortField
 from validation.report import Problem, ProblemJson
 
 CONFLICT = "stated_differs"
+SITE_JUDGE = "site_judge"  # among a cohort's conditions
 ORACLE_MENTIONED = "oracle_mentioned"
 CEILING = "It was handed the right evidence, so it is a ceiling and not a memory system."
 
@@ -27,6 +28,12 @@ def cohort_for(result: Result, names: Names) -> Cohort:
 def conflicts(result: Result, names: Names) -> list[ProblemJson]:
     """A public note for each condition that the file states otherwise than the form does."""
     return Conditions(result, names).conflicts()
+
+
+def cohort_fields_of(result: Result) -> list[CohortField]:
+    """Under the site judge, how the submitter judged makes no difference."""
+    fields = result.release.spec.cohort_fields
+    return [field for field in fields if not (result.judge and field.of_judging)]
 
 
 def harness_of(result: Result) -> str:
@@ -44,7 +51,7 @@ class Conditions:
         self._run = result.scored_run
         self._names = names
         self._benchmark = result.release.spec
-        self._fields = self._benchmark.cohort_fields
+        self._fields = cohort_fields_of(result)
         self._protocol = self._named_protocol()
         # No term if nobody states the condition, and several if the run mixed them.
         self._terms = {
@@ -59,21 +66,29 @@ class Conditions:
             # Ids are in people's links, so a field that is added later must leave them alone.
             if not (field.added_later and self._has(field, field.absent))
         }
-        identity = json.dumps([release.pk, keys], sort_keys=True)
+        judge = self._result.judge
+        identity = json.dumps(
+            [release.pk, keys, judge] if judge else [release.pk, keys], sort_keys=True
+        )
         shown = {key: " and ".join(map(str, terms)) for key, terms in self._terms.items()}
         labelled = [field for field in self._fields if self._is_in_label(field)]
+        label = "".join(field.phrase.format(shown[field.key]) for field in labelled)
+        if judge:
+            shown[SITE_JUDGE] = str(self._names.judges.get(judge, judge))
+            label += f", site judge {shown[SITE_JUDGE]}"
         why_apart = self._why_apart()
         return Cohort(
             id=hashlib.sha256(identity.encode()).hexdigest()[:16],
             release=release,
             conditions=shown,
-            label="".join(field.phrase.format(shown[field.key]) for field in labelled),
+            label=label,
             harness=" and ".join(term.name for term in self._terms["harness"]),
             model=" and ".join(term.name for term in self._terms.get("model", ())),
             model_label=shown.get("model", ""),
             kind=Cohort.Kind.APART if why_apart else self._ranked_kind(),
             is_subset=self._is_subset(),
             why_apart=why_apart,
+            judge=judge,
         )
 
     def conflicts(self) -> list[ProblemJson]:

@@ -2,9 +2,10 @@
 
 import difflib
 import re
+from functools import cached_property
 
 from leaderboard.cohorts.spelling import spelling_key, split_version
-from leaderboard.models import Alias, Term, Vocabulary
+from leaderboard.models import Alias, Judge, Term, Vocabulary
 
 _VENDOR = re.compile(
     r"^(?:(?:anthropic|azure|deepseek|gemini|google|groq|minimax|openai|openrouter)[/:])+", re.I
@@ -22,6 +23,10 @@ class Names:
         for term in self.terms.values():  # last, so that a name beats another's alias
             self._add(term, term.label)
             self._add(term, term.name)
+
+    @cached_property
+    def judges(self) -> dict[str, Judge]:
+        return Judge.objects.defer("prompts").in_bulk()
 
     def _add(self, term: Term, spelling: str) -> None:
         if spelling:

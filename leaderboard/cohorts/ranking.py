@@ -18,7 +18,6 @@ from leaderboard.models.run import SHOWN_IN_LINEAGE
 from leaderboard.statistics import pareto_front, wilson
 from memboard_compat.fields import keep_old_fields
 from validation.benchmark import Benchmark
-from validation.registry import BENCHMARKS
 
 
 class Tie(NamedTuple):
@@ -74,6 +73,13 @@ class Ranking:
         return best, worst
 
 
+class Counterpart(NamedTuple):
+    """The same run on the same release: by the site judge, or else by its own verdicts."""
+
+    id: str
+    score: float
+
+
 @keep_old_fields
 @dataclass
 class Row:
@@ -87,6 +93,7 @@ class Row:
     is_baseline: bool = False
     earlier_runs: int = 0
     details: str = ""  # what tells it from other runs of its memory system
+    counterpart: Counterpart | None = None
 
     @property
     def name(self) -> str:
@@ -107,7 +114,7 @@ class _Baseline(NamedTuple):
 
 
 def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
-    """Three queries, however many results there are."""
+    """Four queries, however many results there are."""
     cohort_ids = {result.cohort_id for result in results}
     ranked = Result.objects.filter(is_listed=True, is_ranked=True, cohort__in=cohort_ids)
     ties = _ties(ranked)
@@ -115,9 +122,11 @@ def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     baselines = _baselines(ranked, benchmark)
     generations = _shown_generations(results)
     details = details_that_tell_apart(results)
+    scores = _scores_by_side(results)
     rows = []
     for result in results:
         row = Row(result, rankings[result.cohort_id], details=details[result.pk])
+        row.counterpart = scores.get((result.scored_run_id, result.release_id, not result.judge))
         earlier = [other for other in generations[row.run.lineage] if other < row.run.generation]
         row.earlier_runs = len(earlier)
         if result.is_ranked:
@@ -127,10 +136,12 @@ def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
 
 
 def rows_across_benchmarks(results: list[Result]) -> list[Row]:
+    by_benchmark = defaultdict(list)
+    for result in results:
+        by_benchmark[result.release.benchmark].append(result)
     rows: dict[str, Row] = {}
-    for key, benchmark in BENCHMARKS.items():
-        if own := [result for result in results if result.release.benchmark == key]:
-            rows |= {row.result.pk: row for row in rows_for(benchmark, own)}
+    for own in by_benchmark.values():
+        rows |= {row.result.pk: row for row in rows_for(own[0].release.spec, own)}
     return [rows[result.pk] for result in results]
 
 
@@ -169,6 +180,18 @@ def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, _Bas
     for result in sorted(oldest_first, key=lambda result: Trust.values.index(result.trust)):
         baselines.setdefault(result.cohort_id, _Baseline(result.pk, result.score))
     return baselines
+
+
+def _scores_by_side(results: list[Result]) -> dict[tuple[str, int, bool], Counterpart]:
+    """By run, release and whether a site judge gave it. Of several judges, the newest counts."""
+    related = Result.objects.filter(scored_run__in={result.scored_run_id for result in results})
+    found = related.order_by("created_at").values_list(
+        "scored_run", "release", "judge", "pk", "score"
+    )
+    return {
+        (run, release, bool(judge)): Counterpart(key, score)
+        for run, release, judge, key, score in found
+    }
 
 
 def _shown_generations(results: list[Result]) -> dict[str, list[int]]:

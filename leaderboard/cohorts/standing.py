@@ -6,10 +6,14 @@ Every page, chart, badge, citation, feed and export describes a result from here
 from dataclasses import dataclass
 
 from leaderboard.cohorts.assigning import CEILING
-from leaderboard.models import Result, Trust
+from leaderboard.models import Result, Screening, Trust
 
 FLAGGED = "A later validation rejected its archive."
 PROVISIONAL = "It ranks on the harness that its submitter declared, which nobody has confirmed yet."
+SUSPECT = "A check found its recorded verdicts doubtful, and no maintainer has reviewed them yet."
+SUSPECT_AS_SUBMITTED = "A check found the submitted file doubtful. This score is the site judge's."
+VERDICTS_ONLY = "Its file has no answers, so its verdicts could not be checked."
+SAME_ANSWERS = "An earlier run has the same answers, with other verdicts."
 REPLACED = "A newer run has replaced it."
 
 
@@ -59,6 +63,10 @@ def why_it_cannot_rank(result: Result) -> str:
         return CEILING
     if result.trust == Trust.REPORTED:
         return "It was published elsewhere, and no evidence is here."
+    if result.awaits_clearing and result.is_suspect:
+        return SUSPECT
+    if result.awaits_clearing:
+        return f"{VERDICTS_ONLY} It ranks once a maintainer accepts them."
     if result.is_partial and not result.cohort.is_subset:
         return f"It covers {_coverage(result)}, and does not say which."
     return result.cohort.why_apart
@@ -77,6 +85,16 @@ def _caveats(result: Result) -> list[Caveat]:
         caveats.append(Caveat("replaced", "replaced", REPLACED))
     if result.is_flagged:
         caveats.append(Caveat("flagged", "flagged", FLAGGED))
+    if result.is_suspect and result.judge:
+        caveats.append(Caveat("suspect", "suspect as submitted", SUSPECT_AS_SUBMITTED))
+    elif result.is_suspect:
+        caveats.append(Caveat("suspect", "suspect", SUSPECT))
+    if result.screen == Screening.SKIPPED:
+        caveats.append(Caveat("verdicts_only", "verdicts only", VERDICTS_ONLY))
+    if run.same_answers_as_id:
+        caveats.append(Caveat("same_answers", "same answers", SAME_ANSWERS))
+    if result.is_rescored:
+        caveats.append(Caveat("rescored", "rescored", "It was run on another release."))
     if result.is_ceiling or result.cohort.why_apart == CEILING:
         caveats.append(Caveat("ceiling", "ceiling", CEILING))
     if result.is_partial:

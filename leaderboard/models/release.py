@@ -56,7 +56,6 @@ class Release(models.Model):
             ("equate_release", "Can declare releases equivalent"),
             ("close_release", "Can close and reopen a release"),
             ("disclose_release", "Can make a release's questions public or private"),
-            ("rescore_release", "Can score stored runs on a corrected release"),
         ]
 
     def __str__(self) -> str:
@@ -77,6 +76,11 @@ class Release(models.Model):
     @property
     def shows_gold(self) -> bool:
         return self.disclosure == Disclosure.ALL
+
+    @property
+    def guards_gold(self) -> bool:
+        """Then no run's evidence is public either, since right answers give the gold away."""
+        return self.disclosure in (Disclosure.QUESTIONS, Disclosure.NOTHING)
 
     @property
     def is_closed(self) -> bool:

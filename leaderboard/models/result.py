@@ -42,6 +42,13 @@ class Screening(models.TextChoices):
     SKIPPED = "skipped"  # it has no answers to hold them against
 
 
+IS_SUSPECT = Q(screen=Screening.SUSPECT, is_cleared=False, judge="")
+# A maintainer, here or of the benchmark, has put their word behind it.
+IS_VOUCHED_FOR = Q(trust__in=(Trust.OFFICIAL, Trust.VERIFIED)) | Q(
+    scored_run__harness_confirmed=True
+)
+
+
 class SpotCheck(TypedDict):
     """How far the site judge agreed with a sample of a run's recorded judge answers."""
 
@@ -177,6 +184,24 @@ class Result(models.Model):
     @property
     def trust_meaning(self) -> str:
         return TRUST_MEANINGS[self.trust]
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.screen == Screening.SUSPECT and not self.is_cleared
+
+    @property
+    def awaits_clearing(self) -> bool:
+        """Its own verdicts count only once a maintainer accepts them."""
+        in_doubt = self.screen in (Screening.SUSPECT, Screening.SKIPPED)
+        return in_doubt and not self.is_cleared and not self.judge
+
+    @property
+    def is_rescored(self) -> bool:
+        return self.release_id != self.scored_run.release_id
+
+    @property
+    def shows_evidence(self) -> bool:
+        return self.scored_run.evidence_public and not self.release.guards_gold
 
     @property
     def is_provisional(self) -> bool:

@@ -76,7 +76,12 @@ class Run(models.Model):
     # As in a report. Runs of format version 1 have neither until they are validated again.
     content_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     answers_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
-    # The result that the same run had already. If so, this one gets none.
+    # An earlier run with the same answers, and other verdicts.
+    same_answers_as = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    # The same run, submitted before, and the result that it had by then. This one gets none.
+    copy_of = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     duplicate_of = models.ForeignKey(
         "leaderboard.Result", models.PROTECT, null=True, blank=True, related_name="+"
     )
@@ -123,6 +128,8 @@ class Run(models.Model):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.memory_key = spelling_key(self.memory)
+        if self.duplicate_of and not self.copy_of_id:  # as a released program sets it
+            self.copy_of_id = self.duplicate_of.scored_run_id
         super().save(*args, **kwargs)
 
     @property
@@ -168,6 +175,17 @@ class Run(models.Model):
     def own_result(self) -> "Result | None":
         """Its result on the release that it was made on, by its own verdicts."""
         return self._find(self.release_id, "")
+
+    @property
+    def main_result(self) -> "Result | None":
+        """Its own or, for a file of answers alone, the site judge's newest."""
+        on_release = [each for each in self.all_results if each.release_id == self.release_id]
+        return self.own_result or max(on_release, key=lambda each: each.created_at, default=None)
+
+    @property
+    def is_accepted(self) -> bool:
+        """It has a result, or waits for the site judge to give it one."""
+        return bool(self.archive_sha256 or self.all_results)
 
     def result_on(self, release: Release, judge: str = "") -> "Result | None":
         return self._find(release.pk, judge)

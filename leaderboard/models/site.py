@@ -23,7 +23,7 @@ class Site(models.Model):
 
     class Meta:
         verbose_name = verbose_name_plural = "site"
-        default_permissions = ("view", "change")
+        default_permissions = ("change",)
 
     def __str__(self) -> str:
         return self.name

@@ -34,4 +34,6 @@ def result_with_public_evidence(key: str) -> Result:
     result = public_result(key)
     if not result.scored_run.evidence_public:
         raise Http404("This result's author has not made its evidence public.")
+    if not result.shows_evidence:
+        raise Http404("This release's gold is private, so no run's evidence is public.")
     return result

@@ -7,6 +7,7 @@ from leaderboard.board.chart_labels import text_width
 from leaderboard.cohorts.ranking import row_for
 from leaderboard.pages.access import NoLongerPublic, public_result
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.site import current_site
 
 PADDING = 14  # around each half's text
 
@@ -16,7 +17,7 @@ def badge(request: HttpRequest, key: str) -> HttpResponse:
     try:
         row = row_for(public_result(key))
     except NoLongerPublic as gone:
-        return _draw(request, "Memboard result", gone.visibility, is_ranked=False)
+        return _draw(request, f"{current_site().name} result", gone.visibility, is_ranked=False)
     result = row.result
     left = f"{result.release.spec.name} · {result.cohort.label}"
     right = f"{row.run.memory} {result.score:.1f}% · {row.standing.rank} · {row.standing.marks}"

@@ -9,41 +9,60 @@ from leaderboard.board.filters import Filters
 from leaderboard.board.matrix import build_matrix
 from leaderboard.board.sections import build_board
 from leaderboard.board.selection import Selection
-from leaderboard.models import TRUST_MEANINGS
+from leaderboard.models import TRUST_MEANINGS, Cohort, Release
 from leaderboard.pages.caching import cached_by_revision
 
 
-def _frame(selection: Selection) -> dict[str, object]:
-    """For the heading and the filter boxes, which both pages have."""
+def frame_of(selection: Selection) -> dict[str, object]:
+    """For the heading and the notices, which all of a board's pages have."""
     return {
         "benchmark": selection.benchmark,
         "query": selection.query,
         "release": selection.release,
         "releases": selection.releases,
-        "boxes": filter_boxes(selection),
+        "selection": selection,
         "trusts": TRUST_MEANINGS,
     }
 
 
 @cached_by_revision
 def board(request: HttpRequest, benchmark: str) -> HttpResponse:
-    selection = Selection(benchmark, Filters.parse(request.GET))
+    return board_page(request, benchmark)
+
+
+def board_page(request: HttpRequest, benchmark: str, is_home: bool = False) -> HttpResponse:
+    selection = Selection(benchmark, Filters.parse(request.GET), prefers_site_judge=True)
     shown = build_board(selection, request.GET.get("page"))
     sections = shown.sections
     metrics = dict.fromkeys(metric for section in sections for metric in section.metrics)
     context = {
-        **_frame(selection),
+        **frame_of(selection),
+        "tab": "board",
+        "is_home": is_home,
+        "boxes": filter_boxes(selection),
         "board": shown,
         "charts": cohort_charts(selection, sections[0]) if sections else [],
         "defined_metrics": [metric for metric in metrics if metric.meaning],
         "memories": sorted({row.run.memory for section in sections for row in section.rows}),
+        "other_boards": [] if sections else _other_boards(selection),
     }
     return render(request, "leaderboard/board.html", context)
 
 
+def _other_boards(selection: Selection) -> list[Release]:
+    """Those with real results, for a reader who has come to an empty one."""
+    others = [each for each in selection.releases if each != selection.release]
+    boards = Cohort.objects.with_rows().filter(release__in=others).values("release")
+    return list(Release.objects.filter(pk__in=boards, is_synthetic=False))
+
+
 @cached_by_revision
 def matrix(request: HttpRequest, benchmark: str) -> HttpResponse:
-    selection = Selection(benchmark, Filters.parse(request.GET))
-    context = _frame(selection)
-    context["matrix"] = build_matrix(selection, request.GET.get("page"))
+    selection = Selection(benchmark, Filters.parse(request.GET), prefers_site_judge=True)
+    context = {
+        **frame_of(selection),
+        "tab": "matrix",
+        "boxes": filter_boxes(selection),
+        "matrix": build_matrix(selection, request.GET.get("page")),
+    }
     return render(request, "leaderboard/matrix.html", context)

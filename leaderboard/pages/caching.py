@@ -13,7 +13,7 @@ from threading import Lock
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.utils.cache import get_conditional_response
 
 from leaderboard.board.filters import Filters
@@ -24,7 +24,17 @@ MOST_BYTES = 64 * MIB  # in each process
 LARGEST_KEPT = MOST_BYTES // 2
 ENTRY_BYTES = 1024  # roughly what a page's headers and its place in the cache take
 EXPORT_PARAMETERS = tuple(Filters.model_fields)
-PARAMETERS = (*EXPORT_PARAMETERS, "page", "per_page", "a", "b", "r")
+PARAMETERS = (
+    *EXPORT_PARAMETERS,
+    "page",
+    "per_page",
+    "a",
+    "b",
+    "r",
+    "group",
+    "difficulty",
+    "errors",
+)
 REPEATED = ("r",)
 
 View = Callable[..., HttpResponse]
@@ -100,6 +110,21 @@ def cached_by_revision(view: View) -> View:
         return _answer(request, page)
 
     return cached
+
+
+def streamed_by_revision(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """For an answer that is too large to keep. Whoever has the current one gets a 304."""
+
+    @wraps(view)
+    def tagged(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponseBase:
+        etag = f'W/"{current_revision()}"'
+        response = get_conditional_response(request, etag) or view(request, *args, **kwargs)
+        if response.status_code in (200, 304):
+            response["ETag"] = etag
+            response["Cache-Control"] = "no-cache"
+        return response
+
+    return tagged
 
 
 def _drop_unknown_parameters(request: HttpRequest) -> None:

@@ -1,8 +1,9 @@
 """Citing a result. A score means nothing without its cohort and its standing."""
 
 from leaderboard.cohorts.ranking import Row
+from leaderboard.models.site import PRODUCT
 
-_TEX_ESCAPES = str.maketrans(
+TEX_ESCAPES = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_"},
         "\\": r"\textbackslash{}",
@@ -10,6 +11,9 @@ _TEX_ESCAPES = str.maketrans(
         "^": r"\textasciicircum{}",
         "{": r"\textbraceleft{}",  # BibTeX counts even escaped braces
         "}": r"\textbraceright{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
     }
 )
 
@@ -24,16 +28,16 @@ def _claim(row: Row) -> str:
     )
 
 
-def cite_in_words(row: Row, url: str) -> str:
-    return f"{_claim(row)}. {row.standing.sentence} Memboard, {url}"
+def cite_in_words(row: Row, url: str, site: str = PRODUCT) -> str:
+    return f"{_claim(row)}. {row.standing.sentence} {site}, {url}"
 
 
-def cite_in_bibtex(row: Row, url: str) -> str:
-    title = _claim(row).translate(_TEX_ESCAPES)
+def cite_in_bibtex(row: Row, url: str, site: str = PRODUCT) -> str:
+    title = _claim(row).translate(TEX_ESCAPES)
     fields = {
         "title": f"{{{title}}}",
-        "howpublished": f"Memboard, {row.result.trust} result",
-        "note": row.standing.sentence.translate(_TEX_ESCAPES),
+        "howpublished": f"{site.translate(TEX_ESCAPES)}, {row.result.trust} result",
+        "note": row.standing.sentence.translate(TEX_ESCAPES),
         "url": url,
         "year": row.result.created_at.year,
     }

@@ -9,19 +9,25 @@ from django.utils.html import escape
 from leaderboard.cohorts.ranking import Row, rows_across_benchmarks
 from leaderboard.models import Result
 from leaderboard.pages.citation import cite_in_words
+from leaderboard.site import current_site, offered_benchmarks
 
 ENTRIES = 50
 
 
 class NewResults(Feed):
     feed_type = Atom1Feed
-    title = "Memboard: new results"
     subtitle = "Agent-memory results, each with the cohort that it is ranked in."
-    author_name = "Memboard"
     link = "/"
 
+    def title(self) -> str:
+        return f"{current_site().name}: new results"
+
+    def author_name(self) -> str:
+        return current_site().name
+
     def items(self) -> list[Row]:
-        newest = Result.objects.public().for_display().order_by("-created_at")[:ENTRIES]
+        offered = Result.objects.public().filter(release__benchmark__in=offered_benchmarks())
+        newest = offered.for_display().order_by("-created_at")[:ENTRIES]
         return rows_across_benchmarks(list(newest))
 
     def item_title(self, item: Row) -> str:
@@ -31,7 +37,7 @@ class NewResults(Feed):
 
     def item_description(self, item: Row) -> str:
         # Feed readers take an entry's summary as HTML.
-        return escape(cite_in_words(item, f"result {item.result.pk}"))
+        return escape(cite_in_words(item, f"result {item.result.pk}", self.author_name()))
 
     def item_link(self, item: Row) -> str:
         return item.result.get_absolute_url()

@@ -1,17 +1,19 @@
-"""The home page, with each benchmark's leaders, and the page on the method."""
+"""The home page, with each benchmark's leaders."""
 
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Case, Count, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.board.sections import in_board_order
 from leaderboard.cohorts.ranking import Row, rows_for
-from leaderboard.models import TRUST_MEANINGS, Cohort, Release, Result
+from leaderboard.models import Cohort, Release, Result, Trust
+from leaderboard.models.result import IS_VOUCHED_FOR, ResultQuerySet
+from leaderboard.pages.board import board_page
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.site import offered_benchmarks
 from validation.benchmark import Benchmark
-from validation.registry import BENCHMARKS
 
 LEADERS = 3
 
@@ -19,38 +21,54 @@ LEADERS = 3
 @dataclass
 class Card:
     benchmark: Benchmark
-    cohort: Cohort | None  # the one that its board opens on
+    cohort: Cohort | None
     rows: list[Row]
     results: int
+
+    @property
+    def has_both_kinds(self) -> bool:
+        return len({row.result.is_provisional for row in self.rows}) > 1
 
 
 @cached_by_revision
 def home(request: HttpRequest) -> HttpResponse:
+    benchmarks = offered_benchmarks()
+    if len(benchmarks) == 1:
+        return board_page(request, next(iter(benchmarks)), is_home=True)
     current = Release.objects.filter(is_current=True)
     boards = {release.benchmark: release.board_id for release in current}
     listed = Result.objects.filter(is_listed=True, cohort__release__in=boards.values())
-    counts = dict(listed.values_list("cohort").annotate(Count("pk")))
-    ranked_counts = dict(listed.filter(is_ranked=True).values_list("cohort").annotate(Count("pk")))
-    cohorts = in_board_order(list(Cohort.objects.filter(pk__in=counts)), ranked_counts)
+    runs = listed.values_list("cohort__release").annotate(Count("scored_run", distinct=True))
+    totals = dict(runs)
+    cohorts = _best_first(listed)
     cards = []
-    for key, benchmark in BENCHMARKS.items():
-        own = [cohort for cohort in cohorts if cohort.release_id == boards.get(key)]
-        full = [cohort for cohort in own if cohort.is_ranked and not cohort.is_subset]
-        first = full[0] if full else None
-        leaders = _leaders(first, has_ranks=first.pk in ranked_counts) if first else []
-        total = sum(counts[cohort.pk] for cohort in own)
-        cards.append(Card(benchmark, first, rows_for(benchmark, leaders), total))
+    for key, benchmark in benchmarks.items():
+        board_id = boards.get(key)
+        first = next((cohort for cohort in cohorts if cohort.release_id == board_id), None)
+        rows = rows_for(benchmark, _leaders(first)) if first else []
+        cards.append(Card(benchmark, first, rows, totals.get(board_id, 0)))
     return render(request, "leaderboard/home.html", {"cards": cards})
 
 
-def _leaders(cohort: Cohort, has_ranks: bool) -> list[Result]:
-    """Where nothing has a rank, the best as reported."""
-    rivals = Result.objects.filter(
-        cohort=cohort, is_listed=True, is_ceiling=False, is_ranked=has_ranks
-    )
-    return list(rivals.for_display().order_by("-score", "pk")[:LEADERS])
+def _contenders(results: ResultQuerySet) -> ResultQuerySet:
+    """Those with a rank, and the figures that were published elsewhere."""
+    return results.filter(Q(is_ranked=True) | Q(trust=Trust.REPORTED), is_ceiling=False)
 
 
-@cached_by_revision
-def method(request: HttpRequest) -> HttpResponse:
-    return render(request, "leaderboard/method.html", {"trusts": TRUST_MEANINGS})
+def _best_first(listed: ResultQuerySet) -> list[Cohort]:
+    """Cohorts of full runs: first those that a maintainer vouches for, then the site judge's."""
+    ranked = listed.filter(is_ranked=True)
+    sizes = dict(ranked.values_list("cohort").annotate(Count("pk")))
+    vouched_for = set(ranked.filter(IS_VOUCHED_FOR).values_list("cohort", flat=True).distinct())
+    full = Cohort.objects.filter(pk__in=_contenders(listed).values("cohort"), is_subset=False)
+    cohorts = in_board_order(list(full.exclude(kind=Cohort.Kind.APART)), sizes)
+    return sorted(cohorts, key=lambda cohort: (cohort.pk not in vouched_for, not cohort.judge))
+
+
+def _leaders(cohort: Cohort) -> list[Result]:
+    """Anyone can upload a high score, so those that a maintainer vouches for come first."""
+    rivals = _contenders(Result.objects.filter(cohort=cohort, is_listed=True))
+    if rivals.filter(is_ranked=True).exists():
+        rivals = rivals.filter(is_ranked=True)
+    vouched_first = Case(When(IS_VOUCHED_FOR, then=0), default=1)
+    return list(rivals.for_display().order_by(vouched_first, "-score", "pk")[:LEADERS])

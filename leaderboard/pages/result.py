@@ -5,6 +5,7 @@ import shlex
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from leaderboard.cohorts.assigning import cohort_fields_of
 from leaderboard.cohorts.ranking import row_for, rows_for
 from leaderboard.models import Result, Visibility
 from leaderboard.pages.access import NoLongerPublic, public_result, result_with_public_evidence
@@ -13,6 +14,7 @@ from leaderboard.pages.citation import cite_in_bibtex, cite_in_words
 from leaderboard.pages.compare import comparable_with
 from leaderboard.pages.scores import item_page, scores_context
 from leaderboard.runs.lineages import lineage_of
+from leaderboard.site import current_site
 
 
 @cached_by_revision
@@ -30,9 +32,11 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
     visibilities = [other.scored_run.visibility for other in lineage]
     public = [other for other in reversed(lineage) if other.scored_run.is_public]
     conditions = found.cohort.conditions
+    site = current_site()
+    siblings = run.results.exclude(pk=found.pk).select_related("release", "cohort")
     context = {
         **scores_context(found),
-        "conditions": [(field, conditions.get(field.key)) for field in benchmark.cohort_fields],
+        "conditions": [(field, conditions.get(field.key)) for field in cohort_fields_of(found)],
         "phases": [(key, found.summary[key]) for key in benchmark.phases if key in found.summary],
         "command": _check_command(found),
         "lineage": rows_for(benchmark, public),
@@ -40,8 +44,10 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
         "public_names": list(run.public_names.reverse()),
         "choices": comparable_with(found),
         "url": url,
-        "citation": cite_in_words(row, url),
-        "bibtex": cite_in_bibtex(row, url),
+        "same_answers_as": run.same_answers_as and run.same_answers_as.main_result,
+        "siblings": list(siblings.defer("summary").order_by("created_at")),
+        "citation": cite_in_words(row, url, site.name),
+        "bibtex": cite_in_bibtex(row, url, site.name),
     }
     return render(request, "leaderboard/result.html", context)
 

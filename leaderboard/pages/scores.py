@@ -6,24 +6,47 @@ from collections.abc import Callable, Iterable
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.cohorts.ranking import row_for
-from leaderboard.models import Item, Result
+from leaderboard.cohorts.ranking import Row, row_for
+from leaderboard.models import Item, Result, Trust
+from leaderboard.runs.comparison import Split, compare
 from leaderboard.runs.outcomes import evidence_for, items_of
 from validation.benchmark import Metric
 
 
 def scores_context(result: Result) -> dict[str, object]:
     """For headline.html and grid.html."""
+    row = row_for(result)
+    split = _disagreements(row)
     return {
         "result": result,
         "run": result.scored_run,
         "benchmark": result.release.spec,
         "release": result.release,
-        "row": row_for(result),
+        "row": row,
+        "disagreements": split,
+        "disagreement_lists": split
+        and [
+            ("Only the submitter’s judge credits", split.only_first),
+            ("Only the site judge credits", split.only_second),
+        ],
         "metrics": _metrics_by_basis(result),
         "defined_metrics": _one_for_each_meaning(result),
         **grid_context(result),
     }
+
+
+def _disagreements(row: Row) -> Split | None:
+    """Between the submitter's judge, which comes first, and the site's."""
+    if row.counterpart is None:
+        return None
+    pair = [row.result, Result.objects.for_display().get(pk=row.counterpart.id)]
+    submitted, rejudged = sorted(pair, key=lambda result: bool(result.judge))
+    splits = compare(submitted, rejudged).splits.values()
+    return Split(
+        [item for split in splits for item in split.only_first],
+        [item for split in splits for item in split.only_second],
+        sum(split.alike for split in splits),
+    )
 
 
 def _metrics_by_basis(result: Result) -> dict[str, list[tuple[Metric, float]]]:
@@ -31,7 +54,7 @@ def _metrics_by_basis(result: Result) -> dict[str, list[tuple[Metric, float]]]:
     for metric in result.release.spec.metrics:
         if metric.key in result.metrics:
             # Nothing is recomputed for a published figure.
-            basis = metric.basis if result.scored_run.is_uploaded else ""
+            basis = "" if result.trust in (Trust.OFFICIAL, Trust.REPORTED) else metric.basis
             metrics[basis].append((metric, result.metrics[metric.key]))
     return dict(metrics)
 

@@ -18,10 +18,21 @@ def declare_equivalent(releases: list[Release]) -> None:
     first, *others = sorted(releases, key=lambda release: (not release.is_current, release.pk))
     with changing_board():
         if others:
+            _require_no_run_on_two(releases)
             _join(others, first.board_id)
         else:
             _set_apart(first)
         regroup()
+
+
+def _require_no_run_on_two(releases: list[Release]) -> None:
+    boards = [release.board_id for release in releases]
+    by_run = Result.objects.filter(cohort__release__in=boards).values("scored_run")
+    if by_run.annotate(boards=Count("cohort__release", distinct=True)).filter(boards__gt=1):
+        raise ReleaseError(
+            "Runs of one have been scored on the other, as on a corrected release. "
+            "Together they would rank twice."
+        )
 
 
 def _join(releases: list[Release], board_id: int) -> None:
@@ -40,8 +51,10 @@ def _set_apart(release: Release) -> None:
 
 
 def _link_twins(board_id: int) -> None:
-    """An archive that was accepted on two of the releases keeps one row."""
+    """A run that was accepted on two of the releases keeps one row."""
     uploads = Result.objects.on_board(board_id).filter(scored_run__origin=Origin.UPLOADED)
-    archives = uploads.values_list("scored_run__archive_sha256", "scored_run__key_in_archive")
-    for sha256, key, _ in archives.annotate(count=Count("pk")).filter(count__gt=1):
-        link(uploads.filter(scored_run__archive_sha256=sha256, scored_run__key_in_archive=key))
+    for identity in (("archive_sha256", "key_in_archive"), ("content_sha256",)):
+        fields = [f"scored_run__{name}" for name in identity]
+        known = uploads.exclude(**{fields[0]: ""}).values(*fields)
+        for twins in known.annotate(runs=Count("scored_run", distinct=True)).filter(runs__gt=1):
+            link(uploads.filter(**{field: twins[field] for field in fields}))

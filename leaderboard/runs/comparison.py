@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from leaderboard.cohorts.assigning import SITE_JUDGE, cohort_fields_of
 from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.standing import why_unranked
@@ -19,6 +20,10 @@ class Split:
     only_first: list[Item] = field(default_factory=list)
     only_second: list[Item] = field(default_factory=list)
     alike: int = 0
+
+    @property
+    def count(self) -> int:
+        return len(self.only_first) + len(self.only_second)
 
 
 @dataclass
@@ -59,6 +64,8 @@ class Comparison:
                 "These are scores on different benchmarks, so the gap between them means nothing."
             )
         gap = f"{abs(self.difference.points):.1f} points"
+        if self.first.scored_run_id == self.second.scored_run_id:
+            return f"This is one run, scored in two ways. They differ by {gap}."
         if not self.is_like_with_like:
             noise = "more than noise" if self.difference.is_significant else "within noise"
             return (
@@ -116,7 +123,10 @@ def _differing(first: Result, second: Result) -> list[tuple[str, str, str]]:
     differing = []
     if first.release.board_id != second.release.board_id:
         differing.append(("Release", first.release.name, second.release.name))
-    for condition in first.release.spec.cohort_fields:
+    if first.judge != second.judge:
+        judges = [each.cohort.conditions.get(SITE_JUDGE, "none") for each in (first, second)]
+        differing.append(("Site judge", judges[0], judges[1]))
+    for condition in cohort_fields_of(first if first.judge else second):
         ours = first.cohort.conditions.get(condition.key)
         theirs = second.cohort.conditions.get(condition.key)
         if not ours or not theirs or ours.casefold() != theirs.casefold():

@@ -9,7 +9,14 @@ from leaderboard.models.run import SHOWN_IN_LINEAGE
 
 
 def lineage_of(lineage: str) -> list[Result]:
-    """Each replaces those before it."""
+    """The first result of each run. Each replaces those before it."""
+    firsts: dict[str, Result] = {}
+    for result in _all_results(lineage):
+        firsts.setdefault(result.scored_run_id, result)
+    return list(firsts.values())
+
+
+def _all_results(lineage: str) -> list[Result]:
     results = Result.objects.filter(scored_run__lineage=lineage).for_display()
     return list(results.order_by("scored_run__generation", "created_at"))
 
@@ -32,7 +39,7 @@ def _last_public(results: list[Result]) -> Result | None:
 
 def relist(lineage: str) -> None:
     require_board_lock()
-    results = lineage_of(lineage)
+    results = _all_results(lineage)
     holder = _last_public(results)
     for result in results:
         is_listed = holder is not None and result.scored_run == holder.scored_run

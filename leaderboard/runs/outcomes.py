@@ -3,11 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
 from django.db.models.functions import Substr
 
-from leaderboard.models import EvidenceBlock, Item, Outcomes, Question, Result
+from leaderboard.models import EvidenceBlock, Item, Outcomes, Question, Release, Result
 from leaderboard.models.outcomes import FIRST_MARK, NOT_ASKED, QUESTIONS_PER_BLOCK
 from validation.report import ItemOutcome, Line
+
+RUNS_OWN_LINES = ("Answer", "Call")
+QUESTION_LINES = ("Question", "Request")
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,16 @@ def items_of(result: Result) -> list[Item]:
     return outcomes.items if outcomes else []
 
 
-def outcomes_on(question: Question) -> dict[str, Item]:
-    """By result, for every result that covers the question. The caller decides who sees which."""
+def covering(question: Question) -> QuerySet:
+    """The outcomes that have the question, each with its `mark` for it."""
     outcomes = Outcomes.objects.filter(result__release=question.release_id)
     marked = outcomes.annotate(mark=Substr("marks", question.position + 1, 1))
-    asked = marked.exclude(mark__in=("", NOT_ASKED))
+    return marked.exclude(mark__in=("", NOT_ASKED))
+
+
+def outcomes_on(question: Question) -> dict[str, Item]:
+    """By result, for every result that covers the question. The caller decides who sees which."""
+    asked = covering(question)
     return {
         result_id: Item(question.key, question.group, *kinds[ord(mark) - FIRST_MARK])
         for result_id, mark, kinds in asked.values_list("result", "mark", "kinds")
@@ -61,4 +70,39 @@ def evidence_for(result: Result, item_id: str) -> ItemEvidence | None:
     following = next((later for later in items if later.failure == item.failure), None)
     position = result.release.questions.get(key=item_id).position
     block = result.evidence_blocks.get(number=position // QUESTIONS_PER_BLOCK)
-    return ItemEvidence(item, block.read()[item_id], following)
+    return ItemEvidence(item, _disclosed(block.read()[item_id], result.release), following)
+
+
+def evidence_of(result: Result, item_ids: list[str]) -> dict[str, list[Line]]:
+    """Whole, gold included, so for maintainers only."""
+    positions = result.release.questions.filter(key__in=item_ids).values_list("position", flat=True)
+    numbers = {position // QUESTIONS_PER_BLOCK for position in positions}
+    stored: dict[str, list[Line]] = {}
+    for block in result.evidence_blocks.filter(number__in=numbers):
+        stored |= block.read()
+    return {key: stored[key] for key in item_ids if key in stored}
+
+
+def answers_to(question: Question, results: list[Result]) -> dict[str, list[Line]]:
+    """What each of the results said or did, by its id. The caller decides who sees which."""
+    number = question.position // QUESTIONS_PER_BLOCK
+    blocks = EvidenceBlock.objects.filter(
+        result__in=results, result__release=question.release_id, number=number
+    )
+    return {
+        block.result_id: _only(RUNS_OWN_LINES, block.read().get(question.key, []))
+        for block in blocks
+    }
+
+
+def _disclosed(lines: list[Line], release: Release) -> list[Line]:
+    """A check or a judge's reason may quote the gold, so all goes that is not known to be safe."""
+    if not release.guards_gold:
+        return lines
+    return _only(
+        RUNS_OWN_LINES + QUESTION_LINES if release.shows_questions else RUNS_OWN_LINES, lines
+    )
+
+
+def _only(labels: tuple[str, ...], lines: list[Line]) -> list[Line]:
+    return [line for line in lines if line.label in labels]

@@ -11,6 +11,8 @@ def record_rejudged(
 ) -> Result:
     """From a report that was scored by the judge's verdicts. It may be repeated."""
     result = run.result_on(release, judge.pk) or add_result(run, release, Trust.REJUDGED, judge.pk)
+    if (submitted := run.result_on(release)) and submitted.is_suspect:
+        result.screen = Screening.SUSPECT  # for its caveat: the judge's score still ranks
     record_report(result, report, validator)
     return result
 

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import Case, When
+from django.db.models import Case, Min, Q, When
 from django.forms import model_to_dict
 
 from leaderboard.board.lock import board_locked, expire_pages, require_board_lock
 from leaderboard.cohorts.assigning import CONFLICT, Conditions
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
-from leaderboard.cohorts.standing import why_it_cannot_rank
+from leaderboard.cohorts.standing import SAME_ANSWERS, why_it_cannot_rank
 from leaderboard.models import Cohort, Result, Run, Visibility
 from leaderboard.runs.lineages import relist
+from validation.report import Problem
+
+SAME_ANSWERS_NOTE = "same_answers"
+OUR_NOTES = (CONFLICT, SAME_ANSWERS_NOTE)
 
 
 @contextmanager
@@ -31,6 +35,7 @@ def save_run(run: Run, names: Names | None = None) -> None:
     run.save()
     if run.is_public and run.all_results:
         _record_public_name(run)
+        _link_same_answers(run)
     former_cohorts = list(run.results.values_list("cohort", flat=True))
     for result in run.all_results:
         _assign_cohort(result, names or Names())
@@ -87,11 +92,13 @@ def regroup() -> None:
 
 
 def _assign_cohort(result: Result, names: Names) -> None:
-    """The notes on where the form and the file disagree come and go with it."""
+    """Our own notes, such as on where the form and the file disagree, come and go with it."""
     conditions = Conditions(result, names)
     result.cohort = conditions.cohort()
-    validators_notes = [note for note in result.notes if note["code"] != CONFLICT]
+    validators_notes = [note for note in result.notes if note["code"] not in OUR_NOTES]
     result.notes = validators_notes + conditions.conflicts()
+    if result.scored_run.same_answers_as_id:
+        result.notes.append(Problem(SAME_ANSWERS_NOTE, "The answers", SAME_ANSWERS).as_json())
 
 
 def _stored(cohort: Cohort, run: Run) -> Cohort:
@@ -116,6 +123,18 @@ def _record_public_name(run: Run) -> None:
     run.was_public = True
     run.save()
     run.public_names.create(**shown)
+
+
+def _link_same_answers(run: Run) -> None:
+    """To the first run that the public saw with them, unless that is this very run again."""
+    if not run.answers_sha256 or run.is_sample:
+        return
+    board = run.release.board_id
+    alike = Run.objects.filter(Q(release=board) | Q(release__same_as=board), was_public=True)
+    alike = alike.filter(answers_sha256=run.answers_sha256, is_sample=False)
+    first = alike.annotate(shown=Min("public_names__since")).earliest("shown")
+    run.same_answers_as = first if first.content_sha256 != run.content_sha256 else None
+    run.save()
 
 
 def _public_name(run: Run) -> dict[str, object]:

@@ -1,24 +1,35 @@
 """Turning a validator's report into a result."""
 
+from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.board.lock import require_board_lock
 from leaderboard.models import Release, Result, Run, Trust, Visibility
 from leaderboard.models.result import Validation
+from leaderboard.questions.known_errors import score_without_errors
 from leaderboard.runs.outcomes import store_outcomes
 from leaderboard.runs.saving import save_run
 from validation.report import Report, Summary
 
 
 def live_result(release: Release, archive_sha256: str, run: str) -> Result | None:
-    """The result that this archive has already.
+    """The result that this archive has already."""
+    same = live_run(release, Run(archive_sha256=archive_sha256, key_in_archive=run))
+    return same.main_result if same else None
+
+
+def live_run(release: Release, like: Run) -> Run | None:
+    """Another run on the release's board with the same content, or from the same archive.
 
     A removed one counts, so that uploading again undoes no removal.
     """
-    same = Result.objects.on_board(release.board_id).filter(
-        judge="", scored_run__archive_sha256=archive_sha256, scored_run__key_in_archive=run
-    )
-    return same.exclude(scored_run__visibility=Visibility.WITHDRAWN).first()
+    is_same = Q(archive_sha256=like.archive_sha256, key_in_archive=like.key_in_archive)
+    if like.content_sha256:
+        is_same |= Q(content_sha256=like.content_sha256)
+    board = Release.objects.filter(Q(pk=release.board_id) | Q(same_as=release.board_id))
+    same = Run.objects.filter(is_same).filter(Q(release__in=board) | Q(results__release__in=board))
+    blocking = (Visibility.PUBLIC, Visibility.HELD, Visibility.REMOVED)
+    return same.filter(visibility__in=blocking).exclude(pk=like.pk).first()
 
 
 def add_result(run: Run, release: Release, trust: Trust, judge: str = "") -> Result:
@@ -44,12 +55,24 @@ def record_report(result: Result, report: Report, validator: str) -> None:
     result.validations = [*result.validations, validation]
     result.is_flagged = summary is None
     if summary:
+        _set_screen(result, summary)
         set_scores(result, summary)
+        scores = {outcome.id: outcome.score for outcome in report.outcomes}
+        without = score_without_errors(result.release, scores)
+        result.score_without_errors, result.items_without_errors = without
         result.observed = report.conditions
         result.notes = [note.as_json() for note in report.notes]
     save_run(result.scored_run)
     if summary:
         store_outcomes(result, report.outcomes)
+
+
+def _set_screen(result: Result, summary: Summary) -> None:
+    """A maintainer who cleared it vouched for the figures that they saw."""
+    screen = summary["screen"]["status"] if "screen" in summary else result.screen
+    if result.is_cleared and (screen, summary["score"]) != (result.screen, result.score):
+        result.is_cleared = False
+    result.screen = screen
 
 
 def set_scores(result: Result, summary: Summary) -> None:

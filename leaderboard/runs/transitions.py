@@ -33,6 +33,7 @@ class Change(Enum):
     CONFIRM_HARNESS = auto()
     VERIFY = auto()
     UNVERIFY = auto()
+    CLEAR = auto()  # accept verdicts that are suspect, or that could not be screened
     UNLINK = auto()  # by its author
 
 
@@ -46,12 +47,27 @@ class Rule:
 
 
 def _a_result(run: Run) -> str:
-    return "" if run.own_result else "It has no row of its own."
+    return "" if run.main_result else "It has no row of its own."
+
+
+def _verdicts_in_doubt(run: Run) -> str:
+    in_doubt = any(result.awaits_clearing for result in run.all_results)
+    return "" if in_doubt else "Its verdicts are not in doubt."
+
+
+def _its_own_verdicts(run: Run) -> str:
+    return "" if run.own_result else "Its file has no verdicts to verify."
+
+
+def _open_gold(run: Run) -> str:
+    if run.release.guards_gold:
+        return "This release's gold is private, and a run's evidence would give it away."
+    return ""
 
 
 def _no_duplicate(run: Run) -> str:
-    if run.duplicate_of_id:
-        return "The same file was submitted earlier, and its row belongs to that submission."
+    if run.copy_of_id:
+        return "The same run was submitted earlier, and its row belongs to that submission."
     return ""
 
 
@@ -97,7 +113,7 @@ def _record_end(run: Run) -> None:
 
 def _spare_review(run: Run) -> None:
     """What the public has seen already needs no review if it is restored."""
-    if run.is_public and run.own_result:
+    if run.is_public and run.is_accepted:
         run.was_reviewed = True
 
 
@@ -108,6 +124,11 @@ def _forget_removal(run: Run) -> None:
 
 def _confirm_harness(run: Run) -> None:
     run.harness_confirmed = True
+
+
+def _clear(run: Run) -> None:
+    for result in run.all_results:
+        result.is_cleared = True
 
 
 def _verify(run: Run) -> None:
@@ -130,7 +151,7 @@ RULES = {
     Change.ACCEPT: Rule((*LIVE, REMOVED), needs=(_no_duplicate,), goes_to_review=True),
     Change.EDIT: Rule(LIVE, needs=(_no_duplicate,)),
     Change.REDESCRIBE: Rule(LIVE, effects=(_undo_review, _unverify), goes_to_review=True),
-    Change.SHARE: Rule(LIVE, needs=(_a_result,), effects=(_share,)),
+    Change.SHARE: Rule(LIVE, needs=(_a_result, _open_gold), effects=(_share,)),
     Change.UNSHARE: Rule(ANY, needs=(_a_result,), effects=(_unshare,)),
     Change.UNLINK: Rule(LIVE, needs=(_its_own_link,)),
     Change.WITHDRAW: Rule(LIVE, WITHDRAWN, needs=(_no_duplicate,), effects=(_record_end,)),
@@ -141,8 +162,11 @@ RULES = {
     Change.RESTORE: Rule((REMOVED,), PUBLIC, effects=(_forget_removal,), goes_to_review=True),
     Change.CONFIRM_HARNESS: Rule(LIVE, needs=(_a_result,), effects=(_confirm_harness,)),
     Change.VERIFY: Rule(
-        LIVE, needs=(_a_result, _no_flag, _no_mark), effects=(_verify, _confirm_harness)
+        LIVE,
+        needs=(_a_result, _its_own_verdicts, _no_flag, _no_mark),
+        effects=(_verify, _confirm_harness, _clear),
     ),
+    Change.CLEAR: Rule(LIVE, needs=(_verdicts_in_doubt,), effects=(_clear,)),
     Change.UNVERIFY: Rule(ANY, needs=(_a_result, _the_mark), effects=(_unverify,)),
 }
 _WRONG_VISIBILITY: dict[str, str] = {
@@ -184,5 +208,5 @@ def make_change(change: Change, run: Run) -> None:
     for effect in rule.effects:
         effect(run)
     run.visibility = rule.after or run.visibility
-    if rule.goes_to_review and run.is_public and run.own_result and needs_review(run):
+    if rule.goes_to_review and run.is_public and run.is_accepted and needs_review(run):
         run.visibility = HELD

@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from django import template
 from django.http import HttpRequest
 from django.utils.html import format_html
+from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 from django.utils.text import Truncator
 
 from leaderboard.board.sections import Section
+from leaderboard.models import Release
+from leaderboard.site import offered_benchmarks
 from validation import text
 from validation.benchmark import Benchmark
-from validation.registry import BENCHMARKS
 
 register = template.Library()
 UNKNOWN = mark_safe('<span class="unknown" role="img" aria-label="unknown">–</span>')
@@ -82,9 +84,23 @@ def get(mapping: Mapping[str, object], key: str) -> object:
     return mapping.get(key)
 
 
+@register.filter
+def markdown(words: str) -> str:
+    """HTML in it stays text, and a link cannot run a script."""
+    from markdown_it import MarkdownIt  # most sites have no such text, and it is slow to import
+
+    return mark_safe(MarkdownIt("js-default").render(words))
+
+
 @register.simple_tag
 def all_benchmarks() -> list[Benchmark]:
-    return list(BENCHMARKS.values())
+    return list(offered_benchmarks().values())
+
+
+@register.simple_tag
+def release_query(release: Release | None) -> str:
+    """What a board's other pages need after their path to stay on the release."""
+    return f"?{urlencode({'release': release.name})}" if release and not release.is_current else ""
 
 
 @register.simple_tag

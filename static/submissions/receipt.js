@@ -22,7 +22,7 @@ async function look() {
   if (fresh.dataset.status !== shown.dataset.status && !("moving" in fresh.dataset)) {
     if (!hasUnsavedText()) return location.replace(location.pathname);
     fresh.append(Object.assign(document.createElement("p"), { textContent: "Save your changes, or reload, to see the rest." }));
-  } else if (fresh.dataset.status === shown.dataset.status && !("moving" in fresh.dataset)) {
+  } else if (fresh.dataset.status === shown.dataset.status && !("moving" in fresh.dataset || "judging" in fresh.dataset)) {
     return;
   }
   if (fresh.textContent !== shown.textContent) return frame.replaceChildren(fresh);

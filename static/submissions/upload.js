@@ -7,7 +7,8 @@ const MOST_ROUNDS = 4; // of asking which parts are stored and sending the rest
 const MOST_FAILURES = 10; // of one part, while the portal answers and no other part arrives
 const MOST_BLOCKED = 3; // tries of one part that the browser does not let start
 const CONNECTION_DOWN = "The connection is down.";
-const TELL = "Nothing is wrong with your file. Tell the maintainers: memboard doctor shows them what to change.";
+const MAINTAINERS = `the maintainers (${location.origin}/about/)`;
+const TELL = `Nothing is wrong with your file. Tell ${MAINTAINERS}: memboard doctor shows them what to change.`;
 
 /** Trying again would not help. */
 export class Refused extends Error {
@@ -119,7 +120,7 @@ export class Upload {
       const trouble = status ? `The store answered ${status}.` : `The store at ${origin} does not answer.`;
       const isBusy = status === 503 || status === 429;
       if (!isBusy && ++failures === MOST_FAILURES) {
-        throw new Refused(`${trouble} Upload again later: only the rest is sent. If it lasts, tell the maintainers.`);
+        throw new Refused(`${trouble} Upload again later: only the rest is sent. If it lasts, tell ${MAINTAINERS}.`);
       }
       throw new Unreachable(trouble);
     };

@@ -5,13 +5,14 @@ from django.db import transaction
 from leaderboard.cohorts.assigning import harness_of
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import split_version
-from leaderboard.models import Term, Visibility, Vocabulary
+from leaderboard.models import Release, Term, Visibility, Vocabulary
 from leaderboard.refusals import not_possible
 from leaderboard.runs.saving import regroup
 from leaderboard.runs.transitions import Change, make_change
 from submissions.actions.editing import Actor, editing, require_as_seen
 from submissions.models import Submission, hash_token
 from submissions.queue import attempts
+from submissions.queue.verdicts import why_no_rescoring
 from submissions.receipts import links
 from submissions.uploads import protocol
 from validation.text import show
@@ -37,6 +38,23 @@ def rerun(submission: Submission, actor: Actor) -> None:
         actor.did(submission, "Asked for a new validation.")
 
 
+def rescore(submission: Submission, actor: Actor, release: Release) -> None:
+    """Queues the stored file for a result on a corrected release."""
+    if obstacle := why_no_rescoring(submission, release):
+        raise not_possible(obstacle)
+    with transaction.atomic():
+        if not attempts.queue(submission, release):
+            raise not_possible("It is queued or being validated already.")
+        actor.did(submission, f"Asked for it to be scored on {release}.")
+
+
+def clear(submission: Submission, actor: Actor) -> None:
+    with editing(submission) as fresh:
+        require_as_seen(fresh, actor)
+        make_change(Change.CLEAR, fresh.submitted_run)
+        actor.did(fresh, "Accepted its verdicts.")
+
+
 def confirm_harness(
     submission: Submission, actor: Actor, harness: str = "", make_known: bool = False
 ) -> None:
@@ -46,7 +64,7 @@ def confirm_harness(
         run = fresh.submitted_run
         make_change(Change.CONFIRM_HARNESS, run)
         run.corrected_harness = harness or run.corrected_harness
-        name = harness_of(run.all_results[0])
+        name = harness_of(run.main_result or run.all_results[0])
         verb = "Corrected the harness to" if harness else "Confirmed the harness as"
         if make_known and not Names().find(Vocabulary.HARNESS, name):
             Term.objects.create(vocabulary=Vocabulary.HARNESS, name=split_version(name)[0])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from leaderboard.models import Release
 from leaderboard.refusals import not_possible
+from leaderboard.releases.closing import open_releases
 from leaderboard.runs.transitions import LIVE
 from submissions.actions.by_submitter import require_room_for_a_change
 from submissions.actions.editing import SUBMITTER, editing
@@ -20,7 +21,7 @@ PARTIAL = "partial"
 
 def why_no_choice(submission: Submission) -> str:
     """Nothing if the stored file can be validated again in another way."""
-    if submission.result or submission.duplicate_of:
+    if submission.submitted_run.is_accepted or submission.submitted_run.copy_of_id:
         return "It has been accepted. To read the file another way, withdraw it and submit again."
     if submission.status != State.REJECTED or submission.submitted_run.visibility not in LIVE:
         return "It is not waiting for a choice."
@@ -33,8 +34,7 @@ def why_no_choice(submission: Submission) -> str:
 
 def other_releases(submission: Submission) -> dict[str, Release]:
     """Where else the file can be sent, by `release_key`."""
-    installed = Release.objects.exclude(installed_at=None).exclude(pk=submission.release_id)
-    return {release_key(release): release for release in installed}
+    return {release_key(each): each for each in open_releases() if each != submission.release}
 
 
 def has_choices_to_undo(submission: Submission) -> bool:

@@ -47,7 +47,7 @@ def save_with_run(submission: Submission) -> None:
     with announcing(submission):
         save_run(run)
         earlier = submission.replaces
-        if submission.result and earlier and earlier.result:
+        if run.is_accepted and earlier and earlier.result:
             lineages.replace(earlier.submitted_run, run)
             submission.replaces = None  # carried out once, so that unlinking lasts
     submission.save()
@@ -78,7 +78,7 @@ def fingerprint(submission: Submission) -> str:
         run.generation,
         submission.replaces_id,
         submission.token_hash,
-        result and (result.score, result.items, result.observed),
+        result and (result.score, result.items, result.observed, result.screen),
     ]
     return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
 

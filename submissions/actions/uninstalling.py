@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from leaderboard.board.lock import board_locked
-from leaderboard.models import Release
+from leaderboard.models import Origin, Release
 from leaderboard.releases.installing import uninstall
 from submissions.models import OPEN_STATES, Upload
 from validation.benchmark import ReleaseError
@@ -12,7 +12,11 @@ from validation.benchmark import ReleaseError
 def uninstall_release(release: Release) -> None:
     under_way = Q(upload=Upload.UPLOADING) | Q(attempts__state__in=OPEN_STATES)
     with board_locked():
-        if release.submissions.filter(under_way).exists():
+        is_rescoring = release.rescorings.filter(state__in=OPEN_STATES).exists()
+        awaits_judge = release.runs.exclude(archive_sha256="").filter(
+            origin=Origin.UPLOADED, results=None
+        )
+        if release.submissions.filter(under_way).exists() or is_rescoring or awaits_judge.exists():
             raise ReleaseError(
                 f"A run is being uploaded or validated on {release}. Try again once it has ended."
             )

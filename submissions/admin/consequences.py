@@ -20,7 +20,7 @@ def if_published(submission: Submission) -> str:
 def where_it_stands(submission: Submission) -> str:
     """Nothing if it has a row on the board."""
     run = submission.submitted_run
-    if not submission.result:
+    if not run.is_accepted:
         return "It has not been accepted, so it has no row."
     if run.visibility == Visibility.HELD:
         return "It was never reviewed as it stands, so it is held. Publish it to give it a row."

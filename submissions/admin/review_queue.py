@@ -8,10 +8,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from leaderboard.models import Cohort, Result, Visibility
+from leaderboard.models import Cohort, Result, Screening, Visibility
+from leaderboard.models.result import IS_SUSPECT
 from leaderboard.runs.transitions import LIVE
+from leaderboard.site import known_benchmarks
 from submissions.models import Attempt, Event, State, Upload
-from validation.registry import BENCHMARKS
 from validation.version import validator_version
 
 LONG_WAIT = timedelta(minutes=10)
@@ -53,6 +54,21 @@ def categories() -> dict[str, Category]:
             "The list has old and new values.",
             live & _changed_recently(),
         ),
+        "suspect": Category(
+            "Suspect verdicts",
+            "Read the doubtful answers on each one's page, then accept its verdicts or remove it.",
+            live & _has_result(IS_SUSPECT),
+        ),
+        "unscreened": Category(
+            "Verdicts only",
+            "They have no answers to screen, and rank once you accept their verdicts.",
+            live & _has_result(Q(screen=Screening.SKIPPED, is_cleared=False, judge="")),
+        ),
+        "same_answers": Category(
+            "The answers of a removed run, with other verdicts",
+            "Remove them too, or confirm their harness to let them stand.",
+            unconfirmed & Q(submitted_run__same_answers_as__visibility=Visibility.REMOVED),
+        ),
         "held": Category(
             "Held for review",
             "Publish or remove them.",
@@ -89,7 +105,7 @@ def _changed_recently() -> Q:
 
 def _judged_by_another_version() -> Q:
     current = Q()
-    for key, benchmark in BENCHMARKS.items():
+    for key, benchmark in known_benchmarks().items():
         current |= Q(release__benchmark=key, latest_validator=validator_version(benchmark))
     return Q(latest_state__in=(State.ACCEPTED, State.REJECTED)) & ~current
 

@@ -1,47 +1,35 @@
-"""Submissions in the admin: the list, one submission's page, and the actions."""
+"""Submissions in the admin: the list, and one submission's page."""
 
 import json
-from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.helpers import ActionForm
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.utils.text import Truncator
 
-from leaderboard.admin.base import (
-    ActionAdmin,
-    Answers,
-    HarnessForm,
-    ReasonForm,
-    may,
-    reasoned_action,
-)
 from leaderboard.cohorts.assigning import harness_of
-from leaderboard.refusals import Refusal
 from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_maintainer
-from submissions.actions.editing import Actor, fingerprint
-from submissions.admin.consequences import if_published, where_it_stands
+from submissions.actions.editing import fingerprint
+from submissions.admin.consequences import if_published
+from submissions.admin.doubts import doubts_about
 from submissions.admin.review_queue import CategoryFilter, RerunFilter, StateFilter
+from submissions.admin.submission_actions import SubmissionActions
 from submissions.admin.timeline import timeline, with_changes
-from submissions.models import State, Submission
+from submissions.models import Submission
 from submissions.receipts.status import latest_report, status_of
-from validation.text import counted
-from validation.version import validator_version
 
 Chosen = QuerySet[Submission]
-Answer = TypeVar("Answer")
 
 # The actions that change a run, which a submission's page offers if the run allows them.
 RUN_CHANGES = {
     "confirm_harness": Change.CONFIRM_HARNESS,
+    "clear": Change.CLEAR,
     "verify": Change.VERIFY,
     "unverify": Change.UNVERIFY,
     "publish": Change.PUBLISH,
@@ -54,22 +42,8 @@ class ActionBar(ActionForm):
     reason = forms.CharField(label=" Why:", required=False, max_length=1000)
 
 
-class ConfirmHarnessForm(HarnessForm):
-    make_known = forms.BooleanField(
-        label="Make it a known harness",
-        required=False,
-        help_text="If it is not one yet. Its runs then get ranks.",
-    )
-
-
-class RemovalForm(ReasonForm):
-    reason = forms.CharField(
-        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="The submitter sees it."
-    )
-
-
 @admin.register(Submission)
-class SubmissionAdmin(ActionAdmin):
+class SubmissionAdmin(SubmissionActions):
     list_display = (
         "name",
         "status",
@@ -92,14 +66,7 @@ class SubmissionAdmin(ActionAdmin):
         "submitted_run__results__id",
     )
     action_form = ActionBar
-    actions = ("rerun", *RUN_CHANGES, "reissue", "download")
-    has_rerun_permission = may("rerun")
-    has_confirm_permission = may("confirm")
-    has_verify_permission = may("verify")
-    has_publish_permission = may("publish")
-    has_remove_permission = may("remove")
-    has_reissue_permission = may("reissue")
-    has_download_permission = may("download")
+    actions = ("rerun", *RUN_CHANGES, "rescore", "reissue", "download")
 
     def get_queryset(self, request: HttpRequest) -> Chosen:
         submissions = Submission.objects.with_latest().select_related("release", "submitted_run")
@@ -157,6 +124,7 @@ class SubmissionAdmin(ActionAdmin):
             if_published=if_published(submission),
             owner=_owner_of_its_row(submission),
             evidence=report["evidence"] if report else {},
+            doubts=doubts_about(submission.result),
             attempts=with_changes(submission.history),
             timeline=timeline(submission),
             buttons=[(name, label) for name, label in permitted if _applies(name, submission)],
@@ -170,117 +138,10 @@ class SubmissionAdmin(ActionAdmin):
             return redirect("admin:submissions_submission_change", request.POST["stay"])
         return response
 
-    def _each(
-        self,
-        request: HttpRequest,
-        chosen: Chosen,
-        answers: Answers,
-        what: str,
-        act: Callable[[Submission, Actor], Answer],
-    ) -> list[tuple[Submission, Answer]]:
-        """Acts on each, logs it and tells the maintainer. Gives what each act gave."""
-        done = []
-        # Oldest first, since the first upload of a file gets its row.
-        for submission in list(chosen.order_by("created_at")):
-            reason = answers["reason"] or _evident_reason(submission)
-            saw = answers.get("seen", {}).get(submission.pk, "")
-            actor = Actor(request.user.get_username(), reason, saw)
-            try:
-                done.append((submission, act(submission, actor)))
-            except Refusal as refusal:
-                messages.warning(request, f"{submission}: {refusal.message}")
-            else:
-                self.log_change(request, submission, f"{what}: {actor.reason}")
-        if done:
-            messages.success(request, f"{what}: {counted(len(done), 'submission')}.")
-        return done
-
-    @admin.action(description="Re-run validation", permissions=["rerun"])
-    def rerun(self, request: HttpRequest, chosen: Chosen) -> HttpResponse:
-        answers = {"reason": request.POST.get("reason", "").strip()}
-        self._each(request, chosen, answers, "Queued for validation", by_maintainer.rerun)
-        return redirect(f"{reverse('admin:submissions_submission_changelist')}?rerun=recent")
-
-    @reasoned_action(
-        "Confirm or correct the harness",
-        "confirm",
-        "A correction may change its cohort.",
-        ConfirmHarnessForm,
-    )
-    def confirm_harness(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        confirm = partial(
-            by_maintainer.confirm_harness,
-            harness=answers["harness"],
-            make_known=answers["make_known"],
-        )
-        self._each(request, chosen, answers, "Harness settled", confirm)
-
-    @reasoned_action(
-        "Mark verified",
-        "verify",
-        "This tells readers that you have reviewed the evidence and the harness.",
-    )
-    def verify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers, "Marked verified", by_maintainer.verify)
-
-    @reasoned_action("Take back the verified mark", "verify", "It will show as validated.")
-    def unverify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        unverify = partial(by_maintainer.verify, verified=False)
-        self._each(request, chosen, answers, "No longer verified", unverify)
-
-    @reasoned_action("Publish after review", "publish", "Its row goes on the board.")
-    def publish(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        done = self._each(request, chosen, answers, "Published", by_maintainer.publish)
-        _warn_if_not_listed(request, done)
-
-    @reasoned_action(
-        "Remove",
-        "remove",
-        "Its row leaves the board. The archive is kept, so it can be restored.",
-        RemovalForm,
-    )
-    def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        self._each(request, chosen, answers, "Removed", by_maintainer.remove)
-
-    @reasoned_action("Restore", "remove", "It returns to where it was before its removal.")
-    def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        done = self._each(request, chosen, answers, "Restored", by_maintainer.restore)
-        _warn_if_not_listed(request, done)
-
-    @reasoned_action(
-        "Replace a lost receipt", "reissue", "The old link stops working. Be sure of who is asking."
-    )
-    def reissue(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
-        replace = partial(by_maintainer.replace_receipt, occasion=answers.get("occasion", ""))
-        paths = self._each(request, chosen, answers, "Receipt replaced", replace)
-        advice = "They are not stored, so copy them now. Send each to its submitter."
-        return self._links(request, "New receipts", advice, paths)
-
-    @reasoned_action(
-        "Get a download link", "download", "Archives are private, so each download is logged."
-    )
-    def download(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
-        get_link = by_maintainer.get_download_link
-        urls = self._each(request, chosen, answers, "Download link made", get_link)
-        return self._links(request, "Download links", "They work for five minutes.", urls)
-
-    def _links(
-        self, request: HttpRequest, title: str, advice: str, links: list[tuple[Submission, str]]
-    ) -> HttpResponse:
-        links = [(submission, request.build_absolute_uri(link)) for submission, link in links]
-        return self.page(request, "submissions/admin/links.html", title, advice=advice, links=links)
-
-
-def _warn_if_not_listed(request: HttpRequest, done: list[tuple[Submission, None]]) -> None:
-    for submission in Submission.objects.filter(pk__in=[each.pk for each, _ in done]):
-        if sentence := where_it_stands(submission):
-            messages.warning(request, f"{submission}: {sentence}")
-
 
 def _owner_of_its_row(submission: Submission) -> Submission | None:
-    if not submission.duplicate_of:
-        return None
-    return Submission.objects.filter(submitted_run=submission.duplicate_of.scored_run).first()
+    original = submission.submitted_run.copy_of
+    return Submission.objects.filter(submitted_run=original).first() if original else None
 
 
 def _applies(action: str, submission: Submission) -> bool:
@@ -288,16 +149,8 @@ def _applies(action: str, submission: Submission) -> bool:
         return allows(RUN_CHANGES[action], submission.submitted_run)
     if action == "rerun":
         return not by_maintainer.why_no_rerun(submission)
+    if action == "rescore":
+        return submission.has_archive and bool(submission.submitted_run.own_result)
     if action == "download":
         return submission.has_archive
     return True
-
-
-def _evident_reason(submission: Submission) -> str:
-    """A re-run is one click away, so its reason may be left to the state that it was in."""
-    if submission.status == State.FAILED:
-        return f"Its last attempt failed. {submission.history[-1].cause}"
-    current = validator_version(submission.release.spec)
-    if submission.history and submission.history[-1].validator not in ("", current):
-        return "It was judged by another validator version."
-    return "None was given."

@@ -29,6 +29,7 @@ from submissions.receipts.status import (
     open_choices,
     public_result_of,
     status_of,
+    summary_of,
 )
 from submissions.uploads import preflight, protocol
 from validation.text import listing, printable
@@ -85,8 +86,9 @@ def status(request: HttpRequest, id: str) -> Body:
         "sha256": submission.sha256,
         "result_id": result.pk if result else None,
         "result_url": request.build_absolute_uri(result.get_absolute_url()) if result else None,
-        "duplicate": bool(submission.duplicate_of),
-        "summary": report["summary"] if report else None,
+        "duplicate": bool(submission.submitted_run.copy_of_id),
+        "summary": summary_of(submission),
+        "judging": now.judging,
         "problems": report["problems"] if report else [],
         "choices": open_choices(report) if now.needs_choice else [],
         "notes": notes_of(submission),

@@ -56,6 +56,14 @@ class AttemptOut(Schema):
     cause: str
 
 
+class JudgingOut(Schema):
+    sentence: str
+    done: int
+    total: int
+    is_moving: bool
+    waits_until: datetime | None = Field(description="For the daily budget.")
+
+
 class SubmissionOut(Schema):
     id: str
     status: str = Field(
@@ -70,9 +78,10 @@ class SubmissionOut(Schema):
     result_id: str | None
     result_url: str | None
     duplicate: bool = Field(
-        description="Whether the row is that of the same archive, submitted earlier."
+        description="Whether the row is that of the same run, submitted earlier."
     )
     summary: dict[str, Any] | None
+    judging: JudgingOut | None = Field(description="How far the site judge has come, if any.")
     problems: list[dict[str, Any]]
     choices: list[dict[str, Any]] = Field(
         description="What a rejected file leaves unclear. Answer them instead of uploading again."

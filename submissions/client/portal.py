@@ -32,6 +32,7 @@ class Portal:
     def __init__(self, server: str, patience: float, tell: Callable[[str], None]) -> None:
         """`patience` is for how many seconds a failing request is tried again."""
         self.server = server.rstrip("/")
+        self.maintainers = f"the maintainers ({self.server}/about/)"
         self.patience = patience
         self._tell = tell
         self.given_up = Event()

@@ -30,6 +30,13 @@ class _PartsLost(Exception):
     """The store lacks parts that it had taken, or the whole upload."""
 
 
+def _is_unsettled(status: dict[str, Any]) -> bool:
+    """A file of answers alone has no score until the site judge is done."""
+    if status["status"] == "accepted" and not status["summary"]:
+        return bool(status.get("judging") and status["judging"]["is_moving"])
+    return status["status"] in ("queued", "validating", "uploading")
+
+
 class Upload:
     def __init__(self, portal: Portal, file: IO[bytes], request: dict[str, Any]) -> None:
         """`request` is the body of the API's create call, less what comes from the file."""
@@ -91,12 +98,14 @@ class Upload:
                 status = self._complete()
                 self._memo.unlink(missing_ok=True)
                 return status
-        raise Refused("The portal's store keeps losing this upload. Tell its maintainers.")
+        raise Refused(
+            f"The portal's store keeps losing this upload: tell {self._portal.maintainers}."
+        )
 
     def wait(self, watch: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
         """Until there is a verdict, or a failure that no retry follows. Sends bad parts again."""
         pause = 0.1
-        while (status := self._ask("GET"))["status"] in ("queued", "validating", "uploading"):
+        while _is_unsettled(status := self._ask("GET")):
             if status["status"] == "uploading":  # the portal does this only so many times
                 status = self.send(lambda share: None)
             watch(status)
@@ -176,7 +185,9 @@ class Upload:
             may_pass = response.is_server_error or response.status_code in (408, 429)
             refusals = 0 if may_pass else refusals + 1
             if refusals == MOST_REFUSALS:
-                raise Refused(f"{answer} It did so {refusals} times: tell the maintainers.")
+                raise Refused(
+                    f"{answer} It did so {refusals} times: tell {self._portal.maintainers}."
+                )
             raise Unreachable(answer)
 
         try:

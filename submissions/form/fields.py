@@ -118,7 +118,7 @@ class DescriptionForm(forms.Form):
         """By field: the benchmark's usual values, then those of the cohorts that rank."""
         choices = {field.key: list(field.choices) for field in self.asked}
         choices["harness"][:0] = self.release.spec.protocols
-        cohorts = Cohort.objects.with_rows().filter(release=self.release.board_id)
+        cohorts = Cohort.objects.with_rows().filter(release=self.release.board_id, judge="")
         for cohort in cohorts.exclude(kind=Cohort.Kind.APART)[:MOST_SUGGESTED]:
             in_use = cohort.conditions | {"harness": cohort.harness}
             for key, values in choices.items():

@@ -3,28 +3,38 @@
 import json
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from leaderboard.board.selection import benchmark_or_404
 from leaderboard.cohorts.names import Names
 from leaderboard.releases.choosing import installed_releases, pick
+from leaderboard.releases.closing import why_closed
+from leaderboard.site import offered_benchmarks
 from submissions.form.fields import DescriptionForm
+from validation.benchmark import Benchmark
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
 from validation.registry import DEFAULT_BENCHMARK
 
 
 @require_safe
 def submit(request: HttpRequest) -> HttpResponse:
-    benchmark = benchmark_or_404(request.GET.get("benchmark") or DEFAULT_BENCHMARK)
-    releases = installed_releases(benchmark.key)
+    offered = offered_benchmarks()
+    benchmark = benchmark_or_404(request.GET.get("benchmark") or _first_choice(offered))
+    if benchmark.key not in offered:
+        raise Http404(f"This site takes no runs of {benchmark.name}.")
+    installed = installed_releases(benchmark.key)
+    releases = [release for release in installed if not release.is_closed]
     release = pick(releases, request.GET.get("release", "")) or next(iter(releases), None)
     has_demo = any(release.is_demo for release in releases)
     context = {
         "benchmark": benchmark,
         "releases": releases,
         "chosen": release,
+        "closed": [why_closed(each) for each in installed if each.is_closed and each.is_current],
+        "lacks_real_release": all(each.is_synthetic for each in installed),
+        "is_judged_here": bool(settings.JUDGE) and benchmark.site_judging,
         "form": DescriptionForm(release) if release else None,
         "protocols": {name: json.dumps(fixed) for name, fixed in benchmark.protocols.items()},
         "samples": benchmark.demo().samples if benchmark.demo and has_demo else {},
@@ -33,6 +43,10 @@ def submit(request: HttpRequest) -> HttpResponse:
         "tail_bytes": TAIL_BYTES,
     }
     return render(request, "submissions/submit.html", context)
+
+
+def _first_choice(offered: dict[str, Benchmark]) -> str:
+    return DEFAULT_BENCHMARK if DEFAULT_BENCHMARK in offered else next(iter(offered))
 
 
 @require_safe

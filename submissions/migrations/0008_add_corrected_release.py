@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                         "rejudge_submission",
                         "Can have runs judged by the site judge, which costs money",
                     ),
+                    ("rescore_submission", "Can score stored runs on a corrected release"),
                     ("publish_submission", "Can publish a held run"),
                     ("remove_submission", "Can remove and restore a run"),
                     ("reissue_submission", "Can replace a lost receipt"),

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from leaderboard.models import Release
 from validation.report import Verdict
 
 
@@ -40,7 +41,7 @@ class Attempt(models.Model):
     )
     # Set if it scores the stored run on another release. That changes no status of the submission.
     corrected_release = models.ForeignKey(
-        "leaderboard.Release", models.CASCADE, null=True, blank=True, related_name="rescorings"
+        Release, models.CASCADE, null=True, blank=True, related_name="rescorings"
     )
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     retry = models.PositiveSmallIntegerField(default=0)  # failures in a row before it
@@ -70,6 +71,10 @@ class Attempt(models.Model):
 
     def __str__(self) -> str:
         return f"Attempt {self.pk}"
+
+    @property
+    def release(self) -> Release:
+        return self.corrected_release or self.submission.release
 
     @property
     def seconds(self) -> float | None:

@@ -32,7 +32,8 @@ class Upload(models.TextChoices):
 class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
     def with_latest(self) -> Self:
         """Adds `latest_state`, `latest_blame` and `latest_validator`, from the newest attempt."""
-        latest = Attempt.objects.filter(submission=OuterRef("pk")).order_by("-pk")[:1]
+        latest = Attempt.objects.filter(submission=OuterRef("pk"), corrected_release=None)
+        latest = latest.order_by("-pk")[:1]
         return self.annotate(
             latest_state=Subquery(latest.values("state")),
             latest_blame=Subquery(latest.values("blame")),
@@ -88,6 +89,7 @@ class Submission(models.Model):
             ("verify_submission", "Can mark a result verified"),
             ("clear_submission", "Can accept verdicts that are suspect or cannot be screened"),
             ("rejudge_submission", "Can have runs judged by the site judge, which costs money"),
+            ("rescore_submission", "Can score stored runs on a corrected release"),
             ("publish_submission", "Can publish a held run"),
             ("remove_submission", "Can remove and restore a run"),
             ("reissue_submission", "Can replace a lost receipt"),
@@ -99,11 +101,12 @@ class Submission(models.Model):
 
     @property
     def result(self) -> Result | None:
-        return self.submitted_run.own_result
+        return self.submitted_run.main_result
 
     @property
     def duplicate_of(self) -> Result | None:
-        return self.submitted_run.duplicate_of
+        run = self.submitted_run
+        return run.duplicate_of or (run.copy_of.main_result if run.copy_of else None)
 
     @property
     def part_count(self) -> int:
@@ -130,8 +133,8 @@ class Submission(models.Model):
 
     @cached_property
     def history(self) -> list[Attempt]:
-        """Its attempts, oldest first."""
-        return list(self.attempts.all())
+        """Its attempts on its own release, oldest first."""
+        return [attempt for attempt in self.attempts.all() if not attempt.corrected_release_id]
 
     @property
     def status(self) -> str:

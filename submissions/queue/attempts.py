@@ -9,12 +9,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.board.lock import board_locked
+from leaderboard.models import Release
 from submissions import mails
-from submissions.actions.editing import locked
+from submissions.actions.editing import SYSTEM, locked
 from submissions.models import OPEN_STATES, Attempt, Blame, Part, State, Submission
 from submissions.queue import broker, fairness
 from submissions.queue.locks import CLAIM_LOCK, lock_until_commit
-from submissions.queue.verdicts import apply_report
+from submissions.queue.verdicts import apply_report, apply_rescoring
 from validation.report import Report
 from validation.version import validator_version
 
@@ -70,17 +71,19 @@ def queue_position(attempt: Attempt) -> int:
     return fairness.position(address, own_ahead, due())
 
 
-def queue(submission: Submission) -> bool:
+def queue(submission: Submission, corrected_release: Release | None = None) -> bool:
     """Adds an attempt, or makes a waiting retry due. Gives whether it did either."""
     with transaction.atomic():
         if not locked(submission.pk).has_archive:
             return False
         transaction.on_commit(broker.wake_worker)
         if not submission.attempts.filter(state__in=OPEN_STATES).exists():
-            Attempt.objects.create(submission=submission)
+            Attempt.objects.create(submission=submission, corrected_release=corrected_release)
             return True
         now = timezone.now()
-        waiting_retry = submission.attempts.filter(state=State.QUEUED, due_at__gt=now)
+        waiting_retry = submission.attempts.filter(
+            state=State.QUEUED, due_at__gt=now, corrected_release=corrected_release
+        )
         return bool(waiting_retry.update(due_at=now))
 
 
@@ -93,7 +96,7 @@ def claim(worker: str) -> Attempt | None:
         attempt = _next_for(worker)
         if attempt is None:
             return None
-        release = attempt.submission.release
+        release = attempt.release
         is_ours = _move(
             Attempt.objects.filter(pk=attempt.pk),
             State.VALIDATING,
@@ -154,10 +157,13 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
         if not is_ours:
             log.warning("%s lost its lease; its report is dropped", _named(attempt))
             return False
-        submission.sha256 = sha256
-        submission.active_at = now
-        apply_report(submission, report)
-        mails.tell_of_verdict(submission, attempt, report)
+        if attempt.corrected_release:
+            apply_rescoring(submission, attempt.corrected_release, report)
+        else:
+            submission.sha256 = sha256
+            submission.active_at = now
+            apply_report(submission, report)
+            mails.tell_of_verdict(submission, attempt, report)
     log.info("%s %s", _named(attempt), report.status)
     return True
 
@@ -192,7 +198,13 @@ def _fail(own: QuerySet[Attempt], attempt: Attempt, failure: Failure) -> bool:
             return False
         if failure.blame == Blame.PORTAL and attempt.retry < settings.RETRIES:
             due_at = now + timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**attempt.retry)
-            Attempt.objects.create(submission=submission, retry=attempt.retry + 1, due_at=due_at)
+            submission.attempts.create(
+                retry=attempt.retry + 1, due_at=due_at, corrected_release=attempt.corrected_release
+            )
+        elif attempt.corrected_release:
+            what = f"Our side failed to score it on {attempt.corrected_release}. {failure.cause}"
+            SYSTEM.did(submission, what)
+            mails.tell_of_failure(submission, attempt, what)
         elif failure.blame != Blame.TRANSFER:
             mails.tell_of_failure(submission, attempt, failure.cause)
     log.warning("%s failed: %s %s", _named(attempt), failure.cause, failure.detail)

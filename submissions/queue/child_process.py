@@ -46,6 +46,7 @@ class ValidatorJob(TypedDict):
     partial: bool
     declaration: NotRequired[str]
     takes_unjudged: NotRequired[bool]
+    dropped: NotRequired[list[str]]
     wants_cases: NotRequired[bool]
     verdicts: NotRequired[dict[str, list[bool]]]
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.conf import settings
 
 from leaderboard.models import Release
-from leaderboard.releases.choosing import installed_releases
+from leaderboard.releases.closing import open_releases
 from leaderboard.releases.indexing import index_of
 from submissions.models import Submission
 from submissions.queue.attempts import Failure
@@ -30,16 +30,30 @@ FEWER = 10  # a release matches if the run shows so many times fewer of those si
 
 
 def job_for(submission: Submission, release: Release) -> ValidatorJob:
+    run = submission.submitted_run
+    # Switching the site judge off must not turn a re-run against the answers that it has taken.
+    is_judged_here = bool(settings.JUDGE) or run.is_accepted
     return ValidatorJob(
         benchmark=release.benchmark,
         index=index_of(release),
         name=submission.file_name,
         run=submission.run,
-        fields=submission.submitted_run.field_map,
-        partial=submission.submitted_run.is_unfinished,
+        fields=run.field_map,
+        partial=run.is_unfinished,
         declaration=release.declaration,
-        takes_unjudged=bool(settings.JUDGE) and release.spec.site_judging == "answers",
+        takes_unjudged=is_judged_here
+        and not run.own_result
+        and release.spec.site_judging == "answers",
+        dropped=_dropped(submission.release, release) if run.is_accepted else [],
     )
+
+
+def _dropped(own: Release, corrected: Release) -> list[str]:
+    """The ids of the questions that a corrected release no longer has."""
+    if corrected == own:
+        return []
+    gone = own.questions.exclude(key__in=corrected.questions.values("key"))
+    return list(gone.values_list("key", flat=True))
 
 
 def release_key(release: Release) -> str:
@@ -51,7 +65,7 @@ def name_matching_release(
     report: Report, submission: Submission, validate: Callable[[ValidatorJob], Report]
 ) -> None:
     """Says first among a rejection's problems that another release fits the file, and offers it."""
-    if not _mismatches(report) or submission.result:
+    if not _mismatches(report) or submission.submitted_run.is_accepted:
         return
     for release in _candidates(submission.release):
         with suppress(Failure):  # the verdict stands without this advice
@@ -69,10 +83,11 @@ def name_matching_release(
 
 def _candidates(sent_to: Release) -> list[Release]:
     """A few of its benchmark's other releases, then every other benchmark's current one."""
-    others = [release for release in installed_releases(sent_to.benchmark) if release != sent_to]
-    current = Release.objects.filter(is_current=True).exclude(installed_at=None)
-    demo_first = sorted(others, key=lambda other: not other.is_demo)
-    return [*demo_first[:MOST_TRIED], *current.exclude(benchmark=sent_to.benchmark)]
+    others = [release for release in open_releases() if release != sent_to]
+    own = [release for release in others if release.benchmark == sent_to.benchmark]
+    current = [release for release in others if release.is_current and release not in own]
+    demo_first = sorted(own, key=lambda other: not other.is_demo)
+    return [*demo_first[:MOST_TRIED], *current]
 
 
 def _fits_better(there: Report, here: Report, is_same_benchmark: bool) -> bool:

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from leaderboard.board.lock import require_board_lock
-from leaderboard.models import Result, Trust
+from leaderboard.models import Release, Result, Run, Trust
 from leaderboard.releases.samples import is_sample
-from leaderboard.runs.scoring import add_result, live_result, record_report
+from leaderboard.runs.scoring import add_result, live_run, record_report
 from leaderboard.runs.transitions import Change, allows, is_verified, make_change
 from submissions.actions.editing import SYSTEM, save_with_run
 from submissions.models import Event, Submission
@@ -16,19 +16,57 @@ from validation.version import validator_version
 
 
 def apply_report(submission: Submission, report: Report) -> None:
-    """A first acceptance makes the result, unless the archive has one. Later verdicts change it."""
+    """A first acceptance makes the result, unless the run has one. Later verdicts change it."""
     require_board_lock()
     _record_difference(submission)
-    if report.summary and _awaits_result(submission):
+    run = submission.submitted_run
+    if not report.problems and _awaits_acceptance(run):
         _accept(submission, report)
-    if submission.result:
-        _score(submission, submission.result, report)
+    if run.is_accepted:
+        _score(submission, report)
     save_with_run(submission)
+
+
+def apply_rescoring(submission: Submission, release: Release, report: Report) -> None:
+    """Adds the run's result on a corrected release. No other result changes."""
+    require_board_lock()
+    run = submission.submitted_run
+    if obstacle := why_no_rescoring(submission, release):
+        SYSTEM.did(submission, f"It was not scored on {release}. {obstacle}")
+    elif report.summary is None:
+        why = report.problems[0].message if report.problems else "It has no verdicts."
+        SYSTEM.did(submission, f"It could not be scored on {release}. {why}")
+    else:
+        result = add_result(run, release, Trust.VALIDATED)
+        _record(submission, result, report)
+        own = run.own_result
+        if own and own.screen and not result.screen:  # a spot check's finding holds here too
+            result.screen = own.screen
+        result.is_cleared = bool(own and own.is_cleared and own.screen == result.screen)
+        save_with_run(submission)
+        SYSTEM.did(submission, f"It was also scored on {release}: {result.score:.1f}%.")
+
+
+def why_no_rescoring(submission: Submission, release: Release) -> str:
+    """Nothing if its stored file can be given a result on that release."""
+    run = submission.submitted_run
+    if release.benchmark != run.release.benchmark or not release.installed_at:
+        return "That is not an installed release of its benchmark."
+    if release.is_synthetic != run.release.is_synthetic:
+        return "Synthetic results never mix with real ones."
+    if any(result.release.board_id == release.board_id for result in run.all_results):
+        return "It has a result on that release's board already."
+    if not run.own_result or run.own_result.is_flagged or not allows(Change.EDIT, run):
+        return "It has no result by its own verdicts, or is flagged, withdrawn or removed."
+    if not submission.has_archive:
+        return "Its archive is not here."
+    return "The same run has been submitted to that release." if live_run(release, run) else ""
 
 
 def _record_difference(submission: Submission) -> None:
     """Unless it follows from a choice on the receipt, and not from a maintainer's re-run."""
-    reported = [(each.report, each.due_at) for each in submission.attempts.all() if each.report]
+    own_attempts = submission.attempts.filter(corrected_release=None)
+    reported = [(each.report, each.due_at) for each in own_attempts if each.report]
     if len(reported) < 2:
         return
     (before, queued_before), (after, _) = reported[-2:]
@@ -39,33 +77,48 @@ def _record_difference(submission: Submission) -> None:
         submission.events.create(actor=Event.SYSTEM, text=text, tells_of_change=True)
 
 
-def _awaits_result(submission: Submission) -> bool:
+def _awaits_acceptance(run: Run) -> bool:
     """A duplicate stays one: otherwise a re-run would bring back a row that its author withdrew."""
-    if submission.result or submission.duplicate_of:
-        return False
-    return allows(Change.ACCEPT, submission.submitted_run)
+    return not run.is_accepted and allows(Change.ACCEPT, run)
 
 
 def _accept(submission: Submission, report: Report) -> None:
     run = submission.submitted_run
     run.is_sample = is_sample(submission.release, submission.sha256)
-    if not run.is_sample:
-        run.duplicate_of = live_result(submission.release, submission.sha256, report.run)
-    if run.duplicate_of:
+    evidence = Run(
+        archive_sha256=submission.sha256,
+        key_in_archive=report.run,
+        content_sha256=report.content_sha256,
+    )
+    if not run.is_sample and (original := live_run(submission.release, evidence)):
+        run.copy_of = original
+        run.duplicate_of = original.result_on(submission.release) or original.main_result
         return
     run.archive_sha256 = submission.sha256
     run.key_in_archive = report.run
-    add_result(run, submission.release, Trust.VALIDATED)
     make_change(Change.ACCEPT, run)
 
 
-def _score(submission: Submission, result: Result, report: Report) -> None:
+def _score(submission: Submission, report: Report) -> None:
+    """A file of answers alone has no result until the site judge gives it one."""
     run = submission.submitted_run
-    if is_verified(run) and not _confirms(report, result):
+    if not report.problems:
+        run.content_sha256 = report.content_sha256
+        run.answers_sha256 = report.answers_sha256
+    for result in run.all_results:
+        if result.judge and not result.is_rescored:
+            result.is_flagged = bool(report.problems)
+    own = run.own_result
+    if own and is_verified(run) and not _confirms(report, own):
         make_change(Change.UNVERIFY, run)
         SYSTEM.did(submission, "The new validation's outcome ended its verified mark.")
+    if own or report.summary:
+        _record(submission, own or add_result(run, submission.release, Trust.VALIDATED), report)
+
+
+def _record(submission: Submission, result: Result, report: Report) -> None:
     notes = [_without_name(note, submission.file_name) for note in report.notes]
-    record_report(result, replace(report, notes=notes), validator_version(submission.release.spec))
+    record_report(result, replace(report, notes=notes), validator_version(result.release.spec))
 
 
 def _confirms(report: Report, result: Result) -> bool:

@@ -50,7 +50,7 @@ def carry_out(attempt: Attempt) -> None:
 def _settle(attempt: Attempt, lease: Lease) -> None:
     try:
         _join(attempt)
-        report, sha256, peak_memory = _validate(attempt.submission, lease)
+        report, sha256, peak_memory = _validate(attempt, lease)
     except PartsNeeded as needed:
         ask_for_parts(attempt, needed)
     else:
@@ -80,9 +80,10 @@ def _join(attempt: Attempt) -> None:
         raise PartsNeeded(LOST, range(1, submission.part_count + 1)) from None
 
 
-def _validate(submission: Submission, lease: Lease) -> tuple[Report, str, int]:
+def _validate(attempt: Attempt, lease: Lease) -> tuple[Report, str, int]:
     """The report, the archive's SHA-256 and the validator's peak memory."""
-    job = job_for(submission, submission.release)
+    submission = attempt.submission
+    job = job_for(submission, attempt.release)
     declared = {} if submission.sha256 else dict(submission.parts.values_list("number", "sha256"))
     digest = Digest(submission.part_size, declared)
 

@@ -32,7 +32,7 @@ def held_by(key: str, token: str) -> Submission | None:
     if not key.isalnum():
         return None
     own = Submission.objects.with_latest().filter(pk=key, token_hash=hash_token(token))
-    own = own.select_related("release", "submitted_run__duplicate_of__scored_run")
+    own = own.select_related("release", "submitted_run__copy_of")
     own = own.prefetch_related("submitted_run__results")
     while submission := own.first():
         if _is_consistent(submission):

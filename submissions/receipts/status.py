@@ -1,7 +1,7 @@
 """A submission's status, in words. The receipt and the API both say what this says."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.utils import timezone
@@ -9,10 +9,11 @@ from django.utils import timezone
 from leaderboard.cohorts.standing import why_unranked
 from leaderboard.models import Result, Visibility
 from leaderboard.runs import lineages
+from submissions.judging.status import JudgingStatus, judging_status
 from submissions.models import OPEN_STATES, Attempt, State, Submission, Upload
 from submissions.models.attempt import StoredReport
 from submissions.queue import attempts, health
-from validation.report import Choice, ProblemJson
+from validation.report import Choice, ProblemJson, Summary
 
 MOST_ATTEMPTS = 25  # for a receipt's choices, which cost no quota
 # What the holder of a duplicate is told, by the visibility of the run that came first.
@@ -34,6 +35,11 @@ class Status:
     queue_position: int | None = None
     progress: float | None = None
     needs_choice: bool = False  # rejected as it was read, but the receipt offers other ways
+    judging: JudgingStatus | None = None
+
+    @property
+    def is_being_judged(self) -> bool:
+        return bool(self.judging and (self.judging.is_moving or self.judging.waits_until))
 
     @property
     def is_moving(self) -> bool:
@@ -55,6 +61,15 @@ def notes_of(submission: Submission) -> list[ProblemJson]:
         return submission.result.notes
     report = latest_report(submission)
     return report["notes"] if report else []
+
+
+def summary_of(submission: Submission) -> Summary | None:
+    """The validator's or, for a file of answers alone, the site judge's."""
+    report = latest_report(submission)
+    if report and report["status"] == State.ACCEPTED and not report["summary"]:
+        result = submission.result or public_result_of(submission)
+        return result.summary if result else None
+    return report["summary"] if report else None
 
 
 def public_result_of(submission: Submission) -> Result | None:
@@ -90,7 +105,7 @@ def status_of(submission: Submission) -> Status:
             return _failed(submission, submission.history[-1])
         case State.REJECTED:
             return _rejected(submission)
-    return _accepted(submission)
+    return replace(_accepted(submission), judging=judging_status(submission))
 
 
 def _who_is_back(submission: Submission) -> str:
@@ -171,9 +186,10 @@ def _rejected(submission: Submission) -> Status:
 
 
 def _accepted(submission: Submission) -> Status:
-    if original := submission.duplicate_of:
-        outcome = OF_THE_ORIGINAL[original.scored_run.visibility]
-        detail = f"This very archive was submitted earlier. {outcome}"
+    if original := submission.submitted_run.copy_of:
+        is_same_file = original.archive_sha256 == submission.sha256
+        what = "This very archive" if is_same_file else "The same run, in another file,"
+        detail = f"{what} was submitted earlier. {OF_THE_ORIGINAL[original.visibility]}"
         detail += " Only the first upload's receipt can change or withdraw that run."
         if submission.replaces_id:
             detail += " With no row of its own, this upload replaces nothing."
@@ -185,8 +201,10 @@ def _accepted(submission: Submission) -> Status:
     detail = ""
     if newer := lineages.public_after(submission.submitted_run):
         detail = f"“{newer}” has replaced it on the board. Its own page stays."
-    elif result and result.is_provisional:
+    elif result is None:
+        detail = "It has no verdicts of its own, so it gets its row once the site judge is done."
+    elif result.is_provisional:
         detail = "Its rank is provisional until a maintainer confirms the harness."
-    elif result and (why := why_unranked(result)):
+    elif why := why_unranked(result):
         detail = f"It is on the board, with no rank. {why}"
     return Status(State.ACCEPTED, "Accepted", detail)

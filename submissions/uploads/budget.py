@@ -8,6 +8,7 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from leaderboard.refusals import Refusal
+from leaderboard.site import the_maintainers
 from submissions.models import Submission, Upload
 from submissions.uploads.stores import part_store
 from validation.text import size
@@ -40,7 +41,7 @@ def check_disk(length: int) -> None:
 
 
 def _no_room(found: str) -> Refusal:
-    advice = "Nothing is wrong with your run: tell the maintainers, or try later."
+    advice = f"Nothing is wrong with your run: tell {the_maintainers()}, or try later."
     return Refusal(507, "storage_full", f"{found} {advice}")
 
 

@@ -5,28 +5,34 @@ from django.conf import settings
 from leaderboard.models import Release
 from leaderboard.refusals import Refusal
 from leaderboard.releases.choosing import installed_releases, pick
+from leaderboard.releases.closing import why_closed
+from leaderboard.site import offered_benchmarks, the_maintainers
 from validation.files.archive import check_size
 from validation.files.ends import inspect_ends
 from validation.findings import Fault
-from validation.registry import BENCHMARKS
 from validation.report import Problem
 from validation.text import show
 
 
 def installed_release(benchmark: str, name: str) -> Release:
-    if benchmark not in BENCHMARKS:
-        message = f"{show(benchmark)} is not one of {', '.join(BENCHMARKS)}."
+    """One that takes uploads."""
+    offered = offered_benchmarks()
+    if benchmark not in offered:
+        message = f"{show(benchmark)} is not one of {', '.join(offered)}."
         raise Refusal(400, "benchmark_unknown", message)
     installed = installed_releases(benchmark)
-    if release := pick(installed, name):
-        return release
-    names = ", ".join(release.name for release in installed) or "none yet; ask the maintainers"
-    raise Refusal(
-        400,
-        "release_not_installed",
-        f"The release {show(name)} of {BENCHMARKS[benchmark].name} is not installed here. "
-        f"Installed: {names}.",
-    )
+    release = pick(installed, name)
+    if release is None:
+        names = ", ".join(each.name for each in installed) or f"none yet; ask {the_maintainers()}"
+        raise Refusal(
+            400,
+            "release_not_installed",
+            f"The release {show(name)} of {offered[benchmark].name} is not installed here. "
+            f"Installed: {names}.",
+        )
+    if reason := why_closed(release):
+        raise Refusal(409, "release_closed", reason)
+    return release
 
 
 def check_file(release: Release, name: str, length: int, head: bytes, tail: bytes) -> None:

@@ -23,6 +23,15 @@ SECRETS = ("private@example.com", "Unpublished", "secret-harness", "bicycle1@exa
 ROUTES = [
     ("get", "/", OPEN),
     ("get", "/method/", OPEN),
+    ("get", "/about/", OPEN),
+    ("get", "/logo", CLOSED),
+    ("get", "/memory/", OPEN),
+    ("get", "/benchmarks/dolphinbench/questions/", OPEN),
+    ("get", "/benchmarks/dolphinbench/questions/morgan/001", OPEN),
+    ("get", "/benchmarks/dolphinbench/cohorts/{cohort}.tex", OPEN),
+    ("get", "/benchmarks/dolphinbench/cohorts/{cohort}.md", OPEN),
+    ("get", "/api/v1/benchmarks/dolphinbench/outcomes.csv", OPEN),
+    ("get", "/admin/leaderboard/site/", (302, 302, 403, 302)),
     ("get", "/feed.atom", OPEN),
     ("get", "/compare/?a={result}", OPEN),
     ("get", "/memory/recall/", OPEN),
@@ -91,6 +100,8 @@ ACTIONS = {
     Submission: {
         "rerun": "rerun",
         "confirm_harness": "confirm",
+        "clear": "clear",
+        "rescore": "rescore",
         "verify": "verify",
         "unverify": "verify",
         "publish": "publish",
@@ -106,7 +117,13 @@ ACTIONS = {
         "remove": "import",
         "restore": "import",
     },
-    Release: {"make_current": "promote", "declare_equivalent": "equate"},
+    Release: {
+        "make_current": "promote",
+        "declare_equivalent": "equate",
+        "close": "close",
+        "reopen": "close",
+        "disclose": "disclose",
+    },
     Term: {"merge_terms": "merge"},
 }
 
@@ -134,7 +151,11 @@ def test_every_route_as_everyone(release, maintainer, settings):
         for caller, status in zip(callers, expected, strict=True):
             token = other.token if caller is callers[1] else "guess"
             path = pattern.format(
-                id=public.id, result=public.result.pk, held=held.result.pk, token=token
+                id=public.id,
+                result=public.result.pk,
+                held=held.result.pk,
+                token=token,
+                cohort=public.result.cohort_id,
             )
             sent = {} if method == "get" else {"data": body, "content_type": "application/json"}
             response = getattr(caller, method)(path, **sent)
@@ -142,7 +163,7 @@ def test_every_route_as_everyone(release, maintainer, settings):
             assert "default-src 'none'" in response.headers["Content-Security-Policy"]
             assert "unsafe" not in response.headers["Content-Security-Policy"]
             if not (caller is maintainer and path.startswith("/admin/")):
-                assert not any(secret.encode() in response.content for secret in SECRETS), path
+                assert not any(secret.encode() in response.getvalue() for secret in SECRETS), path
     assert public.status()["status"] == "accepted"
     assert public.run.memory == "Recall"
 
@@ -156,7 +177,7 @@ def test_the_table_has_every_route():
             else:
                 yield route
 
-    names = dict.fromkeys(("id", "result", "held", "token"), "x")
+    names = dict.fromkeys(("id", "result", "held", "token", "cohort"), "x")
     tried = {resolve(path.format(**names).partition("?")[0]).route for _, path, _ in ROUTES}
     every_route = routes(get_resolver().url_patterns)
     outside_the_admin = {route for route in every_route if not route.startswith("admin/")}

@@ -1,0 +1,46 @@
+"""The table of questions by results, as CSV that is written while it is sent."""
+
+import csv
+import io
+from collections.abc import Iterator
+
+from django.http import Http404, StreamingHttpResponse
+
+from leaderboard.api.export import inert
+from leaderboard.board.selection import Selection
+from leaderboard.models.outcomes import NOT_ASKED
+from leaderboard.questions.table import OutcomeTable
+
+LINES_AT_ONCE = 32
+
+
+def outcomes_csv(selection: Selection) -> StreamingHttpResponse:
+    """The database is read before the first byte goes, so a slow reader holds no connection."""
+    release = selection.release_with_questions()
+    if release is None:
+        raise Http404("This release is not installed here, so no result has outcomes on it.")
+    table = OutcomeTable(release, selection.results().values("pk"))
+    table.arrange(list(selection.in_cohort_order().values_list("pk", flat=True)))
+    keys = list(release.questions.values_list("key", flat=True))
+    return StreamingHttpResponse(
+        _pieces(table, keys),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="{release.benchmark}-outcomes.csv"'},
+    )
+
+
+def _pieces(table: OutcomeTable, keys: list[str]) -> Iterator[str]:
+    yield _quoted(["id", *table.result_ids]) + "\r\n"
+    written = {ord(cell): f",{score:g}" for cell, score in table.scores.items()}
+    written[ord(NOT_ASKED)] = ","
+    for start in range(0, len(keys), LINES_AT_ONCE):
+        yield "".join(
+            f"{_quoted([inert(key)])}{table.cells(position).translate(written)}\r\n"
+            for position, key in enumerate(keys[start : start + LINES_AT_ONCE], start)
+        )
+
+
+def _quoted(cells: list[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL, lineterminator="").writerow(cells)
+    return line.getvalue()

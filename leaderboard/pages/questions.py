@@ -1,0 +1,135 @@
+"""The index of a release's questions, and each question's page."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.board.filters import APART, Filters
+from leaderboard.board.sections import Section, build_board
+from leaderboard.board.selection import Selection
+from leaderboard.cohorts.ranking import Row
+from leaderboard.models import Cohort, Item, KnownError, Question, Release
+from leaderboard.pages.board import frame_of
+from leaderboard.pages.caching import cached_by_revision
+from leaderboard.questions.listing import COUNTS, DIFFICULTIES, SORTS, QuestionIndex, Search
+from leaderboard.questions.table import Tally
+from leaderboard.runs.outcomes import answers_to, covering, outcomes_on
+from validation.report import Line
+
+QUESTIONS_PER_PAGE = 50
+
+
+@dataclass(frozen=True)
+class Answered:
+    row: Row
+    item: Item
+    lines: list[Line]  # empty unless its evidence is public
+
+
+@cached_by_revision
+def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
+    filters = Filters.parse(request.GET)
+    search = Search(
+        words=filters.q,
+        group=request.GET.get("group", "").replace("\0", ""),
+        difficulty=request.GET.get("difficulty", "").lower(),
+        sort=filters.sort,
+        only_errors=bool(request.GET.get("errors")),
+    )
+    selection = _selection(benchmark, filters)
+    context = frame_of(selection) | {"tab": "questions", "search": search}
+    if release := selection.release_with_questions():
+        index = QuestionIndex(selection, release)
+        page = Paginator(index.entries(search), QUESTIONS_PER_PAGE).get_page(
+            request.GET.get("page")
+        )
+        shown = release.questions.filter(position__in=[entry.position for entry in page])
+        by_position = {each.position: each for each in shown.select_related("known_error")}
+        context |= {
+            "source": release,
+            "index": index,
+            "page": page,
+            "lines": [(by_position[entry.position], entry) for entry in page],
+            "groups": release.questions.order_by("group")
+            .values_list("group", flat=True)
+            .distinct(),
+            "cohorts": selection.cohorts.with_rows().exclude(kind=Cohort.Kind.APART),
+            "has_errors": KnownError.objects.filter(question__release=release).exists(),
+            "difficulties": DIFFICULTIES,
+            "sorts": SORTS,
+        }
+    return render(request, "leaderboard/questions.html", context)
+
+
+@cached_by_revision
+def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
+    selection = _selection(benchmark, Filters.parse(request.GET))
+    release = selection.release_with_questions()
+    found = release.questions.filter(key=key).first() if release and "\0" not in key else None
+    if release is None or found is None:
+        raise Http404(f"This release of {selection.benchmark.name} has no such question here.")
+    # An equivalent release has the question too, and outcomes of its own.
+    copies = list(Question.objects.filter(key=key, release__in=_board_of(release)))
+    was_asked = Q(pk__in=[])
+    items: dict[str, Item] = {}
+    for copy in copies:
+        was_asked |= Q(pk__in=covering(copy).values("result"))
+        items |= outcomes_on(copy)
+    selection.narrow(COUNTS & was_asked)
+    board = build_board(selection, request.GET.get("page"))
+    tallies = _tallies(selection, items)
+    answers = _public_answers(copies, board.sections) if release.shows_gold else {}
+    neighbours = release.questions.filter(position__in=(found.position - 1, found.position + 1))
+    context = frame_of(selection) | {
+        "source": release,
+        "question": found,
+        "known_error": KnownError.objects.filter(question=found).first(),
+        "tally": _tally([item for own in tallies.values() for item in own]),
+        "sections": [
+            (section, _tally(tallies[section.key]), _answered(section, items, answers))
+            for section in board.sections
+        ],
+        "page": board.page,
+        "neighbours": list(neighbours),
+    }
+    return render(request, "leaderboard/question.html", context)
+
+
+def _selection(benchmark: str, filters: Filters) -> Selection:
+    """On these pages, the words and the order are of questions and not of runs."""
+    return Selection(benchmark, filters.model_copy(update={"q": "", "sort": ""}))
+
+
+def _board_of(release: Release) -> list[Release]:
+    return list(Release.objects.filter(Q(pk=release.board_id) | Q(same_as=release.board_id)))
+
+
+def _tallies(selection: Selection, items: dict[str, Item]) -> dict[str, list[Item]]:
+    """Every counted run's item, by its section's key."""
+    by_section = defaultdict(list)
+    for key, cohort_id, kind in selection.results().values_list("pk", "cohort", "cohort__kind"):
+        if key in items:  # unless it was accepted a moment ago
+            by_section[APART if kind == Cohort.Kind.APART else cohort_id].append(items[key])
+    return by_section
+
+
+def _tally(items: list[Item]) -> Tally:
+    scores = [item.score for item in items]
+    return Tally(len(scores), scores.count(1), sum(scores))
+
+
+def _public_answers(copies: list[Question], sections: list[Section]) -> dict[str, list[Line]]:
+    results = [row.result for section in sections for row in section.rows]
+    shared = [result for result in results if result.shows_evidence]
+    return {key: lines for copy in copies for key, lines in answers_to(copy, shared).items()}
+
+
+def _answered(
+    section: Section, items: dict[str, Item], answers: dict[str, list[Line]]
+) -> list[Answered]:
+    rows = [row for row in section.rows if row.result.pk in items]
+    return [Answered(row, items[row.result.pk], answers.get(row.result.pk, [])) for row in rows]

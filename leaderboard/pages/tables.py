@@ -1,0 +1,133 @@
+"""A cohort's table for a paper or a README, with all that must be said beside it."""
+
+import re
+from dataclasses import dataclass
+
+from django.http import Http404, HttpRequest, HttpResponse
+
+from leaderboard.board.filters import Filters
+from leaderboard.board.sections import Section
+from leaderboard.board.selection import Selection
+from leaderboard.cohorts.ranking import Row, rows_for
+from leaderboard.models import Cohort
+from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.citation import TEX_ESCAPES
+from leaderboard.site import current_site
+
+MOST_ROWS = 1000
+UNKNOWN = "–"
+_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|~&$#!]")
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    headings: list[str]
+    lines: list[list[str]]
+    notes: list[str]
+
+    def is_text(self, column: int) -> bool:
+        return column in (1, len(self.headings) - 1)
+
+
+@cached_by_revision
+def cohort_table(request: HttpRequest, benchmark: str, key: str, ending: str) -> HttpResponse:
+    cohort = Cohort.objects.with_rows().filter(pk=key, release__benchmark=benchmark).first()
+    if cohort is None:
+        raise Http404("No cohort has this address. It may have been joined with another.")
+    table = _table(cohort, request.build_absolute_uri(cohort.get_absolute_url()))
+    text = _as_latex(table) if ending == "tex" else _as_markdown(table)
+    headers = {"Content-Disposition": f'attachment; filename="{benchmark}-{key}.{ending}"'}
+    return HttpResponse(text, "text/plain; charset=utf-8", headers=headers)
+
+
+def _table(cohort: Cohort, url: str) -> Table:
+    release = cohort.release
+    selection = Selection(release.benchmark, Filters(release=release.name, cohort=cohort.pk))
+    results = selection.in_cohort_order()
+    rows = rows_for(release.spec, list(results[:MOST_ROWS]))
+    section = Section(cohort, rows, results.count())
+    labels = [metric.label for metric in section.metrics]
+    return Table(
+        caption=f"{release.spec.name}, release {release.name}, under {cohort.label}. "
+        f"{release.spec.score_label}, in percent.",
+        headings=["Rank", "Memory system", "Score", "95% interval", *labels, "Standing"],
+        lines=[_cells(row, section) for row in rows],
+        notes=[*_notes(section), release.spec.coverage, f"Source: {current_site().name}, {url}"],
+    )
+
+
+def _cells(row: Row, section: Section) -> list[str]:
+    result = row.result
+    low, high = result.interval
+    figures = [result.metrics.get(metric.key) for metric in section.metrics]
+    return [
+        str(row.rank or UNKNOWN),
+        row.name,
+        f"{result.score:.1f}",
+        f"{low:.1f} to {high:.1f}",
+        *(UNKNOWN if figure is None else f"{figure:.1f}" for figure in figures),
+        row.standing.marks,
+    ]
+
+
+def _notes(section: Section) -> list[str]:
+    notes = ["Ranks hold only within this table. Rows whose intervals overlap may not differ."]
+    if section.total > len(section.rows):
+        notes.append(f"These are the first {len(section.rows):,} of {section.total:,} rows.")
+    for row in section.rows:
+        notes.append(f"{row.result.trust.capitalize()}: {row.result.trust_meaning}")
+        if row.standing.why_unranked:
+            notes.append(f"No rank for {row.name}: {row.standing.why_unranked}")
+        for caveat in row.standing.caveats:
+            whose = f" ({row.name})" if caveat.key in ("noted", "renamed") else ""
+            notes.append(f"{caveat.label.capitalize()}{whose}: {caveat.meaning}")
+    return list(dict.fromkeys(notes))
+
+
+def _as_markdown(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
+
+    def line(cells: list[str]) -> str:
+        return f"| {' | '.join(map(escaped, cells))} |"
+
+    rule = ["---" if table.is_text(column) else "--:" for column in range(len(table.headings))]
+    parts = [
+        escaped(table.caption),
+        "",
+        line(table.headings),
+        line(rule),
+        *map(line, table.lines),
+        "",
+    ]
+    parts += [f"- {escaped(note)}" for note in table.notes]
+    return "\n".join(parts) + "\n"
+
+
+def _as_latex(table: Table) -> str:
+    """It needs no package."""
+
+    def escaped(text: str) -> str:
+        return " ".join(text.split()).translate(TEX_ESCAPES)
+
+    def line(cells: list[str]) -> str:
+        return " & ".join(map(escaped, cells)) + r" \\"
+
+    columns = "".join("l" if table.is_text(at) else "r" for at in range(len(table.headings)))
+    parts = [
+        r"\begin{table*}",
+        r"\centering\small",
+        rf"\caption{{{escaped(table.caption)}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\hline",
+        line(table.headings),
+        r"\hline",
+        *map(line, table.lines),
+        r"\hline",
+        r"\end{tabular}",
+        r"\par\smallskip\raggedright\footnotesize",
+        *(rf"{escaped(note)}\par" for note in table.notes),
+        r"\end{table*}",
+    ]
+    return "\n".join(parts) + "\n"

@@ -1,0 +1,79 @@
+"""Many results' outcomes at once, as one string with a character for each."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from leaderboard.models import Outcomes, Question, Release, Result
+from leaderboard.models.outcomes import FIRST_MARK, NOT_ASKED
+
+WRONG = "0"
+RIGHT = "1"
+
+
+class Tally(NamedTuple):
+    """How some runs did on one question."""
+
+    asked: int
+    right: int
+    credit: float  # the sum of their scores, partial ones included
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.credit / self.asked if self.asked else None
+
+
+class OutcomeTable:
+    """The results that have outcomes, in the order given, against the release's questions."""
+
+    def __init__(self, release: Release, results: QuerySet[Result] | list[str]) -> None:
+        self._release = release
+        self._width = release.questions.count()
+        self._characters: dict[float, str] = {0: WRONG, 1: RIGHT}
+        self._orders: dict[int, list[int]] = {}
+        found = Outcomes.objects.filter(result__in=results)
+        stored = found.values_list("result", "result__release", "marks", "kinds")
+        self._lines = {key: self._line(*outcomes) for key, *outcomes in stored.iterator()}
+        self.scores = {character: score for score, character in self._characters.items()}
+        self.arrange(list(self._lines))
+
+    def arrange(self, result_ids: list[str]) -> None:
+        """Keeps these results, in this order."""
+        self.result_ids = [key for key in result_ids if key in self._lines]
+        self._cells = "".join(self._lines[key] for key in self.result_ids)
+
+    def cells(self, position: int) -> str:
+        """One for each result: a key of `scores`, or `NOT_ASKED`."""
+        return self._cells[position :: self._width]
+
+    def tally(self, position: int) -> Tally:
+        cells = self.cells(position)
+        right = cells.count(RIGHT)
+        asked = len(cells) - cells.count(NOT_ASKED)
+        if len(self.scores) == 2:
+            return Tally(asked, right, right)
+        counts = Counter(cells)
+        return Tally(asked, right, sum(self.scores.get(cell, 0) * counts[cell] for cell in counts))
+
+    def _line(self, release_id: int, marks: str, kinds: list[tuple[float, str]]) -> str:
+        common = {
+            FIRST_MARK + kind: self._character(score) for kind, (score, _) in enumerate(kinds)
+        }
+        line = marks.translate(common)
+        if release_id != self._release.pk:
+            line = "".join(line[at : at + 1] or NOT_ASKED for at in self._order(release_id))
+        return line.ljust(self._width, NOT_ASKED)
+
+    def _character(self, score: float) -> str:
+        return self._characters.setdefault(round(score, 4), chr(FIRST_MARK + len(self._characters)))
+
+    def _order(self, release_id: int) -> list[int]:
+        """Where an equivalent release has each of our questions; past its end if it has none."""
+        if release_id not in self._orders:
+            theirs = dict(
+                Question.objects.filter(release=release_id).values_list("key", "position")
+            )
+            ours = self._release.questions.values_list("key", flat=True)
+            self._orders[release_id] = [theirs.get(key, len(theirs)) for key in ours]
+        return self._orders[release_id]

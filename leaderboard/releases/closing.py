@@ -1,0 +1,46 @@
+"""Closing a release to new runs. Its board stays."""
+
+from datetime import date
+
+from leaderboard.board.lock import changing_board
+from leaderboard.models import Release
+from leaderboard.site import offered_benchmarks
+from validation.benchmark import ReleaseError
+
+
+def close(release: Release, on: date, note: str, successor: Release | None = None) -> None:
+    """Uploads that have begun by that day may still finish."""
+    if successor and (successor == release or successor.benchmark != release.benchmark):
+        raise ReleaseError(f"The successor of {release} must be another of its releases.")
+    if successor and successor.is_synthetic and not release.is_synthetic:
+        raise ReleaseError("A synthetic release cannot succeed a real one.")
+    _set(release, closed_on=on, closing_note=note, successor=successor)
+
+
+def reopen(release: Release) -> None:
+    if release.closed_on is None:
+        raise ReleaseError(f"{release} is not closed.")
+    _set(release, closed_on=None, closing_note="", successor=None)
+
+
+def _set(release: Release, **fields: object) -> None:
+    with changing_board():
+        Release.objects.filter(pk=release.pk).update(**fields)
+
+
+def why_closed(release: Release) -> str:
+    """Nothing while it is open."""
+    if not release.is_closed:
+        return ""
+    sentences = [f"{release} closed on {release.closed_on:%Y-%m-%d}.", release.closing_note]
+    if release.successor:
+        sentences.append(f"Its successor is “{release.successor.name}”.")
+    return " ".join(filter(None, sentences))
+
+
+def open_releases() -> list[Release]:
+    """Those that take uploads, of all the benchmarks on offer."""
+    installed = Release.objects.filter(benchmark__in=offered_benchmarks()).exclude(
+        installed_at=None
+    )
+    return [release for release in installed if not release.is_closed]

@@ -1,0 +1,197 @@
+"""The admin's actions on submissions."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from leaderboard.admin.base import (
+    ActionAdmin,
+    Answers,
+    HarnessForm,
+    ReasonForm,
+    may,
+    reasoned_action,
+)
+from leaderboard.models import Release
+from leaderboard.refusals import Refusal
+from submissions.actions import by_maintainer
+from submissions.actions.editing import Actor
+from submissions.admin.consequences import where_it_stands
+from submissions.models import State, Submission
+from validation.text import counted
+from validation.version import validator_version
+
+Chosen = QuerySet[Submission]
+Answer = TypeVar("Answer")
+
+
+class ConfirmHarnessForm(HarnessForm):
+    make_known = forms.BooleanField(
+        label="Make it a known harness",
+        required=False,
+        help_text="If it is not one yet. Its runs then get ranks.",
+    )
+
+
+class RemovalForm(ReasonForm):
+    reason = forms.CharField(
+        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="The submitter sees it."
+    )
+
+
+class RescoringForm(ReasonForm):
+    release = forms.ModelChoiceField(Release.objects.exclude(installed_at=None))
+    field_order = ("release", "reason")
+
+
+class SubmissionActions(ActionAdmin):
+    has_rerun_permission = may("rerun")
+    has_confirm_permission = may("confirm")
+    has_clear_permission = may("clear")
+    has_rescore_permission = may("rescore")
+    has_verify_permission = may("verify")
+    has_publish_permission = may("publish")
+    has_remove_permission = may("remove")
+    has_reissue_permission = may("reissue")
+    has_download_permission = may("download")
+
+    def _each(
+        self,
+        request: HttpRequest,
+        chosen: Chosen,
+        answers: Answers,
+        what: str,
+        act: Callable[[Submission, Actor], Answer],
+    ) -> list[tuple[Submission, Answer]]:
+        """Acts on each, logs it and tells the maintainer. Gives what each act gave."""
+        done = []
+        # Oldest first, since the first upload of a file gets its row.
+        for submission in list(chosen.order_by("created_at")):
+            reason = answers["reason"] or _evident_reason(submission)
+            saw = answers.get("seen", {}).get(submission.pk, "")
+            actor = Actor(request.user.get_username(), reason, saw)
+            try:
+                done.append((submission, act(submission, actor)))
+            except Refusal as refusal:
+                messages.warning(request, f"{submission}: {refusal.message}")
+            else:
+                self.log_change(request, submission, f"{what}: {actor.reason}")
+        if done:
+            messages.success(request, f"{what}: {counted(len(done), 'submission')}.")
+        return done
+
+    @admin.action(description="Re-run validation", permissions=["rerun"])
+    def rerun(self, request: HttpRequest, chosen: Chosen) -> HttpResponse:
+        answers = {"reason": request.POST.get("reason", "").strip()}
+        self._each(request, chosen, answers, "Queued for validation", by_maintainer.rerun)
+        return redirect(f"{reverse('admin:submissions_submission_changelist')}?rerun=recent")
+
+    @reasoned_action(
+        "Confirm or correct the harness",
+        "confirm",
+        "A correction may change its cohort.",
+        ConfirmHarnessForm,
+    )
+    def confirm_harness(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        confirm = partial(
+            by_maintainer.confirm_harness,
+            harness=answers["harness"],
+            make_known=answers["make_known"],
+        )
+        self._each(request, chosen, answers, "Harness settled", confirm)
+
+    @reasoned_action(
+        "Accept its verdicts",
+        "clear",
+        "It will rank, although its verdicts are suspect or could not be screened.",
+    )
+    def clear(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        self._each(request, chosen, answers, "Verdicts accepted", by_maintainer.clear)
+
+    @reasoned_action(
+        "Score on a corrected release",
+        "rescore",
+        "Each stored file is validated on that release, which adds a result and changes none.",
+        RescoringForm,
+    )
+    def rescore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        rescore = partial(by_maintainer.rescore, release=answers["release"])
+        self._each(request, chosen, answers, f"Queued for {answers['release']}", rescore)
+
+    @reasoned_action(
+        "Mark verified",
+        "verify",
+        "This tells readers that you have reviewed the evidence and the harness.",
+    )
+    def verify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        self._each(request, chosen, answers, "Marked verified", by_maintainer.verify)
+
+    @reasoned_action("Take back the verified mark", "verify", "It will show as validated.")
+    def unverify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        unverify = partial(by_maintainer.verify, verified=False)
+        self._each(request, chosen, answers, "No longer verified", unverify)
+
+    @reasoned_action("Publish after review", "publish", "Its row goes on the board.")
+    def publish(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        done = self._each(request, chosen, answers, "Published", by_maintainer.publish)
+        _warn_if_not_listed(request, done)
+
+    @reasoned_action(
+        "Remove",
+        "remove",
+        "Its row leaves the board. The archive is kept, so it can be restored.",
+        RemovalForm,
+    )
+    def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        self._each(request, chosen, answers, "Removed", by_maintainer.remove)
+
+    @reasoned_action("Restore", "remove", "It returns to where it was before its removal.")
+    def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
+        done = self._each(request, chosen, answers, "Restored", by_maintainer.restore)
+        _warn_if_not_listed(request, done)
+
+    @reasoned_action(
+        "Replace a lost receipt", "reissue", "The old link stops working. Be sure of who is asking."
+    )
+    def reissue(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
+        replace = partial(by_maintainer.replace_receipt, occasion=answers.get("occasion", ""))
+        paths = self._each(request, chosen, answers, "Receipt replaced", replace)
+        advice = "They are not stored, so copy them now. Send each to its submitter."
+        return self._links(request, "New receipts", advice, paths)
+
+    @reasoned_action(
+        "Get a download link", "download", "Archives are private, so each download is logged."
+    )
+    def download(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
+        get_link = by_maintainer.get_download_link
+        urls = self._each(request, chosen, answers, "Download link made", get_link)
+        return self._links(request, "Download links", "They work for five minutes.", urls)
+
+    def _links(
+        self, request: HttpRequest, title: str, advice: str, links: list[tuple[Submission, str]]
+    ) -> HttpResponse:
+        links = [(submission, request.build_absolute_uri(link)) for submission, link in links]
+        return self.page(request, "submissions/admin/links.html", title, advice=advice, links=links)
+
+
+def _warn_if_not_listed(request: HttpRequest, done: list[tuple[Submission, None]]) -> None:
+    for submission in Submission.objects.filter(pk__in=[each.pk for each, _ in done]):
+        if sentence := where_it_stands(submission):
+            messages.warning(request, f"{submission}: {sentence}")
+
+
+def _evident_reason(submission: Submission) -> str:
+    """A re-run is one click away, so its reason may be left to the state that it was in."""
+    if submission.status == State.FAILED:
+        return f"Its last attempt failed. {submission.history[-1].cause}"
+    current = validator_version(submission.release.spec)
+    if submission.history and submission.history[-1].validator not in ("", current):
+        return "It was judged by another validator version."
+    return "None was given."
