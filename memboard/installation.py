@@ -15,6 +15,7 @@ from leaderboard.imports.twins import find_twins
 from leaderboard.releases.indexing import recompile_outdated
 from leaderboard.releases.installing import install_demo
 from leaderboard.runs.saving import regroup
+from submissions.judging.identity import register_judges, unused_prompt_files
 from submissions.uploads.stores import part_store
 from validation.registry import BENCHMARKS
 
@@ -48,6 +49,9 @@ def prepare_database() -> None:
 def prepare() -> None:
     prepare_database()
     recompile_outdated()
+    register_judges()
+    for name in unused_prompt_files():
+        log.warning("MEMBOARD_JUDGE_PROMPTS: %s is named after no judged benchmark.", name)
     with board_locked():
         regroup()  # a new version may assign cohorts differently
     for twins in find_twins():

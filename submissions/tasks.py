@@ -1,15 +1,20 @@
-"""The worker's side of Celery: its tasks, and a heartbeat."""
+"""The workers' side of Celery: their tasks, and a heartbeat."""
 
 import logging
+from collections.abc import Callable
 from threading import Thread
+from typing import Any
 
 from celery import shared_task, signals
 from django.conf import settings
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
-from submissions.models import Heartbeat
-from submissions.queue import broker
+from submissions.judging import turns
+from submissions.judging.identity import register_judges
+from submissions.judging.worker import work_off_judgings
+from submissions.models import Heartbeat, JudgeHeartbeat
+from submissions.queue import broker, health
 from submissions.queue.worker import stopping, work_off_queue, worker_name
 
 log = logging.getLogger(__name__)
@@ -18,12 +23,28 @@ log = logging.getLogger(__name__)
 @shared_task(name=broker.TASK)
 def work() -> None:
     """Carries no argument, so a message delivered twice, late or elsewhere does no harm."""
+    _in_turn(work_off_queue, _wake_judge)
+
+
+@shared_task(name=broker.JUDGE_TASK)
+def judge() -> None:
+    """As `work`, on the judge's own queue."""
+    _in_turn(work_off_judgings)
+
+
+def _in_turn(*jobs: Callable[[], None]) -> None:
     try:
-        work_off_queue()
+        for job in jobs:
+            job()
     except Error as error:
         log.warning("The database is unavailable; the sweep will wake a worker again: %s", error)
     finally:
         connection.close()
+
+
+def _wake_judge() -> None:
+    if settings.JUDGE and health.judges_alive():
+        broker.wake_judge()
 
 
 @shared_task(name=broker.CALL)
@@ -35,9 +56,13 @@ def answer_call(row: str) -> None:
 
 
 @signals.worker_ready.connect
-def start_heartbeat(**kwargs: object) -> None:
-    Thread(target=_beat, daemon=True).start()
-    broker.wake_worker()
+def start_heartbeat(**kwargs: Any) -> None:
+    consumer = kwargs.get("sender")
+    if consumer and broker.JUDGE_QUEUE in consumer.app.amqp.queues.consume_from:
+        Thread(target=_start_judging, daemon=True).start()
+    else:
+        Thread(target=_beat, args=[Heartbeat], daemon=True).start()
+        broker.wake_worker()
 
 
 @signals.worker_shutting_down.connect
@@ -45,11 +70,26 @@ def hand_back_work(**kwargs: object) -> None:
     stopping.set()
 
 
-def _beat() -> None:
+def _start_judging() -> None:
+    """Its settings may have changed with no `memboard setup` in between."""
+    while not stopping.is_set():
+        try:
+            close_old_connections()
+            register_judges()
+            turns.end_waits()
+        except Error as error:
+            log.warning("The judge waits for the database: %s", error)
+            stopping.wait(settings.SWEEP_SECONDS)
+        else:
+            broker.wake_judge()
+            _beat(JudgeHeartbeat)
+
+
+def _beat(table: type[Heartbeat | JudgeHeartbeat]) -> None:
     while True:
         try:
             close_old_connections()
-            Heartbeat(worker=worker_name(), at=timezone.now()).save()
+            table(worker=worker_name(), at=timezone.now()).save()
         except Error as error:
             log.warning("The heartbeat was not recorded: %s", error)
         if stopping.wait(settings.SWEEP_SECONDS):

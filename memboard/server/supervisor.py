@@ -7,9 +7,10 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
-from threading import Event
+from threading import Event, Thread
 
 from django.db import connection
 
@@ -86,6 +87,25 @@ def serve(host: str, port: int) -> None:
             children.revive()
     finally:
         children.stop()
+
+
+@contextmanager
+def running_beside(name: str, arguments: list[str], stop: Event) -> Iterator[None]:
+    """Keeps another command running until `stop` is set, which the end of the block does too."""
+    children = Children({name: arguments}, {**os.environ, SUPERVISOR: str(os.getpid())})
+
+    def keep() -> None:
+        while not stop.wait(1):
+            children.revive()
+        children.stop()
+
+    keeper = Thread(target=keep)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        keeper.join()
 
 
 def end_with_supervisor() -> None:

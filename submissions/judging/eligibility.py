@@ -20,10 +20,12 @@ def to_be_judged() -> QuerySet[Attempt]:
     later = verdicts.filter(
         submission=OuterRef("submission"), on_release=OuterRef("on_release"), pk__gt=OuterRef("pk")
     )
-    has_result = Exists(Result.objects.filter(scored_run=OuterRef("submission__submitted_run")))
-    has_answers_alone = ~Q(submission__submitted_run__content_sha256="")
+    results = Result.objects.filter(scored_run=OuterRef("submission__submitted_run"), judge="")
+    has_result = Exists(results.filter(release=OuterRef("on_release")))
+    has_answers_alone = Q(corrected_release=None, submission__submitted_run__content_sha256__gt="")
     return verdicts.filter(
         ~Exists(later),
+        ~Exists(results.filter(is_flagged=True)),
         has_result | has_answers_alone,
         state=State.ACCEPTED,
         submission__upload=Upload.STORED,
@@ -31,6 +33,7 @@ def to_be_judged() -> QuerySet[Attempt]:
         submission__submitted_run__origin=Origin.UPLOADED,
         submission__submitted_run__visibility=Visibility.PUBLIC,
         submission__submitted_run__duplicate_of=None,
+        submission__submitted_run__copy_of=None,
         submission__submitted_run__is_sample=False,
     )
 

@@ -14,6 +14,8 @@ from django.utils import timezone
 from leaderboard.models import Visibility
 from submissions import mails
 from submissions.actions.editing import SYSTEM, locked
+from submissions.judging.eligibility import to_be_judged
+from submissions.judging.sweeping import forget_judged, requeue_judgings
 from submissions.models import OPEN_STATES, Blame, Heartbeat, Part, State, Submission, Upload
 from submissions.queue import attempts, broker, health
 from submissions.uploads import budget, joining, protocol
@@ -46,7 +48,8 @@ def purge_archives() -> None:
     unscored = Q(submitted_run__results=None, submitted_run__visibility=Visibility.PUBLIC)
     withdrawn = Q(submitted_run__visibility=Visibility.WITHDRAWN)
     had_its_turn = ~Q(latest_state=State.FAILED) | Q(latest_blame=Blame.LIMIT)
-    unneeded = (unscored & had_its_turn) | withdrawn
+    awaits_the_judge = Q(pk__in=to_be_judged().values("submission"))
+    unneeded = (unscored & had_its_turn & ~awaits_the_judge) | withdrawn
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     overdue = idle.filter(unneeded, active_at__lt=cutoff)
     for key in set(overdue.values_list("pk", flat=True)):
@@ -77,6 +80,7 @@ CHORES = (
     free_storage,
     mails.send_due,
     forget,
+    forget_judged,
     budget.measure_uploads,
     joining.join_waiting,
 )
@@ -85,7 +89,7 @@ CHORES = (
 def run_forever() -> None:
     """Chores have a thread of their own, so that no slow store or mail server delays a retry."""
     Thread(target=_repeat, args=CHORES, daemon=True).start()
-    _repeat(requeue)
+    _repeat(requeue, requeue_judgings)
 
 
 def _repeat(*jobs: Callable[[], None]) -> None:

@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from memboard.doctor import services, visit
 from memboard.doctor.diagnosis import diagnose
+from memboard.doctor.judge import try_site_judge
 from memboard.management.base import OperatorCommand
 from validation.text import counted
 
@@ -20,6 +21,8 @@ class Command(OperatorCommand):
             "upload": lambda: visit.try_upload(site),
             "mail": lambda: services.try_mail(mail_to),
         }
+        if settings.JUDGE:
+            trials["judge"] = try_site_judge
         broken = 0
         for part, trial in trials.items():
             diagnosis = diagnose(part, trial)

@@ -1,14 +1,17 @@
+from contextlib import nullcontext
+
 from django.conf import settings
 
-from memboard.celery import app
+from memboard.celery import run_worker
 from memboard.management.base import OperatorCommand
-from memboard.server.supervisor import end_with_supervisor
+from memboard.server.supervisor import end_with_supervisor, running_beside
+from submissions.queue.worker import stopping
 
 
 class Command(OperatorCommand):
     def handle(self, **options: object) -> None:
         end_with_supervisor()
-        # Threads suffice, since each validation has a process of its own.
-        pool = ["--pool=threads", f"--concurrency={settings.WORKER_CONCURRENCY}"]
-        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-        app.start(["--quiet", "worker", "--loglevel=WARNING", *pool, *alone])
+        # The judge has a process of its own, so that it never takes a validation's slot.
+        is_judging = settings.JUDGE and settings.JUDGE["concurrency"]
+        with running_beside("judge", ["work"], stopping) if is_judging else nullcontext():
+            run_worker(settings.CELERY_TASK_DEFAULT_QUEUE, settings.WORKER_CONCURRENCY)

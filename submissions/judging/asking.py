@@ -1,0 +1,177 @@
+"""Asking the judge many things at once, and asking again where no verdict came."""
+
+import random
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
+from typing import Protocol
+
+from django.conf import settings
+
+from submissions.judging.prompting import Messages
+from submissions.judging.provider import Outcome, Provider, Reply, scrubbed
+from submissions.judging.replies import without_thinking
+
+TRIES = 3  # for a case whose replies are no verdict
+OUTAGE_TRIES = 5
+FIRST_PAUSE = 0.5  # in seconds. It doubles with each try
+LONGEST_PAUSE = 60  # a longer one is not worth holding a worker for
+MOST_UNJUDGED = 20  # so that a judge that gives no verdicts does not spend a run's worth of calls
+LAST_REPLIES_SECONDS = 4  # how long a worker that must end waits for the calls in flight
+TICK = 0.1
+
+
+@dataclass(frozen=True)
+class Ask:
+    key: str
+    messages: Messages
+    read: Callable[[str], bool | None]  # from a reply's text to its verdict
+
+
+@dataclass
+class Batch:
+    """The replies that have come since the last batch."""
+
+    verdicts: dict[str, bool] = field(default_factory=dict)
+    unbilled: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Ledger(Protocol):
+    def settle(self, batch: Batch, wanted: int) -> int:
+        """Stores the batch. Gives how many of the wanted calls may be made, and counts them."""
+
+
+@dataclass
+class Answers:
+    verdicts: dict[str, bool] = field(default_factory=dict)
+    unjudged: dict[str, Reply] = field(default_factory=dict)  # each case's last reply
+    trouble: Reply | None = None  # the outage or refusal that left some cases unasked
+
+    @property
+    def gave_up(self) -> bool:
+        return len(self.unjudged) >= MOST_UNJUDGED
+
+
+@dataclass
+class _Call:
+    ask: Ask
+    tries: int = 0
+    outages: int = 0
+    replies_before_outage: int = 0
+    due: float = 0
+
+
+class Asking:
+    """Only the caller's thread uses the ledger. A call's place stays taken until its verdict is
+    stored, so a killed process loses no more verdicts than it has places.
+    """
+
+    def __init__(self, provider: Provider, ledger: Ledger, must_end: Event | None = None) -> None:
+        self._provider = provider
+        self._ledger = ledger
+        self._must_end = must_end or Event()
+        self._places = max(1, settings.JUDGE["concurrency"])
+        self._waiting: deque[_Call] = deque()
+        # A call that pauses keeps its place, so a rate limit slows all of the work down.
+        self._pausing: list[_Call] = []
+        self._in_flight = 0
+        self._arrived: SimpleQueue[tuple[_Call, Reply]] = SimpleQueue()
+        self._replies = 0  # that showed the server to be up
+        self._is_halted = False
+        self._answers = Answers()
+
+    def ask_all(self, asks: list[Ask]) -> Answers:
+        """Ends early if the ledger allows no more calls, or the provider takes none."""
+        self._waiting.extend(_Call(ask) for ask in asks)
+        batch = Batch()
+        while not self._must_end.is_set():
+            wanted = self._wanted()
+            granted = self._ledger.settle(batch, wanted) if wanted or batch != Batch() else 0
+            for _ in range(granted):
+                self._send(self._waiting.popleft())
+            may_go_on = self._pausing and not self._is_halted and granted == wanted
+            if not self._in_flight and not may_go_on:
+                return self._answers
+            batch = self._collect()
+        self._ledger.settle(batch, 0)
+        deadline = time.monotonic() + LAST_REPLIES_SECONDS
+        while self._in_flight and time.monotonic() < deadline:
+            self._ledger.settle(self._collect(), 0)
+        return self._answers
+
+    def _wanted(self) -> int:
+        if self._is_halted:
+            return 0
+        now = time.monotonic()
+        self._waiting.extendleft(call for call in self._pausing if call.due <= now)
+        self._pausing = [call for call in self._pausing if call.due > now]
+        return min(len(self._waiting), self._places - self._in_flight - len(self._pausing))
+
+    def _send(self, call: _Call) -> None:
+        self._in_flight += 1
+        # Not a pool, whose threads would keep an ending process waiting for a slow server.
+        Thread(target=self._call, args=[call], daemon=True).start()
+
+    def _call(self, call: _Call) -> None:
+        try:
+            reply = self._provider.ask(call.ask.messages)
+        except Exception as error:  # or its place would stay taken for ever
+            reply = Reply(Outcome.OUTAGE, detail=scrubbed(repr(error)))
+        self._arrived.put((call, reply))
+
+    def _collect(self) -> Batch:
+        batch = Batch()
+        try:
+            self._take(*self._arrived.get(timeout=TICK), batch)
+            while True:
+                self._take(*self._arrived.get_nowait(), batch)
+        except Empty:
+            return batch
+
+    def _take(self, call: _Call, reply: Reply, batch: Batch) -> None:
+        self._in_flight -= 1
+        batch.input_tokens += reply.input_tokens
+        batch.output_tokens += reply.output_tokens
+        if not reply.is_billed:
+            batch.unbilled += 1
+        if reply.outcome in (Outcome.OUTAGE, Outcome.REFUSAL):
+            self._ride_out(call, reply)
+            return
+        self._replies += 1
+        if reply.outcome == Outcome.NO_VERDICT:
+            self._try_again(call, reply)
+        elif (verdict := call.ask.read(without_thinking(reply.text))) is None:
+            self._try_again(call, replace(reply, reason="the reply could not be read"))
+        else:
+            batch.verdicts[call.ask.key] = verdict
+            self._answers.verdicts[call.ask.key] = verdict
+
+    def _try_again(self, call: _Call, reply: Reply) -> None:
+        call.tries += 1
+        if call.tries < TRIES:
+            self._waiting.appendleft(call)
+            return
+        detail = reply.detail or f"The reply was: {scrubbed(reply.text, 200)}"
+        self._answers.unjudged[call.ask.key] = replace(reply, detail=detail)
+        if self._answers.gave_up:
+            self._is_halted = True
+
+    def _ride_out(self, call: _Call, reply: Reply) -> None:
+        if not call.outages:
+            call.replies_before_outage = self._replies
+        pause = reply.retry_after or FIRST_PAUSE * 2**call.outages
+        call.outages += 1
+        will_last = reply.outcome == Outcome.REFUSAL or pause > LONGEST_PAUSE
+        if call.outages < OUTAGE_TRIES and not will_last:
+            call.due = time.monotonic() + pause * random.uniform(1, 1.25)
+            self._pausing.append(call)
+            return
+        self._answers.trouble = reply
+        # If others were answered meanwhile, this case alone is put off.
+        if will_last or self._replies == call.replies_before_outage:
+            self._is_halted = True

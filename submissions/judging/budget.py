@@ -1,0 +1,79 @@
+"""The daily budget of calls, which every process counts in the database. Days are in UTC.
+
+A submitter may go on while they have used fewer calls than are left, so there is always as much
+for those who come later. In the day's last hour, what is left goes to whoever is waiting.
+"""
+
+from datetime import date, datetime, timedelta
+
+from django.conf import settings
+from django.db.models import F, Q, Sum
+from django.db.models.functions import Greatest
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from submissions.judging.asking import Batch
+from submissions.models import JudgeUsage, Submission
+from submissions.queue.locks import JUDGE_BUDGET_LOCK, lock_until_commit
+
+OPERATOR = "operator"  # who spends the calls of `memboard judge test`, and is held to no share
+LAST_HOUR = 23
+
+
+def submitter_of(submission: Submission) -> str:
+    """A keyed hash of its address. Runs whose address has been erased count as one submitter's."""
+    return salted_hmac("judge budget", submission.address, algorithm="sha256").hexdigest()[:32]
+
+
+def spent_by_submitter(day: date) -> dict[str, int]:
+    rows = JudgeUsage.objects.filter(day=day).values_list("submitter")
+    return dict(rows.annotate(Sum("calls")))
+
+
+def allowance(submitter: str, now: datetime) -> int:
+    spent = JudgeUsage.objects.filter(day=now.date()).aggregate(
+        by_all=Sum("calls", default=0), own=Sum("calls", filter=Q(submitter=submitter), default=0)
+    )
+    left = settings.JUDGE["daily_calls"] - spent["by_all"]
+    if now.hour == LAST_HOUR or submitter == OPERATOR:
+        return max(0, left)
+    return max(0, (left - spent["own"] + 1) // 2)  # each call narrows that gap by two
+
+
+def next_allowance(submitter: str, now: datetime) -> datetime:
+    """The time from which the submitter may make a call."""
+    last_hour = now.replace(hour=LAST_HOUR, minute=0, second=0, microsecond=0)
+    for moment in (now, max(now, last_hour)):
+        if allowance(submitter, moment):
+            return moment
+    return last_hour + timedelta(hours=1)
+
+
+def spend(submitter: str, batch: Batch, wanted: int, now: datetime) -> int:
+    """Inside a transaction. Gives how many calls may be made, and counts them beforehand.
+
+    Calls that the provider turned away unbilled are given back, so an outage spends nothing.
+    """
+    lock_until_commit(JUDGE_BUDGET_LOCK)
+    granted = min(wanted, allowance(submitter, now)) if wanted else 0
+    own = JudgeUsage.objects.filter(day=now.date(), submitter=submitter)
+    changes = counting(batch, granted)
+    if not own.update(**changes):
+        JudgeUsage.objects.create(day=now.date(), submitter=submitter)
+        own.update(**changes)
+    return granted
+
+
+def counting(batch: Batch, granted: int) -> dict[str, object]:
+    """For an update of a row that counts calls and tokens."""
+    return {
+        # A call that is given back after midnight was counted on the day before.
+        "calls": Greatest(F("calls") + (granted - batch.unbilled), 0),
+        "input_tokens": F("input_tokens") + batch.input_tokens,
+        "output_tokens": F("output_tokens") + batch.output_tokens,
+    }
+
+
+def forget_submitters() -> None:
+    past = JudgeUsage.objects.filter(day__lt=timezone.now().date())
+    past.exclude(submitter="").update(submitter="")

@@ -1,0 +1,76 @@
+"""Keeping the judges' public rows in step with the settings."""
+
+import hashlib
+import json
+import logging
+
+from django.conf import settings
+
+from leaderboard.board.lock import changing_board
+from leaderboard.models import Judge
+from leaderboard.site import known_benchmarks
+from submissions.judging.prompting import prompts_for
+from validation.benchmark import Benchmark
+
+log = logging.getLogger(__name__)
+
+
+def judge_for(benchmark: Benchmark) -> Judge:
+    """As this process's settings describe it, unsaved. Its address and key are no part of it."""
+    model = settings.JUDGE["model"]
+    parameters = settings.JUDGE["parameters"]
+    prompts = prompts_for(benchmark)
+    identity = json.dumps([benchmark.key, model, prompts, parameters], sort_keys=True)
+    return Judge(
+        id=hashlib.sha256(identity.encode()).hexdigest()[:16],
+        benchmark=benchmark.key,
+        model=model,
+        prompts=prompts,
+        parameters=parameters,
+    )
+
+
+def configured_judges() -> list[Judge]:
+    if not settings.JUDGE:
+        return []
+    return [judge_for(each) for each in known_benchmarks().values() if each.site_judging]
+
+
+def register_judges() -> None:
+    """Makes the judges of the settings the current ones, and no others."""
+    judges = configured_judges()
+    ids = {judge.pk for judge in judges}
+    current = Judge.objects.filter(is_current=True)
+    if set(current.values_list("pk", flat=True)) != ids:
+        with changing_board():
+            current.exclude(pk__in=ids).update(is_current=False)
+            _make_current(judges)
+
+
+def register_missing_judges() -> None:
+    """For a benchmark that was declared since. It replaces no judge, so any process may call it."""
+    covered = set(Judge.objects.filter(is_current=True).values_list("benchmark", flat=True))
+    if missing := [judge for judge in configured_judges() if judge.benchmark not in covered]:
+        with changing_board():
+            _make_current(missing)
+
+
+def _make_current(judges: list[Judge]) -> None:
+    Judge.objects.bulk_create(judges, ignore_conflicts=True)
+    Judge.objects.filter(pk__in=[judge.pk for judge in judges]).update(is_current=True)
+
+
+def record_parameters(judge: Judge, parameters: dict[str, object]) -> None:
+    """The public sees the parameters that the provider took. The judge keeps its id."""
+    if parameters != judge.parameters:
+        log.info("The judge's provider takes the parameters %s", json.dumps(parameters))
+        judge.parameters = parameters
+        with changing_board():
+            judge.save(update_fields=["parameters"])
+
+
+def unused_prompt_files() -> list[str]:
+    """Those that are named after no benchmark whose answers are judged."""
+    keys = {key for key, each in known_benchmarks().items() if each.site_judging == "answers"}
+    names = settings.JUDGE.get("prompts", {})
+    return [f"{name}.txt" for name in sorted(names) if name.partition(".")[0] not in keys]

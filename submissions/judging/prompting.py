@@ -1,0 +1,65 @@
+"""From a case to the messages that the judge is sent."""
+
+import hashlib
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from validation.benchmark import Benchmark
+from validation.report import JudgeCase
+
+Messages = list[dict[str, str]]
+Prompts = dict[str, str]  # by the kind of question. The one under "" is for every other kind
+
+FOLDER = Path(__file__).with_name("prompts")
+DEFAULT = "default"
+PLACEHOLDER = re.compile(r"\{(question|gold|answer|fence)\}")
+HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # JSON can hold one, and UTF-8 cannot
+
+
+def prompts_for(benchmark: Benchmark) -> Prompts:
+    """An operator's main prompt replaces all of ours, so that two sets of rules are not mixed."""
+    if benchmark.site_judging != "answers":
+        return {}
+    supplied = _of_benchmark(settings.JUDGE["prompts"], benchmark.key)
+    if "" in supplied:
+        return supplied
+    return {"": _built_in()[DEFAULT]} | _of_benchmark(_built_in(), benchmark.key) | supplied
+
+
+@cache
+def _built_in() -> dict[str, str]:
+    return {file.stem: file.read_text("utf-8") for file in FOLDER.glob("*.txt")}
+
+
+def _of_benchmark(texts: dict[str, str], key: str) -> Prompts:
+    """A text's name is BENCHMARK or BENCHMARK.KIND."""
+    prompts = {}
+    for name, text in sorted(texts.items()):
+        benchmark, _, kind = name.partition(".")
+        if benchmark == key:
+            prompts[kind] = text
+    return prompts
+
+
+def digest_of(case: JudgeCase) -> str:
+    """The same wherever the same thing is asked, whatever the run, release or judge."""
+    asked = [case.kind, case.question, case.gold, case.answer, case.messages]
+    return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
+
+
+def messages_for(case: JudgeCase, prompts: Prompts) -> Messages:
+    messages = case.messages or [{"role": "user", "content": _filled(case, prompts)}]
+    return [{**each, "content": HALF_A_PAIR.sub("\ufffd", each["content"])} for each in messages]
+
+
+def _filled(case: JudgeCase, prompts: Prompts) -> str:
+    """In one pass, so that a placeholder inside one of the texts stays text."""
+    # To close the fence, an answer would have to hold 96 bits of its own hash.
+    fence = digest_of(case)[:24]
+    texts = {"question": case.question, "gold": case.gold, "answer": case.answer, "fence": fence}
+    template = prompts.get(case.kind, prompts[""])
+    return PLACEHOLDER.sub(lambda match: texts[match[1]], template)

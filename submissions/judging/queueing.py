@@ -1,0 +1,130 @@
+"""Putting runs in the judge's queue: by itself where none was judged, or at a maintainer's word."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+
+from leaderboard.models import Judge
+from submissions.judging.budget import submitter_of
+from submissions.judging.eligibility import to_be_judged
+from submissions.judging.sampling import FEWEST_CREDITED, OTHERS
+from submissions.models import Attempt, JudgeVerdict, Judging, JudgingState, Submission
+from submissions.queue import broker
+
+ENDED = (JudgingState.DONE, JudgingState.FAILED)
+KEYS_IN_A_QUERY = 900
+
+
+@dataclass(frozen=True)
+class Estimate:
+    runs: int
+    calls: int  # less the verdicts that are stored, and with no retry
+    stored: int
+    is_exact: bool  # it is not where some run's answers have never been read
+
+
+def _with_judge() -> QuerySet[Attempt]:
+    """Adds `judge_id`, of the benchmark's current judge."""
+    judges = Judge.objects.filter(
+        is_current=True, benchmark=OuterRef("submission__release__benchmark")
+    )
+    attempts = to_be_judged().annotate(judge_id=Subquery(judges.values("pk")[:1]))
+    attempts = attempts.filter(judge_id__isnull=False)
+    return attempts.select_related("submission__release").defer("report").order_by("pk")
+
+
+def _its_judgings() -> QuerySet[Judging]:
+    return Judging.objects.filter(submission=OuterRef("submission"), release=OuterRef("on_release"))
+
+
+def queue_new() -> None:
+    """Queues the runs that no judge has judged, and those that were validated again since."""
+    current = _its_judgings().filter(judge=OuterRef("judge_id"))
+    never_judged = ~Exists(current) & ~Exists(_its_judgings().exclude(judged_at=None))
+    outdated = Exists(current.filter(state__in=ENDED, attempt__lt=OuterRef("pk")))
+    for attempt in _with_judge().filter(never_judged | outdated):
+        _queue(attempt, Q(state__in=ENDED, attempt__lt=attempt.pk))
+
+
+def rejudge(submissions: Iterable[Submission] | None = None) -> list[Submission]:
+    """Queues these runs, or all, for the current judge. Gives those that it can judge."""
+    queued = {}
+    for attempt in _chosen(submissions):
+        _queue(attempt, ~Q(state=JudgingState.RUNNING))
+        queued[attempt.submission_id] = attempt.submission
+    transaction.on_commit(broker.wake_judge)
+    return list(queued.values())
+
+
+def _chosen(submissions: Iterable[Submission] | None) -> list[Attempt]:
+    if not settings.JUDGE:
+        return []
+    if submissions is None:
+        return list(_with_judge())
+    keys = {submission.pk for submission in submissions}
+    return [attempt for attempt in _with_judge() if attempt.submission_id in keys]
+
+
+def _queue(attempt: Any, again_if: Q) -> None:
+    """The attempt is one of `_with_judge`."""
+    afresh = {"attempt": attempt, "submitter": submitter_of(attempt.submission)}
+    judging, is_new = Judging.objects.get_or_create(
+        submission=attempt.submission,
+        release=attempt.release,
+        judge_id=attempt.judge_id,
+        defaults=afresh,
+    )
+    if not is_new:
+        Judging.objects.filter(again_if, pk=judging.pk).update(
+            state=JudgingState.QUEUED,
+            due_at=timezone.now(),
+            waits_for="",
+            stalls=0,
+            failures=0,
+            cause="",
+            detail="",
+            **afresh,
+        )
+
+
+def estimate(submissions: Iterable[Submission] | None = None) -> Estimate:
+    """What `rejudge` would cost. A case that several runs share is asked once."""
+    attempts: list[Any] = _chosen(submissions)
+    digests: dict[str, set[str]] = {}
+    unread = []
+    for attempt in attempts:
+        read = attempt.submission.judgings.filter(release=attempt.release)
+        latest = read.filter(digests__isnull=False).order_by("-attempt", "-pk")
+        known = latest.values_list("digests", flat=True).first()
+        if known is None:
+            unread.append(attempt)
+        else:
+            digests.setdefault(attempt.judge_id, set()).update(known)
+    stored = sum(len(stored_verdicts(judge, keys)) for judge, keys in digests.items())
+    calls = sum(map(len, digests.values())) - stored + sum(map(_likely_cases, unread))
+    runs = len({attempt.submission_id for attempt in attempts})
+    return Estimate(runs, calls, stored, is_exact=not unread)
+
+
+def _likely_cases(attempt: Attempt) -> int:
+    release = attempt.release
+    summary = (attempt.report or {}).get("summary") or {}
+    items = summary.get("items") or release.questions.count()
+    if release.spec.site_judging == "sample":
+        return min(items, FEWEST_CREDITED + OTHERS)
+    return items * max(1, len(summary.get("pass_scores", ())))
+
+
+def stored_verdicts(judge_id: str, digests: Iterable[str]) -> dict[str, bool]:
+    keys = list(digests)
+    verdicts: dict[str, bool] = {}
+    for start in range(0, len(keys), KEYS_IN_A_QUERY):
+        some = keys[start : start + KEYS_IN_A_QUERY]
+        rows = JudgeVerdict.objects.filter(judge=judge_id, digest__in=some)
+        verdicts.update(rows.values_list("digest", "accepted"))
+    return verdicts

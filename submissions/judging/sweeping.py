@@ -1,0 +1,35 @@
+"""The judge's part of the sweep."""
+
+from django.conf import settings
+from django.utils import timezone
+
+from submissions.judging import budget, turns
+from submissions.judging.eligibility import wanted_judgings
+from submissions.judging.identity import register_missing_judges
+from submissions.judging.queueing import queue_new
+from submissions.models import JudgeHeartbeat, Judging, JudgingState
+from submissions.queue import broker, health
+from submissions.uploads.quotas import QUOTA_PERIOD
+
+
+def requeue_judgings() -> None:
+    if not settings.JUDGE:
+        return
+    register_missing_judges()
+    turns.fail_abandoned()
+    queue_new()
+    # A worker that starts later wakes itself, and a busy one looks again when it is done.
+    busy = Judging.objects.filter(state=JudgingState.RUNNING).count()
+    if health.judges_alive() > busy and turns.due().exists():
+        broker.wake_judge()
+
+
+def forget_judged() -> None:
+    """What is derived from an address goes once no share of the budget depends on it."""
+    if not settings.JUDGE:
+        return
+    budget.forget_submitters()
+    old = timezone.now() - QUOTA_PERIOD
+    JudgeHeartbeat.objects.filter(at__lt=old).delete()
+    stopped = Judging.objects.filter(state=JudgingState.QUEUED, created_at__lt=old)
+    stopped.exclude(submitter="").exclude(pk__in=wanted_judgings()).update(submitter="")

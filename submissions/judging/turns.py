@@ -1,0 +1,153 @@
+"""A judging's life: claimed under a lease for one turn, then put back, done or failed."""
+
+import logging
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from submissions.judging import budget
+from submissions.judging.eligibility import to_be_judged, wanted_judgings
+from submissions.judging.identity import configured_judges
+from submissions.judging.provider import Outcome, Reply
+from submissions.models import Judging, JudgingState, Wait
+from submissions.queue.attempts import BACK_OFF, Failure
+
+LONGEST_WAIT = 900  # in seconds, between two tries at a provider
+MOST_STALLS = 100  # which take about a day
+log = logging.getLogger(__name__)
+
+
+def due() -> QuerySet[Judging]:
+    return wanted_judgings().filter(state=JudgingState.QUEUED, due_at__lte=timezone.now())
+
+
+def leased(judging: Judging) -> QuerySet[Judging]:
+    return Judging.objects.filter(
+        pk=judging.pk, turn=judging.turn, state=JudgingState.RUNNING, lease_until__gt=timezone.now()
+    )
+
+
+def _lease_end() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def claim(worker: str) -> Judging | None:
+    """The oldest judging of the submitter who has spent least today, now leased to this worker."""
+    # A worker with other settings would give its verdicts under this judge's name.
+    ours = due().filter(judge__in=[judge.pk for judge in configured_judges()])
+    spent = budget.spent_by_submitter(timezone.now().date())
+    waiting = list(ours.select_related("submission", "release", "judge").defer("digests"))
+    waiting.sort(key=lambda judging: (spent.get(judging.submitter, 0), judging.pk))
+    for judging in waiting:
+        if _take(judging, worker):
+            log.info("%s claimed by %s", named(judging), worker)
+            return judging
+    return None
+
+
+def _take(judging: Judging, worker: str) -> bool:
+    """One conditional UPDATE, so that of two racing workers only one gets the turn."""
+    latest = to_be_judged().filter(submission=judging.submission_id, on_release=judging.release_id)
+    unclaimed = Judging.objects.filter(pk=judging.pk, turn=judging.turn, state=JudgingState.QUEUED)
+    judging.turn += 1
+    taken = unclaimed.update(
+        state=JudgingState.RUNNING,
+        turn=judging.turn,
+        attempt=latest.values_list("pk", flat=True).first() or F("attempt"),
+        worker=worker,
+        lease_until=_lease_end(),
+        waits_for="",
+    )
+    return bool(taken)
+
+
+def renew(judging: Judging) -> bool:
+    """Whether the lease was still held."""
+    return bool(leased(judging).update(lease_until=_lease_end()))
+
+
+def put_back(judging: Judging) -> None:
+    """For another turn, as soon as its submitter's share of the budget allows a call."""
+    now = timezone.now()
+    due_at = budget.next_allowance(judging.submitter, now)
+    waits_for = Wait.BUDGET if due_at > now else ""
+    leased(judging).update(state=JudgingState.QUEUED, due_at=due_at, waits_for=waits_for, detail="")
+
+
+def wait_for_provider(judging: Judging, trouble: Reply) -> None:
+    judging.refresh_from_db(fields=["stalls"])
+    if judging.stalls >= MOST_STALLS:
+        cause = "The site judge's provider has given no verdict for a day."
+        give_up(judging, cause, trouble.detail)
+        return
+    is_refusal = trouble.outcome == Outcome.REFUSAL
+    pause = LONGEST_WAIT if is_refusal else settings.RETRY_SECONDS * 2**judging.stalls
+    seconds = max(min(pause, LONGEST_WAIT), trouble.retry_after)
+    leased(judging).update(
+        state=JudgingState.QUEUED,
+        due_at=timezone.now() + timedelta(seconds=seconds),
+        waits_for=Wait.REFUSAL if is_refusal else Wait.OUTAGE,
+        stalls=judging.stalls + 1,
+        detail=trouble.detail,
+    )
+    log.warning("%s waits %.0f s for the provider: %s", named(judging), seconds, trouble.detail)
+
+
+def end_waits() -> None:
+    """For a worker that starts, since its settings may hold a new key or a larger budget."""
+    waiting = Judging.objects.filter(state=JudgingState.QUEUED).exclude(waits_for="")
+    waiting.update(due_at=timezone.now(), waits_for="")
+
+
+def finish(judging: Judging) -> bool:
+    """Whether the lease was still held. The caller records the result in the same transaction."""
+    done = leased(judging).update(
+        state=JudgingState.DONE, judged_at=timezone.now(), submitter="", cause="", detail=""
+    )
+    return bool(done)
+
+
+def give_up(judging: Judging, cause: str, detail: str) -> None:
+    """Where another try would cost as much and end the same way. It waits for a maintainer."""
+    _end(leased(judging), judging, cause, detail)
+
+
+def fail(judging: Judging, failure: Failure) -> None:
+    """For the lease's holder. It is retried as a failed attempt is."""
+    _fail(leased(judging), judging, failure)
+
+
+def fail_abandoned() -> None:
+    """Fails, and so retries, every turn whose lease has run out."""
+    lapsed = Judging.objects.filter(state=JudgingState.RUNNING, lease_until__lte=timezone.now())
+    for judging in lapsed.defer("digests"):
+        failure = Failure("The worker stopped answering.", f"Worker: {judging.worker}")
+        _fail(lapsed.filter(pk=judging.pk, turn=judging.turn), judging, failure)
+
+
+def _fail(own: QuerySet[Judging], judging: Judging, failure: Failure) -> None:
+    judging.refresh_from_db(fields=["failures"])
+    if failure.hit_limit or judging.failures >= settings.RETRIES:
+        _end(own, judging, f"The site judge could not finish. {failure.cause}", failure.detail)
+        return
+    pause = timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**judging.failures)
+    is_ours = own.update(
+        state=JudgingState.QUEUED,
+        due_at=timezone.now() + pause,
+        waits_for=Wait.RETRY,
+        failures=judging.failures + 1,
+        detail=f"{failure.cause} {failure.detail}",
+    )
+    if is_ours:
+        log.warning("%s will be retried: %s %s", named(judging), failure.cause, failure.detail)
+
+
+def _end(own: QuerySet[Judging], judging: Judging, cause: str, detail: str) -> None:
+    if own.update(state=JudgingState.FAILED, submitter="", cause=cause, detail=detail):
+        log.warning("%s failed: %s %s", named(judging), cause, detail)
+
+
+def named(judging: Judging) -> str:
+    return f"submission={judging.submission_id} judging={judging.pk}"
