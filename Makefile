@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run dev test lint install lock
+.PHONY: run dev test test-other-servers lint install lock
 
 run: .venv/run.done
 	@exec $(BIN)/memboard serve --port $(PORT)
@@ -11,8 +11,15 @@ run: .venv/run.done
 dev: export MEMBOARD_DEBUG = true
 dev: run
 
+# Three workers for two cores, since many tests only wait. tests/conftest.py groups and orders them.
+IN_PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest $(IN_PARALLEL)
+
+# On MinIO in another region, and through PgBouncer.
+test-other-servers: .venv/dev.done
+	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) tests/faults tests/memboard/test_doctor.py
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

@@ -1,3 +1,6 @@
+import os
+import sys
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -13,6 +16,50 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Hundreds of processes are started, and each would compile the whole project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+# Groups and folders, longest first, so that no worker is left with a long one at the end.
+LONGEST = (
+    "faults/production",
+    "faults/embedded",
+    "browser/test_submitting",
+    "submissions/test_on_postgresql",
+    "browser/",
+    "compatibility/",
+    "faults/",
+    "memboard/",
+    "validation/test_make_run",
+    "submissions/",
+)
+
+
+def group_of(item):
+    """A worker takes a whole file, or all the faults of one stack, which then share a portal."""
+    folder = item.path.parent.name
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    kind = parameters.get("shared_stack") or parameters.get("kind")
+    if folder == "faults" and kind in ("embedded", "production"):
+        return f"faults/{kind}"
+    return f"{folder}/{item.path.stem}"
+
+
+def place_of(item):
+    group = group_of(item)
+    places = (place for place, start in enumerate(LONGEST) if group.startswith(start))
+    return next(places, len(LONGEST)), group
+
+
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    yield
+    items.sort(key=place_of)
 
 
 @pytest.fixture(scope="session")

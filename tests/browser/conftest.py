@@ -1,12 +1,9 @@
-import random
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.runs import archive, with_ballast
+from tests.support.runs import large_archive
 from tests.support.services import program
 from tests.support.stack import stack_for
-from validation.limits import MIB
 
 QUIET = [
     "--disable-background-networking",
@@ -66,5 +63,5 @@ def stack(request, tmp_path_factory):
 def file(tmp_path, request):
     """Six parts."""
     path = tmp_path / "run.zip"
-    path.write_bytes(with_ballast(archive(), random.Random(request.node.name).randbytes(27 * MIB)))
+    path.write_bytes(large_archive(request.node.name, 27))
     return path

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.form import Signing, expect_accepted, fill_in, start
 from tests.support.questions import ANSWERS, LOCOMO
-from tests.support.runs import archive, with_comment
+from tests.support.runs import archive, own_archive
 from tests.support.stack import PASSWORD, Stack
 
 PHONE = {"width": 375, "height": 700}
@@ -28,7 +28,7 @@ def stack(tmp_path_factory):
 @pytest.fixture
 def small_file(tmp_path, request):
     path = tmp_path / "small.zip"
-    path.write_bytes(with_comment(archive(), request.node.name))
+    path.write_bytes(own_archive(request.node.name))
     return path
 
 

@@ -55,7 +55,7 @@ def test_filter_and_sort_work_without_javascript_and_keep_ranks(new_page, site):
     expect(page.locator(".cohort")).to_have_count(1)
     page.get_by_role("link", name="Cost").click()
     expect(page.locator("[aria-sort=ascending]")).to_have_text("Cost")
-    assert column(page, ".name a") == ["Built-in", "Mem0", "Hindsight", "Honcho", "Supermemory"]
+    assert column(page, ".name > a") == ["Built-in", "Mem0", "Hindsight", "Honcho", "Supermemory"]
     assert column(page, ".rank b") == ["4", "1", "3", "2", "5"]
     page.get_by_role("searchbox").fill("honcho")
     page.get_by_role("searchbox").press("Enter")

@@ -1,7 +1,6 @@
 """The form's upload to S3 in other browsers, and when the store or the site is at fault."""
 
 import hashlib
-import random
 import re
 
 import pytest
@@ -9,10 +8,9 @@ from playwright.sync_api import expect
 
 from tests.browser.test_submitting import Signing, expect_accepted, fill_in, start
 from tests.support.firefox import firefox
-from tests.support.runs import archive, with_ballast
+from tests.support.runs import large_archive
 from tests.support.services import OTHER_SERVERS, eventually
 from tests.support.wire import bad_wire
-from validation.limits import MIB
 
 pytestmark = pytest.mark.parametrize("stack", ["production"], indirect=True, scope="module")
 AS_IN_OLDER_BROWSERS = "delete AbortSignal.any; delete AbortSignal.timeout"
@@ -29,7 +27,7 @@ XMLHttpRequest.prototype.send = function (body) {
 def file(tmp_path, request):
     """Two parts."""
     path = tmp_path / "run.zip"
-    path.write_bytes(with_ballast(archive(), random.Random(request.node.name).randbytes(6 * MIB)))
+    path.write_bytes(large_archive(request.node.name, 6))
     return path
 
 
@@ -74,7 +72,7 @@ def test_permanent_faults_end_the_upload_and_are_named(browser, stack, file):
 
 def test_firefox_resumes_after_a_reload(stack, tmp_path):
     file = tmp_path / "run.zip"
-    file.write_bytes(with_ballast(archive(), random.Random("Firefox").randbytes(11 * MIB)))
+    file.write_bytes(large_archive("Firefox", 11))
     held = {3}
     signed = []
 
@@ -93,7 +91,7 @@ def test_firefox_resumes_after_a_reload(stack, tmp_path):
         browser.click("#start button")
         browser.wait_for("10.0 MiB of 11.3 MiB")
         browser.wait_for("Trying again")
-        receipt = browser.run("return JSON.parse(Object.values(localStorage)[0]).receipt")
+        receipt = browser.run("return JSON.parse(Object.values(localStorage)[0])")
         eventually(lambda: stack.call(receipt, "GET", "/parts").json()["stored"] == [1, 2])
         browser.open(f"{site}/submit/")
         browser.wait_for("Your upload of run.zip is unfinished")

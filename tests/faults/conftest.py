@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.runs import slow_archive, with_comment
+from tests.support.runs import slow_archive
 from tests.support.services import OTHER_SERVERS
 from tests.support.stack import stack_for
 
@@ -27,12 +27,20 @@ def name(request):
 
 @pytest.fixture
 def data(name):
-    return with_comment(slow_archive(), name)
+    return slow_archive(name)
 
 
 @pytest.fixture
 def production(stack):
     return stack
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item, nextitem):
+    """An idle portal goes on polling, which would slow the tests of other folders."""
+    is_needed = nextitem and "shared_stack" in nextitem.fixturenames
+    if not is_needed and (stack := item.funcargs.get("shared_stack")):
+        stack.stop()
 
 
 def pytest_collection_modifyitems(items):

@@ -26,7 +26,7 @@ import httpx
 import redis
 
 from tests.support import services
-from tests.support.runs import archive, slow_archive, with_ballast, with_comment
+from tests.support.runs import own_archive, slow_archive, with_ballast, with_comment
 from tests.support.services import eventually
 from tests.support.stack import UNSETTLED, Stack
 from validation.dolphinbench import demo
@@ -57,7 +57,7 @@ def plan(total, rng):
         elif kind == "cut":
             runs.append((name, faulty[:-200], "rejected"))
         else:
-            data = with_comment(slow_archive() if kind == "slow" else archive(), name)
+            data = slow_archive(name) if kind == "slow" else own_archive(name)
             runs.append((name, data, "withdrawn" if kind == "withdrawn" else "accepted"))
     return runs
 
@@ -128,7 +128,7 @@ def honest_wait(stack, label):
     waits = []
     for number in range(WAITS_MEASURED):
         name = f"{label}{number}"
-        receipt = stack.send(with_comment(archive(), name), name)
+        receipt = stack.send(own_archive(name), name)
         began = time.monotonic()
         stack.call(receipt, "POST", "/complete").raise_for_status()
         assert stack.settled(receipt)["status"] == "accepted"

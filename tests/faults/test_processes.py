@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.runs import archive, with_comment
+from tests.support.runs import large_archive, own_archive, own_run
 from tests.support.services import S3_SECRET, eventually
 from validation.dolphinbench import demo
 from validation.limits import MIB
@@ -43,7 +43,7 @@ def test_worker_told_to_stop_hands_its_attempt_back(stack, data, name):
 
 
 def test_everything_killed_and_restarted(stack, data, name):
-    unfinished = stack.send(with_comment(data, f"{name} 2"), f"{name} 2")
+    unfinished = stack.send(own_archive(f"{name} 2"), f"{name} 2")
     receipt = stack.upload(data, name)
     stack.catch_validator()
     stack.stop()
@@ -67,7 +67,7 @@ def test_paused_worker_cannot_write_once_its_lease_has_passed_on(stack, data, na
         other.stop()
         worker.signal_all(signal.SIGCONT)
     eventually(lambda: not worker.children())
-    later = stack.upload(with_comment(data, f"{name} 2"), f"{name} 2")
+    later = stack.upload(own_archive(f"{name} 2"), f"{name} 2")
     stack.assert_accepted_once(later)  # so the paused worker has woken and gone on
     assert stack.status(receipt) == before
     assert stack.assert_accepted_once(receipt) == ["failed", "accepted"]
@@ -140,11 +140,12 @@ def worker_with(stack, **variables):
             worker.stop()
 
 
-def test_out_of_memory_fails_with_that_cause_and_passes_under_a_higher_limit(stack, run, name):
+def test_out_of_memory_fails_with_that_cause_and_passes_under_a_higher_limit(stack, name):
+    run = own_run(name)
     run["ingestion.json"]["sessions"][0]["messages"][0]["content"] = "x" * 50 * MIB
     with worker_with(stack, MEMBOARD_VALIDATOR_MEMORY_BYTES="128MiB"):
         receipt = stack.upload(demo.pack(run), name)
-        other = stack.upload(with_comment(archive(), name), f"{name} 2")
+        other = stack.upload(own_archive(f"{name} 2"), f"{name} 2")
         stack.assert_accepted_once(other)
         status = stack.settled(receipt)
     assert status["status"] == "failed"
@@ -159,8 +160,9 @@ def test_out_of_time_fails_with_that_cause_and_holds_up_nobody(stack, data, name
     with worker_with(stack, MEMBOARD_VALIDATOR_SECONDS="6"):
         receipt = stack.upload(data, name)
         stack.catch_validator()
-        second = stack.upload(with_comment(archive(), f"{name} 3"), f"{name} 3")
-        other = stack.upload(with_comment(archive(), name), f"{name} 2", address="192.0.2.7")
+        second = stack.upload(own_archive(f"{name} 3"), f"{name} 3")
+        # Larger, since a file of the same size and no declared hash waits as if it were a copy.
+        other = stack.upload(large_archive(f"{name} 2", 0), f"{name} 2", address="192.0.2.7")
         stack.assert_accepted_once(other)
         assert stack.status(second)["status"] == "queued"
         assert stack.status(receipt)["status"] == "validating"

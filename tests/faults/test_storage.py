@@ -1,7 +1,6 @@
 """What happens to an archive between Complete and its verdict, on real stores."""
 
 import hashlib
-import random
 import re
 
 import httpx
@@ -9,7 +8,7 @@ import pytest
 
 from submissions.client.portal import Portal, Refused
 from submissions.client.upload import MOST_REFUSALS, Upload
-from tests.support.runs import archive, with_ballast, with_comment
+from tests.support.runs import large_archive, own_archive
 from tests.support.services import eventually
 from validation.limits import MIB
 
@@ -32,7 +31,7 @@ attempts.queue(submission)
 @pytest.fixture
 def data(name):
     """Three parts."""
-    return with_ballast(archive(), random.Random(name).randbytes(11 * MIB))
+    return large_archive(name, 11)
 
 
 @pytest.fixture
@@ -93,7 +92,7 @@ def test_finished_upload_outlasts_a_store_that_drops_multipart_uploads(productio
         eventually(lambda: not production.multipart_uploads(upload.receipt))
         with production.sweep.stopped():
             eventually(lambda: production.http.get("/readyz").json()["worker"] == "down")
-            later = production.upload(with_comment(archive(), "Joined"), "Joined at Complete")
+            later = production.upload(own_archive("Joined"), "Joined at Complete")
             eventually(lambda: not production.multipart_uploads(later), seconds=10)
     assert production.assert_accepted_once(upload.receipt) == ["accepted"]
     assert production.assert_accepted_once(later) == ["accepted"]

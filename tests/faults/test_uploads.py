@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from tests.support.runs import archive, with_ballast, with_comment
+from tests.support.runs import large_archive, own_archive
 from tests.support.services import OTHER_SERVERS, Process, eventually
 from tests.support.stack import MEMBOARD, Stack
 from tests.support.wire import bad_wire
@@ -23,7 +23,7 @@ from validation.limits import MIB
 def file(tmp_path, name):
     """Eight parts."""
     path = tmp_path / "run.zip"
-    path.write_bytes(with_ballast(archive(), random.Random(name).randbytes(37 * MIB)))
+    path.write_bytes(large_archive(name, 37))
     return path
 
 
@@ -156,7 +156,7 @@ def test_late_or_damaged_part_is_sent_again_and_abandoned_upload_is_freed(
 ):
     services = request.getfixturevalue("production_services") if kind == "production" else None
     puts = []
-    data = with_comment(archive(), name)
+    data = own_archive(name)
     (tmp_path / "run.zip").write_bytes(data)
 
     def delay_first_put(block):

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import httpx
 
-from tests.support.services import Process, eventually, free_port, program
+from tests.support.services import HTTP, Process, eventually, free_port, program
 
 
 class Firefox:
@@ -14,7 +14,7 @@ class Firefox:
         self._session = session
 
     def _post(self, path, **body):
-        answer = httpx.post(f"{self._session}/{path}", json=body, timeout=60)
+        answer = HTTP.post(f"{self._session}/{path}", json=body, timeout=60)
         return answer.raise_for_status().json()["value"]
 
     def _element(self, selector):
@@ -57,11 +57,11 @@ def firefox(folder):
     address = f"http://127.0.0.1:{port}"
     command = [program("geckodriver"), "--port", port, "--websocket-port", free_port()]
     command += ["--profile-root", folder]
-    driver = Process(command, folder / "firefox.log", lambda: httpx.get(f"{address}/status"))
+    driver = Process(command, folder / "firefox.log", lambda: HTTP.get(f"{address}/status"))
     try:
         driver.start().wait_ready()
         body = {"capabilities": {"alwaysMatch": wanted}}
-        answer = httpx.post(f"{address}/session", json=body, timeout=120)
+        answer = HTTP.post(f"{address}/session", json=body, timeout=120)
         assert answer.is_success, answer.text
         yield Firefox(f"{address}/session/{answer.json()['value']['sessionId']}")
     finally:

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import io
 import json
+import random
 import zipfile
 from functools import cache
 
@@ -47,13 +48,37 @@ def with_ballast(data, ballast):
     return file.getvalue()
 
 
-@cache
-def slow_archive():
-    """A small ZIP that is slow enough to validate to be interrupted. It scores 48 of 60."""
+def own_run(name):
+    """The documents of a run that no other name gives, so it gets a row. It scores 48 of 60."""
     run = demo.make_run((17, 15, 16), seed=1)
-    for session in run["ingestion.json"]["sessions"]:
+    run["tests.json"]["tests"][0]["messages"][-1]["content"] += f" Yours, {name}"
+    return run
+
+
+def own_archive(name):
+    return demo.pack(own_run(name))
+
+
+def slow_archive(name=""):
+    """A small ZIP of `own_run` that is slow enough to validate to be interrupted."""
+    file = io.BytesIO(_slow_ingestion())
+    with zipfile.ZipFile(file, "a") as packed:
+        tests = json.dumps(own_run(name)["tests.json"])
+        packed.writestr(zipfile.ZipInfo("tests.json"), tests, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
+
+
+@cache
+def _slow_ingestion():
+    ingestion = own_run("")["ingestion.json"]
+    for session in ingestion["sessions"]:
         session["messages"][0]["content"] = "x" * MIB
-    return demo.pack(run)
+    return demo.pack({"ingestion.json": ingestion})
+
+
+def large_archive(name, mebibytes):
+    """`own_run` with so much ballast that does not compress."""
+    return with_ballast(own_archive(name), random.Random(name).randbytes(mebibytes * MIB))
 
 
 def rewrite_release_file(folder, name, text):

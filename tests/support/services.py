@@ -36,9 +36,10 @@ INSTALL = {
     "redis-server": "apt-get install redis-server",
     **dict.fromkeys(("weed", "docker-compose", "minio", "geckodriver"), CONDA),
 }
-# Far apart for processes that start together, as the workers of one test run do.
-_FIRST_PORT = 20000 + os.getpid() % 11 * 1000
-_taken_ports = set()
+# Below the range of outgoing connections, so that none takes a port while its server restarts.
+PORT_BLOCKS = range(10000, 32000, 100)
+# Shared, since making a client reads every trusted certificate.
+HTTP = httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
 
 
 def unavailable(reason):
@@ -60,18 +61,27 @@ def program(name):
     return path
 
 
+def _own_ports():
+    """In blocks. Holding a block's first port keeps other test processes out of the rest."""
+    with ExitStack() as held:
+        for first in PORT_BLOCKS:
+            with suppress(OSError):
+                held.enter_context(socket.socket()).bind(("127.0.0.1", first))
+                yield from range(first + 1, first + PORT_BLOCKS.step)
+
+
+_ports = _own_ports()
+
+
 def free_port():
-    """Below the range of outgoing connections, so that none takes it while its server restarts."""
-    for port in range(_FIRST_PORT, 32000):
-        if port not in _taken_ports:
-            _taken_ports.add(port)
-            with suppress(OSError), socket.socket() as probe:
-                probe.bind(("127.0.0.1", port))
-                return port
+    for port in _ports:
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", port))
+            return port
     raise RuntimeError("No port is free")
 
 
-def eventually(probe, seconds=60, pause=0.05, errors=()):
+def eventually(probe, seconds=60, pause=0.1, errors=()):
     """The first true answer."""
     deadline = time.monotonic() + seconds
     answer = None
@@ -202,7 +212,7 @@ def _minio(folder):
     }
 
     def ready():
-        return httpx.get(f"http://{host}/minio/health/cluster").is_success
+        return HTTP.get(f"http://{host}/minio/health/cluster").is_success
 
     command = [program("minio"), "server", "--quiet", "--address", host, folder / "s3"]
     return Process(command, folder / "s3.log", ready, env=variables), f"http://{host}"
@@ -232,7 +242,7 @@ def _seaweed(folder):
     address = f"http://127.0.0.1:{ports['s3']}"
 
     def ready():
-        return httpx.get(address).status_code == 403
+        return HTTP.get(address).status_code == 403
 
     return Process(command, folder / "s3.log", ready, cwd=folder), address
 
@@ -240,6 +250,7 @@ def _seaweed(folder):
 class Services:
     def __init__(self, folder):
         self.postgres, self._postgres_url = postgres(folder)
+        self._unpooled_url = self._postgres_url
         self.s3, self.s3_url = _minio(folder) if OTHER_SERVERS else _seaweed(folder)
         port = free_port()
         self.redis_url = f"redis://127.0.0.1:{port}"
@@ -253,12 +264,22 @@ class Services:
             self.servers += (pooler,)
         self._count = 0
 
+    def new_database(self, name, template="template1"):
+        """Replaces any of that name. Gives an address that passes no pooler."""
+        with psycopg.connect(f"{self._unpooled_url}/postgres", autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return f"{self._unpooled_url}/{name}"
+
+    def has_tables(self, name):
+        with psycopg.connect(f"{self._unpooled_url}/{name}") as connection:
+            return bool(connection.execute("SELECT 1 FROM pg_stat_user_tables").fetchone())
+
     def environment(self):
         """For a portal with a database, a queue and a bucket of its own."""
         name = f"memboard{uuid.uuid4().hex[:8]}"
         self._count = self._count + 1
-        with psycopg.connect(f"{self._postgres_url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.new_database(name)
         return {
             "DATABASE_URL": f"{self._postgres_url}/{name}",
             "REDIS_URL": f"{self.redis_url}/{self._count % 16}",

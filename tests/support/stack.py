@@ -1,5 +1,6 @@
 """A whole portal in real processes, used from outside as a client would."""
 
+import atexit
 import hashlib
 import json
 import os
@@ -8,7 +9,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -26,6 +29,22 @@ QUICK_SETTINGS = {
     "MEMBOARD_WEB_PROCESSES": "2",
     "MEMBOARD_TRUSTED_PROXIES": "127.0.0.1",  # so that a test can speak for several submitters
 }
+# What `memboard setup` puts in a database depends on none of these.
+NOT_FOR_SETUP = {
+    *QUICK_SETTINGS,
+    "MEMBOARD_PART_BYTES",
+    "MEMBOARD_PART_URL_SECONDS",
+    "MEMBOARD_RETRIES",
+    "MEMBOARD_S3_PUBLIC_URL",
+    "MEMBOARD_UPLOAD_IDLE_SECONDS",
+    "MEMBOARD_WEB_THREADS",
+}
+PREPARE = """
+from memboard.installation import prepare
+from memboard.server.static_files import collect_static_files
+prepare()
+collect_static_files()
+"""
 
 
 def clean_environment(folder, **variables):
@@ -49,10 +68,22 @@ def memboard(environment, *arguments):
     )
 
 
+@cache
+def _prepared(services):
+    """A data folder as a first start leaves it. With services, its database is `prepared`."""
+    folder = Path(tempfile.mkdtemp(prefix="memboard-prepared-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    variables = {"DATABASE_URL": services.new_database("prepared")} if services else {}
+    done = memboard(clean_environment(folder, **variables), "manage", "shell", "-c", PREPARE)
+    assert done.returncode == 0, done.stderr
+    return folder / "data"
+
+
 class Stack:
     def __init__(self, folder, services=None, workers=1, **variables):
         self.folder = folder
         self.services = services
+        self._is_usual = variables.keys() <= NOT_FOR_SETUP
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "portal.log"
@@ -72,10 +103,29 @@ class Stack:
         return Process([*MEMBOARD, *arguments], self.log, ready, env={**self.env, **variables})
 
     def __enter__(self):
-        done = self.run("setup")
-        assert done.returncode == 0, done.stderr
-        self.start()
+        is_copy = self.copy_prepared()
+        if self.services or not is_copy:  # a bucket is not copied
+            done = self.run("setup")
+            assert done.returncode == 0, done.stderr
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
         return self
+
+    def copy_prepared(self):
+        """Spares a new portal its migrations, unless it has data or unusual settings."""
+        data = self.folder / "data"
+        if not self._is_usual or any(data.glob("*")):
+            return False
+        if self.services and self.services.has_tables(self.bucket_name):
+            return False
+        own = shutil.ignore_patterns("secret-key", *(["store"] if self.services else []))
+        shutil.copytree(_prepared(self.services), data, ignore=own, dirs_exist_ok=True)
+        if self.services:
+            self.services.new_database(self.bucket_name, template="prepared")
+        return True
 
     def __exit__(self, *error):
         self.stop()
@@ -84,7 +134,7 @@ class Stack:
     def start(self):
         for process in self.processes:
             process.start()
-        eventually(lambda: self.http.get("/readyz").is_success, errors=httpx.HTTPError)
+        eventually(lambda: self.http.get("/readyz").is_success, pause=0.2, errors=httpx.HTTPError)
 
     def stop(self):
         for process in self.processes:
@@ -211,7 +261,7 @@ class Stack:
             states = [attempt["status"] for attempt in status["attempts"]]
             return status if len(states) >= attempts and states[-1] not in UNSETTLED else None
 
-        return eventually(probe, seconds=120, errors=httpx.HTTPError)
+        return eventually(probe, seconds=120, pause=0.2, errors=httpx.HTTPError)
 
     def rows(self, memory="", release="demo"):
         query = {"release": release, "memory": memory, "per_page": 1000}

@@ -34,8 +34,9 @@ def bad_wire(port, meddle):
             with suppress(OSError):
                 while (block := upstream.recv(1 << 16)) and not self.lose_reply:
                     self.request.sendall(block)
+            # With both directions shut, a client that is still sending hangs for a minute.
             with suppress(OSError):
-                self.request.shutdown(socket.SHUT_RDWR)
+                self.request.shutdown(socket.SHUT_WR)
 
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
         server.daemon_threads = True
