@@ -45,6 +45,7 @@ services:
     healthcheck:
       disable: false
 
+  # With a site judge in .env it also runs `memboard judge work`, on a Celery queue of its own.
   worker:
     <<: *memboard
     command: [memboard, worker]

@@ -1,5 +1,7 @@
 """Which runs the site judge is to judge."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
@@ -7,7 +9,7 @@ from leaderboard.models import Origin, Result, Visibility
 from submissions.models import Attempt, Judging, State, Upload
 
 
-def to_be_judged() -> QuerySet[Attempt]:
+def to_be_judged() -> QuerySet[Any]:
     """For each such run and each release that it was scored on, the validation that accepted it.
 
     `on_release` is that release's id. A re-run that is under way, or that we failed, has given no

@@ -15,12 +15,13 @@ from submissions.models import JudgeVerdict, Judging
 
 TURNS_IN_A_BUDGET = 20
 LONGEST_TURN = 500  # in calls, while another submitter waits
-LOOK_SECONDS = 0.25  # looking before every call would slow a fast judge down
+LOOK_SECONDS = 0.5  # looking before every call would slow a fast judge down
 
 
 class TurnLedger:
     def __init__(self, judging: Judging) -> None:
         self._judging = judging
+        self._wanted = wanted_judgings().filter(pk=judging.pk)  # slower to build than to run
         self._calls = 0
         self._is_over = False
         self._next_look = 0.0
@@ -52,7 +53,7 @@ class TurnLedger:
         return not self._is_over
 
     def _is_still_ours(self) -> bool:
-        return (wanted_judgings() & turns.leased(self._judging)).exists()
+        return turns.leased(self._judging).exists() and self._wanted.exists()
 
     def _must_make_way(self) -> bool:
         length = min(LONGEST_TURN, settings.JUDGE["daily_calls"] // TURNS_IN_A_BUDGET)

@@ -26,10 +26,10 @@ def requeue_judgings() -> None:
 
 def forget_judged() -> None:
     """What is derived from an address goes once no share of the budget depends on it."""
-    if not settings.JUDGE:
-        return
     budget.forget_submitters()
     old = timezone.now() - QUOTA_PERIOD
     JudgeHeartbeat.objects.filter(at__lt=old).delete()
     stopped = Judging.objects.filter(state=JudgingState.QUEUED, created_at__lt=old)
-    stopped.exclude(submitter="").exclude(pk__in=wanted_judgings()).update(submitter="")
+    named = stopped.exclude(submitter="")
+    if named.exists():
+        named.exclude(pk__in=wanted_judgings()).update(submitter="")

@@ -38,9 +38,10 @@ def claim(worker: str) -> Judging | None:
     # A worker with other settings would give its verdicts under this judge's name.
     ours = due().filter(judge__in=[judge.pk for judge in configured_judges()])
     spent = budget.spent_by_submitter(timezone.now().date())
-    waiting = list(ours.select_related("submission", "release", "judge").defer("digests"))
-    waiting.sort(key=lambda judging: (spent.get(judging.submitter, 0), judging.pk))
-    for judging in waiting:
+    waiting = list(ours.values_list("submitter", "pk"))
+    waiting.sort(key=lambda entry: (spent.get(entry[0], 0), entry[1]))
+    for _, key in waiting:
+        judging = Judging.objects.select_related("submission", "release", "judge").get(pk=key)
         if _take(judging, worker):
             log.info("%s claimed by %s", named(judging), worker)
             return judging
@@ -50,7 +51,9 @@ def claim(worker: str) -> Judging | None:
 def _take(judging: Judging, worker: str) -> bool:
     """One conditional UPDATE, so that of two racing workers only one gets the turn."""
     latest = to_be_judged().filter(submission=judging.submission_id, on_release=judging.release_id)
-    unclaimed = Judging.objects.filter(pk=judging.pk, turn=judging.turn, state=JudgingState.QUEUED)
+    unclaimed = Judging.objects.filter(
+        pk=judging.pk, turn=judging.turn, state=JudgingState.QUEUED, due_at__lte=timezone.now()
+    )
     judging.turn += 1
     taken = unclaimed.update(
         state=JudgingState.RUNNING,

@@ -53,6 +53,7 @@ def test_killed_judge_repeats_only_the_calls_in_flight_and_holds_up_no_validatio
     with StandIn(reply) as stand_in:
         variables = stand_in.environment(concurrency=IN_FLIGHT)
         variables |= {"MEMBOARD_WORKER_CONCURRENCY": "1", "MEMBOARD_WEB_PROCESSES": "1"}
+        variables["MEMBOARD_DEMO"] = "false"
         with Stack(tmp_path, services, **variables) as stack:
             [worker] = stack.workers
             install(stack, "locomo", write_questions(tmp_path, QUESTIONS))

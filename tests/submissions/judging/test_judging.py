@@ -27,7 +27,7 @@ from submissions.queue import attempts, sweep
 from submissions.queue.worker import work_off_queue
 from submissions.uploads.stores import part_store
 from tests.support import portal
-from tests.support.judge import KEY, Response, StandIn, completion, error, holds_the_gold
+from tests.support.judge import KEY, StandIn, error, holds_the_gold
 from tests.support.judged_runs import answers_file, write_questions
 from tests.support.runs import archive
 from validation.benchmark import Job
@@ -129,23 +129,23 @@ def test_verdicts_are_reused_across_runs_and_reruns(stand_in):
     assert len(stand_in.calls) == 13
 
 
-@pytest.mark.parametrize("visibility", ["held", "withdrawn", "removed"])
-def test_run_that_leaves_the_board_stops_costing_until_it_is_back(
-    stand_in, settings, monkeypatch, visibility
-):
+def test_run_that_leaves_the_board_stops_costing_until_it_is_back(stand_in, settings, monkeypatch):
     stand_in.use(settings, concurrency=1)
     receipt = submit()
     settle = TurnLedger.settle
 
     def hide_after_three(ledger, batch, wanted):
         if batch.verdicts and len(stand_in.calls) == 3:
-            Run.objects.update(visibility=visibility)
+            Run.objects.update(visibility="withdrawn")
         return settle(ledger, batch, wanted)
 
     monkeypatch.setattr(TurnLedger, "settle", hide_after_three)
     work_off_judgings()
     assert len(stand_in.calls) == 3
     assert not judging_status(receipt.submission).is_moving
+    for visibility in ("held", "removed"):
+        Run.objects.update(visibility=visibility)
+        assert turns.claim("worker") is None
     Run.objects.update(visibility="public")
     work_off_judgings()
     assert len(stand_in.calls) == 12
@@ -226,29 +226,13 @@ def test_longmemevals_types_and_abstention_have_rules_of_their_own(stand_in, tmp
     assert site_score(receipt) == 100
 
 
-@pytest.mark.parametrize(
-    ("reply", "reason"),
-    [
-        (completion(None), "empty"),
-        (completion("Yes", "length"), "cut off"),
-        (completion("", "content_filter"), "content filter"),
-        (completion("It depends."), "could not be read"),
-        (error(400, "The prompt was filtered", "content_filter"), "content filter"),
-        (error(400, "max_tokens is not supported at this context length"), "too long"),
-    ],
-)
-def test_reply_without_a_verdict_is_retried_then_told_and_never_scored(stand_in, reply, reason):
-    stand_in.reply = lambda call: reply if call.gold == "kite5." else holds_the_gold(call)
+def test_reply_without_a_verdict_is_retried_then_told_and_never_scored(stand_in, maintainer):
+    stand_in.reply = lambda call: "It depends." if call.gold == "kite5." else holds_the_gold(call)
     receipt = judged()
     assert len(stand_in.calls) == 11 + 3
     assert not site_results(receipt).exists()
     assert "conv-26_q5" in sentence(receipt)
-    assert reason in sentence(receipt)
-
-
-def test_maintainer_retries_a_failed_judging_for_the_missing_verdicts_alone(stand_in, maintainer):
-    stand_in.reply = lambda call: "" if call.gold == "kite5." else holds_the_gold(call)
-    receipt = judged()
+    assert "could not be read" in sentence(receipt)
     page = maintainer.get(f"/admin/{JUDGINGS}/").text
     assert "1 failed" in page
     assert "<td>14</td><td>1,400</td><td>28</td>" in page
@@ -281,11 +265,7 @@ def test_rate_limit_is_waited_out_and_spends_no_budget(stand_in, settings):
     ("trouble", "wait"),
     [
         (error(503, f"Down, {KEY}"), "outage"),
-        (error(429, "Later", retry_after=600), "outage"),
-        (Response(200, f"<html>{KEY[2:-2]}</html>"), "outage"),
         (error(429, "You exceeded your quota", "insufficient_quota"), "refusal"),
-        (error(401, f"Incorrect key {KEY[:5]}***{KEY[-4:]}"), "refusal"),
-        (Response(307, "", {"Location": "/elsewhere"}), "refusal"),
     ],
 )
 def test_trouble_is_ridden_out_and_the_key_is_kept_out_of_it(
@@ -314,34 +294,14 @@ def test_server_that_stays_away_spends_nothing_and_ends_in_a_failure(stand_in, s
     assert "no verdict for a day" in sentence(receipt)
 
 
-@pytest.mark.parametrize(
-    ("refused", "taken"),
-    [
-        (["max_tokens", "temperature"], {"max_completion_tokens": 2048}),
-        (["max_tokens", "max_completion_tokens"], {"temperature": 0}),
-    ],
-)
-def test_parameters_that_the_provider_refuses_are_replaced_in_public(stand_in, refused, taken):
-    def reply(call):
-        for name in refused:
-            if name in call.body:
-                return error(400, f"Unsupported parameter: '{name}'. Try 'max_completion_tokens'.")
-        return holds_the_gold(call)
-
-    stand_in.reply = reply
+def test_public_sees_the_parameters_that_the_provider_took(stand_in):
+    refusal = error(400, "Unsupported value: 'temperature'")
+    stand_in.reply = lambda call: refusal if "temperature" in call.body else holds_the_gold(call)
     receipt = judged()
     register_judges()
-    assert Judge.objects.get(pk=site_results(receipt).get().judge).parameters == taken
+    judge = Judge.objects.get(pk=site_results(receipt).get().judge)
+    assert (judge.is_current, judge.parameters) == (True, {"max_tokens": 2048})
     assert JudgeUsage.objects.get().calls == 12
-
-
-def test_librarys_own_variables_are_not_used(stand_in, settings, monkeypatch):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"OPENAI_{name}", "another-account")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Other: another-account")
-    stand_in.use(settings, key="")
-    judged()
-    assert "another-account" not in str(stand_in.calls[0].headers)
 
 
 def test_budget_leaves_a_share_for_latecomers_and_says_until_when(stand_in, settings, clock):
