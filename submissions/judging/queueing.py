@@ -1,6 +1,6 @@
 """Putting runs in the judge's queue: by itself where none was judged, or at a maintainer's word."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,7 +61,8 @@ def rejudge(submissions: Iterable[Submission] | None = None) -> list[Submission]
     return list(queued.values())
 
 
-def _chosen(submissions: Iterable[Submission] | None) -> list[Attempt]:
+def _chosen(submissions: Iterable[Submission] | None) -> list[Any]:
+    """Attempts of `_with_judge`."""
     if not settings.JUDGE:
         return []
     if submissions is None:
@@ -94,21 +95,29 @@ def _queue(attempt: Any, again_if: Q) -> None:
 
 def estimate(submissions: Iterable[Submission] | None = None) -> Estimate:
     """What `rejudge` would cost. A case that several runs share is asked once."""
-    attempts: list[Any] = _chosen(submissions)
+    attempts = _chosen(submissions)
+    unread = {(attempt.submission_id, attempt.on_release): attempt for attempt in attempts}
     digests: dict[str, set[str]] = {}
-    unread = []
-    for attempt in attempts:
-        read = attempt.submission.judgings.filter(release=attempt.release)
-        latest = read.filter(digests__isnull=False).order_by("-attempt", "-pk")
-        known = latest.values_list("digests", flat=True).first()
-        if known is None:
-            unread.append(attempt)
-        else:
+    for submission_id, release_id, known in _cases_read({key for key, _ in unread}):
+        if attempt := unread.pop((submission_id, release_id), None):
             digests.setdefault(attempt.judge_id, set()).update(known)
     stored = sum(len(stored_verdicts(judge, keys)) for judge, keys in digests.items())
-    calls = sum(map(len, digests.values())) - stored + sum(map(_likely_cases, unread))
+    calls = sum(map(len, digests.values())) - stored + sum(map(_likely_cases, unread.values()))
     runs = len({attempt.submission_id for attempt in attempts})
     return Estimate(runs, calls, stored, is_exact=not unread)
+
+
+def _cases_read(submission_ids: set[str]) -> Iterator[tuple[str, int, Any]]:
+    """The digests that any judge's judging has listed, the latest first."""
+    read = Judging.objects.filter(digests__isnull=False).order_by("-attempt", "-pk")
+    for some in _in_batches(submission_ids):
+        yield from read.filter(submission__in=some).values_list("submission", "release", "digests")
+
+
+def _in_batches(keys: Iterable[str]) -> Iterator[list[str]]:
+    listed = list(keys)
+    for start in range(0, len(listed), KEYS_IN_A_QUERY):
+        yield listed[start : start + KEYS_IN_A_QUERY]
 
 
 def _likely_cases(attempt: Attempt) -> int:
@@ -121,10 +130,8 @@ def _likely_cases(attempt: Attempt) -> int:
 
 
 def stored_verdicts(judge_id: str, digests: Iterable[str]) -> dict[str, bool]:
-    keys = list(digests)
     verdicts: dict[str, bool] = {}
-    for start in range(0, len(keys), KEYS_IN_A_QUERY):
-        some = keys[start : start + KEYS_IN_A_QUERY]
+    for some in _in_batches(digests):
         rows = JudgeVerdict.objects.filter(judge=judge_id, digest__in=some)
         verdicts.update(rows.values_list("digest", "accepted"))
     return verdicts
