@@ -5,7 +5,27 @@ from tests.support.runs import large_archive
 from tests.support.services import program
 from tests.support.stack import stack_for
 
+DISABLED_FEATURES = [
+    # The address bar's hidden pages take more CPU than most tests do.
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    # This list replaces Playwright's own, from which these come.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "ThirdPartyStoragePartitioning",
+]
 QUIET = [
+    f"--disable-features={','.join(DISABLED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

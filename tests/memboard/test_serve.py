@@ -25,8 +25,10 @@ def is_alive(pid):
 
 
 @pytest.fixture
-def served(tmp_path):
+def served(tmp_path, request):
     stack = Stack(tmp_path)
+    if getattr(request, "param", "") == "prepared":
+        stack.copy_prepared()
     server = stack.process("serve", "--port", stack.port).start()
     eventually(lambda: "Ctrl-C stops it." in stack.log.read_text())
     yield stack, server
@@ -62,6 +64,7 @@ def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
     assert "Traceback" not in stack.log.read_text()
 
 
+@pytest.mark.parametrize("served", ["prepared"], indirect=True)
 def test_nothing_outlives_a_killed_supervisor(served):
     _, server = served
     children = server.children()

@@ -29,7 +29,7 @@ QUICK_SETTINGS = {
     "MEMBOARD_WEB_PROCESSES": "2",
     "MEMBOARD_TRUSTED_PROXIES": "127.0.0.1",  # so that a test can speak for several submitters
 }
-# What `memboard setup` puts in a database depends on none of these.
+# What `memboard setup` puts in a database depends on none of these, nor on the judge's.
 NOT_FOR_SETUP = {
     *QUICK_SETTINGS,
     "MEMBOARD_PART_BYTES",
@@ -38,6 +38,7 @@ NOT_FOR_SETUP = {
     "MEMBOARD_S3_PUBLIC_URL",
     "MEMBOARD_UPLOAD_IDLE_SECONDS",
     "MEMBOARD_WEB_THREADS",
+    "MEMBOARD_WORKER_CONCURRENCY",
 }
 PREPARE = """
 from memboard.installation import prepare
@@ -83,7 +84,9 @@ class Stack:
     def __init__(self, folder, services=None, workers=1, **variables):
         self.folder = folder
         self.services = services
-        self._is_usual = variables.keys() <= NOT_FOR_SETUP
+        self._is_usual = all(
+            name in NOT_FOR_SETUP or name.startswith("MEMBOARD_JUDGE_") for name in variables
+        )
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "portal.log"
