@@ -269,6 +269,8 @@ class Services:
         with psycopg.connect(f"{self._unpooled_url}/postgres", autocommit=True) as connection:
             connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            # Without this, a crash would set the copied sequences back to ids that are in use.
+            connection.execute("CHECKPOINT")
         return f"{self._unpooled_url}/{name}"
 
     def has_tables(self, name):

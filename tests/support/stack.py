@@ -29,7 +29,7 @@ QUICK_SETTINGS = {
     "MEMBOARD_WEB_PROCESSES": "2",
     "MEMBOARD_TRUSTED_PROXIES": "127.0.0.1",  # so that a test can speak for several submitters
 }
-# What `memboard setup` puts in a database depends on none of these, nor on the judge's.
+# What `memboard setup` puts in a database depends on none of these.
 NOT_FOR_SETUP = {
     *QUICK_SETTINGS,
     "MEMBOARD_PART_BYTES",
@@ -84,9 +84,8 @@ class Stack:
     def __init__(self, folder, services=None, workers=1, **variables):
         self.folder = folder
         self.services = services
-        self._is_usual = all(
-            name in NOT_FOR_SETUP or name.startswith("MEMBOARD_JUDGE_") for name in variables
-        )
+        self._judge_settings = {name for name in variables if name.startswith("MEMBOARD_JUDGE_")}
+        self._is_usual = variables.keys() <= NOT_FOR_SETUP | self._judge_settings
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "portal.log"
@@ -107,7 +106,7 @@ class Stack:
 
     def __enter__(self):
         is_copy = self.copy_prepared()
-        if self.services or not is_copy:  # a bucket is not copied
+        if self.services or self._judge_settings or not is_copy:  # a copy has no bucket or judge
             done = self.run("setup")
             assert done.returncode == 0, done.stderr
         try:
