@@ -2,5 +2,5 @@
 
 from django.dispatch import Signal
 
-# Sent with `team`, inside the transaction that deletes the team and before it does so.
+# Sent with `team`, inside the transaction that deletes the team while it has its last member.
 team_ending = Signal()

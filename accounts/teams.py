@@ -40,7 +40,9 @@ def remove_member(team: Team, user: User) -> None:
 @transaction.atomic
 def leave(team: Team, user: User) -> None:
     """The team ends if nobody is left in it."""
-    remove_member(team, user)
-    if not team.memberships.exists():
+    locked(Team.objects.filter(pk=team.pk))
+    if has_other_members(team, user):
+        remove_member(team, user)
+    else:
         team_ending.send(Team, team=team)
         team.delete()

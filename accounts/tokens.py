@@ -27,6 +27,11 @@ def issue_token(team: Team, label: str, maker: User | None = None) -> str:
 
 
 def team_of_token(secret: str) -> Team | None:
+    token = working_token(secret)
+    return token.team if token else None
+
+
+def working_token(secret: str) -> Token | None:
     """Records the use, though not every time: an upload makes hundreds of requests."""
     if not secret.startswith(PREFIX):
         return None
@@ -37,4 +42,4 @@ def team_of_token(secret: str) -> Team | None:
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at >= LAST_USE_PRECISION:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
-    return token.team
+    return token

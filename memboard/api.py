@@ -7,10 +7,12 @@ from ninja.errors import AuthenticationError, ValidationError
 from leaderboard.api.routes import router as results
 from leaderboard.refusals import Refusal
 from submissions.api.routes import router as submissions
+from submissions.api.team_routes import router as teams
 
 api = NinjaAPI(title="Memboard API", version="1", urls_namespace="api", docs_url=None)
 api.add_router("", results)
 api.add_router("", submissions)
+api.add_router("", teams)
 
 
 def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
@@ -19,7 +21,10 @@ def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
         "detail": refusal.message,
         "problems": [problem.as_json() for problem in refusal.problems],
     }
-    return api.create_response(request, body, status=refusal.status)
+    response = api.create_response(request, body, status=refusal.status)
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
 
 
 @api.exception_handler(Refusal)
@@ -34,10 +39,8 @@ def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
 
 @api.exception_handler(AuthenticationError)
 def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    message = "Send the receipt's token as: Authorization: Bearer TOKEN"
-    response = _error(request, Refusal(401, "token_missing", message))
-    response["WWW-Authenticate"] = "Bearer"
-    return response
+    message = "Send the receipt's token, or the team's, as: Authorization: Bearer TOKEN"
+    return _error(request, Refusal(401, "token_missing", message))
 
 
 @api.exception_handler(ValidationError)

@@ -1,12 +1,19 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.utils.functional import lazy
 from django.views.generic import RedirectView
 
+from leaderboard.site import current_frame
 from memboard import errors
 from memboard.api import api
 from memboard.api_docs import api_docs
 
-admin.site.site_header = admin.site.site_title = "Memboard admin"
+
+def _admin_title() -> str:
+    return f"{current_frame().site.name} admin"
+
+
+admin.site.site_header = admin.site.site_title = lazy(_admin_title, str)()
 admin.site.enable_nav_sidebar = False  # the lists need the width
 admin.site.index_title = "Review queue"
 admin.site.index_template = "submissions/admin/index.html"

@@ -10,7 +10,8 @@ from django.db.models import F
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from leaderboard.runs.transitions import LIVE
+from leaderboard.models import Dispute
+from leaderboard.runs.transitions import OWNERS
 from leaderboard.site import current_site, the_maintainers
 from submissions.models import Attempt, Mail, State, Submission
 from validation.report import Report, Verdict
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) -> None:
     """The submitter hears of a verdict once, and again only if a later attempt overturns it."""
-    if submission.submitted_run.visibility not in LIVE:
+    if submission.submitted_run.visibility not in OWNERS:
         return
     verdicts = submission.attempts.filter(state__in=(State.ACCEPTED, State.REJECTED))
     earlier = verdicts.filter(pk__lt=attempt.pk, corrected_release=None).last()
@@ -31,7 +32,11 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
     subject = f"Your {submission.release.spec.name} run {outcome}"
     body = _body("verdict", submission, report=report, outcome=outcome)
     _write(submission, f"verdict {attempt.pk}", [submission.contact], subject, body)
-    if submission.result and submission.result.is_flagged:
+    if (
+        submission.result
+        and submission.result.is_flagged
+        and not submission.submitted_run.is_private
+    ):
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
         _alert_maintainers(submission, f"flagged {attempt.pk}", "A result was flagged", cause)
 
@@ -48,6 +53,17 @@ def send_new_links(paths: dict[Submission, str]) -> None:
     body = _body("links", newest, paths=paths)
     occasion = f"links {timezone.now():%Y-%m-%d %H}"
     _write(newest, occasion, [newest.contact], "New links to your receipts", body)
+
+
+def tell_of_report(submission: Submission, dispute: Dispute) -> None:
+    """So that its owner can answer. Each gets a mail of their own, and none learns who reported."""
+    team = submission.submitted_run.team
+    members = team.memberships.values_list("user__email", flat=True) if team else []
+    for number, address in enumerate(sorted(members or [submission.contact])):
+        occasion = f"report {dispute.pk} {number}"
+        _write(
+            submission, occasion, [address], "Your run was reported", _body("report", submission)
+        )
 
 
 def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> None:

@@ -5,9 +5,12 @@ from submissions.form import views as form
 from submissions.queue import probes
 from submissions.receipts import recovery
 from submissions.receipts import views as receipts
+from submissions.teams import reporting
+from submissions.teams import views as teams
 from submissions.uploads import views as files
 
 RECEIPT = "receipts/<slug:key>/<slug:token>/"
+TEAM_RUN = "runs/<slug:key>/"  # the same pages, for a member
 
 urlpatterns = [
     path("healthz", probes.healthz, name="healthz"),
@@ -24,6 +27,15 @@ urlpatterns = [
     path(f"{RECEIPT}standing", receipts.status_panel, name="receipt_standing"),
     path(f"{RECEIPT}items/<path:item_id>", receipts.item, name="receipt_item"),
     path(f"{RECEIPT}archive", receipts.archive, name="receipt_archive"),
+    path("runs/", teams.our_runs, name="our_runs"),
+    path("runs/compare/", teams.compare, name="compare_own"),
+    path("runs/results/<slug:key>/", teams.own_result, name="own_result"),
+    path(TEAM_RUN, receipts.receipt, name="team_run"),
+    path(f"{TEAM_RUN}standing", receipts.status_panel),
+    path(f"{TEAM_RUN}items/<path:item_id>", receipts.item),
+    path(f"{TEAM_RUN}archive", receipts.archive),
+    path("names/", teams.claim_names, name="names"),
+    path("results/<slug:key>/report/", reporting.report, name="report"),
     path("results/<slug:key>/archive", files.evidence, name="evidence"),
     path("signed/part/<str:ticket>", files.part, name="part"),
     path("signed/download/<str:ticket>", files.download, name="download"),

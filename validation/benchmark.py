@@ -126,6 +126,8 @@ class Job:
     # The dotted path of the field that has each role, where the file alone leaves that unclear.
     fields: Mapping[str, str] = field(default_factory=dict)
     partial: bool = False  # whether to validate a run that is not finished
+    # On a corrected release, the ids of the run's own release that it no longer has.
+    dropped: tuple[str, ...] = ()
     # For the site judge.
     takes_unjudged: bool = False  # a file of answers alone is accepted, with no summary
     wants_cases: bool = False

@@ -31,6 +31,7 @@ class Order(TypedDict):
     fields: NotRequired[dict[str, str]]
     partial: NotRequired[bool]
     declaration: NotRequired[str]
+    dropped: NotRequired[list[str]]
     takes_unjudged: NotRequired[bool]
     wants_cases: NotRequired[bool]
     verdicts: NotRequired[dict[str, list[bool]]]
@@ -69,6 +70,7 @@ def _validate(order: Order, descriptor: int) -> None:
         progress=progress,
         fields=order.get("fields", {}),
         partial=order.get("partial", False),
+        dropped=tuple(order.get("dropped", ())),
         takes_unjudged=order.get("takes_unjudged", False),
         wants_cases=order.get("wants_cases", False),
         verdicts=order.get("verdicts"),

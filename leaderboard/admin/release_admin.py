@@ -1,6 +1,7 @@
 """Releases in the admin. They are installed from the command line."""
 
 from collections.abc import Callable
+from functools import partial
 
 from django import forms
 from django.contrib import admin, messages
@@ -9,11 +10,11 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
-from leaderboard.board.lock import changing_board
 from leaderboard.models import Disclosure, Release
 from leaderboard.releases import closing
 from leaderboard.releases.choosing import make_current
 from leaderboard.releases.equivalence import declare_equivalent
+from leaderboard.releases.installing import disclose
 from validation.benchmark import ReleaseError
 
 
@@ -109,14 +110,8 @@ class ReleaseAdmin(ActionAdmin):
     )
     def disclose(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
         disclosure = Disclosure(answers["disclosure"])
-
-        def disclose(release: Release) -> None:
-            with changing_board():
-                Release.objects.filter(pk=release.pk).update(disclosure=disclosure)
-
-        self._each(
-            request, chosen, disclose, f"Public of {{}}: {disclosure.label.lower()}", answers
-        )
+        what = f"Public of {{}}: {disclosure.label.lower()}"
+        self._each(request, chosen, partial(disclose, disclosure=disclosure), what, answers)
 
     def _each(
         self,

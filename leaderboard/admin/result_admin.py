@@ -63,7 +63,7 @@ class ResultAdmin(ActionAdmin):
     has_link_permission = may("link")
 
     def get_queryset(self, request: HttpRequest) -> Chosen:
-        return Result.objects.for_display()
+        return Result.objects.filter(scored_run__kept_private=False).for_display()
 
     @admin.display(ordering="scored_run__memory_key")
     def name(self, result: Result) -> str:

@@ -32,7 +32,7 @@ class PagedFilters(CheckedFilters):
 class CaveatOut(Schema):
     key: str = Field(
         description="provisional, replaced, flagged, suspect, verdicts_only, same_answers, "
-        "rescored, ceiling, subset, renamed, noted or synthetic."
+        "rescored, disputed, makers, others, tries, ceiling, subset, renamed, noted or synthetic."
     )
     label: str
     meaning: str
@@ -71,6 +71,11 @@ class RowOut(Schema):
     median_latency_seconds: float | None
     p95_latency_seconds: float | None
     earlier_runs: int = Field(description="How many runs it has replaced.")
+    earlier_tries: int | None = Field(
+        description="The other full runs that its team had scored. Null if no team published it."
+    )
+    by: str | None = Field(description="makers or others, where a team holds the name.")
+    disputed: bool
     source: str = Field(description="Where a published figure comes from.")
     evidence_source: str = Field(description="Where its outcomes come from, if attached later.")
     link: str

@@ -26,6 +26,7 @@ def filter_boxes(selection: Selection) -> dict[str, list[Option]]:
         "model": _options(dict(models_of(cohorts)), selection.canonical("model")),
         "trust": _options({trust: trust for trust in Trust.values}, query.trust),
         "confirmed": _options({"yes": "yes", "no": "no"}, confirmed),
+        "by": _options({"makers": "its makers", "others": "a third party"}, query.by),
     }
 
 

@@ -6,14 +6,19 @@ from django.http import QueryDict
 from ninja import Field, Schema
 from pydantic import field_validator
 
-from leaderboard.models import Trust
+from leaderboard.models import Provenance, Trust
 
 APART = "apart"
 YES = ("yes", "true", "1")
 NO = ("no", "false", "0")
 SITE = "site"
 SUBMITTED = "submitted"
-CHOICES = {"trust": tuple(Trust.values), "confirmed": YES + NO, "judge": (SITE, SUBMITTED)}
+CHOICES = {
+    "trust": tuple(Trust.values),
+    "confirmed": YES + NO,
+    "judge": (SITE, SUBMITTED),
+    "by": tuple(Provenance.values),
+}
 LONGEST = 200
 
 
@@ -31,6 +36,9 @@ class Filters(Schema):
     )
     trust: str = Field(default="", description=f"One of {', '.join(Trust.values)}.")
     confirmed: str = Field(default="", description="yes or no: whether the harness is confirmed.")
+    by: str = Field(
+        default="", description="makers or others: whose run it is, where a team holds the name."
+    )
     judge: str = Field(
         default="",
         description="site for the results by the site judge. Default: submitted, each run's own.",
@@ -76,4 +84,6 @@ class Filters(Schema):
 
     @property
     def is_filtered(self) -> bool:
-        return any((self.harness, self.model, self.memory, self.trust, self.confirmed, self.q))
+        return any(
+            (self.harness, self.model, self.memory, self.trust, self.confirmed, self.by, self.q)
+        )

@@ -9,7 +9,7 @@ from django.db.models.functions import RowNumber
 from leaderboard.board.sections import in_board_order
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
-from leaderboard.models import Cohort, Result, Trust
+from leaderboard.models import Cohort, Provenance, Result, Trust
 from leaderboard.models.result import ResultQuerySet
 
 MOST_COHORTS = 10
@@ -20,6 +20,7 @@ PREFERRED = (
     F("is_ranked").desc(),
     Case(When(trust=Trust.OFFICIAL, then=0), When(trust=Trust.VERIFIED, then=1), default=2).asc(),
     F("scored_run__harness_confirmed").desc(),
+    Case(When(scored_run__provenance=Provenance.MAKERS, then=0), default=1).asc(),
     F("score").desc(),
     F("pk").asc(),
 )

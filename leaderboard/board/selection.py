@@ -89,6 +89,8 @@ class Selection:
             results = results.filter(scored_run__memory_key=spelling_key(query.memory))
         if query.trust:
             results = results.filter(trust=query.trust)
+        if query.by:
+            results = results.filter(scored_run__provenance=query.by)
         if query.wants_confirmed is not None:
             results = results.filter(scored_run__harness_confirmed=query.wants_confirmed)
         for word in query.q.split()[:MOST_WORDS]:

@@ -12,7 +12,7 @@ from django.db.models import Count, Min, Q, QuerySet
 
 from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.spelling import spelling_key
-from leaderboard.cohorts.standing import Standing, standing_of
+from leaderboard.cohorts.standing import Standing, standing_of, why_it_cannot_rank
 from leaderboard.models import Result, Run, Trust
 from leaderboard.models.run import SHOWN_IN_LINEAGE
 from leaderboard.statistics import pareto_front, wilson
@@ -98,6 +98,11 @@ class Row:
     @property
     def name(self) -> str:
         return f"{self.run.memory} ({self.details})" if self.details else self.run.memory
+
+    @property
+    def rank_if_listed(self) -> int | None:
+        """The rank that a private result would have, were it published beside the others."""
+        return None if why_it_cannot_rank(self.result) else self.ranking.rank(self.result)
 
     @cached_property
     def standing(self) -> Standing:

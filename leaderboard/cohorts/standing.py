@@ -6,7 +6,8 @@ Every page, chart, badge, citation, feed and export describes a result from here
 from dataclasses import dataclass
 
 from leaderboard.cohorts.assigning import CEILING
-from leaderboard.models import Result, Screening, Trust
+from leaderboard.models import Provenance, Result, Screening, Trust
+from validation.text import counted
 
 FLAGGED = "A later validation rejected its archive."
 PROVISIONAL = "It ranks on the harness that its submitter declared, which nobody has confirmed yet."
@@ -14,6 +15,10 @@ SUSPECT = "A check found its recorded verdicts doubtful, and no maintainer has r
 SUSPECT_AS_SUBMITTED = "A check found the submitted file doubtful. This score is the site judge's."
 VERDICTS_ONLY = "Its file has no answers, so its verdicts could not be checked."
 SAME_ANSWERS = "An earlier run has the same answers, with other verdicts."
+DISPUTED = "A maintainer has upheld a report on it. Its page has both sides."
+BY_MAKERS = "It comes from the team that makes this memory system."
+BY_OTHERS = "It does not come from the team that makes this memory system."
+TRIES = "Its team had scored that many other full runs here. The best of many flatters a system."
 REPLACED = "A newer run has replaced it."
 
 
@@ -83,6 +88,10 @@ def _caveats(result: Result) -> list[Caveat]:
         caveats.append(Caveat("provisional", "provisional", PROVISIONAL))
     if run.is_public and not result.is_listed:
         caveats.append(Caveat("replaced", "replaced", REPLACED))
+    if run.is_private:
+        caveats.append(Caveat("private", "private", "Only its team sees it."))
+    if run.is_disputed:
+        caveats.append(Caveat("disputed", "disputed", DISPUTED))
     if result.is_flagged:
         caveats.append(Caveat("flagged", "flagged", FLAGGED))
     if result.is_suspect and result.judge:
@@ -99,6 +108,12 @@ def _caveats(result: Result) -> list[Caveat]:
         caveats.append(Caveat("ceiling", "ceiling", CEILING))
     if result.is_partial:
         caveats.append(Caveat("subset", _coverage(result), "It never ranks with full runs."))
+    if run.provenance == Provenance.MAKERS:
+        caveats.append(Caveat("makers", "by its makers", BY_MAKERS))
+    elif run.provenance:
+        caveats.append(Caveat("others", "by a third party", BY_OTHERS))
+    if run.earlier_tries:
+        caveats.append(Caveat("tries", f"after {counted(run.earlier_tries, 'other run')}", TRIES))
     if run.former_name:
         caveats.append(Caveat("renamed", "renamed", f"It was shown before as “{run.former_name}”."))
     if run.method and not run.is_uploaded:

@@ -1,5 +1,6 @@
 """What the board is made of. docs/architecture.md has the glossary."""
 
+from leaderboard.models.claims import Dispute, NameClaim
 from leaderboard.models.cohort import Cohort, CohortQuerySet
 from leaderboard.models.judge import Judge
 from leaderboard.models.outcomes import EvidenceBlock, Item, Outcomes
@@ -13,7 +14,15 @@ from leaderboard.models.release import (
 )
 from leaderboard.models.result import TRUST_MEANINGS, Result, Screening, Trust
 from leaderboard.models.revision import Revision
-from leaderboard.models.run import Description, Origin, PublicName, Run, Visibility, new_id
+from leaderboard.models.run import (
+    Description,
+    Origin,
+    Provenance,
+    PublicName,
+    Run,
+    Visibility,
+    new_id,
+)
 from leaderboard.models.site import Site
 from leaderboard.models.term import Alias, Term, Vocabulary
 
@@ -24,12 +33,15 @@ __all__ = [
     "CohortQuerySet",
     "Description",
     "Disclosure",
+    "Dispute",
     "EvidenceBlock",
     "Item",
     "Judge",
     "KnownError",
+    "NameClaim",
     "Origin",
     "Outcomes",
+    "Provenance",
     "PublicName",
     "Question",
     "Release",

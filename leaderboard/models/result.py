@@ -171,7 +171,7 @@ class Result(models.Model):
         super().save(*args, **kwargs)
 
     def get_absolute_url(self) -> str:
-        return reverse("result", args=[self.pk])
+        return reverse("own_result" if self.scored_run.kept_private else "result", args=[self.pk])
 
     @property
     def interval(self) -> tuple[float, float]:

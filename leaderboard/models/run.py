@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from accounts.models import Team
 from leaderboard.cohorts.spelling import spelling_key, split_version
 from leaderboard.models.release import Release
 
@@ -26,10 +27,18 @@ class Origin(models.TextChoices):
 
 
 class Visibility(models.TextChoices):
+    PRIVATE = "private"  # to its team
     PUBLIC = "public"
     HELD = "held"
     WITHDRAWN = "withdrawn"
     REMOVED = "removed"
+
+
+class Provenance(models.TextChoices):
+    """Whose run it is, where a team has been granted its memory system's name."""
+
+    MAKERS = "makers"
+    OTHERS = "others"
 
 
 # The runs that a lineage lists or counts in public.
@@ -54,6 +63,13 @@ class Run(models.Model):
     id = models.CharField(primary_key=True, max_length=12, default=new_id, editable=False)
     release = models.ForeignKey(Release, models.PROTECT, related_name="runs")
     origin = models.CharField(max_length=10, choices=Origin)
+
+    # Its owner. Without one, an upload belongs to whoever holds its receipt.
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="runs")
+    # It was uploaded for its team alone, and never published. It may have been withdrawn since.
+    kept_private = models.BooleanField(default=False)
+    # The other full runs that its team had scored on the release when it published this one.
+    earlier_tries = models.PositiveIntegerField(null=True, blank=True)
 
     # Its description.
     memory = models.CharField(max_length=120)
@@ -103,6 +119,8 @@ class Run(models.Model):
 
     # What the public has seen of it. `leaderboard.runs.saving` keeps these.
     was_public = models.BooleanField(default=False)
+    provenance = models.CharField(max_length=10, choices=Provenance, blank=True)
+    is_disputed = models.BooleanField(default=False)
     former_name = models.CharField(max_length=120, blank=True)
 
     # Runs that replace each other share a lineage, in which a later one has a higher generation.
@@ -115,7 +133,9 @@ class Run(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=("release", "archive_sha256", "key_in_archive"),
-                condition=~Q(archive_sha256="") & ~Q(visibility="withdrawn") & Q(is_sample=False),
+                condition=~Q(archive_sha256="")
+                & ~Q(visibility="withdrawn")
+                & Q(is_sample=False, kept_private=False),
                 name="one_live_run_per_archive",
             ),
             models.UniqueConstraint(
@@ -153,6 +173,10 @@ class Run(models.Model):
     @property
     def is_public(self) -> bool:
         return self.visibility == Visibility.PUBLIC
+
+    @property
+    def is_private(self) -> bool:
+        return self.visibility == Visibility.PRIVATE
 
     @property
     def declared_harness(self) -> str:

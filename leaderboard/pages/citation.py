@@ -18,7 +18,7 @@ TEX_ESCAPES = str.maketrans(
 )
 
 
-def _claim(row: Row) -> str:
+def claim_of(row: Row) -> str:
     result = row.result
     low, high = result.interval
     release = result.release
@@ -29,11 +29,11 @@ def _claim(row: Row) -> str:
 
 
 def cite_in_words(row: Row, url: str, site: str = PRODUCT) -> str:
-    return f"{_claim(row)}. {row.standing.sentence} {site}, {url}"
+    return f"{claim_of(row)}. {row.standing.sentence} {site}, {url}"
 
 
 def cite_in_bibtex(row: Row, url: str, site: str = PRODUCT) -> str:
-    title = _claim(row).translate(TEX_ESCAPES)
+    title = claim_of(row).translate(TEX_ESCAPES)
     fields = {
         "title": f"{{{title}}}",
         "howpublished": f"{site.translate(TEX_ESCAPES)}, {row.result.trust} result",

@@ -1,5 +1,7 @@
 """The page that compares two results."""
 
+from collections.abc import Callable
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -15,17 +17,24 @@ MOST_CHOICES = 200
 
 @cached_by_revision
 def compare(request: HttpRequest) -> HttpResponse:
+    return comparison_page(request, public_result, comparable_with)
+
+
+def comparison_page(
+    request: HttpRequest, find: Callable[[str], Result], choices_for: Callable[[Result], list[Row]]
+) -> HttpResponse:
     """A result's page asks by `a` and `b`, and a board's ticked rows by `r`."""
     asked = [key for name in ("a", "b", "r") for key in request.GET.getlist(name) if key]
     keys = list(dict.fromkeys(asked))
-    chosen = [public_result(key) for key in keys[:2]]
+    chosen = [find(key) for key in keys[:2]]
     context: dict[str, object] = {"chosen": chosen, "too_many": len(keys) > 2}
     if chosen:
         synthetic = [result for result in chosen if result.release.is_synthetic]
         context["release"] = (synthetic or chosen)[0].release  # so that the page says so
         context["benchmark"] = chosen[0].release.spec
         context["result"] = chosen[0]
-        context["choices"] = comparable_with(chosen[0])
+        context["choices"] = choices_for(chosen[0])
+        context["compare_url"] = request.path
     if len(chosen) == 2:
         context["comparison"] = comparison.compare(*chosen)
         context["metrics"] = _metrics_of_either(*chosen)

@@ -8,7 +8,7 @@ from django.utils.html import escape
 
 from leaderboard.cohorts.ranking import Row, rows_across_benchmarks
 from leaderboard.models import Result
-from leaderboard.pages.citation import cite_in_words
+from leaderboard.pages.citation import claim_of
 from leaderboard.site import current_site, offered_benchmarks
 
 ENTRIES = 50
@@ -37,7 +37,7 @@ class NewResults(Feed):
 
     def item_description(self, item: Row) -> str:
         # Feed readers take an entry's summary as HTML.
-        return escape(cite_in_words(item, f"result {item.result.pk}", self.author_name()))
+        return escape(f"{claim_of(item)}. {item.standing.sentence}")
 
     def item_link(self, item: Row) -> str:
         return item.result.get_absolute_url()

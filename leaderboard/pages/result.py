@@ -7,7 +7,7 @@ from django.shortcuts import render
 
 from leaderboard.cohorts.assigning import cohort_fields_of
 from leaderboard.cohorts.ranking import row_for, rows_for
-from leaderboard.models import Result, Visibility
+from leaderboard.models import Dispute, Result, Visibility
 from leaderboard.pages.access import NoLongerPublic, public_result, result_with_public_evidence
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.pages.citation import cite_in_bibtex, cite_in_words
@@ -44,6 +44,9 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
         "public_names": list(run.public_names.reverse()),
         "choices": comparable_with(found),
         "url": url,
+        "disputes": list(run.disputes.filter(state=Dispute.State.UPHELD))
+        if run.is_disputed
+        else [],
         "same_answers_as": run.same_answers_as and run.same_answers_as.main_result,
         "siblings": list(siblings.defer("summary").order_by("created_at")),
         "citation": cite_in_words(row, url, site.name),

@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.cohorts.ranking import Row, row_for
+from leaderboard.cohorts.standing import why_it_cannot_rank
 from leaderboard.models import Item, Result, Trust
 from leaderboard.runs.comparison import Split, compare
 from leaderboard.runs.outcomes import evidence_for, items_of
@@ -23,6 +24,7 @@ def scores_context(result: Result) -> dict[str, object]:
         "benchmark": result.release.spec,
         "release": result.release,
         "row": row,
+        "why_it_cannot_rank": why_it_cannot_rank(result),
         "disagreements": split,
         "disagreement_lists": split
         and [

@@ -1,6 +1,5 @@
 """A cohort's table for a paper or a README, with all that must be said beside it."""
 
-import re
 from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,10 +12,10 @@ from leaderboard.models import Cohort
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.pages.citation import TEX_ESCAPES
 from leaderboard.site import current_site
+from validation import markdown
 
 MOST_ROWS = 1000
 UNKNOWN = "–"
-_MARKDOWN_MARKS = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 
 
 @dataclass(frozen=True)
@@ -86,22 +85,14 @@ def _notes(section: Section) -> list[str]:
 
 
 def _as_markdown(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return _MARKDOWN_MARKS.sub(r"\\\g<0>", " ".join(text.split()))
-
-    def line(cells: list[str]) -> str:
-        return f"| {' | '.join(map(escaped, cells))} |"
-
     rule = ["---" if table.is_text(column) else "--:" for column in range(len(table.headings))]
     parts = [
-        escaped(table.caption),
+        markdown.escaped(table.caption),
         "",
-        line(table.headings),
-        line(rule),
-        *map(line, table.lines),
+        *map(markdown.table_line, [table.headings, rule, *table.lines]),
         "",
+        *(f"- {markdown.escaped(note)}" for note in table.notes),
     ]
-    parts += [f"- {escaped(note)}" for note in table.notes]
     return "\n".join(parts) + "\n"
 
 

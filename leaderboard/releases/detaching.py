@@ -24,6 +24,7 @@ _RUN_FROM_EVIDENCE = (
     "evidence_public",
     "content_sha256",
     "answers_sha256",
+    "same_answers_as_id",
 )
 
 

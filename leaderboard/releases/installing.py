@@ -8,10 +8,20 @@ from django.db.models import Max, ProtectedError, Q
 from django.utils import timezone
 
 from leaderboard.board.lock import changing_board
+from leaderboard.cohorts.names import Names
 from leaderboard.imports.shipped import published_hashes
-from leaderboard.models import Disclosure, Origin, Release, ReleaseFiles, ReleaseIndex
+from leaderboard.models import (
+    Disclosure,
+    Origin,
+    Release,
+    ReleaseFiles,
+    ReleaseIndex,
+    Term,
+    Vocabulary,
+)
 from leaderboard.releases.detaching import detach_all
 from leaderboard.releases.indexing import store_index
+from leaderboard.runs.saving import regroup
 from validation.benchmark import Benchmark, ReleaseError
 from validation.indexes import compile_release
 from validation.release_files import pack_release
@@ -50,6 +60,7 @@ def install(
             )
         release.name = name
         release.sha256 = sha256
+        release.declaration = benchmark.declaration
         if disclosure:
             release.disclosure = disclosure
         elif not release.installed_at and release.disclosure == Disclosure.UNSAID:
@@ -61,7 +72,17 @@ def install(
         release.save()
         ReleaseFiles(release=release, packed=packed).save()
         store_index(release, index)
+        if benchmark.declaration:
+            _follow_declaration(benchmark)
     return release
+
+
+def _follow_declaration(benchmark: Benchmark) -> None:
+    """Its protocols become known harnesses, and its cohort fields may have changed."""
+    for protocol in benchmark.protocols:
+        if not Names().find(Vocabulary.HARNESS, protocol):
+            Term.objects.create(vocabulary=Vocabulary.HARNESS, name=protocol)
+    regroup()
 
 
 def require_free_name(release: Release, name: str, sha256: str) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from leaderboard.cohorts.assigning import SITE_JUDGE, cohort_fields_of
 from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.ranking import Row, row_for
-from leaderboard.cohorts.standing import why_unranked
+from leaderboard.cohorts.standing import why_it_cannot_rank, why_unranked
 from leaderboard.models import Item, Result
 from leaderboard.runs.outcomes import items_of
 from leaderboard.statistics import Difference, paired_difference, unpaired_difference
@@ -46,7 +46,15 @@ class Comparison:
 
     @property
     def is_like_with_like(self) -> bool:
-        return self.first.cohort_id == self.second.cohort_id and self.first.cohort.is_ranked
+        return self.first.cohort_id == self.second.cohort_id and (
+            self.first.cohort.is_ranked or self._is_one_teams
+        )
+
+    @property
+    def _is_one_teams(self) -> bool:
+        """A team's private run and another of its runs, so that even its own harness is the same."""
+        runs = (self.first.scored_run, self.second.scored_run)
+        return runs[0].team_id == runs[1].team_id and any(run.is_private for run in runs)
 
     @property
     def is_one_benchmark(self) -> bool:
@@ -76,13 +84,19 @@ class Comparison:
             return "The two have the same score."
         if not self.difference.is_significant:
             return f"The gap of {gap} is within noise: these results cannot tell the two apart."
-        if why_unranked(self.first) or why_unranked(self.second):
+        if not self._is_one_teams and (_in_doubt(self.first) or _in_doubt(self.second)):
             return (
                 f"Taken as stated, the gap of {gap} is more than noise, "
                 "but not both results are ranked."
             )
         behind, ahead = sorted(self.rows, key=lambda row: row.result.score)
         return f"{ahead.name} scores {gap} above {behind.name}, and that is more than noise."
+
+
+def _in_doubt(result: Result) -> bool:
+    return bool(
+        why_it_cannot_rank(result) if result.scored_run.is_private else why_unranked(result)
+    )
 
 
 def compare(first: Result, second: Result) -> Comparison:

@@ -7,6 +7,7 @@ from django.db.models import Case, Min, Q, When
 from django.forms import model_to_dict
 
 from leaderboard.board.lock import board_locked, expire_pages, require_board_lock
+from leaderboard.claims.names import provenance_of
 from leaderboard.cohorts.assigning import CONFLICT, Conditions
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
@@ -32,6 +33,7 @@ def save_run(run: Run, names: Names | None = None) -> None:
     """Saves a new or changed run and its results. Pages expire if the public can see the change."""
     require_board_lock()
     before = _as_the_public_sees(run)
+    run.provenance = provenance_of(run)
     run.save()
     if run.is_public and run.all_results:
         _record_public_name(run)

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard.board.lock import require_board_lock
-from leaderboard.models import Release, Result, Run, Trust, Visibility
+from leaderboard.models import Origin, Release, Result, Run, Trust, Visibility
 from leaderboard.models.result import Validation
 from leaderboard.questions.known_errors import score_without_errors
 from leaderboard.runs.outcomes import store_outcomes
@@ -29,7 +29,11 @@ def live_run(release: Release, like: Run) -> Run | None:
     board = Release.objects.filter(Q(pk=release.board_id) | Q(same_as=release.board_id))
     same = Run.objects.filter(is_same).filter(Q(release__in=board) | Q(results__release__in=board))
     blocking = (Visibility.PUBLIC, Visibility.HELD, Visibility.REMOVED)
-    return same.filter(visibility__in=blocking).exclude(pk=like.pk).first()
+    return (
+        same.filter(visibility__in=blocking, origin=Origin.UPLOADED, is_sample=False)
+        .exclude(pk=like.pk)
+        .first()
+    )
 
 
 def add_result(run: Run, release: Release, trust: Trust, judge: str = "") -> Result:

@@ -12,8 +12,12 @@ from django.utils import timezone
 
 from leaderboard.models import Run, Trust, Visibility
 from leaderboard.refusals import not_possible
+from leaderboard.releases.closing import why_closed
 from leaderboard.runs.lineages import is_linked
+from leaderboard.runs.scoring import live_run
+from leaderboard.runs.tries import other_full_runs
 
+PRIVATE = Visibility.PRIVATE
 PUBLIC = Visibility.PUBLIC
 HELD = Visibility.HELD
 WITHDRAWN = Visibility.WITHDRAWN
@@ -27,7 +31,9 @@ class Change(Enum):
     SHARE = auto()
     UNSHARE = auto()
     WITHDRAW = auto()
-    PUBLISH = auto()
+    GO_PUBLIC = auto()  # by its team
+    JOIN_TEAM = auto()
+    PUBLISH = auto()  # by a maintainer, after review
     REMOVE = auto()
     RESTORE = auto()
     CONFIRM_HARNESS = auto()
@@ -71,6 +77,27 @@ def _no_duplicate(run: Run) -> str:
     return ""
 
 
+def _acceptance(run: Run) -> str:
+    return "" if run.is_accepted else "It has not been accepted."
+
+
+def _an_open_release(run: Run) -> str:
+    return why_closed(run.release)
+
+
+def _no_public_copy(run: Run) -> str:
+    original = None if run.is_sample else live_run(run.release, run)
+    if original is None:
+        return ""
+    if original.visibility == REMOVED:
+        return "A maintainer has removed the same run from the board."
+    return "The same run has been submitted for the board already."
+
+
+def _no_team(run: Run) -> str:
+    return "It belongs to a team already." if run.team_id else ""
+
+
 def _its_own_link(run: Run) -> str:
     if run.linked_by_maintainer:
         return "A maintainer has linked these runs."
@@ -88,6 +115,18 @@ def _the_mark(run: Run) -> str:
 
 def _no_mark(run: Run) -> str:
     return "It is marked verified already." if is_verified(run) else ""
+
+
+def _count_tries(run: Run) -> None:
+    if run.team_id and not run.kept_private:
+        run.earlier_tries = other_full_runs(run)
+
+
+def _end_privacy(run: Run) -> None:
+    """Its results date from now, so that it comes first in no order by age."""
+    run.kept_private = False
+    for result in sorted(run.all_results, key=lambda each: each.created_at):
+        result.created_at = timezone.now()
 
 
 def _share(run: Run) -> None:
@@ -145,16 +184,27 @@ def _change_trust(run: Run, old: Trust, new: Trust) -> None:
             result.trust = new
 
 
-LIVE = (PUBLIC, HELD)
+LIVE = (PUBLIC, HELD)  # on the board, or on its way there
+OWNERS = (*LIVE, PRIVATE)  # its owner can still change it
 ANY = tuple(Visibility)
 RULES = {
-    Change.ACCEPT: Rule((*LIVE, REMOVED), needs=(_no_duplicate,), goes_to_review=True),
-    Change.EDIT: Rule(LIVE, needs=(_no_duplicate,)),
-    Change.REDESCRIBE: Rule(LIVE, effects=(_undo_review, _unverify), goes_to_review=True),
+    Change.ACCEPT: Rule(
+        (*OWNERS, REMOVED), needs=(_no_duplicate,), effects=(_count_tries,), goes_to_review=True
+    ),
+    Change.EDIT: Rule(OWNERS, needs=(_no_duplicate,)),
+    Change.REDESCRIBE: Rule(OWNERS, effects=(_undo_review, _unverify), goes_to_review=True),
     Change.SHARE: Rule(LIVE, needs=(_a_result, _open_gold), effects=(_share,)),
     Change.UNSHARE: Rule(ANY, needs=(_a_result,), effects=(_unshare,)),
     Change.UNLINK: Rule(LIVE, needs=(_its_own_link,)),
-    Change.WITHDRAW: Rule(LIVE, WITHDRAWN, needs=(_no_duplicate,), effects=(_record_end,)),
+    Change.WITHDRAW: Rule(OWNERS, WITHDRAWN, needs=(_no_duplicate,), effects=(_record_end,)),
+    Change.GO_PUBLIC: Rule(
+        (PRIVATE,),
+        PUBLIC,
+        needs=(_acceptance, _no_flag, _an_open_release, _no_public_copy),
+        effects=(_end_privacy, _count_tries),
+        goes_to_review=True,
+    ),
+    Change.JOIN_TEAM: Rule(ANY, needs=(_no_team, _no_duplicate)),
     Change.PUBLISH: Rule((HELD,), PUBLIC, needs=(_no_flag,), effects=(_record_review,)),
     Change.REMOVE: Rule(
         LIVE, REMOVED, needs=(_no_duplicate,), effects=(_record_end, _spare_review)
@@ -170,6 +220,7 @@ RULES = {
     Change.UNVERIFY: Rule(ANY, needs=(_a_result, _the_mark), effects=(_unverify,)),
 }
 _WRONG_VISIBILITY: dict[str, str] = {
+    PRIVATE: "It is private to its team.",
     PUBLIC: "It is neither held for review nor removed.",
     HELD: "It is held for review.",
     WITHDRAWN: "Its author has withdrawn it.",
@@ -188,6 +239,8 @@ def is_verified(run: Run) -> bool:
 def why_not(change: Change, run: Run) -> str:
     """Nothing if the run allows the change."""
     rule = RULES[change]
+    if change == Change.GO_PUBLIC and run.is_public:
+        return "It is public already."
     if run.visibility not in rule.before:
         return _WRONG_VISIBILITY[run.visibility]
     for need in rule.needs:

@@ -13,6 +13,7 @@ from validation.benchmark import OFFICIAL
 from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
 
 EXITS = "Exits 0 for accepted, 1 for rejected and 2 when it could not tell."
+NEEDS_TOKEN = "needs the team's token in MEMBOARD_TOKEN"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,13 @@ def _port(text: str) -> int:
 def _run_file(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="or a folder")
-    add("--benchmark", type=str.lower, choices=BENCHMARKS, default=DEFAULT_BENCHMARK)
+    built_in = ", ".join(BENCHMARKS)
+    add(
+        "--benchmark",
+        type=str.lower,
+        default=DEFAULT_BENCHMARK,
+        help=f"{built_in}, or a declared one",
+    )
     add_reading_options(parser)
     add("--partial", action="store_true", help="take a run that is not finished, as a subset")
     add("--json", action="store_true", help="print one JSON object")
@@ -62,7 +69,7 @@ def _check(parser: ArgumentParser) -> None:
         type=_path_or_official,
         required=True,
         metavar="PATH|official",
-        help="the release's folder or file, or the official one, which is downloaded once",
+        help="its folder, file or .toml declaration; or the official one, which is downloaded once",
     )
     add_mirror(parser)
     add("--strict", action="store_true", help="apply the official rules exactly, size limits aside")
@@ -92,6 +99,19 @@ def _submit(parser: ArgumentParser) -> None:
     )
     add_mirror(parser)
     add("--compact", action="store_true", help="shrink the run before sending it")
+    add("--private", action="store_true", help=f"show it to your team alone; {NEEDS_TOKEN}")
+    add(
+        "--no-worse-than",
+        default="",
+        metavar="ID|last",
+        help="wait, compare it with that run or the team's last, and exit 3 if it is worse",
+    )
+    add("--markdown", type=Path, metavar="FILE", help="append that comparison to a file")
+
+
+def _runs(parser: ArgumentParser) -> None:
+    parser.add_argument("--server", required=True, metavar="URL")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def _source_and_target(parser: ArgumentParser) -> None:
@@ -140,8 +160,12 @@ COMMANDS = {
         "give the portal's verdict on a run, without uploading it", _check, "check:check", EXITS
     ),
     "submit": Command(
-        "upload a run; run it again to resume", _submit, "submit:submit", f"With --wait: {EXITS}"
+        "upload a run; run it again to resume",
+        _submit,
+        "submit:submit",
+        f"With --wait: {EXITS} Exits 3 for a run that is worse than --no-worse-than allows.",
     ),
+    "runs": Command(f"list your team's runs; {NEEDS_TOKEN}", _runs, "runs:runs"),
     "pack": Command("write a runner's output folder as a run's ZIP", _pack, "convert:pack"),
     "compact": Command("write a run in the compact form", _source_and_target, "convert:compact"),
     "expand": Command("write a compact run in full", _source_and_target, "convert:expand"),

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from memboard.cli.benchmarks import benchmark_and_release
 from memboard.cli.exits import exit_code
 from memboard.cli.folders import as_file, name_of, runner_form
 from memboard.cli.official import release_path
@@ -15,7 +16,6 @@ from validation.benchmark import Benchmark, Job
 from validation.findings import Fault, Findings
 from validation.indexes import cached_index
 from validation.limits import Limits
-from validation.registry import BENCHMARKS
 from validation.report import Report
 from validation.version import validator_version
 
@@ -48,12 +48,12 @@ def validate_file(
 
 
 def check(args: Namespace) -> int:
-    benchmark = BENCHMARKS[args.benchmark]
+    benchmark, release = benchmark_and_release(args.benchmark, args.release)
     fields = dict(getattr(args, "map", ()))
     partial = getattr(args, "partial", False)
     mirror = getattr(args, "mirror", "")
     report = validate_file(
-        benchmark, args.file, args.release, args.run, args.strict, fields, partial, mirror
+        benchmark, args.file, release, args.run, args.strict, fields, partial, mirror
     )
     failures = Counter(outcome.failure for outcome in report.outcomes if outcome.failure)
     if args.json:

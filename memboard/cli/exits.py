@@ -1,6 +1,7 @@
 """How a command ends."""
 
 COULD_NOT_TELL = 2
+WORSE = 3
 
 
 class CommandError(Exception):

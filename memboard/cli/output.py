@@ -54,8 +54,7 @@ def _quarters(title: str) -> Callable[[float], None]:
 
 
 def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _allow_any_character()
     problems = verdict.get("problems", [])
     if summary := verdict.get("summary"):
         _print_summary(benchmark, summary, verdict.get("conditions", {}))
@@ -76,6 +75,19 @@ def print_section(title: str, lines: list[tuple[str, str]]) -> None:
     if lines := [(label, text) for label, text in lines if text]:
         print(f"\n{title}:")
         _print_lines(lines)
+
+
+def print_table(lines: list[list[str]]) -> None:
+    _allow_any_character()
+    lines = [[printable(" ".join(cell.split()), 60) for cell in line] for line in lines]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _allow_any_character() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _print_choice(choice: Choice) -> None:

@@ -18,13 +18,14 @@ def add_release_arguments(parser: ArgumentParser) -> None:
     _named(actions.add_parser("current", help="make a benchmark's board open on a release"))
     _equate(actions.add_parser("equate", help="rank two releases' results together"))
     _public(actions.add_parser("public", help="say what the public may read of a release"))
+    _errors(actions.add_parser("errors", help="install a list of a release's faulty questions"))
     _attach(actions.add_parser("attach", help="attach a public result file to a published row"))
     _result(actions.add_parser("detach", help="take attached evidence off a published row"))
     _named(actions.add_parser("remove", help="uninstall a release that has no accepted run"))
 
 
 def _benchmark(parser: ArgumentParser) -> None:
-    parser.add_argument("benchmark", type=str.lower, choices=BENCHMARKS, metavar="BENCHMARK")
+    parser.add_argument("benchmark", type=str.lower, metavar="BENCHMARK")
 
 
 def _named(parser: ArgumentParser) -> None:
@@ -60,7 +61,7 @@ def _fetch(parser: ArgumentParser) -> None:
 def _add(parser: ArgumentParser) -> None:
     _benchmark(parser)
     add = parser.add_argument
-    add("path", type=Path, metavar="PATH")
+    add("path", type=Path, metavar="PATH", help="its folder or file, or a declaration in TOML")
     add("--name", required=True, help="what submitters call it")
     add("--synthetic", action="store_true", help="label it and its results as made-up data")
     _public_option(parser)
@@ -74,6 +75,13 @@ def _equate(parser: ArgumentParser) -> None:
 def _public(parser: ArgumentParser) -> None:
     _named(parser)
     parser.add_argument("public", choices=DISCLOSURES, help=_PUBLIC)
+
+
+def _errors(parser: ArgumentParser) -> None:
+    _named(parser)
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a CSV, or LoCoMo's audit; it replaces the list")
+    add("--source", default="", metavar="TEXT", help="for the findings that name none")
 
 
 def _result(parser: ArgumentParser) -> None:

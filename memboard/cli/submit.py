@@ -1,25 +1,28 @@
 """`memboard submit`."""
 
 import json
-import re
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, cast
+from urllib.parse import urlencode
 
+from memboard.cli.benchmarks import benchmark_and_release
 from memboard.cli.check import validate_file
 from memboard.cli.convert import rewrite
-from memboard.cli.exits import CommandError, exit_code
+from memboard.cli.exits import COULD_NOT_TELL, WORSE, CommandError, exit_code
 from memboard.cli.folders import as_file, name_of, runner_form
+from memboard.cli.gate import as_markdown, print_gate
 from memboard.cli.output import print_verdict, progress_bar, tell
-from submissions.client.portal import Portal, Refused, Unreachable
+from memboard.cli.server import NO_TOKEN, connected, team_token
+from submissions.client.portal import FIRST_CONTACT_SECONDS, Portal, Refused
 from submissions.client.upload import Upload
+from validation.benchmark import Benchmark
 from validation.findings import Fault
-from validation.limits import amount_from_environment
-from validation.registry import BENCHMARKS
+from validation.registry import BENCHMARKS, benchmark_for
 from validation.report import Problem, Verdict
-from validation.text import printable
+from validation.text import printable, show
 
 Answer = dict[str, Any]  # the portal's JSON, which --json prints
 
@@ -31,60 +34,114 @@ NOT_SENT: Answer = {
     "summary": None,
     "notes": [],
 }
+# For a program that makes its own arguments, as it could before these options were added.
+LATER_OPTIONS = {
+    "map": [],
+    "partial": False,
+    "mirror": "",
+    "private": False,
+    "no_worse_than": "",
+    "markdown": None,
+}
 
 
 def submit(args: Namespace) -> int:
-    answer = _submit(args)
+    args = Namespace(**LATER_OPTIONS | vars(args))
+    args.wait = args.wait or bool(args.no_worse_than)
+    _check_options(args)
+    resuming = "If the upload was not finished, the same command resumes it."
+    with connected(args.server, resuming) as portal:
+        benchmark = _benchmark(args, portal)
+        answer = _checked_locally(args) or _submit(args, benchmark, portal)
+        if args.no_worse_than and answer["status"] == "accepted":
+            answer |= _gate(args, portal, answer)
     if args.json:
         print(json.dumps(answer))
     else:
-        _print(args, answer)
+        _print(benchmark, answer)
+    if args.markdown and answer.get("gate"):
+        with args.markdown.open("a", encoding="utf-8") as file:
+            file.write(as_markdown(answer["gate"]))
+    return _exit_code(args, answer)
+
+
+def _check_options(args: Namespace) -> None:
+    if args.mirror and not args.check_with:
+        raise CommandError("--mirror needs --check-with official.")
+    if args.markdown and not args.no_worse_than:
+        raise CommandError("--markdown needs --no-worse-than.")
+    if args.markdown:
+        args.markdown.touch()  # a wrong path should show before the upload
+    if (args.private or args.no_worse_than == "last") and not team_token():
+        raise CommandError(f"Nothing was uploaded. {NO_TOKEN}")
+
+
+def _exit_code(args: Namespace, answer: Answer) -> int:
+    if "error" in answer:
+        return COULD_NOT_TELL
+    if answer.get("gate") and answer["gate"]["worse"]:
+        return WORSE
     return exit_code(answer["status"]) if args.wait or answer["id"] is None else 0
 
 
-def _submit(args: Namespace) -> Answer:
-    benchmark = BENCHMARKS[args.benchmark]
-    fields = dict(getattr(args, "map", ()))
-    partial = getattr(args, "partial", False)
-    mirror = getattr(args, "mirror", "")
-    if mirror and not args.check_with:
-        raise CommandError("--mirror needs --check-with official.")
+def _benchmark(args: Namespace, portal: Portal) -> Benchmark:
+    """The portal has the declaration of one that is not built in."""
     if args.check_with:
-        report = validate_file(
-            benchmark, args.file, args.check_with, args.run, False, fields, partial, mirror
-        )
-        if report.problems:
-            return {**NOT_SENT, **report.verdict()}
+        return benchmark_and_release(args.benchmark, args.check_with)[0]
+    if args.benchmark in BENCHMARKS:
+        return BENCHMARKS[args.benchmark]
+    offered = portal.ask("GET", "benchmarks", patience=FIRST_CONTACT_SECONDS)["list"]
+    for each in offered:
+        if each["key"] == args.benchmark and each.get("declaration"):
+            return benchmark_for(each["key"], each["declaration"])
+    keys = printable(", ".join(each["key"] for each in offered), 1000)
+    raise CommandError(f"{show(args.benchmark)} is not one of {keys}.")
+
+
+def _checked_locally(args: Namespace) -> Answer | None:
+    """The rejection, if there is one. Only the portal knows whether it judges answers itself."""
+    if not args.check_with:
+        return None
+    benchmark, release = benchmark_and_release(args.benchmark, args.check_with)
+    report = validate_file(
+        benchmark, args.file, release, args.run, False, dict(args.map), args.partial, args.mirror
+    )
+    codes = {problem.code for problem in report.problems}
+    if not codes or (codes == {"file_unjudged"} and benchmark.site_judging == "answers"):
+        return None
+    return {**NOT_SENT, **report.verdict()}
+
+
+def _submit(args: Namespace, benchmark: Benchmark, portal: Portal) -> Answer:
+    if token := team_token():
+        # A portal that has no teams would ignore the token, and make a private run public.
+        portal.ask("GET", "runs?per_page=1", token, patience=FIRST_CONTACT_SECONDS)
     try:
-        with _file_to_send(args, partial) as file:
-            return _send(args, file, {"map": fields, "partial": partial})
+        with _file_to_send(args, benchmark) as file:
+            return _send(args, Upload(portal, file, _request(args, benchmark), token))
     except Fault as fault:
         problem = Problem(fault.code, fault.where or name_of(args.file), fault.message)
         return {**NOT_SENT, "problems": [problem.as_json()]}
     except Refused as refusal:
-        if refusal.problems:
-            return {**NOT_SENT, "problems": refusal.problems}
-        raise CommandError(printable(str(refusal), 2000)) from None
-    except Unreachable as error:
-        advice = "If the upload was not finished, the same command resumes it."
-        raise CommandError(f"{error} {advice}") from None
+        if not refusal.problems:
+            raise
+        return {**NOT_SENT, "problems": refusal.problems}
 
 
 @contextmanager
-def _file_to_send(args: Namespace, partial: bool) -> Iterator[IO[bytes]]:
-    benchmark = BENCHMARKS[args.benchmark]
-    with as_file(benchmark, args.file, args.compact, partial) as file:
+def _file_to_send(args: Namespace, benchmark: Benchmark) -> Iterator[IO[bytes]]:
+    with as_file(benchmark, args.file, args.compact, args.partial) as file:
         if not args.compact or runner_form(benchmark, args.file):
             yield file
             return
         with tempfile.TemporaryFile() as smaller:
-            yield smaller if _compact(args.benchmark, file, smaller) else file
+            yield smaller if _compact(benchmark, file, smaller) else file
 
 
-def _compact(benchmark: str, source: IO[bytes], target: IO[bytes]) -> bool:
+def _compact(benchmark: Benchmark, source: IO[bytes], target: IO[bytes]) -> bool:
     """False if the run is compact already."""
     try:
-        rewrite(BENCHMARKS[benchmark], "compact", source, target)
+        rewrite(benchmark, "compact", source, target)
     except Fault as fault:
         if fault.code == "already_compact":
             return False
@@ -92,38 +149,31 @@ def _compact(benchmark: str, source: IO[bytes], target: IO[bytes]) -> bool:
     return True
 
 
-def _with_scheme(server: str) -> str:
-    if "://" in server:
-        return server
-    is_loopback = re.match(r"localhost\b|127\.|\[::1]", server)
-    return f"http://{server}" if is_loopback else f"https://{server}"
-
-
-def _send(args: Namespace, file: IO[bytes], options: dict[str, Any]) -> Answer:
+def _request(args: Namespace, benchmark: Benchmark) -> dict[str, Any]:
     """An option is sent only if it is set, since an older portal would not know it."""
-    patience = amount_from_environment("MEMBOARD_PATIENCE_SECONDS", 900)
-    portal = Portal(_with_scheme(args.server), patience, tell)
-    description = {"memory": args.memory, "harness": args.harness, **dict(args.set)}
-    request = {
-        "benchmark": args.benchmark,
+    options = {"map": dict(args.map), "partial": args.partial, "private": args.private}
+    return {
+        "benchmark": benchmark.key,
         "release": args.release,
         "run": args.run,
-        "description": description,
+        "description": {"memory": args.memory, "harness": args.harness, **dict(args.set)},
+        "file_name": f"{name_of(args.file)}.zip" if args.file.is_dir() else name_of(args.file),
         **{key: value for key, value in options.items() if value},
     }
-    name = f"{name_of(args.file)}.zip" if args.file.is_dir() else name_of(args.file)
-    with portal.http:
-        upload = Upload(portal, file, {**request, "file_name": name})
-        if upload.begin():
-            tell("Resuming the earlier upload of this file.")
-        for warning in upload.receipt["warnings"]:
-            tell(f"Warning: {warning}")
+
+
+def _send(args: Namespace, upload: Upload) -> Answer:
+    if upload.begin():
+        tell("Resuming the earlier upload of this file.")
+    for warning in upload.receipt["warnings"]:
+        tell(f"Warning: {warning}")
+    if not upload.receipt.get("team_url"):  # a team needs no secret in its CI's logs
         receipt_url = upload.receipt["receipt_url"]
         tell(f"Keep this receipt; it is the only key to the submission: {receipt_url}")
-        with progress_bar("Uploading", upload.size) as progress:
-            status = upload.send(progress)
-        if args.wait:
-            status = _wait(upload)
+    with progress_bar("Uploading", upload.size) as progress:
+        status = upload.send(progress)
+    if args.wait:
+        status = _wait(upload)
     return {**upload.receipt, **status}
 
 
@@ -141,16 +191,29 @@ def _wait(upload: Upload) -> Answer:
         return upload.wait(watch)
 
 
-def _print(args: Namespace, answer: Answer) -> None:
+def _gate(args: Namespace, portal: Portal, answer: Answer) -> Answer:
+    """If there can be no comparison, the submission's own answer is still given."""
+    path = f"submissions/{answer['id']}/comparison?{urlencode({'with': args.no_worse_than})}"
+    try:
+        return {"gate": portal.ask("GET", path, team_token() or answer["token"])}
+    except Refused as refusal:
+        tell(f"It could not be compared. {refusal}")
+        return {"gate": None, "error": str(refusal)}
+
+
+def _print(benchmark: Benchmark, answer: Answer) -> None:
     has_verdict = answer["status"] in ("accepted", "rejected")
     if has_verdict:
-        print_verdict(BENCHMARKS[args.benchmark], cast(Verdict, answer))
+        print_verdict(benchmark, cast(Verdict, answer))
         print()
     if answer["id"] is None:
         print("Nothing was uploaded.")
         return
     if answer["status"] != "rejected":
         print(printable(answer["message"], 2000))
-    for label, key in (("Submission", "id"), ("Receipt", "receipt_url"), ("Result", "result_url")):
+    own_page = ("Team's page", "team_url") if answer.get("team_url") else ("Receipt", "receipt_url")
+    for label, key in (("Submission", "id"), own_page, ("Result", "result_url")):
         if answer[key]:
             print(f"{label}: {printable(answer[key], 500)}")
+    if answer.get("gate"):
+        print_gate(answer["gate"])

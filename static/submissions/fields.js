@@ -2,7 +2,7 @@
 
 const $ = (id) => document.getElementById(id);
 const form = $("submission");
-const OF_ANY_BENCHMARK = ["memory", "run_name", "harness_version", "link", "contact", "method", "replaces"];
+const OF_ANY_BENCHMARK = ["memory", "run_name", "harness_version", "link", "contact", "method", "replaces", "audience"];
 const typed = new Map(); // by benchmark, for when it is chosen again
 let shown = $("benchmark").querySelector("[selected]").value;
 let fromProtocol = {};
@@ -17,6 +17,17 @@ export function fill(fields) {
   for (const [name, value] of Object.entries(fields)) {
     if (name !== "benchmark" && form.elements[name]) form.elements[name].value = value;
   }
+  // What was meant for a team that is not on offer any more must not go out in public instead.
+  if (fields.audience?.includes(" ") && $("audience")?.value !== fields.audience && $("file")) {
+    throw new Error("That upload was for a team. Sign in as one of its members, or it will be public.");
+  }
+  explainAudience();
+}
+
+export function explainAudience() {
+  if (!$("audience")) return;
+  const [visibility] = $("audience").value.split(" ");
+  for (const note of form.querySelectorAll("[data-audience]")) note.hidden = note.dataset.audience !== visibility;
 }
 
 /** Swaps in another benchmark's fields. The address follows if `remember` is set. */
@@ -37,10 +48,10 @@ export async function showBenchmark(key, remember = true) {
   $("other-ways").replaceWith(page.getElementById("other-ways"));
   shown = key;
   fromProtocol = {};
-  fill({ harness: before.harness ?? "", ...typed.get(key), ...typed.get("any") });
   if ($("file") && keptFiles) $("file").files = keptFiles;
   if (remember) history.pushState({ benchmark: key }, "", address);
   $("benchmark").focus();
+  fill({ harness: before.harness ?? "", ...typed.get(key), ...typed.get("any") });
 }
 
 export function followProtocol(button) {

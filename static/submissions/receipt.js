@@ -1,15 +1,17 @@
 // Keeps a receipt's status up to date, and loads the page afresh once there is an outcome to show.
 
 import { hasUnsavedText } from "./draft.js";
-import { remember } from "./remembered.js";
+import { forget, remember } from "./remembered.js";
 
 const frame = document.querySelector("[data-watch]");
-const { id, path, name, release } = document.getElementById("keep").dataset;
-remember(id, { path, name, release, token: path.split("/").at(-2) });
+const keep = document.getElementById("keep").dataset;
+const { id, path, name, release } = keep;
+if (path) remember(id, { path, name, release, token: path.split("/").at(-2) });
+if ("forget" in keep) forget(id); // a team's run must not stay open in a browser that signs out
 
 const copy = document.getElementById("copy");
-copy.hidden = !navigator.clipboard; // as on a plain-http site
-copy.addEventListener("click", async () => {
+if (copy) copy.hidden = !navigator.clipboard; // as on a plain-http site
+copy?.addEventListener("click", async () => {
   await navigator.clipboard.writeText(location.origin + path);
   copy.textContent = "Copied";
 });

@@ -23,9 +23,9 @@ export function remember(id, facts) {
   } catch {}
 }
 
-export function rememberUpload({ id, token, receipt_url }, upload) {
+export function rememberUpload({ id, token, receipt_url, team_url }, upload) {
   const { memory, benchmark, release } = upload.fields;
-  const submission = { id, token, path: new URL(receipt_url).pathname, name: memory, release: `${benchmark} ${release}`, upload };
+  const submission = { id, token, path: new URL(team_url ?? receipt_url).pathname, name: memory, release: `${benchmark} ${release}`, upload };
   remember(id, submission);
   return submission;
 }

@@ -41,7 +41,7 @@ async function begin() {
   showError(whyRefused(file));
   if (whyRefused(file)) return;
   const typed = fields.values();
-  const { benchmark, release, run = "", ...description } = typed;
+  const { benchmark, release, run = "", audience = "", ...description } = typed;
   underWay = null;
   upload = new Upload(api, file, {
     progress: (bytes) => showProgress(bytes, file.size),
@@ -51,11 +51,18 @@ async function begin() {
   showProgress(0, file.size);
   showStage("Checking the file");
   if (!(await resumeEarlier(typed, description))) {
-    await upload.create({ benchmark, release, run, description }, Number(head), Number(tail));
+    const [visibility, team] = audience.split(" ");
+    const owner = team ? { team: Number(team), private: visibility === "private" } : {};
+    await upload.create({ benchmark, release, run, description, ...owner }, Number(head), Number(tail), $("audience")?.dataset.csrf);
   }
   underWay = remembered.rememberUpload(upload.receipt, { file: file.name, size: file.size, fields: typed });
   $("unfinished").hidden = true;
   await send();
+}
+
+function isSame(one, other) {
+  const plain = (value) => (value === "anyone" ? "" : (value ?? "")); // as when nobody is signed in
+  return plain(one) === plain(other);
 }
 
 async function resumeEarlier(typed, description) {
@@ -63,7 +70,7 @@ async function resumeEarlier(typed, description) {
   for (const submission of await unfinishedUploads(api)) {
     const { id, token, path, upload: earlier } = submission;
     if (earlier.size !== attempt.file.size) continue;
-    if (["benchmark", "release", "run"].some((name) => earlier.fields[name] !== typed[name])) continue;
+    if (["benchmark", "release", "run", "audience"].some((name) => !isSame(earlier.fields[name], typed[name]))) continue;
     attempt.stop.signal.throwIfAborted();
     underWay = submission;
     if (await attempt.resume({ id, token, receipt_url: location.origin + path }, description)) return true;
@@ -146,6 +153,7 @@ form.addEventListener("change", ({ target }) => {
   if (target.name === "benchmark") fields.showBenchmark(target.value).catch(failed);
   if (target.name === "harness") fields.adviseOnHarness(target.value);
   if (target.name === "file") fileChosen();
+  if (target.name === "audience") fields.explainAudience();
 });
 form.addEventListener("click", ({ target }) => {
   if (target.dataset.protocol) fields.followProtocol(target);
@@ -155,6 +163,6 @@ form.addEventListener("click", ({ target }) => {
 addEventListener("popstate", ({ state }) => {
   if (state && !$("details").disabled) fields.showBenchmark(state.benchmark, false).catch(failed);
 });
-addEventListener("pageshow", arrive);
+addEventListener("pageshow", () => arrive().catch(failed));
 history.scrollRestoration = "manual"; // or a reload would hide the notice of an unfinished upload
 fields.acceptDrops(filesDropped);

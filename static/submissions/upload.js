@@ -47,12 +47,12 @@ export class Upload {
     return true;
   }
 
-  async create(request, headBytes, tailBytes) {
+  async create(request, headBytes, tailBytes, csrfToken) {
     const { name, size } = this.file;
     const head = base64(await read(this.file.slice(0, headBytes)));
     const tail = base64(await read(this.file.slice(Math.max(0, size - tailBytes))));
     const body = { ...request, file_name: name, size, head, tail };
-    this.receipt = await this.#persist(() => this.#ask("POST", "", body));
+    this.receipt = await this.#persist(() => this.#ask("POST", "", body, csrfToken && { "X-CSRFToken": csrfToken }));
   }
 
   /** Sends the parts that are missing, and completes the upload. After pause(), call it again to go on. */
@@ -147,11 +147,11 @@ export class Upload {
     }
   }
 
-  async #ask(method, path, body) {
+  async #ask(method, path, body, headers) {
     const { id, token } = this.receipt ?? {};
     const options = {
       method,
-      headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+      headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }), ...headers },
       body: body && JSON.stringify(body),
     };
     const { status, ok, answer } = await exchange(id ? `${this.api}/${id}${path}` : this.api, options, STALLED_MS, this.stop.signal);

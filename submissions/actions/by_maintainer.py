@@ -109,6 +109,8 @@ def replace_receipt(submission: Submission, actor: Actor, occasion: str = "") ->
     """
     token = links.token_for(submission, occasion)
     with editing(submission) as fresh:
+        if fresh.submitted_run.team_id:
+            raise not_possible("It belongs to a team, whose members need no receipt.")
         if fresh.token_hash != hash_token(token):
             require_as_seen(fresh, actor)
             fresh.token_hash = hash_token(token)

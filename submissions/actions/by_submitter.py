@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from leaderboard.claims import disputes
 from leaderboard.models import Description, Visibility
 from leaderboard.refusals import Refusal, not_possible
 from leaderboard.runs import lineages
@@ -88,6 +89,13 @@ def unlink(submission: Submission) -> None:
                 lineages.unlink(run.pk)
             run.refresh_from_db(fields=("lineage", "generation"))
         SUBMITTER.did(fresh, "Unlinked it from other runs.")
+
+
+def answer_report(submission: Submission, dispute_id: str, words: str) -> None:
+    with editing(submission) as fresh:
+        require_room_for_a_change(fresh)
+        disputes.answer(fresh.submitted_run, dispute_id, words)
+        SUBMITTER.did(fresh, "Answered a report.")
 
 
 def cancel_upload(submission: Submission) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from leaderboard.models import Release
 from leaderboard.refusals import not_possible
 from leaderboard.releases.closing import open_releases
-from leaderboard.runs.transitions import LIVE
+from leaderboard.runs.transitions import OWNERS
 from submissions.actions.by_submitter import require_room_for_a_change
 from submissions.actions.editing import SUBMITTER, editing
 from submissions.models import State, Submission
@@ -23,7 +23,7 @@ def why_no_choice(submission: Submission) -> str:
     """Nothing if the stored file can be validated again in another way."""
     if submission.submitted_run.is_accepted or submission.submitted_run.copy_of_id:
         return "It has been accepted. To read the file another way, withdraw it and submit again."
-    if submission.status != State.REJECTED or submission.submitted_run.visibility not in LIVE:
+    if submission.status != State.REJECTED or submission.submitted_run.visibility not in OWNERS:
         return "It is not waiting for a choice."
     if not submission.has_archive:
         return "Its file is no longer kept. Submit it again."

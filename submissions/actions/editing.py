@@ -47,7 +47,7 @@ def save_with_run(submission: Submission) -> None:
     with announcing(submission):
         save_run(run)
         earlier = submission.replaces
-        if run.is_accepted and earlier and earlier.result:
+        if run.is_accepted and not run.kept_private and earlier and earlier.result:
             lineages.replace(earlier.submitted_run, run)
             submission.replaces = None  # carried out once, so that unlinking lasts
     submission.save()

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from leaderboard.models import Cohort, Result, Screening, Visibility
 from leaderboard.models.result import IS_SUSPECT
-from leaderboard.runs.transitions import LIVE
+from leaderboard.runs.transitions import LIVE, OWNERS
 from leaderboard.site import known_benchmarks
 from submissions.models import Attempt, Event, State, Upload
 from validation.version import validator_version
@@ -36,7 +36,8 @@ def categories() -> dict[str, Category]:
         "failed": Category(
             "Failed, with no retry left",
             "Fix the cause, then re-run.",
-            live & Q(latest_state=State.FAILED, upload=Upload.STORED),
+            Q(submitted_run__visibility__in=OWNERS, purged_at=None)
+            & Q(latest_state=State.FAILED, upload=Upload.STORED),
             rerun_all=True,
         ),
         "waiting": Category(

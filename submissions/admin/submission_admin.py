@@ -69,7 +69,9 @@ class SubmissionAdmin(SubmissionActions):
     actions = ("rerun", *RUN_CHANGES, "rescore", "reissue", "download")
 
     def get_queryset(self, request: HttpRequest) -> Chosen:
-        submissions = Submission.objects.with_latest().select_related("release", "submitted_run")
+        submissions = Submission.objects.for_maintainers().select_related(
+            "release", "submitted_run"
+        )
         return submissions.prefetch_related("attempts", "submitted_run__results")
 
     def fingerprint(self, chosen: Submission) -> str:
@@ -151,6 +153,8 @@ def _applies(action: str, submission: Submission) -> bool:
         return not by_maintainer.why_no_rerun(submission)
     if action == "rescore":
         return submission.has_archive and bool(submission.submitted_run.own_result)
+    if action == "reissue":
+        return submission.submitted_run.team_id is None
     if action == "download":
         return submission.has_archive
     return True

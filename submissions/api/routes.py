@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from django.http import HttpRequest
 from ninja import Router, Status
-from ninja.security import HttpBearer
 
+from accounts.models import Team
 from leaderboard.cohorts.names import Names
 from leaderboard.models import Release
 from leaderboard.refusals import Refusal
 from submissions.actions import by_submitter, choosing
+from submissions.api.callers import ReceiptToken, own_submission, uploading_owner
 from submissions.api.schemas import (
     ChoicesIn,
     CreatedOut,
@@ -37,25 +38,27 @@ from validation.text import listing, printable
 Body = dict[str, object]  # which the route's schema checks
 
 
-class ReceiptToken(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> str:
-        return token
-
-
 router = Router(tags=["Submissions"], auth=ReceiptToken())
 
 
 @router.post("/submissions", response={201: CreatedOut}, auth=None, summary="Start an upload")
 def create(request: HttpRequest, body: CreateIn) -> Status:
+    owner = uploading_owner(request, body.team, body.private)
     release = preflight.installed_release(body.benchmark, printable(body.release))
-    details = _checked(release, body.description)
+    details = _checked(release, body.description, team=owner.team if owner else None)
     file_name = printable(" ".join(body.file_name.split()))[:200] or "file"
     head = body.head[: body.size]
     tail = body.tail[-body.size :]
     preflight.check_file(release, file_name, body.size, head, tail)
     run_key = printable(body.run.strip())[:200]
     field_map = {str(role): printable(name) for role, name in body.map.items()}
-    details = replace(details, field_map=field_map, is_unfinished=body.partial)
+    details = replace(
+        details,
+        field_map=field_map,
+        is_unfinished=body.partial,
+        owner=owner,
+        is_private=body.private,
+    )
     submission, token = protocol.create_submission(
         release, request.META["REMOTE_ADDR"], body.size, details, file_name, run_key
     )
@@ -65,6 +68,7 @@ def create(request: HttpRequest, body: CreateIn) -> Status:
         "status": submission.status,
         "token": token,
         "receipt_url": request.build_absolute_uri(links.receipt_path(submission, token)),
+        "team_url": request.build_absolute_uri(links.team_path(submission)) if owner else None,
         "warnings": [warning] if warning else [],
     }
     return Status(201, created)
@@ -72,14 +76,14 @@ def create(request: HttpRequest, body: CreateIn) -> Status:
 
 @router.get("/submissions/{id}", response=SubmissionOut, summary="A submission's status")
 def status(request: HttpRequest, id: str) -> Body:
-    submission = _own(request, id)
+    submission = own_submission(request, id)
     now = status_of(submission)
     report = latest_report(submission)
     result = public_result_of(submission)
     return {
         "id": submission.pk,
         "status": now.status,
-        "message": f"{now.headline}. {now.detail}".strip(),
+        "message": now.in_words,
         "visibility": submission.submitted_run.visibility,
         "queue_position": now.queue_position,
         "progress": now.progress,
@@ -99,7 +103,7 @@ def status(request: HttpRequest, id: str) -> Body:
 
 @router.patch("/submissions/{id}", response=SubmissionOut, summary="Correct its description")
 def correct(request: HttpRequest, id: str, body: DescriptionIn) -> Body:
-    submission = _own(request, id)
+    submission = own_submission(request, id)
     by_submitter.correct(submission, _checked(submission.release, body.description, submission))
     if submission.replaces and body.description.get("replaces") == "":
         by_submitter.unlink(submission)
@@ -112,19 +116,19 @@ def correct(request: HttpRequest, id: str, body: DescriptionIn) -> Body:
     summary="Say how to read the stored file, and validate it again",
 )
 def choose(request: HttpRequest, id: str, body: ChoicesIn) -> Body:
-    choosing.choose(_own(request, id), body.answers)
+    choosing.choose(own_submission(request, id), body.answers)
     return status(request, id)
 
 
 @router.delete("/submissions/{id}", response=SubmissionOut, summary="Withdraw it")
 def withdraw(request: HttpRequest, id: str) -> Body:
-    by_submitter.withdraw(_own(request, id))
+    by_submitter.withdraw(own_submission(request, id))
     return status(request, id)
 
 
 @router.get("/submissions/{id}/parts", response=PartsOut, summary="Which parts are stored")
 def parts(request: HttpRequest, id: str) -> Body:
-    submission = _own(request, id)
+    submission = own_submission(request, id)
     return {
         "part_size": submission.part_size,
         "part_count": submission.part_count,
@@ -136,7 +140,7 @@ def parts(request: HttpRequest, id: str) -> Body:
 @router.post("/submissions/{id}/parts", response=UrlsOut, summary="Get fresh signed URLs for parts")
 def urls(request: HttpRequest, id: str, body: UrlsIn) -> Body:
     hashes = {part.number: part.sha256 for part in body.parts}
-    return {"urls": protocol.part_urls(_own(request, id), hashes)}
+    return {"urls": protocol.part_urls(own_submission(request, id), hashes)}
 
 
 @router.delete(
@@ -145,7 +149,7 @@ def urls(request: HttpRequest, id: str, body: UrlsIn) -> Body:
     summary="Cancel the upload, unless it is complete",
 )
 def cancel(request: HttpRequest, id: str) -> Body:
-    by_submitter.cancel_upload(_own(request, id))
+    by_submitter.cancel_upload(own_submission(request, id))
     return status(request, id)
 
 
@@ -155,16 +159,15 @@ def cancel(request: HttpRequest, id: str) -> Body:
     summary="Finish the upload; safe to repeat",
 )
 def complete(request: HttpRequest, id: str) -> Body:
-    protocol.complete(_own(request, id))
+    protocol.complete(own_submission(request, id))
     return status(request, id)
 
 
-def _own(request: HttpRequest, key: str) -> Submission:
-    return links.held_or_404(key, token=request.auth)  # type: ignore[attr-defined]
-
-
 def _checked(
-    release: Release, description: dict[str, str], editing: Submission | None = None
+    release: Release,
+    description: dict[str, str],
+    editing: Submission | None = None,
+    team: Team | None = None,
 ) -> Details:
     """Fields that are left out keep their values."""
     blank = DescriptionForm(release, editing=editing)
@@ -175,7 +178,7 @@ def _checked(
             f"{release.spec.name} has no field {listing(unknown)}. "
             f"Its fields are {', '.join(blank.fields)}.",
         )
-    form = DescriptionForm(release, {**blank.initial, **description}, editing=editing)
+    form = DescriptionForm(release, {**blank.initial, **description}, editing, team)
     if not form.is_valid():
         errors = [f"{field.label}: {error}" for field in form for error in field.errors]
         raise Refusal(400, "field_invalid", " ".join(errors))

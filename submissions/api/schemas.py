@@ -25,6 +25,10 @@ class CreateIn(DescriptionIn):
         {}, description="Which field of a row is its id, question, answer or verdict, if unclear."
     )
     partial: bool = Field(False, description="Validate an unfinished run, as far as it goes.")
+    private: bool = Field(False, description="For the team alone. It needs the team's token.")
+    team: int | None = Field(
+        None, ge=1, lt=2**63, description="For the form, where a member is signed in."
+    )
     file_name: str = Field("submission", max_length=1000)
     size: int = Field(ge=0, lt=2**63, description="In bytes.")
     head: Base64Bytes = Field(b"", description=f"The file's first {HEAD_BYTES:,} bytes, in Base64.")
@@ -45,6 +49,7 @@ class CreatedOut(Schema):
     status: str
     token: str = Field(description="The receipt's secret. It is given this once.")
     receipt_url: str
+    team_url: str | None = Field(description="Its page for the team's members, if it has a team.")
     warnings: list[str]
 
 

@@ -11,6 +11,7 @@ from validation.report import ProblemJson
 
 T = TypeVar("T")
 LONGEST_PAUSE = 15
+FIRST_CONTACT_SECONDS = 5  # a mistyped address should not take long to show
 
 
 class Refused(Exception):
@@ -65,10 +66,12 @@ class Portal:
             raise Unreachable(f"No answer from {host}: {reason}.") from None
 
     def ask_once(self, method: str, path: str, token: str = "", body: Any = None) -> dict[str, Any]:
+        """The list of benchmarks is given under the key `list`."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         response = self.send(method, f"{self.server}/api/v1/{path}", headers=headers, json=body)
         try:
-            answer = dict(response.json())
+            parsed = response.json()
+            answer = {"list": parsed} if path == "benchmarks" else dict(parsed)
         except (ValueError, TypeError):
             answer = {}
         if response.is_success and answer:

@@ -12,14 +12,13 @@ from threading import Lock
 from typing import IO, Any
 from urllib.parse import urljoin, urlsplit
 
-from submissions.client.portal import Portal, Refused, Unreachable
+from submissions.client.portal import FIRST_CONTACT_SECONDS, Portal, Refused, Unreachable
 from validation.benchmark import Progress
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
 from validation.indexes import cache_folder
 from validation.limits import MIB
 
 THREADS = 4
-FIRST_CONTACT_SECONDS = 5  # a mistyped address should not take long to show
 # A smaller file is quick to send whatever it holds, and sending it earns its author a receipt.
 SAMPLED_FROM = 32 * MIB
 MOST_ROUNDS = 4  # of asking which parts are stored and sending the rest
@@ -38,9 +37,12 @@ def _is_unsettled(status: dict[str, Any]) -> bool:
 
 
 class Upload:
-    def __init__(self, portal: Portal, file: IO[bytes], request: dict[str, Any]) -> None:
+    def __init__(
+        self, portal: Portal, file: IO[bytes], request: dict[str, Any], team_token: str = ""
+    ) -> None:
         """`request` is the body of the API's create call, less what comes from the file."""
         self._portal = portal
+        self._team_token = team_token
         self._file = file
         self._lock = Lock()
         self.size = file.seek(0, os.SEEK_END)
@@ -59,6 +61,8 @@ class Upload:
             request["release"],
             request["run"],
             *(request[key] for key in ("map", "partial") if request.get(key)),
+            # So that a private run never takes up a public one's upload, nor another team's.
+            *([team_token, bool(request.get("private"))] if team_token else []),
         ]
         name = self._hash(json.dumps(target).encode() + head + tail)
         self._memo = cache_folder() / "uploads" / name
@@ -72,7 +76,7 @@ class Upload:
             if self._resume():
                 return True
         self.receipt = self._portal.ask(
-            "POST", "submissions", body=self._request, patience=FIRST_CONTACT_SECONDS
+            "POST", "submissions", self._team_token, self._request, patience=FIRST_CONTACT_SECONDS
         )
         with suppress(OSError):  # without the memo, only resuming is lost
             self._memo.parent.mkdir(parents=True, exist_ok=True)

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from django import forms
 from django.core.validators import URLValidator
 
+from accounts.models import Team
 from leaderboard.models import Cohort, Description, Release, Run, Visibility, Vocabulary
 from leaderboard.runs.lineages import public_after
 from submissions.models import Submission
 from submissions.receipts import links
+from submissions.teams.owners import Owner
 from validation.text import printable
 
 MOST_SUGGESTED = 50
@@ -25,6 +27,8 @@ class Details:
     # How to read the file. They count only when the upload is created.
     field_map: dict[str, str] = dataclasses.field(default_factory=dict)
     is_unfinished: bool = False
+    owner: Owner | None = None
+    is_private: bool = False
 
 
 class Text(forms.CharField):
@@ -35,7 +39,12 @@ class Text(forms.CharField):
         return " ".join(text.split())
 
 
-def _require_plain(text: str) -> None:
+def require_a_name(text: str) -> None:
+    if not any(map(str.isalnum, text)):
+        raise forms.ValidationError("A name needs a letter or a digit.")
+
+
+def require_plain(text: str) -> None:
     if printable(text, len(text)) != text:
         raise forms.ValidationError("It holds control characters. Type it as plain text.")
 
@@ -79,8 +88,10 @@ class DescriptionForm(forms.Form):
         release: Release,
         data: Mapping[str, str] | None = None,
         editing: Submission | None = None,
+        team: Team | None = None,
     ) -> None:
         super().__init__(data)
+        self.team = editing.submitted_run.team if editing else team
         self.release = release
         self.editing = editing
         self.asked = [field for field in release.spec.cohort_fields if field.asked]
@@ -93,7 +104,7 @@ class DescriptionForm(forms.Form):
                 widget=forms.TextInput({"list": f"{field.key}-choices"}),
             )
         for entry in self.fields.values():
-            entry.validators.append(_require_plain)
+            entry.validators.append(require_plain)
         self.essential = ["memory", *(field.key for field in self.asked)]
         self.order_fields([*self.essential, "run_name", "harness_version", "link", "contact"])
         if editing:
@@ -126,19 +137,18 @@ class DescriptionForm(forms.Form):
         return {key: list(dict.fromkeys(filter(None, values))) for key, values in choices.items()}
 
     def clean_memory(self) -> str:
-        if not any(map(str.isalnum, self.cleaned_data["memory"])):
-            raise forms.ValidationError("A name needs a letter or a digit.")
+        require_a_name(self.cleaned_data["memory"])
         return self.cleaned_data["memory"]
 
     def clean_replaces(self) -> Submission | None:
         if not self.cleaned_data["replaces"]:
             return None
-        earlier = links.from_link(self.cleaned_data["replaces"])
+        earlier = links.from_link(self.cleaned_data["replaces"], self.team)
         if earlier is None:
             raise forms.ValidationError(
                 "No receipt has this link. Paste the whole address of the earlier receipt."
             )
-        if earlier == self.editing or earlier.result is None:
+        if earlier == self.editing or earlier.result is None or earlier.submitted_run.kept_private:
             raise forms.ValidationError(
                 "That receipt must be of another run, which has a row on the board."
             )

@@ -5,8 +5,10 @@ import json
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
 
+from accounts.models import Team
 from leaderboard.board.selection import benchmark_or_404
 from leaderboard.cohorts.names import Names
 from leaderboard.releases.choosing import installed_releases, pick
@@ -38,11 +40,15 @@ def submit(request: HttpRequest) -> HttpResponse:
         "form": DescriptionForm(release) if release else None,
         "protocols": {name: json.dumps(fixed) for name, fixed in benchmark.protocols.items()},
         "samples": benchmark.demo().samples if benchmark.demo and has_demo else {},
+        "judges_private_runs": settings.JUDGE.get("private_runs", False),
+        "teams": list(Team.objects.of(request.user)),
         "largest": settings.LIMITS.archive_bytes,
         "head_bytes": HEAD_BYTES,
         "tail_bytes": TAIL_BYTES,
     }
-    return render(request, "submissions/submit.html", context)
+    response = render(request, "submissions/submit.html", context)
+    patch_cache_control(response, private=True)
+    return response
 
 
 def _first_choice(offered: dict[str, Benchmark]) -> str:

@@ -6,13 +6,15 @@ import secrets
 from functools import cached_property
 from typing import Self
 
+from django.conf import settings
 from django.db import models
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
+from accounts.models import Token
 from leaderboard.models import Release, Result, Run, Visibility
 from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
-from submissions.models.attempt import Attempt
+from submissions.models.attempt import Attempt, State
 
 
 def new_submission_id() -> str:
@@ -40,6 +42,13 @@ class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
             latest_validator=Subquery(latest.values("validator")),
         )
 
+    def for_maintainers(self) -> Self:
+        """With `with_latest`. A private run is among them only while it is ours to get going."""
+        is_stuck = Q(
+            latest_state__in=(State.FAILED, State.QUEUED), submitted_run__archive_sha256=""
+        )
+        return self.with_latest().filter(Q(submitted_run__kept_private=False) | is_stuck)
+
     def with_archive(self) -> Self:
         return self.filter(upload=Upload.STORED, purged_at=None)
 
@@ -55,6 +64,12 @@ class Submission(models.Model):
     # For the quota. It is erased after a day.
     address = models.CharField(max_length=60, blank=True, db_index=True)
     contact = models.EmailField(blank=True)
+
+    # Who was given the receipt of a team's run. It works for as long as they are of that team.
+    member = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    team_token = models.ForeignKey(Token, models.SET_NULL, null=True, blank=True, related_name="+")
 
     # It holds the description and the visibility.
     submitted_run = models.OneToOneField(Run, models.PROTECT, related_name="submission")

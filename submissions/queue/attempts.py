@@ -130,6 +130,7 @@ def _behind_an_earlier_copy() -> Exists:
         submission__created_at__lt=OuterRef("submission__created_at"),
         submission__release__benchmark=OuterRef("submission__release__benchmark"),
         submission__size=OuterRef("submission__size"),
+        submission__submitted_run__kept_private=False,
         submission__parts__number=1,
         submission__parts__sha256__in=first_part.values("sha256"),
     )

@@ -90,13 +90,23 @@ def _accept(submission: Submission, report: Report) -> None:
         key_in_archive=report.run,
         content_sha256=report.content_sha256,
     )
-    if not run.is_sample and (original := live_run(submission.release, evidence)):
+    original = None if run.is_sample or run.kept_private else live_run(submission.release, evidence)
+    if original and not _is_another_perfect_run(submission, original, report):
         run.copy_of = original
         run.duplicate_of = original.result_on(submission.release) or original.main_result
         return
     run.archive_sha256 = submission.sha256
     run.key_in_archive = report.run
+    run.content_sha256 = report.content_sha256
     make_change(Change.ACCEPT, run)
+
+
+def _is_another_perfect_run(submission: Submission, original: Run, report: Report) -> bool:
+    """Where the answers are matched with the gold here, two systems can give the very same."""
+    summary = report.summary
+    is_perfect = summary is not None and summary["score"] == 100 and "screen" not in summary
+    is_other = submission.submitted_run.memory_key != original.memory_key and original.is_public
+    return is_perfect and is_other and original.archive_sha256 != submission.sha256
 
 
 def _score(submission: Submission, report: Report) -> None:

@@ -2,13 +2,18 @@
 
 import re
 import secrets
+from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from django.db.models import Q
 from django.http import Http404
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
+from accounts.models import Team
+from accounts.tokens import team_of_token
 from submissions.models import Submission, hash_token
+from submissions.teams.owners import receipt_counts
 
 
 def issue_token(submission: Submission) -> str:
@@ -28,10 +33,27 @@ def receipt_path(submission: Submission, token: str) -> str:
     return reverse("receipt", args=[submission.pk, token])
 
 
+def team_path(submission: Submission) -> str:
+    """The same pages, for a member who is signed in."""
+    return reverse("team_run", args=[submission.pk])
+
+
 def held_by(key: str, token: str) -> Submission | None:
+    """The token is the receipt's own, or one of the team that owns the run."""
+    if team := team_of_token(token):
+        return owned_by([team], key)
+    submission = _find(key, Q(token_hash=hash_token(token)))
+    return submission if submission and receipt_counts(submission) else None
+
+
+def owned_by(teams: Iterable[Team], key: str) -> Submission | None:
+    return _find(key, Q(submitted_run__team__in=teams))
+
+
+def _find(key: str, condition: Q) -> Submission | None:
     if not key.isalnum():
         return None
-    own = Submission.objects.with_latest().filter(pk=key, token_hash=hash_token(token))
+    own = Submission.objects.with_latest().filter(condition, pk=key)
     own = own.select_related("release", "submitted_run__copy_of")
     own = own.prefetch_related("submitted_run__results")
     while submission := own.first():
@@ -52,13 +74,18 @@ def held_or_404(key: str, token: str) -> Submission:
         return submission
     raise Http404(
         "No receipt has this link. Check that it was copied whole. "
-        "If a new link was issued for it, only that one works."
+        "If a new link was issued for it, only that one works. "
+        "A team's run opens for its members, under “Our runs”."
     )
 
 
-def from_link(link: str) -> Submission | None:
+def from_link(link: str, team: Team | None = None) -> Submission | None:
+    """For a team's own run, its id or its page's address does as well as its receipt."""
     try:
-        match = re.fullmatch(r"/receipts/(\w+)/([\w-]+)/?", urlsplit(link.strip()).path)
+        path = urlsplit(link.strip()).path
     except ValueError:
         return None
-    return held_by(match[1], match[2]) if match else None
+    if match := re.fullmatch(r"/receipts/(\w+)/([\w-]+)/?", path):
+        return held_by(match[1], match[2])
+    match = re.fullmatch(r"(?:/runs/)?(\w+)/?", path)
+    return owned_by([team], match[1]) if match and team else None

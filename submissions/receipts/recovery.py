@@ -39,7 +39,8 @@ def own_receipts(request: HttpRequest) -> HttpResponse:
 
 
 def _mail_tickets(contact: str) -> None:
-    own = Submission.objects.filter(contact__iexact=contact).exclude(upload=Upload.EXPIRED)
+    own = Submission.objects.filter(contact__iexact=contact, submitted_run__team=None)
+    own = own.exclude(upload=Upload.EXPIRED)
     newest = own.select_related("submitted_run", "release")[:MOST_IN_A_MAIL]
     if paths := {submission: _ticket_path(submission) for submission in newest}:
         mails.send_new_links(paths)
@@ -71,7 +72,7 @@ def _named_by(ticket: str) -> Submission:
         key, holder = signing.loads(ticket, salt=SALT, max_age=TICKET_LIFE)
     except signing.BadSignature:
         raise ended from None
-    submission = Submission.objects.filter(pk=key).first()
+    submission = Submission.objects.filter(pk=key, submitted_run__team=None).first()
     if submission is None:
         raise ended
     is_repeat = submission.token_hash == hash_token(links.token_for(submission, ticket))

@@ -38,6 +38,11 @@ class Status:
     judging: JudgingStatus | None = None
 
     @property
+    def in_words(self) -> str:
+        sentences = (f"{self.headline}.", self.detail, self.judging and self.judging.sentence)
+        return " ".join(sentence for sentence in sentences if sentence)
+
+    @property
     def is_being_judged(self) -> bool:
         return bool(self.judging and (self.judging.is_moving or self.judging.waits_until))
 
@@ -194,6 +199,11 @@ def _accepted(submission: Submission) -> Status:
         if submission.replaces_id:
             detail += " With no row of its own, this upload replaces nothing."
         return Status(State.ACCEPTED, "Accepted before", detail)
+    if submission.submitted_run.is_private:
+        detail = "Only your team sees it, until you publish it."
+        if submission.result is None:
+            detail += " It has no verdicts of its own, so it has no score until it is judged here."
+        return Status(State.ACCEPTED, "Accepted, and private", detail)
     if submission.submitted_run.visibility == Visibility.HELD:
         detail = "It goes public once a maintainer has seen it."
         return Status(State.ACCEPTED, "Accepted, and held for review", detail)

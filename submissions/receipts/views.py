@@ -5,11 +5,13 @@ from functools import wraps
 from typing import TypeVar
 
 from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_safe
 
+from accounts.models import Team
 from leaderboard.cohorts.assigning import harness_of
 from leaderboard.cohorts.names import Names
 from leaderboard.pages.scores import item_page, scores_context
@@ -19,7 +21,7 @@ from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_submitter, choosing
 from submissions.form.fields import DescriptionForm
 from submissions.models import Event, Submission, Upload
-from submissions.receipts import links
+from submissions.receipts import links, owning
 from submissions.receipts.merging import merged_form
 from submissions.receipts.status import (
     latest_report,
@@ -44,15 +46,27 @@ def keep_private(response: Response) -> Response:
 
 
 def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Gives the view the submission and its receipt's path."""
+    """Gives the view the submission and its receipt's path. A member needs no token."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, key: str, token: str, **kwargs: str) -> HttpResponseBase:
-        submission = links.held_or_404(key, token)
-        path = links.receipt_path(submission, token)
+    def guarded(request: HttpRequest, key: str, token: str = "", **kwargs: str) -> HttpResponseBase:
+        if token:
+            submission = links.held_or_404(key, token)
+            path = links.receipt_path(submission, token)
+        elif request.user.is_authenticated:
+            submission = _owned_or_404(request, key)
+            path = links.team_path(submission)
+        else:
+            return keep_private(redirect_to_login(request.get_full_path()))
         return keep_private(view(request, submission, path, **kwargs))
 
     return guarded
+
+
+def _owned_or_404(request: HttpRequest, key: str) -> Submission:
+    if submission := links.owned_by(Team.objects.of(request.user), key):
+        return submission
+    raise Http404("Your teams have no run at this address.")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -64,18 +78,17 @@ def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResp
     if action == "correct":
         form = merged_form(submission, posted)
     try:
-        if _carry_out(action, submission, form, posted):
+        if _carry_out(request, submission, form):
             return redirect(f"{path}?done={action}")
     except Refusal as refusal:
         return _page(request, submission, path, form, refusal.message)
     return _page(request, submission, path, form)
 
 
-def _carry_out(
-    action: str, submission: Submission, form: DescriptionForm, posted: dict[str, str]
-) -> bool:
+def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionForm) -> bool:
     """Gives whether anything was done."""
-    match action:
+    posted = request.POST.dict()
+    match action := posted.get("action"):
         case "correct" if form.is_valid():
             by_submitter.correct(submission, form.details())
         case "share" | "unshare":
@@ -89,6 +102,14 @@ def _carry_out(
             choosing.choose(submission, {name.removeprefix(ANSWER): posted[name] for name in names})
         case "undo_choices":
             choosing.undo_choices(submission)
+        case "publish":
+            owning.publish(submission, posted)
+        case "move":
+            owning.move(request, submission, posted.get("team", ""))
+        case "answer":
+            by_submitter.answer_report(
+                submission, posted.get("report", ""), posted.get("answer", "")
+            )
         case _:
             return False
     return True
@@ -118,6 +139,7 @@ def _page(
         "refusal": refusal,
         "may": {change.name.lower(): is_open and allows(change, run) for change in Change},
         "links_outlive_sharing": bool(settings.S3),
+        **owning.team_context(request, submission),
     }
     if not run.harness_confirmed:
         harness = harness_of(submission.result) if submission.result else run.declared_harness

@@ -3,6 +3,7 @@
 from django import template
 
 from leaderboard.imports.twins import find_twins
+from leaderboard.models import Dispute, NameClaim
 from submissions.admin.review_queue import categories
 from submissions.models import OPEN_STATES, Attempt, Submission
 from submissions.queue import health
@@ -13,7 +14,7 @@ NAMED = 5  # submissions in each category
 
 @register.inclusion_tag("submissions/admin/review_queue.html", takes_context=True)
 def review_queue(context: template.Context) -> dict[str, object]:
-    submissions = Submission.objects.with_latest().select_related("submitted_run")
+    submissions = Submission.objects.for_maintainers().select_related("submitted_run")
     lines = []
     for key, category in categories().items():
         members = submissions.filter(category.condition)
@@ -22,6 +23,8 @@ def review_queue(context: template.Context) -> dict[str, object]:
         "perms": context["perms"],
         "categories": lines,
         "twins": len(find_twins()),
+        "reports": Dispute.objects.filter(state=Dispute.State.OPEN).count(),
+        "claims": NameClaim.objects.filter(state=NameClaim.State.OPEN).count(),
         "readiness": health.readiness(),
         "under_way": Attempt.objects.filter(state__in=OPEN_STATES).count(),
     }

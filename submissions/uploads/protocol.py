@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from leaderboard.models import Origin, Release, Run
+from leaderboard.models import Origin, Release, Run, Visibility
 from leaderboard.refusals import Refusal
 from submissions.actions.editing import SYSTEM, Actor
 from submissions.form.fields import Details
@@ -41,12 +41,18 @@ def create_submission(
         size=size,
         part_size=max(settings.PART_BYTES, -(-size // MOST_PARTS)),
     )
+    if details.owner:
+        details.owner.take(submission)
+    if details.is_private:
+        run.visibility = Visibility.PRIVATE
+        run.kept_private = True
     token = links.issue_token(submission)
-    check_quotas(submission.address, size)  # first without the lock, so a refusal opens no upload
+    # First without the lock, so that a refusal opens no upload.
+    check_quotas(submission.address, size, run.team)
     submission.upload_handle = part_store().begin(submission)
     try:
         with transaction.atomic():
-            check_quotas(submission.address, size)
+            check_quotas(submission.address, size, run.team)
             run.save(force_insert=True)
             submission.save(force_insert=True)
     except Refusal:

@@ -1,4 +1,4 @@
-"""How much one address may upload."""
+"""How much one address, or one team, may upload."""
 
 import ipaddress
 import math
@@ -8,7 +8,9 @@ from django.conf import settings
 from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
+from accounts.models import Team
 from leaderboard.refusals import Refusal
+from leaderboard.site import the_maintainers
 from submissions.models import Blame, State, Submission, Upload
 from submissions.queue.locks import QUOTA_LOCK, lock_until_commit
 from submissions.uploads.budget import check_budget, check_disk
@@ -30,27 +32,39 @@ def quota_key(address: str) -> str:
     return str(parsed)
 
 
-def check_quotas(address: str, length: int) -> None:
-    """Inside a transaction it keeps other new uploads out."""
+def check_quotas(address: str, length: int, team: Team | None = None) -> None:
+    """Inside a transaction it keeps other new uploads out.
+
+    A team's uploads count against their address too, since anyone can make more teams. Only a
+    limit that a maintainer has raised sets that aside.
+    """
     lock_until_commit(QUOTA_LOCK)
-    _check_uploads_today(address)
+    usual = settings.UPLOADS_PER_DAY
+    allowed = usual if team is None or team.uploads_per_day is None else team.uploads_per_day
+    if team:
+        _check_uploads_today(Q(submitted_run__team=team), allowed, "Your team")
+    if allowed <= usual:
+        _check_uploads_today(Q(address=address), usual, "Your address")
     _check_unfinished(address, length)
     check_budget(length)
     check_disk(length)
 
 
-def _check_uploads_today(address: str) -> None:
+def _check_uploads_today(whose: Q, limit: int, who: str) -> None:
+    if limit == 0:
+        raise Refusal(429, "quota", f"{who} may not upload. Ask {the_maintainers()}.")
     since = timezone.now() - QUOTA_PERIOD
-    started = Submission.objects.filter(address=address, created_at__gt=since).with_latest()
+    started = Submission.objects.filter(whose, created_at__gt=since).with_latest()
     cancelled = Q(upload=Upload.EXPIRED, latest_state=None)
     our_failure = Q(latest_state=State.FAILED, latest_blame__in=(Blame.PORTAL, ""))
     spent = started.exclude(pk__in=started.filter(cancelled | our_failure).values("pk"))
-    limit = settings.UPLOADS_PER_DAY
-    _check_count(spent, limit, "uploads a day")
-    _check_count(started, limit * STARTS_PER_UPLOAD, "uploads begun in a day, cancelled or not")
+    _check_count(spent, limit, who, "uploads a day")
+    _check_count(
+        started, limit * STARTS_PER_UPLOAD, who, "uploads begun in a day, cancelled or not"
+    )
 
 
-def _check_count(submissions: QuerySet[Submission], limit: int, what: str) -> None:
+def _check_count(submissions: QuerySet[Submission], limit: int, who: str, what: str) -> None:
     newest_first = submissions.values_list("created_at", flat=True)
     oldest_counted = newest_first[limit - 1 : limit].first()
     if oldest_counted is None:
@@ -59,7 +73,7 @@ def _check_count(submissions: QuerySet[Submission], limit: int, what: str) -> No
     raise Refusal(
         429,
         "quota",
-        f"Your address has reached the limit of {limit} {what}. The next is possible "
+        f"{who} has reached the limit of {limit} {what}. The next is possible "
         f"within {counted(hours, 'hour')}. Meanwhile, memboard check gives the verdict locally.",
     )
 

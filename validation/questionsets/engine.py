@@ -90,6 +90,10 @@ class QuestionSet:
         return report or findings.report()
 
     def _adapted(self, job: Job) -> Job:
+        if job.dropped:
+            job = replace(
+                job, index=job.index | {"unscored": [*job.index["unscored"], *job.dropped]}
+            )
         if not self._suits_site_judge:
             return replace(job, takes_unjudged=False, wants_cases=False, verdicts=None)
         return replace(job, takes_unjudged=job.takes_unjudged or job.verdicts is not None)

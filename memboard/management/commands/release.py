@@ -1,11 +1,15 @@
+from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
 
 from leaderboard.models import Release
+from leaderboard.questions.error_files import read_findings
+from leaderboard.questions.known_errors import install_errors
 from leaderboard.releases.choosing import make_current, pick
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
+from memboard.cli.benchmarks import benchmark_and_release
 from memboard.cli.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
 from memboard.management.base import OperatorCommand
@@ -14,7 +18,7 @@ from memboard.management.releases.evidence import attach_evidence, detach_eviden
 from memboard.management.releases.fetching import Fetch
 from submissions.actions.uninstalling import uninstall_release
 from validation.registry import BENCHMARKS
-from validation.text import printable
+from validation.text import counted, printable
 
 Options = dict[str, Any]  # as `memboard.cli.release_arguments` names them
 
@@ -33,10 +37,11 @@ class Command(OperatorCommand):
         fetch.all_of([BENCHMARKS[key] for key in dict.fromkeys(options["benchmarks"])])
 
     def _add(self, options: Options) -> None:
+        benchmark, path = benchmark_and_release(options["benchmark"], Path(options["path"]))
         add(
             self._say,
-            BENCHMARKS[options["benchmark"]],
-            options["path"],
+            benchmark,
+            Path(path),
             options["name"],
             options["synthetic"],
             options.get("public"),
@@ -49,6 +54,8 @@ class Command(OperatorCommand):
                 marks.append("current")
             if release.is_synthetic:
                 marks.append("synthetic")
+            if release.closed_on:
+                marks.append(f"closed from {release.closed_on}")
             if release.same_as:
                 marks.append(f"ranks with {release.same_as.name}")
             if release.installed_at:
@@ -76,6 +83,18 @@ class Command(OperatorCommand):
         release = _named(options["benchmark"], options["name"])
         disclose(release, options["public"])
         self._say(f"{release}: {DISCLOSED[release.disclosure]}")
+
+    def _errors(self, options: Options) -> None:
+        release = _named(options["benchmark"], options["name"])
+        if not release.installed_at:
+            raise _refusal(f"{release} is not installed. Install its questions first.")
+        installed = install_errors(release, read_findings(options["file"], options["source"]))
+        self._say(f"{release} now has {counted(installed.findings, 'known error')}.")
+        if installed.spoiling:
+            spoiled = counted(installed.spoiling, "question")
+            self._say(f"Results also give their score without the {spoiled} whose gold is wrong.")
+        if installed.unscored:
+            self._say(f"Left out, as outside the score: {counted(installed.unscored, 'question')}.")
 
     def _attach(self, options: Options) -> None:
         attach_evidence(

@@ -1,0 +1,1 @@
+"""Names that belong to a team, and reports that dispute a run."""

@@ -1,0 +1,30 @@
+"""Which benchmark a command means: a built-in one, or one that a TOML file declares."""
+
+from pathlib import Path
+
+from memboard.cli.exits import CommandError
+from validation.benchmark import Benchmark
+from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
+from validation.text import show
+
+
+def is_declaration(path: Path | str | None) -> bool:
+    return isinstance(path, Path) and path.suffix.lower() == ".toml"
+
+
+def benchmark_and_release(key: str, release: Path | str) -> tuple[Benchmark, Path | str]:
+    """A declaration stands for its benchmark, and for the question file that it names."""
+    if is_declaration(release):
+        # Here, since its checks take a while to import.
+        from validation.questionsets.declared import read_declaration
+
+        benchmark, questions = read_declaration(Path(release))
+        if key not in (benchmark.key, DEFAULT_BENCHMARK):
+            raise CommandError(f"{release} has key = {show(benchmark.key)}, and not {show(key)}.")
+        return benchmark, questions
+    if key not in BENCHMARKS:
+        raise CommandError(
+            f"{show(key)} is not one of {', '.join(BENCHMARKS)}. "
+            "For a declared benchmark, give its .toml file as the release."
+        )
+    return BENCHMARKS[key], release

@@ -1,0 +1,44 @@
+"""`memboard runs`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from memboard.cli.exits import CommandError
+from memboard.cli.output import print_table
+from memboard.cli.server import NO_TOKEN, connected, team_token
+from submissions.client.portal import FIRST_CONTACT_SECONDS
+
+HEADINGS = ["Id", "Date", "Benchmark", "Memory system", "Status", "Visibility", "Score"]
+
+
+def runs(args: Namespace) -> int:
+    token = team_token()
+    if not token:
+        raise CommandError(NO_TOKEN)
+    found: list[dict[str, Any]] = []
+    page = 1
+    with connected(args.server) as portal:
+        while page:
+            answer = portal.ask("GET", f"runs?page={page}", token, patience=FIRST_CONTACT_SECONDS)
+            found += answer["runs"]
+            page = answer["next_page"]
+    if args.json:
+        print(json.dumps({"team": answer["team"], "runs": found}))
+    elif found:
+        print_table([HEADINGS, *map(_cells, found)])
+    else:
+        print("The team has no runs yet.")
+    return 0
+
+
+def _cells(run: dict[str, Any]) -> list[str]:
+    return [
+        run["id"],
+        run["created_at"][:10],
+        f"{run['benchmark']} {run['release']}",
+        f"{run['memory']} ({run['run_name']})" if run["run_name"] else run["memory"],
+        run["status"],
+        run["visibility"],
+        "" if run["score"] is None else f"{run['score']:.2f}%",
+    ]

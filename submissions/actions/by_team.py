@@ -1,0 +1,54 @@
+"""What a team can do beyond what a receipt allows."""
+
+from leaderboard.models import Result, Run
+from leaderboard.refusals import not_possible
+from leaderboard.runs.transitions import Change, make_change
+from leaderboard.runs.tries import other_full_runs
+from submissions.actions.editing import SUBMITTER, editing
+from submissions.models import Submission
+from submissions.teams.owners import Owner
+from validation.text import counted, show
+
+
+def replaceable(run: Run) -> list[Submission]:
+    """Its team's rows on the same board, the newest first."""
+    rows = Result.objects.on_board(run.release.board_id).filter(
+        is_listed=True, scored_run__team=run.team_id
+    )
+    found = Submission.objects.filter(submitted_run__in=rows.values("scored_run"))
+    return list(found.select_related("submitted_run").prefetch_related("submitted_run__results"))
+
+
+def go_public(
+    submission: Submission, replaces: str | None = None, tries: int | None = None
+) -> None:
+    """`replaces` is a submission's id, or empty for none; without it, what was declared stands.
+
+    `tries` is the count of other runs that the team was told of.
+    """
+    with editing(submission) as fresh:
+        run = fresh.submitted_run
+        make_change(Change.GO_PUBLIC, run)
+        if tries not in (None, other_full_runs(run)):
+            now = counted(other_full_runs(run), "other full run")
+            raise not_possible(f"Your team has now scored {now}. Publish again if you accept that.")
+        if replaces is not None:
+            fresh.replaces = _chosen(run, replaces) if replaces else None
+        SUBMITTER.did(fresh, "Published it.")
+
+
+def _chosen(run: Run, key: str) -> Submission:
+    for earlier in replaceable(run):
+        if earlier.pk == key:
+            return earlier
+    raise not_possible(f"{show(key)} is not one of your team's rows on this board. Choose again.")
+
+
+def move_into_team(submission: Submission, owner: Owner) -> None:
+    """For whoever holds its receipt."""
+    with editing(submission) as fresh:
+        if fresh.submitted_run.team == owner.team:
+            return
+        make_change(Change.JOIN_TEAM, fresh.submitted_run)
+        owner.take(fresh)
+        SUBMITTER.did(fresh, f"Moved it into the team {show(owner.team.name)}.")

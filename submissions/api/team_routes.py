@@ -1,0 +1,144 @@
+"""The API's routes for a team: its runs, publishing one, and the gate."""
+
+from datetime import datetime
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+
+from submissions.actions import by_team
+from submissions.api.callers import ReceiptToken, calling_team, own_submission, token_owner
+from submissions.api.routes import Body, status
+from submissions.api.schemas import SubmissionOut
+from submissions.models import Submission
+from submissions.receipts import links
+from submissions.teams.gate import LAST, Gate, gate
+from submissions.teams.listing import runs_of
+
+router = Router(tags=["Teams"], auth=ReceiptToken())
+
+
+class Paging(Schema):
+    page: int = Field(1, ge=1)
+    per_page: int = Field(200, ge=1, le=1000)
+
+
+class RunOut(Schema):
+    id: str = Field(description="The submission's.")
+    url: str = Field(description="Its page, for a member who is signed in.")
+    created_at: datetime
+    benchmark: str
+    release: str
+    memory: str
+    run_name: str
+    status: str
+    visibility: str
+    score: float | None
+    cohort: str | None
+    result_id: str | None
+
+
+class RunsOut(Schema):
+    team: str
+    runs: list[RunOut] = Field(description="Newest first.")
+    next_page: int | None
+
+
+class PublishIn(Schema):
+    replaces: str | None = Field(
+        None, max_length=100, description="The id of the team's submission whose row it takes."
+    )
+
+
+class BaselineOut(Schema):
+    id: str = Field(description="Its result's.")
+    name: str
+    score: float
+
+
+class GateOut(Schema):
+    worse: bool = Field(description="By more than noise, in a test paired by question.")
+    sentence: str
+    benchmark: str
+    name: str
+    score: float
+    baseline: BaselineOut | None = Field(None, description="Null for a first run.")
+    difference: float | None = Field(None, description="In points: this run minus the baseline.")
+    interval: tuple[float, float] | None = None
+    p_value: float | None = None
+    differing: list[str] = Field([], description="The conditions that the two do not share.")
+    regressed: list[str] = Field([], description="The questions on which it did worse.")
+    improved: list[str] = []
+
+
+@router.get("/runs", response=RunsOut, summary="The runs of the team whose token is sent")
+def runs(request: HttpRequest, paging: Query[Paging]) -> Body:
+    team = calling_team(request)
+    page = Paginator(runs_of([team]), paging.per_page).get_page(paging.page)
+    return {
+        "team": team.name,
+        "runs": [_run(request, each) for each in page] if page.number == paging.page else [],
+        "next_page": page.next_page_number() if page.has_next() else None,
+    }
+
+
+def _run(request: HttpRequest, submission: Submission) -> Body:
+    run = submission.submitted_run
+    result = submission.result
+    return {
+        "id": submission.pk,
+        "url": request.build_absolute_uri(links.team_path(submission)),
+        "created_at": submission.created_at,
+        "benchmark": submission.release.benchmark,
+        "release": submission.release.name,
+        "memory": run.memory,
+        "run_name": run.run_name,
+        "status": submission.status,
+        "visibility": run.visibility,
+        "score": result.score if result else None,
+        "cohort": result.cohort.label if result else None,
+        "result_id": result.pk if result else None,
+    }
+
+
+@router.post("/submissions/{id}/publish", response=SubmissionOut, summary="Publish a private run")
+def publish(request: HttpRequest, id: str, body: PublishIn = PublishIn()) -> Body:  # noqa: B008
+    by_team.go_public(own_submission(request, id), body.replaces)
+    return status(request, id)
+
+
+@router.get(
+    "/submissions/{id}/comparison",
+    response=GateOut,
+    summary="Compare it with the team's last run in its cohort, or with a named one",
+)
+def comparison(request: HttpRequest, id: str, wanted: str = Query(LAST, alias="with")) -> Body:  # type: ignore[type-arg]
+    owner = token_owner(request)
+    return _gate(gate(own_submission(request, id), wanted, owner.team if owner else None))
+
+
+def _gate(found: Gate) -> Body:
+    body: Body = {
+        "worse": found.is_worse,
+        "sentence": found.sentence,
+        "benchmark": str(found.result.release),
+        "name": str(found.result),
+        "score": found.result.score,
+    }
+    if found.comparison is None:
+        return body
+    baseline = found.comparison.second
+    difference = found.comparison.difference
+    splits = found.comparison.splits.values()
+    return body | {
+        "baseline": {"id": baseline.pk, "name": str(baseline), "score": baseline.score},
+        "difference": difference.points,
+        "interval": (difference.low, difference.high),
+        "p_value": difference.p_value,
+        "differing": [
+            f"{label}: {ours} against {theirs}"
+            for label, ours, theirs in found.comparison.differing
+        ],
+        "regressed": [item.id for split in splits for item in split.only_second],
+        "improved": [item.id for split in splits for item in split.only_first],
+    }

@@ -1,0 +1,77 @@
+"""The geometry of a team's scores over time. A template draws it as SVG."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from accounts.models import Team
+from leaderboard.board.chart_labels import BOTTOM, LEFT, RIGHT, TOP
+from leaderboard.board.charts import Scale
+from leaderboard.models import Release, Result
+from leaderboard.runs.transitions import OWNERS
+
+MOST_RESULTS = 500
+MOST_LINES = 4  # in one chart
+MARGIN = 14
+
+
+@dataclass(frozen=True)
+class Dot:
+    result: Result
+    at: datetime
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Line:
+    """One cohort's runs. Nothing joins two cohorts, since their scores do not compare."""
+
+    label: str
+    dots: list[Dot]
+
+    @property
+    def points(self) -> str:
+        return " ".join(f"{dot.x},{dot.y}" for dot in self.dots)
+
+
+@dataclass(frozen=True)
+class History:
+    release: Release
+    lines: list[Line]
+    lines_left_out: int
+    y_ticks: list[tuple[float, str]]
+    first: datetime
+    last: datetime
+
+
+def histories(team: Team) -> list[History]:
+    """One for each board on which the team has a result, the latest used first."""
+    own = Result.objects.filter(scored_run__team=team, scored_run__visibility__in=OWNERS)
+    own = own.for_display().select_related("scored_run__submission", "cohort__release")
+    by_board: dict[int, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in own.order_by("-scored_run__submission__created_at")[:MOST_RESULTS]:
+        by_board[result.cohort.release_id][result.cohort_id].append(result)
+    return [_history(list(cohorts.values())) for cohorts in by_board.values()]
+
+
+def _history(cohorts: list[list[Result]]) -> History:
+    shown = cohorts[:MOST_LINES]
+    results = [result for cohort in shown for result in cohort]
+    first = min(map(_submitted_at, results))
+    last = max(map(_submitted_at, results))
+    y = Scale([result.score for result in results], BOTTOM, TOP, most=100)
+
+    def dot(result: Result) -> Dot:
+        at = _submitted_at(result)
+        share = (at - first) / (last - first) if last > first else 0.5
+        x = LEFT + MARGIN + share * (RIGHT - LEFT - 3 * MARGIN)
+        return Dot(result, at, round(x, 1), y(result.score))
+
+    lines = [Line(cohort[0].cohort.label, list(map(dot, reversed(cohort)))) for cohort in shown]
+    release = results[0].cohort.release
+    return History(release, lines, len(cohorts) - len(shown), y.ticks(), first, last)
+
+
+def _submitted_at(result: Result) -> datetime:
+    return result.scored_run.submission.created_at
