@@ -52,7 +52,7 @@ class Comparison:
 
     @property
     def _is_one_teams(self) -> bool:
-        """A team's private run and another of its runs, so that even its own harness is the same."""
+        """A team's private run and another of its own, for which even its own harness is one."""
         runs = (self.first.scored_run, self.second.scored_run)
         return runs[0].team_id == runs[1].team_id and any(run.is_private for run in runs)
 

@@ -115,7 +115,7 @@ def test_unstated_field_matches_nothing_until_it_is_stated(locomo):
         "reader_prompt": "r",
         "judge_prompt": "p",
     }
-    receipts = [locomo(PLAIN + "\n" * n, **stated) for n in (0, 1)]
+    receipts = [locomo(PLAIN.replace("Lisbon", city), **stated) for city in ("Faro", "Braga")]
     assert [receipt.result.is_ranked for receipt in receipts] == [False, False]
     assert "this is not stated: use of image captions" in receipts[0].status()["message"]
     receipts[0].call("patch", body={"description": {"captions": "ingested"}})

@@ -27,10 +27,12 @@ def test_a_runs_results_share_its_description_and_visibility(index):
     receipt = submit()
     score_again(receipt, check(index, archive((5, 5, 5))), "another judge")
     receipt.call("patch", body={"description": {"memory": "Renamed"}})
-    assert list(board().values()) == [[("Renamed", 1), ("Renamed", 2)]]
+    assert list(board().values()) == [[("Renamed", 1)]]
+    assert list(board(judge="site").values()) == [[("Renamed", 1)]]
     assert receipt.result.score == 80
     receipt.call("delete")
     assert board() == {}
+    assert board(judge="site") == {}
 
 
 def test_a_run_has_one_result_for_a_release_and_a_judge(index):

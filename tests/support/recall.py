@@ -1,0 +1,67 @@
+"""A made-up declared benchmark of 60 questions, and runs on it."""
+
+from leaderboard.releases.installing import install
+from submissions.uploads.stores import part_store
+from tests.support.portal import submit
+from validation.questionsets.declared import read_declaration
+
+SIZE = 60
+PROTOCOL = "Recall official"
+DECLARATION = """\
+key = "recall"
+name = "Recall"
+description = "Made-up questions."
+questions = "questions.csv"
+scoring = "{scoring}"
+
+[groups]
+even = "Even ones"
+odd = "Odd ones"
+
+[cohort_fields]
+model = "Reader model"
+judge = "Judge model"
+
+[protocols."Recall official"]
+model = "reader-1"
+judge = "judge-1"
+"""
+
+
+def gold(number):
+    """A word of its own for each question."""
+    return "zeb" + "".join("kmnprstvwx"[int(digit)] + "o" for digit in f"{number:02d}")
+
+
+def write_recall(folder, scoring="recorded verdicts", size=SIZE):
+    folder.mkdir(parents=True, exist_ok=True)
+    lines = [
+        f"q{n},What is kept in box {n}?,{gold(n)},{('even', 'odd')[n % 2]}\n" for n in range(size)
+    ]
+    (folder / "questions.csv").write_text("id,question,answer,group\n" + "".join(lines))
+    (folder / "recall.toml").write_text(DECLARATION.format(scoring=scoring))
+    return folder / "recall.toml"
+
+
+def install_recall(folder, name="v1", **options):
+    part_store().prepare()
+    return install(*read_declaration(write_recall(folder / name, **options)), name)
+
+
+def answer(number, is_right, voice):
+    return f"{voice} says it is {gold(number) if is_right else 'a teapot'} there"
+
+
+def results(right=range(40), credited=None, voice="It", columns=("answer", "verdict"), size=SIZE):
+    """As CSV. Runs in different voices are different runs."""
+    credited = right if credited is None else credited
+    lines = [",".join(["id", *columns])]
+    for n in range(size):
+        cells = {"answer": answer(n, n in right, voice), "verdict": str(n in credited)}
+        lines.append(",".join([f"q{n}", *(cells[column] for column in columns)]))
+    return "\n".join(lines).encode()
+
+
+def send(data=None, release="v1", fields=None, **description):
+    fields = {"benchmark": "recall", "release": release, **(fields or {})}
+    return submit(data or results(), fields, **{"harness": PROTOCOL, **description})
