@@ -39,7 +39,7 @@ def load_reference(benchmark: Benchmark) -> None:
                 release = _published_release(benchmark, published["name"], published["sha256"])
                 _add_rows(release, published["groups"])
     except (KeyError, TypeError, ValueError) as error:
-        message = f"{file} is not as docs/adding-a-benchmark.md describes: {error!r}"
+        message = f"{file} is not as docs/benchmarks-in-python.md describes: {error!r}"
         raise ReleaseError(message) from None
 
 

@@ -120,8 +120,13 @@ class Submission(models.Model):
 
     @property
     def duplicate_of(self) -> Result | None:
-        run = self.submitted_run
-        return run.duplicate_of or (run.copy_of.main_result if run.copy_of else None)
+        return self.submitted_run.duplicate_of
+
+    @property
+    def original_result(self) -> Result | None:
+        """Of the run that this one is a copy of. A file of answers alone gets it later."""
+        original = self.submitted_run.copy_of
+        return self.duplicate_of or (original.main_result if original else None)
 
     @property
     def part_count(self) -> int:

@@ -79,7 +79,7 @@ def summary_of(submission: Submission) -> Summary | None:
 
 def public_result_of(submission: Submission) -> Result | None:
     """Its own, or that of the same archive uploaded before, if the public can see it."""
-    result = submission.result or submission.duplicate_of
+    result = submission.result or submission.original_result
     return result if result and result.scored_run.is_public else None
 
 

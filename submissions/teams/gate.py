@@ -10,6 +10,7 @@ from leaderboard.refusals import Refusal
 from leaderboard.runs.comparison import Comparison, compare
 from leaderboard.runs.transitions import OWNERS
 from submissions.models import Submission
+from submissions.receipts.status import public_result_of
 from validation.text import show
 
 LAST = "last"
@@ -44,7 +45,7 @@ class Gate:
 
 def gate(submission: Submission, wanted: str, team: Team | None) -> Gate:
     """`team` is the one that asks, if any. `wanted` is `LAST`, or a submission's or result's id."""
-    result = submission.result or _visible(team).filter(pk=_duplicated(submission)).first()
+    result = submission.result or public_result_of(submission)
     if result is None:
         raise _no_comparison("It has no score of its own to compare.")
     baseline = _last(submission, result, team) if wanted == LAST else _named(wanted, result, team)
@@ -54,10 +55,6 @@ def gate(submission: Submission, wanted: str, team: Team | None) -> Gate:
     if not comparison.splits:
         raise _no_comparison(f"{baseline} has no outcomes for the very same questions.")
     return Gate(result, comparison)
-
-
-def _duplicated(submission: Submission) -> str:
-    return submission.duplicate_of.pk if submission.duplicate_of else ""
 
 
 def _visible(team: Team | None) -> QuerySet[Result]:

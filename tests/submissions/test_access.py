@@ -7,95 +7,18 @@ from django.contrib.auth.models import Permission, User
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
-from leaderboard.models import Release, Result, Term
+from accounts.teams import remove_member
+from accounts.tokens import issue_token
+from leaderboard.models import Dispute, NameClaim, Release, Result, Term
 from submissions.models import Submission
+from tests.accounts import routes as account_routes
+from tests.accounts.people import member
+from tests.submissions.routes import ROUTES, TEAM_CALLERS, TEAM_ROUTES
 from tests.support.portal import act, publish, signed_in, submit
 from tests.support.runs import archive
+from tests.support.teams import TeamAtWork
 
-OPEN = (200,) * 4
-CLOSED = (404,) * 4
-BEARER = (401, 404, 401, 401)
-ADMIN_ONLY = (302, 302, 403, 200)
 SECRETS = ("private@example.com", "Unpublished", "secret-harness", "bicycle1@example.com")
-# Method, path, and the status for each caller: a stranger, another receipt's holder, staff without
-# permissions, and a maintainer. {id} and {result} are public with private evidence, {held} awaits
-# review, and {token} is whatever token the caller has.
-ROUTES = [
-    ("get", "/", OPEN),
-    ("get", "/method/", OPEN),
-    ("get", "/about/", OPEN),
-    ("get", "/logo", CLOSED),
-    ("get", "/memory/", OPEN),
-    ("get", "/benchmarks/dolphinbench/questions/", OPEN),
-    ("get", "/benchmarks/dolphinbench/questions/morgan/001", OPEN),
-    ("get", "/benchmarks/dolphinbench/cohorts/{cohort}.tex", OPEN),
-    ("get", "/benchmarks/dolphinbench/cohorts/{cohort}.md", OPEN),
-    ("get", "/api/v1/benchmarks/dolphinbench/outcomes.csv", OPEN),
-    ("get", "/admin/leaderboard/site/", (302, 302, 403, 302)),
-    ("get", "/feed.atom", OPEN),
-    ("get", "/compare/?a={result}", OPEN),
-    ("get", "/memory/recall/", OPEN),
-    ("get", "/healthz", OPEN),
-    ("get", "/benchmarks/dolphinbench/", OPEN),
-    ("get", "/benchmarks/dolphinbench/by-memory/", OPEN),
-    ("get", "/benchmarks/dolphinbench/?cohort=apart", OPEN),
-    ("get", "/submit/", OPEN),
-    ("get", "/submit/harness?name=secret", OPEN),
-    ("get", "/samples/dolphinbench/demo-weak.zip", OPEN),
-    ("get", "/samples/dolphinbench/demo-release.tar.gz", OPEN),
-    ("get", "/samples/locomo/plain/sample.csv", OPEN),
-    ("get", "/receipts/", OPEN),
-    ("post", "/new-receipt/{id}:1:{token}", CLOSED),
-    ("get", "/receipts/{id}/{token}/receipt.txt", CLOSED),
-    ("post", "/api/v1/submissions/{id}/choices", BEARER),
-    ("get", "/favicon.ico", (301,) * 4),
-    ("get", "/readyz", (503,) * 4),
-    ("get", "/results/{result}/", OPEN),
-    ("get", "/results/{result}/badge.svg", OPEN),
-    ("get", "/results/{result}/archive", CLOSED),
-    ("get", "/results/{result}/items/morgan/001", CLOSED),
-    ("get", "/results/{held}/", CLOSED),
-    ("get", "/results/{held}/badge.svg", CLOSED),
-    ("get", "/results/{held}/archive", CLOSED),
-    ("get", "/results/{held}/items/morgan/001", CLOSED),
-    ("get", "/compare/?a={result}&b={held}", CLOSED),
-    ("get", "/memory/unpublished/", CLOSED),
-    ("get", "/api/v1/results/{held}", CLOSED),
-    ("get", "/receipts/{id}/{token}/", CLOSED),
-    ("get", "/receipts/{id}/{token}/standing", CLOSED),
-    ("get", "/receipts/{id}/{token}/archive", CLOSED),
-    ("get", "/receipts/{id}/{token}/items/morgan/001", CLOSED),
-    ("post", "/receipts/{id}/{token}/", CLOSED),
-    ("get", "/signed/download/{id}:1:{token}", CLOSED),
-    ("put", "/signed/part/{id}-1:1:{token}", (403,) * 4),
-    ("get", "/api/v1/docs", OPEN),
-    ("get", "/api/v1/openapi.json", OPEN),
-    ("get", "/api/v1/benchmarks", OPEN),
-    ("get", "/api/v1/results/{result}", OPEN),
-    ("get", "/api/v1/benchmarks/dolphinbench/results", OPEN),
-    ("get", "/api/v1/benchmarks/dolphinbench/results.csv", OPEN),
-    ("get", "/api/v1/", CLOSED),
-    ("post", "/api/v1/submissions", (400,) * 4),
-    ("get", "/api/v1/submissions/{id}", BEARER),
-    ("patch", "/api/v1/submissions/{id}", BEARER),
-    ("delete", "/api/v1/submissions/{id}", BEARER),
-    ("get", "/api/v1/submissions/{id}/parts", BEARER),
-    ("post", "/api/v1/submissions/{id}/parts", BEARER),
-    ("delete", "/api/v1/submissions/{id}/parts", BEARER),
-    ("post", "/api/v1/submissions/{id}/complete", BEARER),
-    ("get", "/admin/", (302, 302, 200, 200)),
-    ("get", "/admin/submissions/submission/", ADMIN_ONLY),
-    ("get", "/admin/submissions/submission/{id}/change/", ADMIN_ONLY),
-    ("get", "/admin/submissions/submission/{id}/history/", ADMIN_ONLY),
-    ("get", "/admin/leaderboard/result/", ADMIN_ONLY),
-    ("get", "/admin/leaderboard/result/{held}/change/", ADMIN_ONLY),
-    ("get", "/admin/leaderboard/result/import/", ADMIN_ONLY),
-    ("get", "/admin/leaderboard/release/", ADMIN_ONLY),
-    ("get", "/admin/leaderboard/term/", ADMIN_ONLY),
-    ("get", "/admin/admin/logentry/", ADMIN_ONLY),
-    ("get", "/admin/auth/user/", ADMIN_ONLY),
-    ("get", "/admin/submissions/submission/{id}/delete/", (302, 302, 403, 403)),
-]
 ACTIONS = {
     Submission: {
         "rerun": "rerun",
@@ -124,6 +47,8 @@ ACTIONS = {
         "reopen": "close",
         "disclose": "disclose",
     },
+    NameClaim: {"grant": "decide", "refuse": "decide"},
+    Dispute: {"uphold": "decide", "dismiss": "decide"},
     Term: {"merge_terms": "merge"},
 }
 
@@ -168,6 +93,56 @@ def test_every_route_as_everyone(release, maintainer, settings):
     assert public.run.memory == "Recall"
 
 
+def test_every_route_beside_a_private_run(release, maintainer):
+    public = submit()
+    acme = TeamAtWork("Acme")
+    rival = TeamAtWork("Rival")
+    dolphinbench = {"benchmark": "dolphinbench", "release": "v1"}
+    private = acme.send(archive(seed=2), fields=dolphinbench, memory=SECRETS[1], harness=SECRETS[2])
+    removed = member("removed", acme.team)
+    Submission.objects.filter(pk=private.id).update(member=removed, team_token=None)
+    assert private.call("get").status_code == 200
+    revoked = issue_token(acme.team, "Old", removed)
+    remove_member(acme.team, removed)
+    clients = (
+        Client(),
+        Client(),
+        acme.browser,
+        removed.client,
+        rival.browser,
+        Client(),
+        maintainer,
+    )
+    tokens = ("", public.token, acme.token, private.token, rival.token, revoked, "")
+    callers = dict(zip(TEAM_CALLERS, zip(clients, tokens, strict=True), strict=True))
+    names = dict.fromkeys(("held", "private"), private.result.pk)
+    names |= {"id": private.id, "result": public.result.pk, "cohort": public.result.cohort_id}
+    names |= {"team": acme.team.pk, "membership": acme.user.memberships.get().pk, "invitation": "x"}
+    body = {"description": {"run_name": "Changed"}, "parts": [], "answers": {}}
+
+    def ask(caller, method, pattern):
+        client, token = callers[caller]
+        sent = {} if method == "get" else {"data": body, "content_type": "application/json"}
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        path = pattern.format(**names, token=token or "guess")
+        response = getattr(client, method)(path, headers=headers, **sent)
+        if caller != "member":
+            assert not any(secret.encode() in response.getvalue() for secret in SECRETS), path
+        elif SECRETS[1].encode() in response.getvalue() and not path.startswith("/api/"):
+            assert "no-store" in response["Cache-Control"], path
+        return response.status_code
+
+    outsiders = [caller for caller in TEAM_CALLERS if caller != "member"]
+    for method, pattern, _ in (*ROUTES, *account_routes.ROUTES):
+        for caller in outsiders:
+            assert ask(caller, method, pattern) < 500 or pattern == "/readyz", (caller, pattern)
+    assert private.run.is_private
+    assert private.run.run_name == ""
+    for method, pattern, expected in TEAM_ROUTES:
+        statuses = {caller: ask(caller, method, pattern) for caller in (*outsiders, "member")}
+        assert statuses == dict(zip(TEAM_CALLERS, expected, strict=True)), (method, pattern)
+
+
 def test_the_table_has_every_route():
     def routes(patterns, prefix=""):
         for pattern in patterns:
@@ -177,8 +152,10 @@ def test_the_table_has_every_route():
             else:
                 yield route
 
-    names = dict.fromkeys(("id", "result", "held", "token", "cohort"), "x")
-    tried = {resolve(path.format(**names).partition("?")[0]).route for _, path, _ in ROUTES}
+    names = dict.fromkeys(("id", "result", "held", "token", "cohort", "private"), "x")
+    names |= dict.fromkeys(("team", "membership", "invitation"), 1)
+    every_table = (*ROUTES, *TEAM_ROUTES, *account_routes.ROUTES)
+    tried = {resolve(path.format(**names).partition("?")[0]).route for _, path, _ in every_table}
     every_route = routes(get_resolver().url_patterns)
     outside_the_admin = {route for route in every_route if not route.startswith("admin/")}
     assert outside_the_admin <= tried
@@ -187,7 +164,8 @@ def test_the_table_has_every_route():
 @pytest.mark.parametrize("model", ACTIONS, ids=lambda model: model.__name__)
 def test_each_action_needs_its_own_permission(release, model):
     assert set(ACTIONS[model]) == set(admin.site.get_model_admin(model).actions)
-    submit()
+    Dispute.objects.create(run=submit().run, reason="A test")
+    TeamAtWork("Acme").team.claims.create(memory="Acme", evidence="A test")
     publish(release, {"memory": "Mem0", "passes": 5})
     name = model._meta.model_name
     keys = list(model.objects.values_list("pk", flat=True))

@@ -66,7 +66,7 @@ def test_recorded_verdicts_are_read_from_any_layout_and_screened(tmp_path):
     rows = [
         {
             "asked": f"What is kept in box {n}?",
-            "out": {"text": "a jug", "ok": "yes" if n < 6 else "no"},
+            "out": {"response": "a jug", "correct": "yes" if n < 6 else "no"},
         }
         for n in range(60)
     ]
@@ -86,15 +86,18 @@ def test_exact_match_goes_by_the_answers_and_not_by_the_files_verdicts(tmp_path,
     assert report.summary["passes"] == 60 - wrong
 
 
-def test_answers_that_are_the_gold_itself_are_still_the_answers(tmp_path):
-    rows = [{"qid": f"q{n}", "prediction": gold(n)} for n in range(60)]
+@pytest.mark.parametrize("names", [["answer"], ["prediction"], ["answer", "prediction"]])
+def test_answers_that_are_mostly_the_gold_itself_are_still_the_answers(tmp_path, names):
+    rows = [{"qid": f"q{n}", "em": True, **dict.fromkeys(names, gold(n))} for n in range(60)]
+    for row in rows[:3]:
+        row[names[-1]] = "a jug"
     report = validate(write_recall(tmp_path, "exact match"), json.dumps(rows).encode())
-    assert report.summary["score"] == 100
+    assert report.summary["score"] == 95
 
 
 def test_exact_match_needs_answers(tmp_path):
     report = validate(write_recall(tmp_path, "exact match"), results(columns=("verdict",)))
-    assert "answer" in report.problems[0].message
+    assert report.problems[0].code == "answers_missing"
 
 
 def test_token_f1_gives_partial_credit(tmp_path):

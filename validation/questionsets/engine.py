@@ -95,7 +95,9 @@ class QuestionSet:
                 job, index=job.index | {"unscored": [*job.index["unscored"], *job.dropped]}
             )
         if not self._suits_site_judge:
-            return replace(job, takes_unjudged=False, wants_cases=False, verdicts=None)
+            by_answers = self.by_content and self.judge is not None
+            job = replace(job, takes_unjudged=by_answers, ignores_verdicts=by_answers)
+            return replace(job, wants_cases=False, verdicts=None)
         return replace(job, takes_unjudged=job.takes_unjudged or job.verdicts is not None)
 
     def _with_advice(self, fault: Fault, job: Job) -> Fault:
@@ -139,6 +141,12 @@ class QuestionSet:
     def _check(self, run: Run, job: Job, place: Place) -> None:
         questions = job.index["questions"]
         has_answers = judging.has_answers(run)
+        if job.ignores_verdicts and run.items and not has_answers:
+            raise Fault(
+                "answers_missing",
+                "No row has an answer, and this benchmark's score is worked out from the answers. "
+                "Add them, or name their field with --map answer=FIELD.",
+            )
         if self.judge:
             for item in run.items:
                 self.judge(item, questions[item.id])

@@ -22,8 +22,14 @@ class Texts:
     """The fields that hold text, by how they compare with the gold."""
 
     def __init__(
-        self, sheet: Sheet, scored: list[Entry], catalogue: Catalogue, taken: set[str]
+        self,
+        sheet: Sheet,
+        scored: list[Entry],
+        catalogue: Catalogue,
+        taken: set[str],
+        is_matched: bool = False,
     ) -> None:
+        """Where an answer `is_matched` with the gold, a good system's answers do equal it."""
         self._sheet = sheet
         self._sample = [
             (entry.row, catalogue.gold(entry.candidates[0])) for entry in spread(scored, SAMPLED)
@@ -37,6 +43,8 @@ class Texts:
         self.pointers = list(filter(self._holds_ids, named))
         named = [path for path in named if path not in self.pointers]
         self.named = [path for path in named if path not in self.golds] or self._verbatim(named)
+        if is_matched and not self.named:
+            self.named = named
 
     def candidates(self, verdict: str) -> list[str]:
         """The fields that could be the answer which this verdict is about. Each differs."""

@@ -65,7 +65,9 @@ class Part:
 
 def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> Iterator[Part]:
     identity = identify(sheet, catalogue, job.fields)
-    systems = Casting(sheet, identity, catalogue, job.fields, job.limits).roles()
+    systems = Casting(
+        sheet, identity, catalogue, job.fields, job.limits, job.ignores_verdicts
+    ).roles()
     taken = {identity.id, identity.question}
     for roles in systems:
         taken |= {roles.verdict, roles.answer, roles.reason}

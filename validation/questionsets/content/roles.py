@@ -46,18 +46,22 @@ class Casting:
         catalogue: Catalogue,
         fields: Mapping[str, str],
         limits: Limits,
+        ignores_verdicts: bool = False,
     ) -> None:
         self._sheet = sheet
         self._fields = fields
+        self._ignores_verdicts = ignores_verdicts
         unscored = catalogue.unscored
         scored = [entry for entry in sheet.entries if not unscored.issuperset(entry.candidates)]
         each_once = list({entry.candidates: entry for entry in scored}.values())
         taken = {identity.id, identity.question, identity.conversation}
         self._marks = Marks(sheet, scored or sheet.entries, taken, limits)
-        self._texts = Texts(sheet, each_once, catalogue, taken)
+        self._texts = Texts(sheet, each_once, catalogue, taken, ignores_verdicts)
 
     def roles(self) -> list[Roles]:
         """One for each system in a row."""
+        if self._ignores_verdicts:
+            return [self._with_answer(Roles())]
         if "verdict" in self._fields:
             path = self._given("verdict")
             return [self._with_answer(Roles(path, is_reply=path in self._marks.replies()))]

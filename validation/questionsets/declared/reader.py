@@ -88,7 +88,8 @@ def _read_question(written: Row) -> tuple[str, IndexEntry]:
 def _judge(declaration: Declaration, item: Item, question: IndexEntry) -> None:
     """Against the nearest of its golds. The file's own verdicts do not count."""
     compare = _COMPARISONS[declaration.scoring]
-    item.scores = [max(compare(given, gold) for gold in question["gold"]) for given in item.answers]
+    answers = item.answers or [""]
+    item.scores = [max(compare(given, gold) for gold in question["gold"]) for given in answers]
     item.reason = ""
     item.extra["failure"] = "Partly right" if any(item.scores) else "Differs from the gold"
 
