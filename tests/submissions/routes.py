@@ -107,8 +107,8 @@ def team_token(status):
     return (401, 404, status, 404, 404, 401, 401)
 
 
-# The status for each of TEAM_CALLERS. {id} and {private} are a team's private run, which the removed
-# member uploaded: {token} is its receipt for them, and for the others whatever token they have.
+# The status for each of TEAM_CALLERS. {id} and {private} are a team's private run, which the
+# removed member uploaded. {token} is its receipt for them, and for the others any token they have.
 # {result} is public. Staff is a superuser in no team.
 TEAM_ROUTES = [
     ("get", "/runs/", SIGNED_IN),

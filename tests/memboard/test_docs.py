@@ -1,0 +1,27 @@
+import re
+import subprocess
+
+import pytest
+
+from tests.support.services import ROOT, program
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_github_actions_job_passes_actionlint():
+    [job] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/teams.md").read_text(), re.S)
+    done = subprocess.run([program("actionlint"), "-"], input=job, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.is_file(), path
+        assert not anchor or anchor in anchors(target), anchor
