@@ -19,7 +19,7 @@ def outcomes_csv(selection: Selection) -> StreamingHttpResponse:
     release = selection.release_with_questions()
     if release is None:
         raise Http404("This release is not installed here, so no result has outcomes on it.")
-    table = OutcomeTable(release, selection.results().values("pk"))
+    table = OutcomeTable(release, selection.results())
     table.arrange(list(selection.in_cohort_order().values_list("pk", flat=True)))
     keys = list(release.questions.values_list("key", flat=True))
     return StreamingHttpResponse(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from django.core.paginator import Paginator
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -25,7 +26,8 @@ def memories(request: HttpRequest) -> HttpResponse:
     current = Release.objects.filter(is_current=True, benchmark__in=benchmarks)
     boards = [release.board_id for release in current]
     listed = Result.objects.filter(is_listed=True, cohort__release__in=boards)
-    keys = listed.order_by(MEMORY).values_list(MEMORY, flat=True).distinct()
+    counted = listed.values(MEMORY).annotate(boards=Count("cohort__release", distinct=True))
+    keys = counted.order_by("-boards", MEMORY).values_list(MEMORY, flat=True)
     page = Paginator(keys, SYSTEMS_PER_PAGE).get_page(request.GET.get("page"))
     results = one_for_each_cohort(listed, list(page))
     results.sort(key=_order_in_a_cell)

@@ -74,7 +74,7 @@ class QuestionIndex:
     def __init__(self, selection: Selection, release: Release) -> None:
         self._release = release
         counted = selection.results().filter(COUNTS)
-        self._table = OutcomeTable(release, counted.values("pk"))
+        self._table = OutcomeTable(release, counted)
         self.runs = len(self._table.result_ids)
         ranked = counted.filter(is_ranked=True)
         sizes = dict(ranked.values_list("cohort").annotate(Count("pk")))

@@ -34,7 +34,9 @@ class OutcomeTable:
         self._orders: dict[int, list[int]] = {}
         found = Outcomes.objects.filter(result__in=results)
         stored = found.values_list("result", "result__release", "marks", "kinds")
-        self._lines = {key: self._line(*outcomes) for key, *outcomes in stored.iterator()}
+        self._lines = {
+            key: self._line(own, marks, kinds) for key, own, marks, kinds in stored.iterator()
+        }
         self.scores = {character: score for score, character in self._characters.items()}
         self.arrange(list(self._lines))
 

@@ -102,8 +102,8 @@ def _run(request: HttpRequest, submission: Submission) -> Body:
 
 
 @router.post("/submissions/{id}/publish", response=SubmissionOut, summary="Publish a private run")
-def publish(request: HttpRequest, id: str, body: PublishIn = PublishIn()) -> Body:  # noqa: B008
-    by_team.go_public(own_submission(request, id), body.replaces)
+def publish(request: HttpRequest, id: str, body: PublishIn | None = None) -> Body:
+    by_team.go_public(own_submission(request, id), body.replaces if body else None)
     return status(request, id)
 
 
@@ -112,7 +112,7 @@ def publish(request: HttpRequest, id: str, body: PublishIn = PublishIn()) -> Bod
     response=GateOut,
     summary="Compare it with the team's last run in its cohort, or with a named one",
 )
-def comparison(request: HttpRequest, id: str, wanted: str = Query(LAST, alias="with")) -> Body:  # type: ignore[type-arg]
+def comparison(request: HttpRequest, id: str, wanted: str = Query(LAST, alias="with")) -> Body:
     owner = token_owner(request)
     return _gate(gate(own_submission(request, id), wanted, owner.team if owner else None))
 

@@ -30,4 +30,5 @@ def receipt_counts(submission: Submission) -> bool:
         return True
     if submission.member:
         return Team.objects.of(submission.member).filter(pk=team_id).exists()
-    return Token.objects.working().filter(pk=submission.team_token_id, team=team_id).exists()
+    token = submission.team_token
+    return token is not None and Token.objects.working().filter(pk=token.pk).exists()
