@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from leaderboard.board.lock import current_revision
-from leaderboard.models import Judge, Result, Run
+from leaderboard.models import Judge, Release, Result, Run
 from leaderboard.releases.installing import install, install_demo
 from memboard.doctor.diagnosis import diagnose
 from memboard.doctor.judge import try_site_judge
@@ -32,7 +32,7 @@ from tests.support.judged_runs import answers_file, write_questions
 from tests.support.runs import archive
 from validation.benchmark import Job
 from validation.dolphinbench import DOLPHINBENCH
-from validation.registry import BENCHMARKS
+from validation.registry import BENCHMARKS, benchmark_for
 
 pytestmark = pytest.mark.usefixtures("validator_in_process", "locomo")
 NOON = datetime(2031, 5, 4, 12, tzinfo=UTC)
@@ -224,6 +224,21 @@ def test_longmemevals_types_and_abstention_have_rules_of_their_own(stand_in, tmp
     receipt = portal.submit("\n".join(rows).encode(), {"benchmark": "longmemeval"})
     work_off_judgings()
     assert site_score(receipt) == 100
+
+
+def test_benchmark_that_is_declared_later_gets_a_judge_from_the_sweep(stand_in, tmp_path):
+    declaration = (
+        'key = "towns"\nname = "Towns"\ndescription = "Where."\nquestions = "towns.csv"\n'
+        'scoring = "recorded verdicts"\n'
+    )
+    path = tmp_path / "towns.csv"
+    path.write_text("id,question,answer\nt1,Where is Ana?,Porto\nt2,Where is Bo?,Oslo\n")
+    towns = install(benchmark_for("towns", declaration), path, "v1")
+    Release.objects.filter(pk=towns.pk).update(declaration=declaration)
+    receipt = portal.submit(b"id,answer\nt1,In Porto\nt2,Rome\n", {"benchmark": "towns"})
+    requeue_judgings()
+    work_off_judgings()
+    assert site_score(receipt) == 50
 
 
 def test_reply_without_a_verdict_is_retried_then_told_and_never_scored(stand_in, maintainer):
