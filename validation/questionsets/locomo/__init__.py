@@ -103,7 +103,10 @@ LOCOMO = question_set(
             ),
         ),
         engine=_engine,
-        links=Links(repository="https://github.com/snap-research/locomo"),
+        links=Links(
+            paper="https://arxiv.org/abs/2402.17753",
+            repository="https://github.com/snap-research/locomo",
+        ),
         download=Download(
             address=(
                 "https://raw.githubusercontent.com/snap-research/locomo/"

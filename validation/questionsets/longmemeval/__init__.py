@@ -92,7 +92,10 @@ LONGMEMEVAL = question_set(
             asked("revision", "Revision", ", {} data", "cleaned", "original"),
         ),
         engine=_engine,
-        links=Links(repository="https://github.com/xiaowu0162/LongMemEval"),
+        links=Links(
+            paper="https://arxiv.org/abs/2410.10813",
+            repository="https://github.com/xiaowu0162/LongMemEval",
+        ),
         download=Download(
             address=(
                 "https://huggingface.co/datasets/xiaowu0162/longmemeval-cleaned/resolve/"
