@@ -177,7 +177,8 @@ async function askOnce(method, url, { token }) {
   try {
     const { status, ok, answer } = await exchange(url, { method, headers }, 10_000);
     if (status === 404) return "unknown";
-    return ok ? answer.status : null;
+    if (!ok) return null;
+    return answer.choices?.length ? "needs a choice" : answer.status;
   } catch {
     return null;
   }

@@ -22,7 +22,9 @@ from leaderboard.pages.compare import MOST_CHOICES, comparable_with, comparison_
 from leaderboard.refusals import Refusal
 from leaderboard.runs.transitions import OWNERS
 from submissions.form.fields import Text, require_a_name, require_plain
+from submissions.models import State
 from submissions.receipts import links
+from submissions.receipts.status import status_of
 from submissions.teams.history import histories
 from submissions.teams.listing import runs_of
 
@@ -38,10 +40,13 @@ def our_runs(request: HttpRequest, user: User) -> HttpResponse:
         return redirect("teams")
     team = next((each for each in teams if str(each.pk) == request.GET.get("team")), teams[0])
     reports = Dispute.objects.filter(run__team=team, state__in=ANSWERABLE)
+    page = Paginator(runs_of([team]), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    rejected = [submission for submission in page if submission.status == State.REJECTED]
     context = {
         "teams": teams,
         "team": team,
-        "page": Paginator(runs_of([team]), RUNS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "undecided": {each.pk for each in rejected if status_of(each).needs_choice},
         "histories": histories(team),
         "reported": set(reports.values_list("run", flat=True)),
     }
