@@ -53,8 +53,10 @@ def test_killed_judge_repeats_only_the_calls_in_flight_and_holds_up_no_validatio
     with StandIn(reply) as stand_in:
         variables = stand_in.environment(concurrency=IN_FLIGHT)
         variables |= {"MEMBOARD_WORKER_CONCURRENCY": "1", "MEMBOARD_WEB_PROCESSES": "1"}
-        variables["MEMBOARD_DEMO"] = "false"
-        with Stack(tmp_path, services, **variables) as stack:
+        stack = Stack(tmp_path, services)
+        for process in stack.processes:  # and not `memboard setup`, which the judge does without
+            process.options["env"] |= variables
+        with stack:
             [worker] = stack.workers
             install(stack, "locomo", write_questions(tmp_path, QUESTIONS))
             send(stack, "locomo", answers_file(QUESTIONS), "Judged")

@@ -71,7 +71,7 @@ def test_every_setting_is_documented():
         re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z0-9]|DATABASE_URL|REDIS_URL)"', source)
     )
     names |= {f"MEMBOARD_LIMIT_{field.name.upper()}" for field in fields(Limits)}
-    page = (ROOT / "docs/settings.md").read_text()
+    page = (ROOT / "docs/settings.md").read_text() + (ROOT / "docs/judging.md").read_text()
     documented = set(re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", page))
     assert names == documented
 

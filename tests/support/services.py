@@ -27,14 +27,15 @@ S3_SECRET = "test-secret-of-the-store"
 OTHER_SERVERS = os.environ.get("TEST_SERVERS") == "other"
 REGION = "eu-west-1" if OTHER_SERVERS else "us-east-1"
 CONDA = (
-    "micromamba create -p .tools -c conda-forge seaweedfs docker-compose minio-server geckodriver"
+    "micromamba create -p .tools -c conda-forge "
+    "seaweedfs docker-compose minio-server geckodriver actionlint"
 )
 INSTALL = {
     **{name: f"apt-get install {name}" for name in ("firefox-esr", "openssl", "pgbouncer")},
     "chromium": "apt-get install chromium",
     **dict.fromkeys(("initdb", "pg_dump", "pg_restore"), "apt-get install postgresql"),
     "redis-server": "apt-get install redis-server",
-    **dict.fromkeys(("weed", "docker-compose", "minio", "geckodriver"), CONDA),
+    **dict.fromkeys(("weed", "docker-compose", "minio", "geckodriver", "actionlint"), CONDA),
 }
 # Below the range of outgoing connections, so that none takes a port while its server restarts.
 PORT_BLOCKS = range(10000, 32000, 100)
@@ -170,7 +171,8 @@ def postgres(folder):
     subprocess.run(setup, check=True, capture_output=True, **as_user)
     address = f"postgres://test:database-password@127.0.0.1:{port}"
     listening = ["-h", "127.0.0.1", "-p", port, "-k", ""]
-    command = [initdb.with_name("postgres"), "-D", data, "-F", *listening]
+    # Autovacuum sees no rows of a test's transaction, and its figures would mislead the planner.
+    command = [initdb.with_name("postgres"), "-D", data, "-F", "--autovacuum=off", *listening]
 
     def ready():
         psycopg.connect(f"{address}/postgres").close()
