@@ -30,6 +30,7 @@ def read_judge() -> dict[str, Any]:
         "key": key,
         "parameters": _parameters(),
         "prompts": _prompts(),
+        "private_runs": environment.flag("MEMBOARD_JUDGE_PRIVATE_RUNS", False),
         "daily_calls": amount("MEMBOARD_JUDGE_DAILY_CALLS", 10_000, most=10**9),
         "concurrency": amount("MEMBOARD_JUDGE_CONCURRENCY", 16, least=0, most=256),
         "seconds": amount("MEMBOARD_JUDGE_SECONDS", 120, most=3600),

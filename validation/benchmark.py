@@ -243,3 +243,5 @@ class Benchmark:
     declaration: str = ""
     # What the site judge is asked: every answer, or a sample of the recorded judge questions.
     site_judging: Literal["", "answers", "sample"] = ""
+    # For a sample: the verdict in a reply to a recorded judge question, or None if it has none.
+    read_judge_reply: Callable[[str], bool | None] | None = None

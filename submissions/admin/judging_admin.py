@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -78,7 +78,8 @@ class RejudgeMixin(ActionAdmin):
         queued = rejudge(chosen)
         for submission in queued:
             actor.did(submission, "It was queued for the site judge.")
-            self.log_change(request, submission, f"Queued for the site judge: {reason}")
+            if not submission.submitted_run.kept_private:  # the log would show its name
+                self.log_change(request, submission, f"Queued for the site judge: {reason}")
         tell = messages.success if queued else messages.warning
         tell(request, f"Queued for the site judge: {counted(len(queued), 'run')}.")
 
@@ -114,7 +115,13 @@ class JudgingAdmin(RejudgeMixin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Judging]:
         is_wanted = Exists(wanted_judgings().filter(pk=OuterRef("pk")))
         judgings = Judging.objects.select_related("submission__submitted_run", "release", "judge")
-        return judgings.annotate(is_wanted=is_wanted).defer("digests", "judge__prompts")
+        # A private run is among them only while it is ours to get going.
+        is_shown = Q(submission__submitted_run__kept_private=False) | Q(state=JudgingState.FAILED)
+        return (
+            judgings.filter(is_shown)
+            .annotate(is_wanted=is_wanted)
+            .defer("digests", "judge__prompts")
+        )
 
     def submissions_of(self, chosen: QuerySet) -> QuerySet[Submission]:
         submissions = Submission.objects.filter(pk__in=chosen.values("submission"))
@@ -122,7 +129,10 @@ class JudgingAdmin(RejudgeMixin):
 
     def run(self, judging: Judging) -> str:
         address = reverse("admin:submissions_submission_change", args=[judging.submission_id])
-        memory = Truncator(judging.submission.submitted_run.memory).chars(40)
+        run = judging.submission.submitted_run
+        memory = Truncator(run.memory).chars(40)
+        if run.kept_private:
+            return f"{memory} ({judging.submission_id}, private)"
         return format_html('<a href="{}">{} ({})</a>', address, memory, judging.submission_id)
 
     @admin.display(ordering="state")

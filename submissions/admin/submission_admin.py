@@ -18,9 +18,11 @@ from submissions.actions import by_maintainer
 from submissions.actions.editing import fingerprint
 from submissions.admin.consequences import if_published
 from submissions.admin.doubts import doubts_about
+from submissions.admin.judging_admin import RejudgeMixin
 from submissions.admin.review_queue import CategoryFilter, RerunFilter, StateFilter
 from submissions.admin.submission_actions import SubmissionActions
 from submissions.admin.timeline import timeline, with_changes
+from submissions.judging.eligibility import to_be_judged
 from submissions.models import Submission
 from submissions.receipts.status import latest_report, status_of
 
@@ -43,7 +45,7 @@ class ActionBar(ActionForm):
 
 
 @admin.register(Submission)
-class SubmissionAdmin(SubmissionActions):
+class SubmissionAdmin(SubmissionActions, RejudgeMixin):
     list_display = (
         "name",
         "status",
@@ -66,7 +68,7 @@ class SubmissionAdmin(SubmissionActions):
         "submitted_run__results__id",
     )
     action_form = ActionBar
-    actions = ("rerun", *RUN_CHANGES, "rescore", "reissue", "download")
+    actions = ("rerun", *RUN_CHANGES, "rescore", "rejudge", "reissue", "download")
 
     def get_queryset(self, request: HttpRequest) -> Chosen:
         submissions = Submission.objects.for_maintainers().select_related(
@@ -153,6 +155,9 @@ def _applies(action: str, submission: Submission) -> bool:
         return not by_maintainer.why_no_rerun(submission)
     if action == "rescore":
         return submission.has_archive and bool(submission.submitted_run.own_result)
+    if action == "rejudge":
+        is_judged = bool(submission.release.spec.site_judging)
+        return is_judged and to_be_judged().filter(submission=submission).exists()
     if action == "reissue":
         return submission.submitted_run.team_id is None
     if action == "download":

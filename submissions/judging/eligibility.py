@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
@@ -33,11 +34,17 @@ def to_be_judged() -> QuerySet[Any]:
         submission__upload=Upload.STORED,
         submission__purged_at=None,
         submission__submitted_run__origin=Origin.UPLOADED,
-        submission__submitted_run__visibility=Visibility.PUBLIC,
+        submission__submitted_run__visibility__in=_judged_visibilities(),
         submission__submitted_run__duplicate_of=None,
         submission__submitted_run__copy_of=None,
         submission__submitted_run__is_sample=False,
     )
+
+
+def _judged_visibilities() -> list[Visibility]:
+    if settings.JUDGE.get("private_runs"):
+        return [Visibility.PUBLIC, Visibility.PRIVATE]
+    return [Visibility.PUBLIC]
 
 
 def wanted_judgings() -> QuerySet[Judging]:

@@ -13,7 +13,7 @@ from submissions.judging.eligibility import wanted_judgings
 from submissions.judging.flags import note_on
 from submissions.judging.sampling import spot_check
 from submissions.models import Judging
-from submissions.queue.verdicts import _without_name
+from submissions.queue.verdicts import without_file_name
 from validation.report import JudgeCase, Report
 from validation.version import validator_version
 
@@ -35,7 +35,7 @@ def record_score(judging: Judging, report: Report, cases: list[JudgeCase]) -> No
     """From a report that was scored by the judge's verdicts on those cases."""
     submission = judging.submission
     release = judging.release
-    report.notes = [_without_name(note, submission.file_name) for note in report.notes]
+    report = without_file_name(report, submission.file_name)
     if flag := note_on(cases):
         report.notes.append(flag)
     validator = validator_version(release.spec)

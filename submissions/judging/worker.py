@@ -27,7 +27,6 @@ from submissions.queue.jobs import job_for
 from submissions.queue.lease import HeldLease
 from submissions.queue.worker import stopping, worker_name
 from submissions.uploads.stores import StoreError, part_store
-from validation.dolphinbench.judge import read_reply
 from validation.report import JudgeCase, Report
 from validation.text import counted, printable, size
 
@@ -130,7 +129,12 @@ def _count_stored(judging: Judging, cases: dict[str, JudgeCase]) -> dict[str, bo
 def _ask_the_rest(judging: Judging, cases: dict[str, JudgeCase]) -> Answers:
     judge = judging.judge
     stored = _count_stored(judging, cases)
-    asks = [_ask(key, case, judge.prompts) for key, case in cases.items() if key not in stored]
+    read_reply = judging.release.spec.read_judge_reply or read_verdict
+    asks = [
+        Ask(digest, _messages(case, judge.prompts), read_reply)
+        for digest, case in cases.items()
+        if digest not in stored
+    ]
     if not asks:
         return Answers()
     with closing(Provider(judge.model, judge.parameters)) as provider:
@@ -139,7 +143,7 @@ def _ask_the_rest(judging: Judging, cases: dict[str, JudgeCase]) -> Answers:
     return answers
 
 
-def _ask(digest: str, case: JudgeCase, prompts: Prompts) -> Ask:
+def _messages(case: JudgeCase, prompts: Prompts) -> list[dict[str, str]]:
     messages = messages_for(case, prompts)
     length = sum(len(message["content"].encode()) for message in messages)
     limit = settings.JUDGE["prompt_bytes"]
@@ -149,7 +153,7 @@ def _ask(digest: str, case: JudgeCase, prompts: Prompts) -> Ask:
             f"The one for {printable(case.id)} has {size(length)}.",
             "Raise MEMBOARD_JUDGE_PROMPT_BYTES if the model can read that much, then try again.",
         )
-    return Ask(digest, messages, read_reply if case.messages else read_verdict)
+    return messages
 
 
 def _no_verdict(answers: Answers, cases: dict[str, JudgeCase]) -> CannotJudge:

@@ -7,6 +7,7 @@ from datetime import timedelta
 from threading import Thread
 
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import close_old_connections, transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -14,7 +15,6 @@ from django.utils import timezone
 from leaderboard.models import Visibility
 from submissions import mails
 from submissions.actions.editing import SYSTEM, locked
-from submissions.judging.eligibility import to_be_judged
 from submissions.judging.sweeping import forget_judged, requeue_judgings
 from submissions.models import OPEN_STATES, Blame, Heartbeat, Part, State, Submission, Upload
 from submissions.queue import attempts, broker, health
@@ -45,11 +45,14 @@ def purge_archives() -> None:
     """Marks old archives that back no row. One that was removed, or that we failed, is kept."""
     kept = Submission.objects.with_archive().with_latest()
     idle = kept.exclude(latest_state__in=OPEN_STATES)  # type: ignore[misc]
-    unscored = Q(submitted_run__results=None, submitted_run__visibility=Visibility.PUBLIC)
+    never_accepted = Q(
+        submitted_run__archive_sha256="",
+        submitted_run__results=None,
+        submitted_run__visibility__in=(Visibility.PUBLIC, Visibility.PRIVATE),
+    )
     withdrawn = Q(submitted_run__visibility=Visibility.WITHDRAWN)
     had_its_turn = ~Q(latest_state=State.FAILED) | Q(latest_blame=Blame.LIMIT)
-    awaits_the_judge = Q(pk__in=to_be_judged().values("submission"))
-    unneeded = (unscored & had_its_turn & ~awaits_the_judge) | withdrawn
+    unneeded = (never_accepted & had_its_turn) | withdrawn
     cutoff = timezone.now() - timedelta(days=settings.RETENTION_DAYS)
     overdue = idle.filter(unneeded, active_at__lt=cutoff)
     for key in set(overdue.values_list("pk", flat=True)):
@@ -72,6 +75,7 @@ def forget() -> None:
     old = timezone.now() - QUOTA_PERIOD
     Submission.objects.filter(created_at__lt=old).exclude(address="").update(address="")
     Heartbeat.objects.filter(at__lt=old).delete()
+    SessionStore.clear_expired()
 
 
 CHORES = (

@@ -127,8 +127,8 @@ def _score(submission: Submission, report: Report) -> None:
 
 
 def _record(submission: Submission, result: Result, report: Report) -> None:
-    notes = [_without_name(note, submission.file_name) for note in report.notes]
-    record_report(result, replace(report, notes=notes), validator_version(result.release.spec))
+    public = without_file_name(report, submission.file_name)
+    record_report(result, public, validator_version(result.release.spec))
 
 
 def _confirms(report: Report, result: Result) -> bool:
@@ -140,8 +140,12 @@ def _confirms(report: Report, result: Result) -> bool:
     return same_score and same_items and report.conditions == result.observed
 
 
-def _without_name(note: Problem, file_name: str) -> Problem:
+def without_file_name(report: Report, file_name: str) -> Report:
     """A result's notes are public, and the name of the uploaded file is not."""
+    return replace(report, notes=[_without_name(note, file_name) for note in report.notes])
+
+
+def _without_name(note: Problem, file_name: str) -> Problem:
     unpacked = re.escape(file_name.removesuffix(".gz"))
     name = re.compile(rf"(?<![\w.-]){unpacked}(\.gz)?(?![\w-])")
     # A name with no dot may be an ordinary word of the message.

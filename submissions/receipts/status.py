@@ -203,6 +203,8 @@ def _accepted(submission: Submission) -> Status:
         detail = "Only your team sees it, until you publish it."
         if submission.result is None:
             detail += " It has no verdicts of its own, so it has no score until it is judged here."
+            if not settings.JUDGE.get("private_runs"):
+                detail += " This site judges a run only once it is public."
         return Status(State.ACCEPTED, "Accepted, and private", detail)
     if submission.submitted_run.visibility == Visibility.HELD:
         detail = "It goes public once a maintainer has seen it."

@@ -25,6 +25,7 @@ ACTIONS = {
         "confirm_harness": "confirm",
         "clear": "clear",
         "rescore": "rescore",
+        "rejudge": "rejudge",
         "verify": "verify",
         "unverify": "verify",
         "publish": "publish",
@@ -162,7 +163,8 @@ def test_the_table_has_every_route():
 
 
 @pytest.mark.parametrize("model", ACTIONS, ids=lambda model: model.__name__)
-def test_each_action_needs_its_own_permission(release, model):
+def test_each_action_needs_its_own_permission(release, model, settings):
+    settings.JUDGE = {"model": "never-called"}
     assert set(ACTIONS[model]) == set(admin.site.get_model_admin(model).actions)
     Dispute.objects.create(run=submit().run, reason="A test")
     TeamAtWork("Acme").team.claims.create(memory="Acme", evidence="A test")

@@ -10,6 +10,7 @@ from django.test import Client
 from accounts.teams import leave, remove_member
 from leaderboard.board.lock import changing_board, current_revision
 from leaderboard.models import Run
+from submissions.queue.sweep import purge_archives
 from tests.accounts.people import member
 from tests.support.portal import API, act, board, create
 from tests.support.recall import PROTOCOL, install_recall, results, send
@@ -249,3 +250,20 @@ def test_the_gate_compares_only_with_what_the_caller_may_see(acme):
         assert acme.gate(own, key)["code"] == "baseline_unknown"
     assert acme.gate(own, subset.id)["code"] == "not_comparable"
     assert subset.call("get", f"/comparison?with={own.result.pk}").status_code == 404
+
+
+def test_a_private_upload_is_kept_as_long_as_a_public_one(acme, settings):
+    accepted = acme.send()
+    rejected = acme.send(b"id,verdict\nnone,true\n")
+    settings.RETENTION_DAYS = 0
+    purge_archives()
+    assert accepted.submission.has_archive
+    assert not rejected.submission.has_archive
+
+
+def test_our_runs_tells_a_choice_from_a_rejection(acme):
+    lines = [f"q{n},{n % 2 == 0},{n % 3 == 0}" for n in range(60)]
+    acme.send("\n".join(["id,first_judge,second_judge", *lines]).encode())
+    page = acme.browser.get("/runs/").text
+    assert "needs a choice" in page
+    assert "rejected" not in page

@@ -40,6 +40,12 @@ def _folder_form() -> FolderForm:
     return packing
 
 
+def _read_judge_reply(reply: str) -> bool | None:
+    from validation.dolphinbench.judge import read_reply
+
+    return read_reply(reply)
+
+
 def _demo() -> Demo:
     from validation.dolphinbench.demo import DEMO
 
@@ -114,5 +120,6 @@ DOLPHINBENCH = Benchmark(
     reference={"harness": "Hermes", "model": "gpt-5.6-luna", "effort": "high", SUBSET_KEY: "all"},
     baseline="Built-in",
     site_judging="sample",
+    read_judge_reply=_read_judge_reply,
     phases=("ingestion", "execution", "grading"),
 )

@@ -37,6 +37,7 @@ from validation.registry import BENCHMARKS, benchmark_for
 pytestmark = pytest.mark.usefixtures("validator_in_process", "locomo")
 NOON = datetime(2031, 5, 4, 12, tzinfo=UTC)
 JUDGINGS = "submissions/judging"
+SUBMISSIONS = "/admin/submissions/submission/"
 
 
 def submit(name="", address="192.0.2.1", **options):
@@ -96,7 +97,9 @@ def test_run_gets_a_second_result_by_the_judges_verdicts(stand_in):
 def test_file_of_answers_alone_is_kept_until_it_is_scored(stand_in, settings):
     receipt = submit(verdict=None)
     settings.RETENTION_DAYS = 0
+    settings.JUDGE = {}
     sweep.purge_archives()
+    stand_in.use(settings)
     work_off_judgings()
     assert receipt.run.own_result is None
     assert site_score(receipt) == 75
@@ -233,8 +236,8 @@ def test_benchmark_that_is_declared_later_gets_a_judge_from_the_sweep(stand_in, 
     )
     path = tmp_path / "towns.csv"
     path.write_text("id,question,answer\nt1,Where is Ana?,Porto\nt2,Where is Bo?,Oslo\n")
-    towns = install(benchmark_for("towns", declaration), path, "v1")
-    Release.objects.filter(pk=towns.pk).update(declaration=declaration)
+    Release.objects.create(benchmark="towns", name="v1", declaration=declaration)
+    install(benchmark_for("towns", declaration), path, "v1")
     receipt = portal.submit(b"id,answer\nt1,In Porto\nt2,Rome\n", {"benchmark": "towns"})
     requeue_judgings()
     work_off_judgings()
@@ -250,11 +253,14 @@ def test_reply_without_a_verdict_is_retried_then_told_and_never_scored(stand_in,
     assert "could not be read" in sentence(receipt)
     page = maintainer.get(f"/admin/{JUDGINGS}/").text
     assert "1 failed" in page
+    assert "The site judge failed" in maintainer.get("/admin/").text
     assert "<td>14</td><td>1,400</td><td>28</td>" in page
     stand_in.reply = holds_the_gold
-    portal.act(maintainer, "rejudge", Judging.objects.get().pk, model=JUDGINGS)
+    assert 'value="rejudge"' in maintainer.get(f"{SUBMISSIONS}{receipt.id}/change/").text
+    portal.act(maintainer, "rejudge", receipt.id)
     work_off_judgings()
     assert site_score(receipt) == 75
+    assert "The site judge failed" not in maintainer.get("/admin/").text
     assert len(stand_in.calls) == 15
 
 
