@@ -52,6 +52,11 @@ def place_of(item):
     return next(places, len(LONGEST)), group
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Workers must agree on the ids, and a ZIP's or gzip's bytes hold the time of their making."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_itemcollected(item):
     item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
