@@ -110,6 +110,7 @@ MOVED: dict[str, dict[str, str]] = {
         "*": "leaderboard.pages.home",
         "MOST_RESULTS": "leaderboard.pages.memory.MOST_RESULTS",
         "memory": "leaderboard.pages.memory.memory",
+        "method": "leaderboard.pages.about.method",
     },
     "memboard.cli.operate": {"*": "memboard.old_calls"},
     "memboard.cli.processes": {
@@ -119,7 +120,12 @@ MOVED: dict[str, dict[str, str]] = {
     },
     "memboard.cli.serve": {"*": "memboard.server.supervisor", "serve": "memboard.old_calls.serve"},
     "memboard.webworker": {"*": "memboard.server.web_worker"},
-    "submissions.admin": {"*": "submissions.admin.submission_admin"},
+    "submissions.admin": {
+        "*": "submissions.admin.submission_admin",
+        "Answers": "leaderboard.admin.base.Answers",
+        "ConfirmHarnessForm": "submissions.admin.submission_actions.ConfirmHarnessForm",
+        "RemovalForm": "submissions.admin.submission_actions.RemovalForm",
+    },
     "submissions.admission": {
         "*": "submissions.uploads.quotas",
         "ADMISSION_LOCK": "submissions.uploads.quotas.QUOTA_LOCK",
