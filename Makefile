@@ -17,9 +17,10 @@ IN_PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 test: lint
 	$(BIN)/pytest $(IN_PARALLEL)
 
-# On MinIO in another region, and through PgBouncer.
+# On MinIO in another region and through PgBouncer. Then what `test` runs on SQLite, on PostgreSQL.
 test-other-servers: .venv/dev.done
 	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) tests/faults tests/memboard/test_doctor.py
+	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) tests/submissions tests/leaderboard tests/accounts
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

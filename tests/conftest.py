@@ -26,7 +26,6 @@ LONGEST = (
     "faults/production",
     "faults/embedded",
     "browser/test_submitting",
-    "submissions/test_on_postgresql",
     "browser/",
     "compatibility/",
     "faults/",
@@ -65,6 +64,12 @@ def pytest_itemcollected(item):
 def pytest_collection_modifyitems(items):
     yield
     items.sort(key=place_of)
+
+
+@pytest.fixture(autouse=True)
+def no_transfer_is_running(monkeypatch):
+    """Django's test client never closes a download that the test does not read."""
+    monkeypatch.setattr("submissions.uploads.transfers._running", set())
 
 
 @pytest.fixture(scope="session")

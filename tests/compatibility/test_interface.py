@@ -148,8 +148,9 @@ def test_environment_variables_keep_their_effects(tmp_path):
 def test_client_still_reads_its_variables(stack, places, tmp_path):
     environment = clean_environment(tmp_path, MEMBOARD_PATIENCE_SECONDS="soon")
     file = places["files"] / "weak.zip"
-    arguments = stack.submit_arguments(file, "Weak", "--check-with", places["release"])
+    arguments = stack.submit_arguments(file, "Weak")
     assert "MEMBOARD_PATIENCE_SECONDS" in memboard(environment, *arguments).stderr
+    memboard(environment, "check", file, "--release", places["release"])
     assert list((tmp_path / "cache").iterdir())
 
 

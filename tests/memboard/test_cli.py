@@ -141,7 +141,7 @@ def test_submit_sends_a_folders_results_and_only_the_options_given(
 ):
     sent = {}
 
-    def upload(portal, file, request):
+    def upload(portal, file, request, token):
         sent.update(request, names=zipfile.ZipFile(file).namelist())
         raise KeyboardInterrupt
 

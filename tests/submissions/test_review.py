@@ -127,11 +127,12 @@ def test_reloading_the_new_receipt_page_keeps_its_link(maintainer, client):
     assert client.get(links[0]).status_code == 404
 
 
-def test_over_a_thousand_rows_are_removed_at_once(maintainer, release):
+def test_more_rows_than_a_form_has_fields_are_removed_at_once(maintainer, release, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FIELDS = 100
     [model] = publish(release, {"memory": "Row", "score": 50})
     runs = [
         Run(release=release, origin=Origin.PUBLISHED, memory="Row", import_key=str(number))
-        for number in range(1001)
+        for number in range(101)
     ]
     Run.objects.bulk_create(runs)
     common = {"release": release, "cohort": model.cohort, "score": 1, "items": 60}
@@ -141,7 +142,7 @@ def test_over_a_thousand_rows_are_removed_at_once(maintainer, release):
     form = confirming(maintainer, "unlink", everything, address)
     assert len(form) < 10
     form = confirming(maintainer, "remove", everything, address)
-    assert "Removed: 1002 in all." in maintainer.post(address, form, follow=True).text
+    assert "Removed: 102 in all." in maintainer.post(address, form, follow=True).text
 
 
 def test_two_releases_of_a_benchmark_are_not_both_made_current(maintainer, release):

@@ -11,15 +11,10 @@ SLOTS = 12
 
 @pytest.fixture
 def begin(rf):
-    begun = []
-
     def begin(address, part, **meta):
-        begun.append(transfers.begin_transfer(rf.put("/", REMOTE_ADDR=address, **meta), part))
-        return begun[-1]
+        return transfers.begin_transfer(rf.put("/", REMOTE_ADDR=address, **meta), part)
 
-    yield begin
-    for transfer in filter(None, begun):
-        transfer.end()
+    return begin
 
 
 def test_one_address_gets_half_of_the_slots(begin):
