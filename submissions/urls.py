@@ -1,11 +1,12 @@
 from django.urls import path
 
+from submissions import reporting
 from submissions.form import samples
 from submissions.form import views as form
 from submissions.queue import probes
 from submissions.receipts import recovery
 from submissions.receipts import views as receipts
-from submissions.teams import reporting
+from submissions.teams import claiming, comparing
 from submissions.teams import views as teams
 from submissions.uploads import views as files
 
@@ -28,13 +29,13 @@ urlpatterns = [
     path(f"{RECEIPT}items/<path:item_id>", receipts.item, name="receipt_item"),
     path(f"{RECEIPT}archive", receipts.archive, name="receipt_archive"),
     path("runs/", teams.our_runs, name="our_runs"),
-    path("runs/compare/", teams.compare, name="compare_own"),
-    path("runs/results/<slug:key>/", teams.own_result, name="own_result"),
+    path("runs/compare/", comparing.compare, name="compare_own"),
+    path("runs/results/<slug:key>/", comparing.own_result, name="own_result"),
     path(TEAM_RUN, receipts.receipt, name="team_run"),
     path(f"{TEAM_RUN}standing", receipts.status_panel),
     path(f"{TEAM_RUN}items/<path:item_id>", receipts.item),
     path(f"{TEAM_RUN}archive", receipts.archive),
-    path("names/", teams.claim_names, name="names"),
+    path("names/", claiming.claim_names, name="names"),
     path("results/<slug:key>/report/", reporting.report, name="report"),
     path("results/<slug:key>/archive", files.evidence, name="evidence"),
     path("signed/part/<str:ticket>", files.part, name="part"),

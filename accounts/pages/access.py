@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import wraps
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 
@@ -16,19 +16,22 @@ from accounts.models import Team
 from accounts.teams import locked
 
 View = Callable[..., Any]
+Response = TypeVar("Response", bound=HttpResponseBase)
+
+
+def keep_private(response: Response) -> Response:
+    """Keeps a page out of caches and search engines, and its address out of referrers."""
+    add_never_cache_headers(response)
+    # Not no-referrer: under it browsers send `Origin: null`, which fails the CSRF check.
+    response["Referrer-Policy"] = "strict-origin"
+    response["X-Robots-Tag"] = "noindex"
+    return response
 
 
 def private(view: View) -> View:
-    """Keeps a page out of caches and search engines, and its address out of referrers."""
-
     @wraps(view)
     def kept_private(request: HttpRequest, **arguments: object) -> HttpResponse:
-        response = view(request, **arguments)
-        add_never_cache_headers(response)
-        # Not no-referrer: under it browsers send `Origin: null`, which fails the CSRF check.
-        response["Referrer-Policy"] = "strict-origin"
-        response["X-Robots-Tag"] = "noindex"
-        return response
+        return keep_private(view(request, **arguments))
 
     return kept_private
 

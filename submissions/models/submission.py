@@ -1,6 +1,5 @@
 """One file, sent for validation on one release."""
 
-import hashlib
 import re
 import secrets
 from functools import cached_property
@@ -11,7 +10,7 @@ from django.db import models
 from django.db.models import OuterRef, Q, Subquery
 from django.utils import timezone
 
-from accounts.models import Token
+from accounts.models import Token, hash_secret
 from leaderboard.models import Release, Result, Run, Visibility
 from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
 from submissions.models.attempt import Attempt, State
@@ -22,7 +21,7 @@ def new_submission_id() -> str:
 
 
 def hash_token(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+    return hash_secret(token)
 
 
 class Upload(models.TextChoices):

@@ -13,8 +13,8 @@ from leaderboard.runs.transitions import Change, needs_review, why_not
 from leaderboard.runs.tries import other_full_runs
 from submissions.actions import by_team
 from submissions.models import Submission
+from submissions.teams.comparing import choices_for
 from submissions.teams.owners import Owner
-from submissions.teams.views import choices_for
 
 
 def team_context(request: HttpRequest, submission: Submission) -> dict[str, object]:

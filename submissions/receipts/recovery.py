@@ -10,12 +10,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
+from accounts.pages.access import keep_private
 from submissions import mails
 from submissions.actions.by_maintainer import replace_receipt
 from submissions.actions.editing import SUBMITTER
 from submissions.models import Submission, Upload, hash_token
 from submissions.receipts import links
-from submissions.receipts.views import keep_private
 
 TICKET_LIFE = timedelta(hours=24)
 MOST_IN_A_MAIL = 20

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils.cache import add_never_cache_headers
 from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import Team
+from accounts.pages.access import keep_private
 from leaderboard.cohorts.assigning import harness_of
 from leaderboard.cohorts.names import Names
 from leaderboard.pages.scores import item_page, scores_context
@@ -32,17 +31,7 @@ from submissions.receipts.status import (
 )
 from submissions.uploads.views import send_archive
 
-Response = TypeVar("Response", bound=HttpResponseBase)
 ANSWER = "choose_"  # before what is asked, in the name of a choice's field
-
-
-def keep_private(response: Response) -> Response:
-    """Keeps the secret in its address out of caches and referrers."""
-    add_never_cache_headers(response)
-    # Not no-referrer: under it browsers send `Origin: null`, which fails the CSRF check.
-    response["Referrer-Policy"] = "strict-origin"
-    response["X-Robots-Tag"] = "noindex"
-    return response
 
 
 def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
