@@ -5,6 +5,7 @@ import re
 
 BEFORE_A_SECRET = (
     r"/receipts/[^/\s]+/",
+    r"/new-receipt/",
     r"/signed/\w+/",
     r"X-Amz-(?:Signature|Credential)=",
     r"Bearer ",

@@ -128,6 +128,7 @@ class Job:
     partial: bool = False  # whether to validate a run that is not finished
     # On a corrected release, the ids of the run's own release that it no longer has.
     dropped: tuple[str, ...] = ()
+    quotes_release: bool = True  # whether a message may quote its questions and gold
     # Set by an engine that matches the answers with the gold itself: no field is then a verdict.
     ignores_verdicts: bool = False
     # For the site judge.

@@ -32,6 +32,7 @@ class Order(TypedDict):
     partial: NotRequired[bool]
     declaration: NotRequired[str]
     dropped: NotRequired[list[str]]
+    quotes_release: NotRequired[bool]
     takes_unjudged: NotRequired[bool]
     wants_cases: NotRequired[bool]
     verdicts: NotRequired[dict[str, list[bool]]]
@@ -71,6 +72,7 @@ def _validate(order: Order, descriptor: int) -> None:
         fields=order.get("fields", {}),
         partial=order.get("partial", False),
         dropped=tuple(order.get("dropped", ())),
+        quotes_release=order.get("quotes_release", True),
         takes_unjudged=order.get("takes_unjudged", False),
         wants_cases=order.get("wants_cases", False),
         verdicts=order.get("verdicts"),

@@ -101,9 +101,10 @@ class Tally:
 
 
 class Findings:
-    def __init__(self, limits: Limits, strict: bool = False) -> None:
+    def __init__(self, limits: Limits, strict: bool = False, quotes_release: bool = True) -> None:
         self.limits = limits
         self.strict = strict
+        self.quotes_release = quotes_release
         self.problems = Tally()
         self.notes = Tally()
         self.faults = 0

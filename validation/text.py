@@ -55,12 +55,10 @@ def size(count: float) -> str:
     return f"{count:,.1f} TiB"
 
 
-def first_difference(found: str, expected: str) -> str:
+def first_difference(found: str, expected: str, quotes_expected: bool = True) -> str:
     """Where two texts first differ, with a little of each."""
     shorter = min(len(found), len(expected))
     at = next((n for n in range(shorter) if found[n] != expected[n]), shorter)
     around = slice(max(0, at - 20), at + 40)
-    return (
-        f"at character {at + 1:,} it reads {show(found[around])} "
-        f"where {show(expected[around])} is expected"
-    )
+    wanted = show(expected[around]) if quotes_expected else "other text"
+    return f"at character {at + 1:,} it reads {show(found[around])} where {wanted} is expected"

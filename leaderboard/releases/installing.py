@@ -38,7 +38,7 @@ def install(
 ) -> Release:
     """Published rows join it if they name its hash or, having none, if it takes their name.
 
-    Without a `disclosure`, a new release is all public, and any other stays as it is.
+    Without a `disclosure`, a new release gets `_inherited`, and any other stays as it is.
     """
     if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
         raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
@@ -61,12 +61,12 @@ def install(
         release.name = name
         release.sha256 = sha256
         release.declaration = benchmark.declaration
+        release.is_synthetic = release.is_synthetic or synthetic
         if disclosure:
             release.disclosure = disclosure
         elif not release.installed_at and release.disclosure == Disclosure.UNSAID:
-            release.disclosure = Disclosure.ALL
+            release.disclosure = _inherited(release)
         release.installed_at = release.installed_at or timezone.now()
-        release.is_synthetic = release.is_synthetic or synthetic
         if not release.is_synthetic and not releases.filter(is_current=True).exists():
             release.is_current = True
         release.save()
@@ -75,6 +75,14 @@ def install(
         if benchmark.declaration:
             _follow_declaration(benchmark)
     return release
+
+
+def _inherited(release: Release) -> Disclosure:
+    """The strictest of its benchmark's, since a corrected release has nearly the same gold."""
+    others = Release.objects.filter(benchmark=release.benchmark, is_synthetic=release.is_synthetic)
+    used = set(others.exclude(installed_at=None).values_list("disclosure", flat=True))
+    strictest_first = (Disclosure.NOTHING, Disclosure.QUESTIONS, Disclosure.UNSAID)
+    return next((each for each in strictest_first if each in used), Disclosure.ALL)
 
 
 def _follow_declaration(benchmark: Benchmark) -> None:

@@ -45,6 +45,7 @@ class ValidatorJob(TypedDict):
     fields: dict[str, str]
     partial: bool
     declaration: NotRequired[str]
+    quotes_release: NotRequired[bool]
     takes_unjudged: NotRequired[bool]
     dropped: NotRequired[list[str]]
     wants_cases: NotRequired[bool]

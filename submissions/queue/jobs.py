@@ -33,6 +33,7 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
     run = submission.submitted_run
     # Switching the site judge off must not turn a re-run against the answers that it has taken.
     is_judged_here = bool(settings.JUDGE) or run.is_accepted
+    may_lack_verdicts = release.spec.site_judging == "answers" and not run.own_result
     return ValidatorJob(
         benchmark=release.benchmark,
         index=index_of(release),
@@ -41,9 +42,8 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
         fields=run.field_map,
         partial=run.is_unfinished,
         declaration=release.declaration,
-        takes_unjudged=is_judged_here
-        and not run.own_result
-        and release.spec.site_judging == "answers",
+        quotes_release=not release.guards_gold,
+        takes_unjudged=is_judged_here and may_lack_verdicts,
         dropped=_dropped(submission.release, release) if run.is_accepted else [],
     )
 

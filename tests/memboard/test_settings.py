@@ -88,6 +88,7 @@ def test_migrations_match_the_models(db):
         "redis://:s3cret@host",
         "?X-Amz-Signature=s3cret&a",
         "a token mbt_s3cret",
+        "The database failed on /new-receipt/ab:cd:s3cret",
         "/invitations/s3cret/",
         "/accounts/login/?next=/invitations/s3cret/",
         "/accounts/signup/?next=%2Finvitations%2Fs3cret%2F",

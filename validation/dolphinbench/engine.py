@@ -40,7 +40,7 @@ def inspect(file: IO[bytes], limits: Limits) -> None:
 
 
 def validate(file: IO[bytes], job: Job) -> Report:
-    findings = Findings(job.limits, job.strict)
+    findings = Findings(job.limits, job.strict, job.quotes_release)
     try:
         archive = RunArchive(file, job.limits, job.progress, job.partial)
     except Fault as fault:

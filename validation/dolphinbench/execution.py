@@ -80,7 +80,7 @@ class Execution(Document):
             judge_messages, lambda: self._judge_settings.get("system_prompt")
         )
         system_hash = self._judge_prompts[str(spec.judge_version)]
-        replay = Replay(spec, system_hash, exchanges)
+        replay = Replay(spec, system_hash, exchanges, self.findings.quotes_release)
         result = grading.grade(spec, graded, replay, self.findings.limits)
         _compare_grades(place, spec, record["grading"], result.passed)
         persona = record["persona"]
@@ -186,7 +186,7 @@ def _check_request(place: Place, spec: Spec, conversation: Conversation) -> None
         if content not in (dated, spec.request):
             if type(content) is str:
                 closest = dated if content.startswith("[") else spec.request
-                found = first_difference(content, closest)
+                found = first_difference(content, closest, place.findings.quotes_release)
             else:
                 found = f"it is {show(content)} where text is expected"
             place.problem(

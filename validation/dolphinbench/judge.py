@@ -109,8 +109,11 @@ def read_exchanges(messages: list[Message], default_system: Callable[[], Any]) -
 
 
 class Replay:
-    def __init__(self, spec: Spec, system_hash: str, exchanges: list[Exchange]) -> None:
+    def __init__(
+        self, spec: Spec, system_hash: str, exchanges: list[Exchange], quotes_release: bool = True
+    ) -> None:
         self._spec = spec
+        self._quotes_release = quotes_release
         self._system_hash = system_hash
         self._unused = list(exchanges)
         # Each exchange that was used, in turn, and whether it passed all the checks that it covers.
@@ -154,7 +157,7 @@ class Replay:
                 f"(SHA-256 {self._system_hash[:12]}…) is expected. {REGRADE}",
             )
         if self._unused:
-            difference = first_difference(self._unused[0].prompt, prompt)
+            difference = first_difference(self._unused[0].prompt, prompt, self._quotes_release)
             raise Fault(
                 "judge_prompt_differs",
                 f"No judge exchange asks exactly the question for {about}. "
