@@ -14,6 +14,7 @@ from leaderboard.models import Dispute
 from leaderboard.runs.transitions import OWNERS
 from leaderboard.site import current_site, the_maintainers
 from submissions.models import Attempt, Mail, State, Submission
+from submissions.teams.owners import receipt_counts
 from validation.report import Report, Verdict
 
 MOST_TRIES = 12
@@ -31,7 +32,7 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
         return
     subject = f"Your {submission.release.spec.name} run {outcome}"
     body = _body("verdict", submission, report=report, outcome=outcome)
-    _write(submission, f"verdict {attempt.pk}", [submission.contact], subject, body)
+    _write(submission, f"verdict {attempt.pk}", _contact(submission), subject, body)
     if (
         submission.result
         and submission.result.is_flagged
@@ -39,6 +40,11 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
     ):
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
         _alert_maintainers(submission, f"flagged {attempt.pk}", "A result was flagged", cause)
+
+
+def _contact(submission: Submission) -> list[str]:
+    """Nobody, if whoever sent a team's run is no longer of that team."""
+    return [submission.contact] if receipt_counts(submission) else []
 
 
 def _outcome(verdict: Verdict, submission: Submission) -> str:
@@ -73,7 +79,7 @@ def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> Non
 
 def tell_of_bad_transfer(submission: Submission, attempt: Attempt, cause: str) -> None:
     body = _body("resend", submission, cause=cause)
-    _write(submission, f"resend {attempt.pk}", [submission.contact], "Send your file again", body)
+    _write(submission, f"resend {attempt.pk}", _contact(submission), "Send your file again", body)
 
 
 def _alert_maintainers(submission: Submission, occasion: str, subject: str, cause: str) -> None:

@@ -65,7 +65,10 @@ def _visible(team: Team | None) -> QuerySet[Result]:
 
 
 def _last(submission: Submission, result: Result, team: Team | None) -> Result | None:
-    """In its cohort. A team may run several systems, so one of the same name comes first."""
+    """In its cohort. A team may run several systems, so one of the same name comes first.
+
+    The very same run comes last, or repeating a job that failed the gate would pass it.
+    """
     if team is None:
         raise _no_comparison("Only a team's token can ask for the team's last run.")
     earlier = _visible(team).filter(
@@ -74,14 +77,15 @@ def _last(submission: Submission, result: Result, team: Team | None) -> Result |
         cohort=result.cohort_id,
         is_flagged=False,
     )
-    same_name = When(scored_run__memory_key=submission.submitted_run.memory_key, then=0)
-    return earlier.order_by(
-        Case(same_name, default=1), "-scored_run__submission__created_at"
-    ).first()
+    name = submission.submitted_run.memory_key
+    content = result.scored_run.content_sha256
+    named_first = Case(When(scored_run__memory_key=name, then=0), default=1)
+    same_last = Case(When(scored_run__content_sha256=content, then=1), default=0)
+    return earlier.order_by(named_first, same_last, "-scored_run__submission__created_at").first()
 
 
 def _named(key: str, result: Result, team: Team | None) -> Result:
-    """Of a named run's results, the one on the same board and by the same judge."""
+    """That very result or, of a submission's, the one on the same board and by the same judge."""
     is_named = Q(pk=key)
     if team:  # only a team knows its submissions' ids
         is_named |= Q(scored_run__team=team, scored_run__submission=key)

@@ -15,7 +15,7 @@ def test_page_says_what_becomes_of_each_team(founder, colleague):
     page = founder.client.get(PAGE).text
     assert "last member of <strong>Solo</strong>" in page
     assert "Its private runs are withdrawn" in page
-    assert "stay on the board, with no owner. Their receipts go on working" in page
+    assert "stay on the board, with no owner. Only a run’s receipt" in page
     assert "Teams with other members keep everything: <strong>Acme</strong>" in page
 
 
