@@ -51,7 +51,10 @@ class RowOut(Schema):
     score_without_known_errors: float | None = Field(
         description="Leaving out the questions whose gold is known to be wrong."
     )
-    screen: str | None = Field(description="passed, suspect or skipped. Null if none was made.")
+    screen: str | None = Field(
+        description="passed, suspect or skipped. Null if none was made. set_aside on the site "
+        "judge's result of a run whose own verdicts are suspect."
+    )
     items: int
     interval: tuple[float, float] = Field(description="The 95% Wilson interval.")
     rank: int | None = Field(

@@ -10,7 +10,7 @@ from django.db.models.functions import RowNumber
 from leaderboard.board.filters import APART
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
-from leaderboard.models import Cohort, Result
+from leaderboard.models import Cohort, Judge, Result
 from validation.benchmark import Metric
 
 COHORTS_PER_PAGE = 6
@@ -102,10 +102,14 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
 
 
 def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
-    """Full runs before subsets; among them the reference cohort, then the largest."""
-    return sorted(
-        cohorts, key=lambda cohort: (cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0))
-    )
+    """Full runs before subsets; among them the current judge's, the reference, the largest."""
+    judges = Judge.objects.filter(pk__in={cohort.judge for cohort in cohorts} - {""})
+    retired = set(judges.filter(is_current=False).values_list("pk", flat=True))
+
+    def place(cohort: Cohort) -> tuple[bool, bool, int, int]:
+        return cohort.is_subset, cohort.judge in retired, cohort.kind, -counts.get(cohort.pk, 0)
+
+    return sorted(cohorts, key=place)
 
 
 def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:

@@ -13,7 +13,8 @@ FLAGGED = "A later validation rejected its archive."
 PROVISIONAL = "It ranks on the harness that its submitter declared, which nobody has confirmed yet."
 SUSPECT = "A check found its recorded verdicts doubtful, and no maintainer has reviewed them yet."
 SUSPECT_AS_SUBMITTED = "A check found the submitted file doubtful. This score is the site judge's."
-VERDICTS_ONLY = "Its file has no answers, so its verdicts could not be checked."
+COPIES_GOLD = "Nearly all of its answers repeat the gold, and no maintainer has reviewed them yet."
+VERDICTS_ONLY = "Its verdicts could not be checked: its answers are missing, or not comparable."
 SAME_ANSWERS = "An earlier run has the same answers, with other verdicts."
 DISPUTED = "A maintainer has upheld a report on it. Its page has both sides."
 BY_MAKERS = "It comes from the team that makes this memory system."
@@ -68,13 +69,17 @@ def why_it_cannot_rank(result: Result) -> str:
         return CEILING
     if result.trust == Trust.REPORTED:
         return "It was published elsewhere, and no evidence is here."
-    if result.awaits_clearing and result.is_suspect:
-        return SUSPECT
+    if result.is_suspect:
+        return _suspicion(result)
     if result.awaits_clearing:
         return f"{VERDICTS_ONLY} It ranks once a maintainer accepts them."
     if result.is_partial and not result.cohort.is_subset:
         return f"It covers {_coverage(result)}, and does not say which."
     return result.cohort.why_apart
+
+
+def _suspicion(result: Result) -> str:
+    return COPIES_GOLD if result.judge else SUSPECT
 
 
 def _coverage(result: Result) -> str:
@@ -94,10 +99,10 @@ def _caveats(result: Result) -> list[Caveat]:
         caveats.append(Caveat("disputed", "disputed", DISPUTED))
     if result.is_flagged:
         caveats.append(Caveat("flagged", "flagged", FLAGGED))
-    if result.is_suspect and result.judge:
+    if result.screen == Screening.SET_ASIDE:
         caveats.append(Caveat("suspect", "suspect as submitted", SUSPECT_AS_SUBMITTED))
-    elif result.is_suspect:
-        caveats.append(Caveat("suspect", "suspect", SUSPECT))
+    if result.is_suspect:
+        caveats.append(Caveat("suspect", "suspect", _suspicion(result)))
     if result.screen == Screening.SKIPPED:
         caveats.append(Caveat("verdicts_only", "verdicts only", VERDICTS_ONLY))
     if run.same_answers_as_id:

@@ -153,7 +153,12 @@ class Migration(migrations.Migration):
             name="screen",
             field=models.CharField(
                 blank=True,
-                choices=[("passed", "Passed"), ("suspect", "Suspect"), ("skipped", "Skipped")],
+                choices=[
+                    ("passed", "Passed"),
+                    ("suspect", "Suspect"),
+                    ("skipped", "Skipped"),
+                    ("set_aside", "Set Aside"),
+                ],
                 max_length=10,
             ),
         ),

@@ -40,9 +40,11 @@ class Screening(models.TextChoices):
     PASSED = "passed"
     SUSPECT = "suspect"
     SKIPPED = "skipped"  # it has no answers to hold them against
+    SET_ASIDE = "set_aside"  # they are suspect, and this is the site judge's result
 
 
-IS_SUSPECT = Q(screen=Screening.SUSPECT, is_cleared=False, judge="")
+IS_SUSPECT = Q(screen=Screening.SUSPECT, is_cleared=False)
+AWAITS_CLEARING = Q(screen__in=(Screening.SUSPECT, Screening.SKIPPED), is_cleared=False)
 # A maintainer, here or of the benchmark, has put their word behind it.
 IS_VOUCHED_FOR = Q(trust__in=(Trust.OFFICIAL, Trust.VERIFIED)) | Q(
     scored_run__harness_confirmed=True
@@ -191,9 +193,9 @@ class Result(models.Model):
 
     @property
     def awaits_clearing(self) -> bool:
-        """Its own verdicts count only once a maintainer accepts them."""
+        """It ranks only once a maintainer accepts it."""
         in_doubt = self.screen in (Screening.SUSPECT, Screening.SKIPPED)
-        return in_doubt and not self.is_cleared and not self.judge
+        return in_doubt and not self.is_cleared
 
     @property
     def is_rescored(self) -> bool:

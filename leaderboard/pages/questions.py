@@ -15,7 +15,7 @@ from leaderboard.cohorts.ranking import Row
 from leaderboard.models import Cohort, Item, KnownError, Question, Release
 from leaderboard.pages.board import frame_of
 from leaderboard.pages.caching import cached_by_revision
-from leaderboard.questions.listing import COUNTS, DIFFICULTIES, SORTS, QuestionIndex, Search
+from leaderboard.questions.listing import DIFFICULTIES, SORTS, QuestionIndex, Search, counted_in
 from leaderboard.questions.table import Tally
 from leaderboard.runs.outcomes import answers_to, covering, outcomes_on
 from validation.report import Line
@@ -79,7 +79,7 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
     for copy in copies:
         was_asked |= Q(pk__in=covering(copy).values("result"))
         items |= outcomes_on(copy)
-    selection.narrow(COUNTS & was_asked)
+    selection.narrow(counted_in(selection) & was_asked)
     board = build_board(selection, request.GET.get("page"))
     tallies = _tallies(selection, items)
     answers = _public_answers(copies, board.sections) if release.shows_gold else {}
@@ -101,7 +101,8 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
 
 def _selection(benchmark: str, filters: Filters) -> Selection:
     """On these pages, the words and the order are of questions and not of runs."""
-    return Selection(benchmark, filters.model_copy(update={"q": "", "sort": ""}))
+    of_runs = filters.model_copy(update={"q": "", "sort": ""})
+    return Selection(benchmark, of_runs, prefers_site_judge=True)
 
 
 def _board_of(release: Release) -> list[Release]:

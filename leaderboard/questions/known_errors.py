@@ -9,6 +9,7 @@ from leaderboard.models.outcomes import FIRST_MARK, NOT_ASKED
 from leaderboard.questions.error_files import Finding
 from leaderboard.releases.indexing import index_of
 from validation.benchmark import ReleaseError
+from validation.report import ItemOutcome
 from validation.text import listing
 
 
@@ -24,13 +25,11 @@ class Installed:
     unscored: int  # left out, since their questions are outside the score
 
 
-def score_without_errors(release: Release, scores: dict[str, float]) -> ScoreWithout:
-    """From a result's score for each question."""
-    spoiled = set(_spoiled(release).values())
-    if not spoiled:
-        return ScoreWithout(None, 0)
-    sound = [score for key, score in scores.items() if key not in spoiled]
-    return _mean(sum(sound), len(sound))
+def set_score_without_errors(result: Result, outcomes: list[ItemOutcome]) -> None:
+    """The caller saves the result."""
+    spoiled = set(_spoiled(result.release).values())
+    sound = [outcome.score for outcome in outcomes if outcome.id not in spoiled] if spoiled else []
+    result.score_without_errors, result.items_without_errors = _mean(sum(sound), len(sound))
 
 
 def _mean(total: float, items: int) -> ScoreWithout:

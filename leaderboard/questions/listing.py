@@ -4,19 +4,33 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from leaderboard.board.sections import in_board_order
 from leaderboard.board.selection import MOST_WORDS, Selection
-from leaderboard.models import Cohort, Question, Release
-from leaderboard.models.result import IS_SUSPECT
+from leaderboard.cohorts.assigning import CEILING
+from leaderboard.models import Cohort, Question, Release, Result
+from leaderboard.models.result import AWAITS_CLEARING
 from leaderboard.questions.table import OutcomeTable, Tally
 
 LEADERS = 5
 HARD = 25  # percent
 EASY = 75
 # Forged verdicts and runs that were handed the evidence would make every question look solved.
-COUNTS = Q(outcomes__isnull=False, is_flagged=False, is_ceiling=False) & ~IS_SUSPECT
+_IS_CEILING = Q(is_ceiling=True) | Q(cohort__why_apart=CEILING)
+_COUNTS = Q(outcomes__isnull=False, is_flagged=False) & ~_IS_CEILING & ~AWAITS_CLEARING
+
+
+def counted_in(selection: Selection) -> Q:
+    """The results that say how hard a question is. A run counts once, by its latest judge."""
+    if not selection.by_site_judge:
+        return _COUNTS
+    later = Result.objects.exclude(judge="").filter(
+        scored_run=OuterRef("scored_run"),
+        release=OuterRef("release"),
+        created_at__gt=OuterRef("created_at"),
+    )
+    return _COUNTS & Q(~Exists(later))
 
 
 class Entry(NamedTuple):
@@ -73,7 +87,7 @@ class Search:
 class QuestionIndex:
     def __init__(self, selection: Selection, release: Release) -> None:
         self._release = release
-        counted = selection.results().filter(COUNTS)
+        counted = selection.results().filter(counted_in(selection))
         self._table = OutcomeTable(release, counted)
         self.runs = len(self._table.result_ids)
         ranked = counted.filter(is_ranked=True)

@@ -8,7 +8,8 @@ from typing import IO
 from django.conf import settings
 
 from leaderboard.board.lock import expire_pages
-from leaderboard.models import Release, Result, Run, Trust, Visibility
+from leaderboard.models import Release, Result, Run, Screening, Trust, Visibility
+from leaderboard.questions.known_errors import set_score_without_errors
 from leaderboard.refusals import Refusal, not_possible
 from leaderboard.releases.detaching import PUBLISHED, Figures, drop_evidence
 from leaderboard.releases.indexing import index_of
@@ -68,7 +69,10 @@ def attach_file(result: Result, file: PublicFile) -> Result:
         _require_same_figure(Figures.published_for(stored), report.summary, stored.release)
         drop_evidence(run)
         name_source(run, source)
+        run.content_sha256 = report.content_sha256
+        run.answers_sha256 = report.answers_sha256
         if stored.trust == Trust.OFFICIAL:
+            set_score_without_errors(stored, report.outcomes)
             store_outcomes(stored, report.outcomes)
         else:
             _rescore(stored, report)
@@ -121,6 +125,7 @@ def _rescore(result: Result, report: Report) -> None:
     result.trust = Trust.VALIDATED
     unconditioned = replace(report, conditions=result.observed)
     record_report(result, unconditioned, validator_version(result.release.spec))
+    result.is_cleared = result.screen == Screening.SKIPPED  # a maintainer has chosen this file
     for name, value in kept.items():
         setattr(result, name, value)
     result.is_ceiling = result.is_ceiling or published.is_ceiling

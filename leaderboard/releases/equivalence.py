@@ -3,8 +3,8 @@
 from django.db.models import Count, Q
 
 from leaderboard.board.lock import changing_board
-from leaderboard.models import Origin, Release, Result
-from leaderboard.runs.lineages import link
+from leaderboard.models import Origin, Release, Result, Run
+from leaderboard.runs.lineages import link, relist
 from leaderboard.runs.saving import regroup
 from validation.benchmark import ReleaseError
 
@@ -23,6 +23,14 @@ def declare_equivalent(releases: list[Release]) -> None:
         else:
             _set_apart(first)
         regroup()
+        _relist_linked(first.benchmark)
+
+
+def _relist_linked(benchmark: str) -> None:
+    """A lineage has a row on each board, and the boards have changed."""
+    later = Run.objects.filter(release__benchmark=benchmark, generation__gt=0)
+    for lineage in set(later.values_list("lineage", flat=True)):
+        relist(lineage)
 
 
 def _require_no_run_on_two(releases: list[Release]) -> None:
@@ -52,9 +60,12 @@ def _set_apart(release: Release) -> None:
 
 def _link_twins(board_id: int) -> None:
     """A run that was accepted on two of the releases keeps one row."""
-    uploads = Result.objects.on_board(board_id).filter(scored_run__origin=Origin.UPLOADED)
+    uploads = Result.objects.on_board(board_id).filter(
+        scored_run__origin=Origin.UPLOADED, scored_run__kept_private=False
+    )
     for identity in (("archive_sha256", "key_in_archive"), ("content_sha256",)):
         fields = [f"scored_run__{name}" for name in identity]
         known = uploads.exclude(**{fields[0]: ""}).values(*fields)
-        for twins in known.annotate(runs=Count("scored_run", distinct=True)).filter(runs__gt=1):
+        counted = known.annotate(releases=Count("scored_run__release", distinct=True))
+        for twins in counted.filter(releases__gt=1):
             link(uploads.filter(**{field: twins[field] for field in fields}))

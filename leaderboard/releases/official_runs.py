@@ -10,6 +10,7 @@ from leaderboard.board.lock import board_locked
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Origin, Release, Result, Trust
+from leaderboard.questions.known_errors import set_score_without_errors
 from leaderboard.releases.attaching import name_source, why_nothing_attaches
 from leaderboard.runs.outcomes import store_outcomes
 from leaderboard.runs.saving import editing_run
@@ -58,6 +59,7 @@ def _attach(release: Release, run: OfficialRun, source: str) -> Attachment:
                 name_source(stored, source)
                 for result in stored.all_results:
                     if result.pk == row.pk:
+                        set_score_without_errors(result, run.outcomes)
                         store_outcomes(result, run.outcomes)
             return Attachment(run.name, row)
     return Attachment(run.name, why_not=why_not)

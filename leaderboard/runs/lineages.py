@@ -1,4 +1,4 @@
-"""Runs that replace each other share a lineage, of which the board lists the last public one."""
+"""Runs that replace each other share a lineage, of which a board lists the last public one."""
 
 from django.db.models import QuerySet
 
@@ -10,8 +10,12 @@ from leaderboard.models.run import SHOWN_IN_LINEAGE
 
 def lineage_of(lineage: str) -> list[Result]:
     """The first result of each run. Each replaces those before it."""
+    return _first_of_each(_all_results(lineage))
+
+
+def _first_of_each(results: list[Result]) -> list[Result]:
     firsts: dict[str, Result] = {}
-    for result in _all_results(lineage):
+    for result in results:
         firsts.setdefault(result.scored_run_id, result)
     return list(firsts.values())
 
@@ -28,9 +32,11 @@ def public_before(run: Run) -> Result | None:
 
 
 def public_after(run: Run) -> Result | None:
-    """The result that has replaced it on the board."""
-    lineage = lineage_of(run.lineage)
-    return _last_public([each for each in lineage if each.scored_run.generation > run.generation])
+    """The result that has replaced it on the board of its own release."""
+    board_id = run.release.board_id
+    rivals = [each for each in _all_results(run.lineage) if each.release.board_id == board_id]
+    later = [each for each in _first_of_each(rivals) if each.scored_run.generation > run.generation]
+    return _last_public(later)
 
 
 def _last_public(results: list[Result]) -> Result | None:
@@ -40,9 +46,11 @@ def _last_public(results: list[Result]) -> Result | None:
 def relist(lineage: str) -> None:
     require_board_lock()
     results = _all_results(lineage)
-    holder = _last_public(results)
+    public = [result for result in results if result.scored_run.is_public]
+    # A run that was also scored on a corrected release is on two boards.
+    holders = {result.release.board_id: result.scored_run for result in public}
     for result in results:
-        is_listed = holder is not None and result.scored_run == holder.scored_run
+        is_listed = result.scored_run == holders.get(result.release.board_id)
         is_ranked = is_listed and not why_it_cannot_rank(result)
         if (is_listed, is_ranked) != (result.is_listed, result.is_ranked):
             Result.objects.filter(pk=result.pk).update(is_listed=is_listed, is_ranked=is_ranked)

@@ -11,9 +11,11 @@ def record_rejudged(
 ) -> Result:
     """From a report that was scored by the judge's verdicts. It may be repeated."""
     result = run.result_on(release, judge.pk) or add_result(run, release, Trust.REJUDGED, judge.pk)
-    if (submitted := run.result_on(release)) and submitted.is_suspect:
-        result.screen = Screening.SUSPECT  # for its caveat: the judge's score still ranks
+    were_answers_read = any(
+        each.screen == Screening.SUSPECT and each.is_cleared for each in run.all_results
+    )
     record_report(result, report, validator)
+    result.is_cleared = were_answers_read
     return result
 
 

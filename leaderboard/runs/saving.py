@@ -12,7 +12,7 @@ from leaderboard.cohorts.assigning import CONFLICT, Conditions
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import SAME_ANSWERS, why_it_cannot_rank
-from leaderboard.models import Cohort, Result, Run, Visibility
+from leaderboard.models import Cohort, Dispute, Result, Run, Screening, Visibility
 from leaderboard.runs.lineages import relist
 from validation.report import Problem
 
@@ -36,10 +36,13 @@ def save_run(run: Run, names: Names | None = None) -> None:
     run.provenance = provenance_of(run)
     run.save()
     if run.is_public and run.all_results:
+        if not run.was_public:
+            _take_over_reports(run)
         _record_public_name(run)
         _link_same_answers(run)
     former_cohorts = list(run.results.values_list("cohort", flat=True))
     for result in run.all_results:
+        _follow_own_screen(result)
         _assign_cohort(result, names or Names())
         result.cohort = _stored(result.cohort, run)
         result.save()
@@ -93,6 +96,13 @@ def regroup() -> None:
     expire_pages()
 
 
+def _follow_own_screen(result: Result) -> None:
+    """The site judge's result says if the run's own verdicts are suspect, and ranks even so."""
+    if result.judge and result.screen != Screening.SUSPECT:
+        own = result.scored_run.result_on(result.release)
+        result.screen = Screening.SET_ASIDE if own and own.is_suspect else Screening.PASSED
+
+
 def _assign_cohort(result: Result, names: Names) -> None:
     """Our own notes, such as on where the form and the file disagree, come and go with it."""
     conditions = Conditions(result, names)
@@ -112,6 +122,23 @@ def _stored(cohort: Cohort, run: Run) -> Cohort:
         return Cohort.objects.get(pk=cohort.pk)
     cohort.save()
     return cohort
+
+
+def _take_over_reports(run: Run) -> None:
+    """So that withdrawing a run and sending it again sheds none of them.
+
+    Under another name it may be somebody else's, so a maintainer decides again.
+    """
+    if not run.content_sha256 or run.is_sample:
+        return
+    reports = Dispute.objects.filter(
+        run__content_sha256=run.content_sha256,
+        run__release__benchmark=run.release.benchmark,
+        run__visibility=Visibility.WITHDRAWN,
+    ).exclude(state=Dispute.State.DISMISSED)
+    reports.exclude(run__memory_key=run.memory_key).update(state=Dispute.State.OPEN, answer="")
+    reports.update(run=run)
+    run.is_disputed = run.disputes.filter(state=Dispute.State.UPHELD).exists()
 
 
 def _record_public_name(run: Run) -> None:

@@ -6,7 +6,7 @@ from django.utils import timezone
 from leaderboard.board.lock import require_board_lock
 from leaderboard.models import Origin, Release, Result, Run, Trust, Visibility
 from leaderboard.models.result import Validation
-from leaderboard.questions.known_errors import score_without_errors
+from leaderboard.questions.known_errors import set_score_without_errors
 from leaderboard.runs.outcomes import store_outcomes
 from leaderboard.runs.saving import save_run
 from validation.report import Report, Summary
@@ -21,19 +21,17 @@ def live_result(release: Release, archive_sha256: str, run: str) -> Result | Non
 def live_run(release: Release, like: Run) -> Run | None:
     """Another run on the release's board with the same content, or from the same archive.
 
-    A removed one counts, so that uploading again undoes no removal.
+    A removed one counts, so that uploading again undoes no removal. So does a published row to
+    which that content is attached.
     """
     is_same = Q(archive_sha256=like.archive_sha256, key_in_archive=like.key_in_archive)
+    is_same &= Q(origin=Origin.UPLOADED)
     if like.content_sha256:
         is_same |= Q(content_sha256=like.content_sha256)
     board = Release.objects.filter(Q(pk=release.board_id) | Q(same_as=release.board_id))
     same = Run.objects.filter(is_same).filter(Q(release__in=board) | Q(results__release__in=board))
     blocking = (Visibility.PUBLIC, Visibility.HELD, Visibility.REMOVED)
-    return (
-        same.filter(visibility__in=blocking, origin=Origin.UPLOADED, is_sample=False)
-        .exclude(pk=like.pk)
-        .first()
-    )
+    return same.filter(visibility__in=blocking, is_sample=False).exclude(pk=like.pk).first()
 
 
 def add_result(run: Run, release: Release, trust: Trust, judge: str = "") -> Result:
@@ -61,9 +59,7 @@ def record_report(result: Result, report: Report, validator: str) -> None:
     if summary:
         _set_screen(result, summary)
         set_scores(result, summary)
-        scores = {outcome.id: outcome.score for outcome in report.outcomes}
-        without = score_without_errors(result.release, scores)
-        result.score_without_errors, result.items_without_errors = without
+        set_score_without_errors(result, report.outcomes)
         result.observed = report.conditions
         result.notes = [note.as_json() for note in report.notes]
     save_run(result.scored_run)

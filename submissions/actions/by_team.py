@@ -47,8 +47,11 @@ def _chosen(run: Run, key: str) -> Submission:
 def move_into_team(submission: Submission, owner: Owner) -> None:
     """For whoever holds its receipt."""
     with editing(submission) as fresh:
-        if fresh.submitted_run.team == owner.team:
+        run = fresh.submitted_run
+        if run.team == owner.team:
             return
-        make_change(Change.JOIN_TEAM, fresh.submitted_run)
+        make_change(Change.JOIN_TEAM, run)
         owner.take(fresh)
+        if run.is_accepted:
+            run.earlier_tries = other_full_runs(run, before=fresh.created_at)
         SUBMITTER.did(fresh, f"Moved it into the team {show(owner.team.name)}.")

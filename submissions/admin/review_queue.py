@@ -63,7 +63,7 @@ def categories() -> dict[str, Category]:
         "unscreened": Category(
             "Verdicts only",
             "They have no answers to screen, and rank once you accept their verdicts.",
-            live & _has_result(Q(screen=Screening.SKIPPED, is_cleared=False, judge="")),
+            live & _has_result(Q(screen=Screening.SKIPPED, is_cleared=False)),
         ),
         "same_answers": Category(
             "The answers of a removed run, with other verdicts",

@@ -154,7 +154,7 @@ def _applies(action: str, submission: Submission) -> bool:
     if action == "rerun":
         return not by_maintainer.why_no_rerun(submission)
     if action == "rescore":
-        return submission.has_archive and bool(submission.submitted_run.own_result)
+        return submission.has_archive and bool(submission.result)
     if action == "rejudge":
         is_judged = bool(submission.release.spec.site_judging)
         return is_judged and to_be_judged().filter(submission=submission).exists()

@@ -158,7 +158,7 @@ class DescriptionForm(forms.Form):
             raise forms.ValidationError(
                 "A maintainer has given that run's row to a newer run. Paste that one's receipt."
             )
-        if earlier.release.board_id != self.release.board_id:
+        if not earlier.submitted_run.results.on_board(self.release.board_id).exists():
             raise forms.ValidationError(f"That run is on another release: {earlier.release}.")
         return earlier
 

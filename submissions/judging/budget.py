@@ -21,8 +21,9 @@ LAST_HOUR = 23
 
 
 def submitter_of(submission: Submission) -> str:
-    """A keyed hash of its address. Runs whose address has been erased count as one submitter's."""
-    return salted_hmac("judge budget", submission.address, algorithm="sha256").hexdigest()[:32]
+    """A keyed hash of its address, or once that is erased, of its team. Anyone can make teams."""
+    who = submission.address or f"team {submission.submitted_run.team_id}"
+    return salted_hmac("judge budget", who, algorithm="sha256").hexdigest()[:32]
 
 
 def spent_by_submitter(day: date) -> dict[str, int]:

@@ -25,7 +25,7 @@ def to_be_judged() -> QuerySet[Any]:
     )
     results = Result.objects.filter(scored_run=OuterRef("submission__submitted_run"), judge="")
     has_result = Exists(results.filter(release=OuterRef("on_release")))
-    has_answers_alone = Q(corrected_release=None, submission__submitted_run__content_sha256__gt="")
+    has_answers_alone = ~Exists(results) & Q(submission__submitted_run__content_sha256__gt="")
     return verdicts.filter(
         ~Exists(later),
         ~Exists(results.filter(is_flagged=True)),

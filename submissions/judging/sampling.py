@@ -18,9 +18,9 @@ LEAST_AGREEMENT = 93  # in percent. A run is suspect if its whole interval lies 
 LEAST_ANSWERED = 0.95  # of the sample, for the rest to be left out
 
 
-def secret_for(submission_id: str) -> bytes:
-    """From the site's secret key, so no submitter can work it out. No retry changes it."""
-    return salted_hmac("judge sample", submission_id, algorithm="sha256").digest()
+def secret_for(content_sha256: str) -> bytes:
+    """From the site's secret key, so no submitter can work it out. No new upload changes it."""
+    return salted_hmac("judge sample", content_sha256, algorithm="sha256").digest()
 
 
 def draw_sample(report: Report, secret: bytes) -> list[JudgeCase]:

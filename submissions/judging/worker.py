@@ -95,7 +95,7 @@ def _as_failure(error: Exception) -> Failure:
 def _judge(judging: Judging, validate: Validate) -> None:
     is_sampled = judging.release.spec.site_judging == "sample"
     report = validate(wants_cases=True)
-    cases = draw_sample(report, secret_for(judging.submission_id)) if is_sampled else report.cases
+    cases = draw_sample(report, secret_for(report.content_sha256)) if is_sampled else report.cases
     by_digest = {digest_of(case): case for case in cases}
     answers = _ask_the_rest(judging, by_digest)
     # From the database, where the first verdict stands if two workers asked at once.

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from django.conf import settings
+
 from leaderboard.board.lock import require_board_lock
 from leaderboard.models import Release, Result, Run, Trust
 from leaderboard.releases.samples import is_sample
@@ -33,9 +35,11 @@ def apply_rescoring(submission: Submission, release: Release, report: Report) ->
     run = submission.submitted_run
     if obstacle := why_no_rescoring(submission, release):
         SYSTEM.did(submission, f"It was not scored on {release}. {obstacle}")
-    elif report.summary is None:
-        why = report.problems[0].message if report.problems else "It has no verdicts."
+    elif report.problems:
+        why = report.problems[0].message
         SYSTEM.did(submission, f"It could not be scored on {release}. {why}")
+    elif report.summary is None:
+        SYSTEM.did(submission, f"It fits {release}, where the site judge will score it.")
     else:
         result = add_result(run, release, Trust.VALIDATED)
         _record(submission, result, report)
@@ -56,8 +60,10 @@ def why_no_rescoring(submission: Submission, release: Release) -> str:
         return "Synthetic results never mix with real ones."
     if any(result.release.board_id == release.board_id for result in run.all_results):
         return "It has a result on that release's board already."
-    if not run.own_result or run.own_result.is_flagged or not allows(Change.EDIT, run):
-        return "It has no result by its own verdicts, or is flagged, withdrawn or removed."
+    if not run.main_result or run.main_result.is_flagged or not allows(Change.EDIT, run):
+        return "It has no result, or is flagged, withdrawn or removed."
+    if not run.own_result and not settings.JUDGE:
+        return "It has no verdicts of its own, and this site has no judge at present."
     if not submission.has_archive:
         return "Its archive is not here."
     return "The same run has been submitted to that release." if live_run(release, run) else ""
@@ -116,8 +122,7 @@ def _score(submission: Submission, report: Report) -> None:
         run.content_sha256 = report.content_sha256
         run.answers_sha256 = report.answers_sha256
     for result in run.all_results:
-        if result.judge and not result.is_rescored:
-            result.is_flagged = bool(report.problems)
+        result.is_flagged = bool(report.problems)
     own = run.own_result
     if own and is_verified(run) and not _confirms(report, own):
         make_change(Change.UNVERIFY, run)

@@ -191,7 +191,12 @@ def _rejected(submission: Submission) -> Status:
 
 
 def _accepted(submission: Submission) -> Status:
-    if original := submission.submitted_run.copy_of:
+    original = submission.submitted_run.copy_of
+    if original and not original.is_uploaded:
+        detail = "This run is the evidence of a row that was published elsewhere."
+        detail += f" {OF_THE_ORIGINAL[original.visibility]}"
+        return Status(State.ACCEPTED, "Accepted before", detail)
+    if original:
         is_same_file = original.archive_sha256 == submission.sha256
         what = "This very archive" if is_same_file else "The same run, in another file,"
         detail = f"{what} was submitted earlier. {OF_THE_ORIGINAL[original.visibility]}"
@@ -213,6 +218,8 @@ def _accepted(submission: Submission) -> Status:
     detail = ""
     if newer := lineages.public_after(submission.submitted_run):
         detail = f"“{newer}” has replaced it on the board. Its own page stays."
+    elif result is None and not settings.JUDGE:
+        detail = "It has no verdicts of its own, and gets no row while this site has no judge."
     elif result is None:
         detail = "It has no verdicts of its own, so it gets its row once the site judge is done."
     elif result.is_provisional:

@@ -118,7 +118,7 @@ def test_nothing_of_the_submitters_judging_carries_over():
     assert rejudged.notes == []
     assert rejudged.outcomes[0].lines[-1].label == "Answer"
     assert rejudged.summary["pass_scores"] == [100]
-    assert "screen" not in rejudged.summary
+    assert rejudged.summary["screen"] == {"status": "passed"}
 
 
 def test_every_condition_of_judging_is_known_to_the_engine():

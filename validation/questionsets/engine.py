@@ -19,7 +19,7 @@ from validation.questionsets.rates import Metrics
 from validation.questionsets.reading import Layout
 from validation.questionsets.release import QuestionFiles, Release
 from validation.questionsets.run import Item, Run
-from validation.questionsets.screen.screening import screen
+from validation.questionsets.screen.screening import screen, screen_answers
 from validation.report import Report, Screen
 from validation.text import printable
 
@@ -164,17 +164,19 @@ class QuestionSet:
         metrics = self.measure(run, questions, place)
         figures = summary.summarise(run, metrics, len(questions))
         add_notes(run, figures, questions, place)
-        if job.verdicts is None and (run.rated or not self.judge):
-            figures["screen"] = self._screen(run, questions, place)
+        if run.rated or not self.judge:
+            figures["screen"] = self._screen(run, job, place)
         report = place.findings.report()
         report.summary = figures
         report.outcomes = [summary.outcome(item, questions[item.id]) for item in run.items]
         return report
 
-    def _screen(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Screen:
+    def _screen(self, run: Run, job: Job, place: Place) -> Screen:
         if run.rated:  # its answers are lists of records, with no text to compare
             return {"status": "skipped"}
-        return screen(judging.cases(run, questions, self.kind_of), questions, place)
+        questions = job.index["questions"]
+        check = screen if job.verdicts is None else screen_answers
+        return check(judging.cases(run, questions, self.kind_of), questions, place)
 
     def _accept_unjudged(self, run: Run, questions: dict[str, IndexEntry], place: Place) -> Report:
         judging.forget_judging(run)
@@ -182,5 +184,6 @@ class QuestionSet:
         stand_ins = [replace(item, scores=[0.0]) for item in run.items]
         self.measure(replace(run, items=stand_ins), questions, place)
         note_unjudged(place)
+        screen_answers(judging.cases(run, questions, self.kind_of), questions, place)
         add_notes(run, None, questions, place)
         return place.findings.report()

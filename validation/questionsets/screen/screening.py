@@ -41,11 +41,8 @@ def screen(cases: list[JudgeCase], questions: dict[str, IndexEntry], place: Plac
         place.note("screen_skipped", "Most rows have no answer, so the verdicts were not screened.")
         return {"status": "skipped"}
     counts = Sorter(cases).counts
-    if findings := _findings(counts):
-        place.note("verdicts_suspect", _message(findings))
-        share = MOST_DOUBTFUL // len(findings)
-        doubtful = [key for finding in findings for key in _spread(finding.ids, share)]
-        return {"status": "suspect", "doubtful": list(dict.fromkeys(doubtful))}
+    if findings := _of_verdicts(counts) + _of_answers(counts):
+        return _suspect(findings, place)
     illegible = counts.illegible.hits
     if illegible > MOST_ILLEGIBLE * len({case.id for case in cases}):
         place.note(
@@ -55,6 +52,23 @@ def screen(cases: list[JudgeCase], questions: dict[str, IndexEntry], place: Plac
         )
         return {"status": "skipped"}
     return {"status": "passed"}
+
+
+def screen_answers(
+    cases: list[JudgeCase], questions: dict[str, IndexEntry], place: Place
+) -> Screen:
+    """Where the site judge gives the verdicts. It cannot correct for copied gold."""
+    cases = [case for case in cases if _has_literal_gold(case, questions[case.id])]
+    findings = _of_answers(Sorter(cases).counts) if cases else []
+    return _suspect(findings, place) if findings else {"status": "passed"}
+
+
+def _suspect(findings: list[Finding], place: Place) -> Screen:
+    """The note names questions and quotes nothing, since it is public and the gold may not be."""
+    place.note("verdicts_suspect", _message(findings))
+    share = MOST_DOUBTFUL // len(findings)
+    doubtful = [key for finding in findings for key in _spread(finding.ids, share)]
+    return {"status": "suspect", "doubtful": list(dict.fromkeys(doubtful))}
 
 
 def _has_literal_gold(case: JudgeCase, question: IndexEntry) -> bool:
@@ -67,8 +81,7 @@ def _are_literal(kinds: tuple[str, ...]) -> bool:
     return not any(map(_NOT_LITERAL.search, kinds))
 
 
-def _findings(counts: Counts) -> list[Finding]:
-    """They name questions and quote nothing, since notes are public and the gold may not be."""
+def _of_verdicts(counts: Counts) -> list[Finding]:
     findings = []
     if _is_unusual(counts.refusals, USUAL_REFUSALS):
         sentence = (
@@ -82,16 +95,20 @@ def _findings(counts: Counts) -> list[Finding]:
             "gold, where judges usually credit under half"
         )
         findings.append(Finding(sentence, counts.unrelated.ids()))
+    return findings
+
+
+def _of_answers(counts: Counts) -> list[Finding]:
     if _is_nearly_all(counts.copies):
         sentence = f"The answer is the gold text itself for {_share(counts.copies)} questions"
-        findings.append(Finding(sentence, counts.copies.ids()))
-    elif _is_nearly_all(counts.quotes):
+        return [Finding(sentence, counts.copies.ids())]
+    if _is_nearly_all(counts.quotes):
         sentence = (
             f"The answer has the whole gold text in it for {_share(counts.quotes)} questions "
             "whose gold is long"
         )
-        findings.append(Finding(sentence, counts.quotes.ids()))
-    return findings
+        return [Finding(sentence, counts.quotes.ids())]
+    return []
 
 
 def _is_unusual(count: Count, usual: float) -> bool:
