@@ -1,5 +1,6 @@
 """Whatever shortcut the reader takes, it gives what a plain reading gives."""
 
+import io
 import json
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support.readings import HINTS, REJECTED, in_chunks, plainly, streamed
 from validation.findings import Fault
-from validation.jsonstream import read_entries, reader, repeats, shortcuts
+from validation.jsonstream import MemberReader, read_entries, reader, repeats, shortcuts
 from validation.limits import Limits
 
 REPEATED = {
@@ -260,3 +261,24 @@ def test_edges_where_fast_parsers_differ(value):
         b'{"a":%b}' % value,
     ):
         assert streamed([data]) == plainly(data)
+
+
+def test_text_that_repeats_between_files_is_parsed_once_and_hides_no_fault():
+    members = MemberReader(Limits(), HINTS)
+    settings = {"tools": [{"name": f"tool {number}"} for number in range(50)]}
+
+    def read(text):
+        return members.read(io.BytesIO(text.encode()), {"settings", "row"})
+
+    def saved(number):
+        system = {"role": "system", "content": f"{'Be brief. ' * 300}{number}"}
+        row = {"id": number, "messages": [system, {"settings": settings}]}
+        return {"settings": settings, "row": row}
+
+    files = [read(json.dumps(saved(number))) for number in range(4)]
+    assert files == [saved(number) for number in range(4)]
+    assert files[3]["settings"] is files[0]["settings"]
+    whole = json.dumps(saved(4))
+    for faulty in (whole[:-1], whole + "}", whole[:-1] + ', "row": 1}'):
+        with pytest.raises(Fault):
+            read(faulty)

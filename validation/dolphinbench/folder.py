@@ -13,7 +13,7 @@ from validation.benchmark import Progress
 from validation.dolphinbench.layout import HINTS, INGESTION, TESTS
 from validation.dolphinbench.shapes import is_amount
 from validation.findings import Fault
-from validation.jsonstream import Entry, read_members
+from validation.jsonstream import Entry, MemberReader
 from validation.limits import Limits
 from validation.text import printable, show
 
@@ -36,7 +36,7 @@ class RunFolder:
         self, folder: Path, limits: Limits, progress: Progress, on_fault: Callable[[Fault], None]
     ) -> None:
         self._folder = folder
-        self._limits = limits
+        self._members = MemberReader(limits, HINTS)
         self._progress = progress
         self._on_fault = on_fault
         tests = self._list(TESTS)
@@ -132,7 +132,7 @@ class RunFolder:
     def _read(self, path: Path, wanted: dict[str, type]) -> Json | None:
         try:
             with path.open("rb") as file:
-                members = read_members(file, wanted, self._limits, HINTS)
+                members = self._members.read(file, wanted)
             for key, kind in wanted.items():
                 _check_member(members, key, kind)
         except Fault as fault:

@@ -1,10 +1,10 @@
 """A large JSON object, read one member or list element at a time.
 
-`read_entries` and `read_members` are the whole interface. Whatever they do to be quick, they give
+`read_entries` and `MemberReader` are the whole interface. Whatever they do to be quick, they give
 the values and the verdict that `plain.loads` gives on the whole text.
 """
 
-from validation.jsonstream.members import read_members
+from validation.jsonstream.members import MemberReader
 from validation.jsonstream.reader import SEQUENCE, Entry, Hints, read_entries
 
-__all__ = ["SEQUENCE", "Entry", "Hints", "read_entries", "read_members"]
+__all__ = ["SEQUENCE", "Entry", "Hints", "MemberReader", "read_entries"]

@@ -50,17 +50,33 @@ class Guesser:
                 before = buffer[max(start, found - 200) : found].rstrip(b" \t\r\n")
                 if before.endswith(b","):
                     return max(start, found - 200) + len(before) - 1, repeats
-                continue
-            if landmark.lastgroup == "prompt":
-                offset = at
-                known = self._prompts.recognise(buffer, offset)
             else:
-                offset = found
-                known = self._objects.recognise(buffer, offset)
-            if known:
-                repeats.append((offset, known))
-                at = offset + len(known.text)
+                at = self._skip_known(buffer, landmark, repeats)
         return None
+
+    def repeats_in(self, document: bytes) -> Repeats:
+        """The known text in a whole document."""
+        repeats: Repeats = []
+        at = 0
+        while landmark := self._landmark.search(document, at):
+            if landmark.lastgroup == "record":
+                at = landmark.end()
+            else:
+                at = self._skip_known(document, landmark, repeats)
+        return repeats
+
+    def _skip_known(self, buffer: bytes, landmark: re.Match[bytes], repeats: Repeats) -> int:
+        """Adds the text at the landmark to `repeats`, if it is known. Gives where to go on."""
+        if landmark.lastgroup == "prompt":
+            offset = landmark.end()
+            known = self._prompts.recognise(buffer, offset)
+        else:
+            offset = landmark.start()
+            known = self._objects.recognise(buffer, offset)
+        if known is None:
+            return landmark.end()
+        repeats.append((offset, known))
+        return offset + len(known.text)
 
     def parse(self, buffer: bytes, start: int, end: int, repeats: Repeats, nesting: int) -> Any:
         """The record between the two offsets. Raises ValueError unless it is surely right."""
