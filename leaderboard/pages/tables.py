@@ -1,5 +1,6 @@
 """A cohort's table for a paper or a README, with all that must be said beside it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -16,6 +17,7 @@ from validation import markdown
 
 MOST_ROWS = 1000
 UNKNOWN = "–"
+TEX_WIDTHS = {"Memory system": 0.24, "Standing": 0.14}  # shares of the page, at which text wraps
 
 
 @dataclass(frozen=True)
@@ -99,26 +101,40 @@ def _as_markdown(table: Table) -> str:
 def _as_latex(table: Table) -> str:
     """It needs no package."""
 
-    def escaped(text: str) -> str:
-        return " ".join(text.split()).translate(TEX_ESCAPES)
-
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
-
-    columns = "".join("l" if table.is_text(at) else "r" for at in range(len(table.headings)))
+    columns = "".join(
+        rf"p{{{TEX_WIDTHS[heading]}\textwidth}}" if table.is_text(at) else "r"
+        for at, heading in enumerate(table.headings)
+    )
     parts = [
         r"\begin{table*}",
-        r"\centering\small",
-        rf"\caption{{{escaped(table.caption)}}}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        rf"\caption{{{_tex(table.caption)}}}",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
-        line(table.headings),
+        _tex_line(table, map(_stacked, table.headings)),
         r"\hline",
-        *map(line, table.lines),
+        *(_tex_line(table, map(_tex, cells)) for cells in table.lines),
         r"\hline",
         r"\end{tabular}",
         r"\par\smallskip\raggedright\footnotesize",
-        *(rf"{escaped(note)}\par" for note in table.notes),
+        *(rf"{_tex(note)}\par" for note in table.notes),
         r"\end{table*}",
     ]
     return "\n".join(parts) + "\n"
+
+
+def _tex(text: str) -> str:
+    return " ".join(text.split()).translate(TEX_ESCAPES)
+
+
+def _stacked(heading: str) -> str:
+    """A word on each line, so that a column is little wider than its figures."""
+    words = r"\\{}".join(_tex(heading).split())
+    return rf"\shortstack[l]{{{words}}}"
+
+
+def _tex_line(table: Table, cells: Iterable[str]) -> str:
+    aligned = [
+        rf"\raggedright {cell}" if table.is_text(at) else cell for at, cell in enumerate(cells)
+    ]
+    return " & ".join(aligned) + r" \tabularnewline"

@@ -181,7 +181,7 @@ def test_a_cohorts_table_keeps_its_caveats_and_users_text_as_text(recall, client
     send(results(range(0), credited=range(60)), memory="Forged")
     latex = client.get(f"/benchmarks/recall/cohorts/{cohort}.tex").text
     markdown = client.get(f"/benchmarks/recall/cohorts/{cohort}.md").text
-    assert r"1 & A\textbar{}B\_\textbackslash{}input" in latex
+    assert r"1 & \raggedright A\textbar{}B\_\textbackslash{}input" in latex
     assert r"| 1 | A\|B\_\\input{x} \<b\> | 66.7 |" in markdown
     for text in (latex, markdown):
         assert "validated, provisional" in text
