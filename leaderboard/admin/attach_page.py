@@ -14,10 +14,12 @@ from leaderboard.releases.attaching import (
     LONGEST_SOURCE,
     FileRejected,
     PublicFile,
+    accept_verdicts,
     attach_file,
     why_nothing_attaches,
 )
 from leaderboard.releases.detaching import Figures, detach
+from leaderboard.runs.doubts import doubts_about
 from validation.limits import MIB
 from validation.report import Role
 from validation.text import printable, size
@@ -65,12 +67,16 @@ class AttachForm(forms.Form):
 
 def attach_page(model_admin: ActionAdmin, request: HttpRequest, result: Result) -> HttpResponse:
     is_detaching = "detach" in request.POST
-    is_attaching = request.method == "POST" and not is_detaching
+    is_accepting = "accept" in request.POST
+    is_attaching = request.method == "POST" and not (is_detaching or is_accepting)
     form = AttachForm(request if is_attaching else None)
     detach_form = ReasonForm(request.POST if is_detaching else None)
+    accept_form = ReasonForm(request.POST if is_accepting else None, auto_id="accept_%s")
     context: dict[str, object] = {
         "form": form,
         "detach_form": detach_form,
+        "accept_form": accept_form,
+        "doubts": doubts_about(result),
         "result": result,
         "published": Figures.published_for(result),
         "obstacle": why_nothing_attaches(result),
@@ -84,6 +90,10 @@ def attach_page(model_admin: ActionAdmin, request: HttpRequest, result: Result) 
             detach(result)
             reason = detach_form.cleaned_data["reason"]
             return _done(model_admin, request, result, f"Detached its evidence: {reason}")
+        if accept_form.is_valid():
+            accept_verdicts(result, seen=request.POST.get("seen", ""))
+            reason = accept_form.cleaned_data["reason"]
+            return _done(model_admin, request, result, f"Accepted its verdicts: {reason}")
     except FileRejected as rejection:
         context |= {"refusal": rejection, "choices": rejection.report.choices}
     except Refusal as refusal:

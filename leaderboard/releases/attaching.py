@@ -16,6 +16,7 @@ from leaderboard.releases.indexing import index_of
 from leaderboard.runs.outcomes import store_outcomes
 from leaderboard.runs.saving import editing_run
 from leaderboard.runs.scoring import record_report
+from leaderboard.runs.transitions import Change, make_change
 from validation.benchmark import Job
 from validation.report import Report, Summary
 from validation.text import counted, printable
@@ -77,6 +78,14 @@ def attach_file(result: Result, file: PublicFile) -> Result:
         else:
             _rescore(stored, report)
     return stored
+
+
+def accept_verdicts(result: Result, seen: str) -> None:
+    """Of a suspect file. `seen` is the content hash of the one that the maintainer has read."""
+    with editing_run(result.scored_run_id) as run:
+        if run.content_sha256 != seen:
+            raise not_possible("The row's evidence has changed since you opened this page.")
+        make_change(Change.CLEAR, run)
 
 
 def name_source(run: Run, source: str) -> None:

@@ -18,6 +18,7 @@ from leaderboard.releases.installing import install, uninstall
 from leaderboard.runs.outcomes import items_of
 from tests.support.portal import publish, signed_in
 from tests.support.questions import LOCOMO, PLAIN
+from tests.support.recall import gold, install_recall, results
 from validation.registry import BENCHMARKS
 
 ROW = {
@@ -160,6 +161,36 @@ def test_maintainer_attaches_and_detaches_in_the_admin(maintainer, client, row):
     maintainer.post(page_of(row), {"detach": "Detach", "reason": "The wrong file"})
     assert Result.objects.get().trust == "reported"
     assert LogEntry.objects.count() == 2
+
+
+@pytest.fixture
+def suspect(db, tmp_path):
+    [row] = publish(install_recall(tmp_path), ROW | {"score": 100, "items": 60})
+    return attach(row, results(range(20), credited=range(60)).decode())
+
+
+def accept(maintainer, row):
+    answers = {"accept": "Accept", "reason": "Read", "seen": row.scored_run.content_sha256}
+    return maintainer.post(page_of(row), answers, follow=True).text
+
+
+def test_suspect_file_ranks_once_a_maintainer_accepts_its_verdicts(maintainer, suspect):
+    assert suspect.is_suspect
+    assert f"<b>Gold:</b> {gold(59)}" in maintainer.get(page_of(suspect)).text
+    assert "Accept its verdicts" not in accept(maintainer, suspect)
+    assert not Result.objects.get(pk=suspect.pk).awaits_clearing
+    assert "Its verdicts are not in doubt" in accept(maintainer, suspect)
+
+
+def test_accepting_does_not_cover_a_file_attached_since(maintainer, suspect):
+    attach(suspect, results(range(10), credited=range(60)).decode())
+    assert "has changed since you opened" in accept(maintainer, suspect)
+    assert Result.objects.get(pk=suspect.pk).is_suspect
+
+
+def test_accepted_verdicts_do_not_carry_over_to_another_file(maintainer, suspect):
+    accept(maintainer, suspect)
+    assert attach(suspect, results(range(10), credited=range(60)).decode()).is_suspect
 
 
 def test_attaching_needs_the_permission_to_import(client, row):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from django.urls import reverse
+
 from leaderboard.models import Result
 from leaderboard.refusals import Refusal
 from leaderboard.releases.attaching import FileRejected, PublicFile, attach_file
@@ -31,6 +33,9 @@ def attach_evidence(
         raise CommandError(refusal.message) from None
     say(f"Attached {name_of(path)} to {_described(result)}")
     say(f"Everyone can now read its answers: {result.get_absolute_url()}")
+    if result.is_suspect:
+        page = reverse("admin:leaderboard_result_attach", args=[result.pk])
+        say(f"Its verdicts are suspect, so it has no rank until you accept them: {page}")
 
 
 def detach_evidence(say: Say, result_id: str) -> None:
