@@ -17,10 +17,16 @@ IN_PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 test: lint
 	$(BIN)/pytest $(IN_PARALLEL)
 
-# On MinIO in another region and through PgBouncer. Then what `test` runs on SQLite, on PostgreSQL.
+# On MinIO in another region and through PgBouncer.
+ON_OTHER_SERVERS := tests/faults tests/browser/test_submitting.py tests/memboard/test_doctor.py \
+	tests/compatibility/test_upgrade.py
+# The tests that lean most on the database, which `test` runs on SQLite.
+ON_POSTGRESQL := tests/submissions tests/accounts \
+	$(patsubst %,tests/leaderboard/test_%.py,board importing questions runs)
+
 test-other-servers: .venv/dev.done
-	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) tests/faults tests/memboard/test_doctor.py
-	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) tests/submissions tests/leaderboard tests/accounts
+	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) $(ON_OTHER_SERVERS)
+	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) $(ON_POSTGRESQL)
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

@@ -1,6 +1,8 @@
 import os
+from importlib import import_module
 
 import django
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from memboard.server.static_files import collect_static_files
@@ -9,3 +11,4 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memboard.settings")
 django.setup()
 collect_static_files()  # before WhiteNoise lists them
 application = get_wsgi_application()
+import_module(settings.ROOT_URLCONF)  # now, and not in each forked process at its first request

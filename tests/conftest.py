@@ -51,6 +51,16 @@ def place_of(item):
     return next(places, len(LONGEST)), group
 
 
+def is_for_these_servers(item):
+    """Divides the tests that have a variant for each stack or database between the two runs."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    if services.OTHER_SERVERS:
+        return "embedded" not in parameters and "sqlite" not in parameters
+    if item.get_closest_marker("repeated_on_other_servers"):
+        return "production" not in parameters and "postgresql" not in parameters
+    return True
+
+
 def pytest_make_parametrize_id(val, argname):
     """Workers must agree on the ids, and a ZIP's or gzip's bytes hold the time of their making."""
     return argname if isinstance(val, bytes) else None
@@ -63,13 +73,21 @@ def pytest_itemcollected(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     yield
-    items.sort(key=place_of)
+    items[:] = sorted(filter(is_for_these_servers, items), key=place_of)
 
 
 @pytest.fixture(autouse=True)
 def no_transfer_is_running(monkeypatch):
     """Django's test client never closes a download that the test does not read."""
     monkeypatch.setattr("submissions.uploads.transfers._running", set())
+
+
+@pytest.fixture(autouse=True)
+def validator_in_process(request, monkeypatch):
+    if not request.node.get_closest_marker("child_process"):
+        from tests.support.validator import run_in_this_process
+
+        monkeypatch.setattr("submissions.queue.child_process._run", run_in_this_process)
 
 
 @pytest.fixture(scope="session")

@@ -10,9 +10,9 @@ import resource
 import sys
 import time
 from dataclasses import asdict
-from typing import Any, NotRequired, TypedDict
+from typing import IO, Any, NotRequired, TypedDict
 
-from validation.benchmark import Index, Job
+from validation.benchmark import Engine, Index, Job, Progress
 from validation.limits import Limits
 from validation.registry import benchmark_for
 from validation.report import Problem, Report
@@ -52,7 +52,7 @@ def _limit_resources(memory_bytes: int, seconds: float) -> None:
     resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
 
 
-def _validate(order: Order, descriptor: int) -> None:
+def _reporting_progress() -> Progress:
     last_report = 0.0
 
     def progress(share: float) -> None:
@@ -61,8 +61,14 @@ def _validate(order: Order, descriptor: int) -> None:
             last_report = time.monotonic()
             _say(progress=share)
 
-    engine = benchmark_for(order["benchmark"], order.get("declaration", "")).engine()
-    _limit_resources(order["memory_bytes"], order["seconds"])
+    return progress
+
+
+def _engine(order: Order) -> Engine:
+    return benchmark_for(order["benchmark"], order.get("declaration", "")).engine()
+
+
+def carry_out(order: Order, file: IO[bytes], progress: Progress) -> Report:
     job = Job(
         order["index"],
         order["name"],
@@ -77,8 +83,14 @@ def _validate(order: Order, descriptor: int) -> None:
         wants_cases=order.get("wants_cases", False),
         verdicts=order.get("verdicts"),
     )
+    return _with_a_score(_engine(order).validate(file, job), job)
+
+
+def _validate(order: Order, descriptor: int) -> None:
+    _engine(order)  # its code is imported before the limits apply
+    _limit_resources(order["memory_bytes"], order["seconds"])
     with os.fdopen(descriptor, "rb") as file:
-        _say(report=asdict(_with_a_score(engine.validate(file, job), job)))
+        _say(report=asdict(carry_out(order, file, _reporting_progress())))
 
 
 def _with_a_score(report: Report, job: Job) -> Report:

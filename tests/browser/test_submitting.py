@@ -12,6 +12,8 @@ from tests.support.runs import archive
 from tests.support.stack import PASSWORD
 from validation.limits import MIB
 
+pytestmark = pytest.mark.repeated_on_other_servers
+
 
 def test_form_to_receipt_to_board_to_a_rerun_in_the_admin(page, stack, tmp_path):
     page.goto(f"{stack.url}/submit/")

@@ -13,6 +13,8 @@ from tests.compatibility.client import RESULTS, SUBMISSIONS, Browser
 from tests.compatibility.dumps import DATABASES, Dump, empty_database
 from tests.support.stack import Stack
 
+pytestmark = pytest.mark.repeated_on_other_servers
+
 TOPICS = ["boards", "csv", "results", "pages", "submissions", "receipts", "evidence", "archives"]
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from tests.support.runs import slow_archive
-from tests.support.services import OTHER_SERVERS
 from tests.support.stack import stack_for
 
 
@@ -44,14 +43,9 @@ def pytest_runtest_teardown(item, nextitem):
 
 
 def pytest_collection_modifyitems(items):
-    """A test that asks for `production` has nothing to show on the embedded stack.
-
-    A run on the other servers leaves out the embedded stack, which uses none of them.
-    """
+    """A test that asks for `production` has nothing to show on the embedded stack."""
 
     def applies(item):
-        if OTHER_SERVERS and "embedded" in item.name:
-            return False
         if "production" not in item.fixturenames:
             return True
         return item.callspec.params["shared_stack"] == "production"

@@ -26,12 +26,14 @@ def test_worker_killed_mid_validation(stack, data, name):
     assert not list((stack.folder / "data/scratch").iterdir())
 
 
+@pytest.mark.repeated_on_other_servers
 def test_validator_killed_is_retried(stack, data, name):
     receipt = stack.upload(data, name)
     os.kill(stack.catch_validator()[1], signal.SIGKILL)
     assert stack.assert_accepted_once(receipt) == ["failed", "accepted"]
 
 
+@pytest.mark.repeated_on_other_servers
 def test_worker_told_to_stop_hands_its_attempt_back(stack, data, name):
     receipt = stack.upload(data, name)
     worker, _ = stack.catch_validator()
@@ -83,6 +85,7 @@ def test_validator_gets_no_credentials(stack, data, name):
 
 
 @pytest.mark.parametrize("action", ["withdraw", "remove"])
+@pytest.mark.repeated_on_other_servers
 def test_row_never_appears_if_taken_back_during_validation(stack, data, name, action):
     with stack.admin() as act:
         receipt = stack.upload(data, name)
@@ -101,6 +104,7 @@ def test_row_never_appears_if_taken_back_during_validation(stack, data, name, ac
             stack.assert_accepted_once(receipt)
 
 
+@pytest.mark.repeated_on_other_servers
 def test_rerun_clicked_twice_adds_one_attempt(stack, data, name):
     receipt = stack.upload(data, name)
     stack.settled(receipt)
@@ -140,6 +144,7 @@ def worker_with(stack, **variables):
             worker.stop()
 
 
+@pytest.mark.repeated_on_other_servers
 def test_out_of_memory_fails_with_that_cause_and_passes_under_a_higher_limit(stack, name):
     run = own_run(name)
     run["ingestion.json"]["sessions"][0]["messages"][0]["content"] = "x" * 50 * MIB
@@ -156,6 +161,7 @@ def test_out_of_memory_fails_with_that_cause_and_passes_under_a_higher_limit(sta
     assert stack.assert_accepted_once(receipt, attempts=2) == ["failed", "accepted"]
 
 
+@pytest.mark.repeated_on_other_servers
 def test_out_of_time_fails_with_that_cause_and_holds_up_nobody(stack, data, name):
     with worker_with(stack, MEMBOARD_VALIDATOR_SECONDS="6"):
         receipt = stack.upload(data, name)

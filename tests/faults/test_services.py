@@ -35,6 +35,7 @@ def test_lost_message_is_made_up_for_by_the_sweep(stack, data, name):
     assert stack.assert_accepted_once(receipt) == ["accepted"]
 
 
+@pytest.mark.repeated_on_other_servers
 def test_task_delivered_many_times_validates_once(stack, data, name):
     receipt = stack.upload(data, name)
     _, pid = stack.catch_validator()

@@ -28,8 +28,10 @@ def published(db):
 
 
 @pytest.fixture
-def locomo(published, tmp_path):
+def locomo(db, tmp_path):
     """Gives a function that submits to a tiny release, declared equivalent to the published one."""
+    load_reference(BENCHMARKS["locomo"])
+    part_store().prepare()
     (tmp_path / "questions.json").write_text(json.dumps(LOCOMO))
     install(BENCHMARKS["locomo"], tmp_path / "questions.json", "tiny")
     declare_equivalent(list(Release.objects.filter(benchmark="locomo")))

@@ -15,7 +15,7 @@ from tests.support.runs import archive, check
 from tests.support.services import free_port
 from validation.limits import Limits
 
-pytestmark = pytest.mark.usefixtures("release")
+pytestmark = [pytest.mark.usefixtures("release"), pytest.mark.child_process]
 
 
 def states(receipt):

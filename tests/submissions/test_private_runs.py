@@ -96,6 +96,7 @@ def test_a_private_run_blocks_nobodys_upload_and_is_no_duplicate(acme):
     assert ranks() == [("Somebody else", 1)]
 
 
+@pytest.mark.child_process
 def test_a_maintainer_sees_a_private_run_only_while_it_is_stuck(acme, maintainer, settings):
     accepted = acme.send(memory="Secret")
     accepted.call("delete")

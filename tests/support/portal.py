@@ -89,7 +89,7 @@ def upload(data=None, fields=None, **description):
 
 
 def submit(data=None, fields=None, **description):
-    """Uploads, then does the worker's job with the real child process."""
+    """Uploads, then does the worker's job."""
     receipt = upload(data, fields, **description)
     work_off_queue()
     return receipt

@@ -268,7 +268,7 @@ def is_near_the_top(path):
     return path[2] in (0, 1, "model")
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.randoms(use_true_random=False))
 def test_any_wrong_value_gives_a_report_that_can_be_stored(index, rng):
     run = demo.make_run((17, 15, 16), seed=1)

@@ -34,7 +34,7 @@ from validation.benchmark import Job
 from validation.dolphinbench import DOLPHINBENCH
 from validation.registry import BENCHMARKS, benchmark_for
 
-pytestmark = pytest.mark.usefixtures("validator_in_process", "locomo")
+pytestmark = pytest.mark.usefixtures("locomo")
 NOON = datetime(2031, 5, 4, 12, tzinfo=UTC)
 JUDGINGS = "submissions/judging"
 SUBMISSIONS = "/admin/submissions/submission/"

@@ -8,7 +8,7 @@ from submissions.models import Judging
 from tests.support.judged_runs import answers_file
 from tests.support.teams import TeamAtWork
 
-pytestmark = pytest.mark.usefixtures("validator_in_process", "locomo")
+pytestmark = pytest.mark.usefixtures("locomo")
 JUDGINGS = "/admin/submissions/judging/"
 
 
