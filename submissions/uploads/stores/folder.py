@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,6 +47,15 @@ def _written_whole(folder: Path, target: Path) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Each may be as large as the archive. One that is still growing is another worker's."""
+    long_ago = time.time() - settings.LEASE_SECONDS / 2
+    for draft in folder.glob("draft-*"):
+        with suppress(FileNotFoundError):
+            if draft.stat().st_mtime < long_ago:
+                draft.unlink()
 
 
 class FolderStore:
@@ -110,9 +120,8 @@ class FolderStore:
         folder = self._parts(submission)
         archive = self._root() / submission.archive_key
         if len(self.stored_parts(submission) or ()) == submission.part_count:
-            for draft in folder.glob("draft-*"):
-                draft.unlink(missing_ok=True)
-            # Another worker that joins it too may take away this draft, and the parts.
+            _remove_abandoned_drafts(folder)
+            # Another worker that finishes first takes away this draft, and the parts.
             with suppress(FileNotFoundError), _written_whole(folder, archive) as out:
                 for number in range(1, submission.part_count + 1):
                     with (folder / str(number)).open("rb") as part:
