@@ -101,10 +101,16 @@ def repeated_seconds(stack):
 
 
 def requests_a_second(url):
-    command = ["wrk", "-t1", "-c8", "-d4s", "-H", "Accept-Encoding: gzip", url]
+    command = ["wrk", "-t1", "-c8", "-d2s", "-H", "Accept-Encoding: gzip", url]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in output
     return float(re.search(r"Requests/sec:\s+([\d.]+)", output)[1])
+
+
+def median_rates(urls):
+    """Takes the addresses in turn, so that a slow moment of the machine falls on each alike."""
+    rounds = [[requests_a_second(url) for url in urls] for _ in range(9)]
+    return map(statistics.median, zip(*rounds, strict=True))
 
 
 def main(context):
@@ -119,8 +125,7 @@ def main(context):
             for name, seconds in repeated.items():
                 print(f"{name}: {seconds * 1000:.2f} ms, {seconds / repeated['/healthz']:.2f}x")
             weight = len(gzip.compress(stack.http.get(BOARD).content))
-            board = requests_a_second(stack.url + BOARD)
-            health = requests_a_second(f"{stack.url}/healthz")
+            board, health = median_rates([stack.url + BOARD, f"{stack.url}/healthz"])
         for query, few, many in zip(FILTERS, *times, strict=True):
             print(
                 f"?{query}: {few * 1000:.0f} ms with 1,000, "
