@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from leaderboard.cohorts.ranking import Row
@@ -44,6 +45,10 @@ class Point:
     leader: tuple[float, float] | None = None  # where a line from the point meets a distant label
     low: float = 0
     high: float = 0
+
+    @cached_property
+    def label_width(self) -> float:
+        return text_width(self.label)
 
     @property
     def anchor(self) -> tuple[float, str]:
@@ -114,7 +119,7 @@ def _leader(point: Point, box: Box) -> tuple[float, float]:
 
 def _near_spots(point: Point) -> Iterator[Box]:
     """Right, above, below and left."""
-    width = text_width(point.label)
+    width = point.label_width
     yield _box(point, point.x + DOT + 3, 0)
     yield _box(point, point.x - width / 2, LINE_HEIGHT)
     yield _box(point, point.x - width / 2, -LINE_HEIGHT)
@@ -122,7 +127,7 @@ def _near_spots(point: Point) -> Iterator[Box]:
 
 
 def _distant_spots(point: Point) -> Iterator[Box]:
-    width = text_width(point.label)
+    width = point.label_width
     for steps in range(1, 2 * HEIGHT // LINE_HEIGHT):
         for rise in (steps * LINE_HEIGHT / 2, -steps * LINE_HEIGHT / 2):
             for gap in (16, 48):
@@ -132,4 +137,4 @@ def _distant_spots(point: Point) -> Iterator[Box]:
 
 def _box(point: Point, left: float, rise: float) -> Box:
     top = round(point.y - LINE_HEIGHT / 2 - rise, 1)
-    return Box(round(left, 1), top, left + text_width(point.label), top + LINE_HEIGHT)
+    return Box(round(left, 1), top, left + point.label_width, top + LINE_HEIGHT)
