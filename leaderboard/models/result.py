@@ -142,6 +142,8 @@ class Result(models.Model):
             ),
         ]
         indexes = [
+            # Every column that ranking reads, `is_listed` too. With one missing, SQLite takes
+            # the cohort's own index instead, and reads each whole row.
             models.Index(
                 fields=(
                     "cohort",
@@ -152,6 +154,9 @@ class Result(models.Model):
                     "median_latency",
                     "trust",
                     "id",
+                    "scored_run",
+                    "created_at",
+                    "is_listed",
                 ),
                 condition=Q(is_listed=True),
                 name="board",

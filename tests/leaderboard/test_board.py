@@ -315,3 +315,17 @@ def test_archive_accepted_on_two_equivalent_releases_keeps_one_row(
     submit(fields={"release": "v2"})
     declare_equivalent([release, later])
     assert board() == {REFERENCE: [("Recall", 1)]}
+
+
+def test_ranks_are_counted_from_the_index_alone(client, db):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL plans by its statistics, and reads so small a table whole.")
+    load_reference(DOLPHINBENCH)
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get(PAGE).status_code == 200
+    statements = [query["sql"] for query in queries]
+    ranking = [sql for sql in statements if "lowest_cost" in sql or "'builtin'" in sql]
+    assert ranking
+    for sql in ranking:
+        plan = connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall()
+        assert "COVERING INDEX board" in str(plan)
