@@ -5,10 +5,11 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
+from urllib.parse import parse_qsl
 
 from django.conf import settings
 from django.utils import timezone
@@ -23,12 +24,18 @@ KEY_FRAGMENT = 8
 OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 UNSUPPORTED = re.compile(
     r"unsupported|not support|unrecogni[sz]ed|unknown|unexpected|not permitted|not allowed|"
-    r"extra.forbidden|deprecated|only the default",
+    r"extra.forbidden|deprecated|only the default|invalid temperature|response_format",
     re.IGNORECASE,
 )
-NO_QUOTA = re.compile(r"insufficient.(quota|balance|credit|funds)|billing.hard|credit balance")
+NO_QUOTA = re.compile(
+    r"insufficient.(quota|balance|credit|funds)|billing.hard|credit balance|"
+    r"budget.(has been )?exceeded|exceeded.?budget|(usage|spend|spending) limit|key limit"
+)
+_BAD_KEY = re.compile(r"api.?key|authenticat|unauthori[sz]ed")
+_BAD_MODEL = re.compile(r"(invalid|unknown|not a valid) model|model.not.(found|exist)")
 FILTERED = re.compile(r"content.(filter|policy|management)|moderation|flagged")
 TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large)")
+_JSON_REPLY = {"response_format": {"type": "json_object"}}
 
 
 class Outcome(Enum):
@@ -48,61 +55,99 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     retry_after: float = 0  # in seconds, if the server named a time
+    is_unexplained: bool = False  # The request was refused, for this case's sake or the account's.
+
+
+class _ServerError(Exception):
+    """The server answered with an error, as its status or inside a reply whose status is 200."""
+
+    def __init__(self, status: int, said: str, headers: Mapping[str, str]) -> None:
+        super().__init__(status)
+        self.status = status
+        self.said = said
+        self.headers = headers
 
 
 class Provider:
-    """Threads may share one. `parameters` are those of the last call that the server took."""
+    """A connection to the judge's server, which threads may share."""
 
-    def __init__(self, model: str, parameters: dict[str, Any]) -> None:
+    def __init__(self, model: str, parameters: dict[str, Any], wants_json: bool = False) -> None:
         # The library would send these to the judge's server: another account's ids and headers.
         for name in [name for name in os.environ if name.startswith("OPENAI_")]:
             del os.environ[name]
         import openai  # which takes a second, so no other process pays for it
 
-        self.parameters = parameters
+        self._added = _JSON_REPLY.keys() - parameters.keys()
+        self._taken = _JSON_REPLY | parameters if wants_json else parameters
         self._model = model
         self._openai = openai
+        # The library appends its path to the base address, so a query must be given apart.
+        address, _, query_text = settings.JUDGE["url"].partition("?")
+        query = dict(parse_qsl(query_text, keep_blank_values=True))
+        key = settings.JUDGE["key"] or "none"  # The library insists on one.
         self._client = openai.OpenAI(
-            base_url=settings.JUDGE["url"],
-            api_key=settings.JUDGE["key"] or "none",  # it insists on one
+            base_url=address.removesuffix("/chat/completions"),
+            default_query=query,
+            api_key=key,
+            # The library's own Azure client sends the key in this header.
+            default_headers={"api-key": key} if "api-version" in query else None,
             max_retries=0,  # its own retries would pass the budget by
             timeout=openai.Timeout(settings.JUDGE["seconds"], connect=CONNECT_SECONDS),
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
         self._create = self._client.chat.completions.with_raw_response.create
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The judge's parameters, as they were in the last call that the server took."""
+        return {name: value for name, value in self._taken.items() if name not in self._added}
+
     def close(self) -> None:
         self._client.close()
 
     def ask(self, messages: Messages) -> Reply:
-        parameters = self.parameters
+        parameters = self._taken
         refused: set[str] = set()
         while True:
             try:
                 return self._call(messages, parameters)
-            except self._openai.APIStatusError as error:
-                said = error.response.text
-                name = _refused_parameter(error.status_code, said, parameters)
+            except _ServerError as error:
+                name = _refused_parameter(error.status, error.said, parameters)
                 if not name:
-                    return _from_error(error.status_code, said, error.response.headers)
+                    return _from_error(error.status, error.said, error.headers)
                 refused.add(name)
                 parameters = _without(name, parameters, refused)
             except self._openai.APIConnectionError as error:
                 return _from_silence(error.__cause__ or error)
 
     def _call(self, messages: Any, parameters: dict[str, Any]) -> Reply:
-        response = self._create(model=self._model, messages=messages, extra_body=parameters)
+        try:
+            response = self._create(model=self._model, messages=messages, extra_body=parameters)
+        except self._openai.APIStatusError as error:
+            refusal = error.response
+            raise _ServerError(refusal.status_code, refusal.text, refusal.headers) from None
+        if status := _status_in_body(response.text):
+            raise _ServerError(status, response.text, response.headers)
         reply = _from_body(response.text)
         if reply.outcome == Outcome.TEXT:
-            self.parameters = parameters
+            self._taken = parameters
         return reply
+
+
+def _status_in_body(body: str) -> int | None:
+    """Return the status of an error that came inside a 200, as OpenRouter sends them."""
+    try:
+        fields = json.loads(body)
+        return None if fields.get("choices") else int(fields["error"]["code"])
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+        return None
 
 
 def _refused_parameter(status: int, said: str, parameters: dict[str, Any]) -> str:
     """An error may name the refused one and then its replacement, so the first counts."""
     if status not in (400, 422) or not UNSUPPORTED.search(said) or TOO_LONG.search(said):
         return ""
-    named = re.findall(r"\b(temperature|max_tokens|max_completion_tokens)\b", said)
+    named = re.findall(r"\b(temperature|max_tokens|max_completion_tokens|response_format)\b", said)
     return next((name for name in named if name in parameters), "")
 
 
@@ -123,20 +168,24 @@ def _from_body(body: str) -> Reply:
         text = _text_of(message.get("content"))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Reply(Outcome.OUTAGE, detail=f"The reply is no chat completion: {scrubbed(body)}")
-    reason = ""
+    reply = Reply(
+        Outcome.TEXT,
+        text,
+        input_tokens=_tokens(completion, "prompt_tokens"),
+        output_tokens=_tokens(completion, "completion_tokens"),
+    )
+    if ending == "error" or choice.get("error"):
+        detail = f"The reply broke off with an error: {scrubbed(body)}"
+        return replace(reply, outcome=Outcome.OUTAGE, text="", detail=detail)
     if ending == "content_filter" or message.get("refusal"):
         reason = "its provider's content filter stopped the reply"
     elif ending == "length":
         reason = "the reply was cut off at its limit of tokens"
     elif not text.strip():
         reason = "the reply was empty"
-    return Reply(
-        Outcome.NO_VERDICT if reason else Outcome.TEXT,
-        text,
-        reason,
-        input_tokens=_tokens(completion, "prompt_tokens"),
-        output_tokens=_tokens(completion, "completion_tokens"),
-    )
+    else:
+        return reply
+    return replace(reply, outcome=Outcome.NO_VERDICT, reason=reason)
 
 
 def _text_of(content: Any) -> str:
@@ -152,23 +201,29 @@ def _tokens(completion: dict[str, Any], name: str) -> int:
 
 
 def _from_error(status: int, said: str, headers: Mapping[str, str]) -> Reply:
+    """The words decide before the status, since faults of the account come under 400 and 422."""
     words = said.lower()
-    # A server that refuses a key may quote the ends of it.
-    detail = f"HTTP {status}: {'the key was refused.' if status == 401 else scrubbed(said)}"
-    if status == 402 or NO_QUOTA.search(words):
-        return Reply(Outcome.REFUSAL, detail=f"The quota is exhausted. {detail}", is_billed=False)
-    if status in (408, 409, 425, 429) or status >= 500:
-        wait = _retry_after(headers)
-        return Reply(Outcome.OUTAGE, detail=detail, is_billed=False, retry_after=wait)
+    detail = f"HTTP {status}: {scrubbed(said)}"
+    wait = _retry_after(headers)
+    outage = Reply(Outcome.OUTAGE, detail=detail, is_billed=False, retry_after=wait)
+    refusal = Reply(Outcome.REFUSAL, detail=detail, is_billed=False)
+    no_verdict = Reply(Outcome.NO_VERDICT, detail=detail, is_billed=False)
     if status in (400, 403) and FILTERED.search(words):
-        reason = "its provider's content filter refused the prompt"
-    elif status == 413 or TOO_LONG.search(words):
-        reason = "the prompt is too long for it"
-    elif status in (400, 422):
-        reason = "its provider refused the request"
-    else:
-        return Reply(Outcome.REFUSAL, detail=detail, is_billed=False)
-    return Reply(Outcome.NO_VERDICT, reason=reason, detail=detail, is_billed=False)
+        return replace(no_verdict, reason="its provider's content filter refused the prompt")
+    if status == 402 and wait:
+        return outage
+    if status == 402 or NO_QUOTA.search(words):
+        return replace(refusal, detail=f"The quota is exhausted. {detail}")
+    if status in (408, 409, 425, 429) or status >= 500:
+        return outage
+    if status == 413 or TOO_LONG.search(words):
+        return replace(no_verdict, reason="the prompt is too long for it")
+    if status == 401 or _BAD_KEY.search(words):
+        # A server that refuses a key may quote the ends of it.
+        return replace(refusal, detail=f"HTTP {status}: the key was refused.")
+    if status in (400, 422) and not _BAD_MODEL.search(words):
+        return replace(no_verdict, reason="its provider refused the request", is_unexplained=True)
+    return refusal
 
 
 def _from_silence(error: BaseException) -> Reply:

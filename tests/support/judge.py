@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Lock, Thread
 from unittest import mock
+from urllib.parse import urlsplit
 
 KEY = "sk-stand-in-3f9a1c77e5b2d048"
 MODEL = "stand-in"
@@ -26,6 +27,7 @@ class Call:
     number: int  # from 1
     body: dict
     headers: dict
+    query: str = ""
     at: float = field(default_factory=time.monotonic)
 
     @property
@@ -68,6 +70,46 @@ def error(status, message, code=None, retry_after=None):
     return Response(status, {"error": {"message": message, "code": code}}, headers)
 
 
+def inside_a_200(response):
+    """OpenRouter sends some errors so, with their status as the code."""
+    message = response.body["error"]["message"]
+    return Response(200, {"error": {"code": response.status, "message": message}}, response.headers)
+
+
+# These follow public reports of what each provider sends. None was tried against the provider.
+ACCOUNT_FAULTS = {
+    "Gemini's bad key": Response(
+        400,
+        [{"error": {"code": 400, "message": "API key not valid. Please pass a valid API key."}}],
+    ),
+    "Anthropic's spending limit": error(400, "You have reached your specified API usage limits."),
+    "LiteLLM's budget": Response(422, {"error": {"message": "Over", "type": "budget_exceeded"}}),
+    "OpenRouter's credits": error(402, "This request requires more credits.", 402),
+    "OpenRouter's credits in a 200": inside_a_200(error(402, "Add more credits.")),
+    "OpenRouter's unknown model": error(400, "stand-in is not a valid model ID", 400),
+}
+PASSING_FAULTS = {
+    "OpenRouter's rate limit in a 200": inside_a_200(error(429, "Rate limit exceeded")),
+    "OpenRouter's 402 with a time": error(402, "Insufficient credits", 402, retry_after=0.01),
+    "OpenRouter's broken reply": completion("No", "error"),
+}
+KIMIS_TEMPERATURE = error(400, "invalid temperature: only 1 is allowed for this model")
+
+
+def after_thinking(verdict):
+    """The chat template held the opening tag, and the thoughts begin with the opposite word."""
+    if verdict:
+        return "No rule is broken, as far as I can see.</think>\n\nyes"
+    return "Yes, it is on the topic, but it names another thing.</think>\n\nno"
+
+
+def after_reasons(verdict):
+    """Mem0's LoCoMo prompt asks for a sentence of reasons, and then a label."""
+    return "No date is given, but I can tell. " + json.dumps(
+        {"label": "CORRECT" if verdict else "WRONG"}
+    )
+
+
 def holds_the_gold(call):
     return call.gold.casefold() in call.answer.casefold()
 
@@ -108,9 +150,9 @@ class StandIn:
             settings.JUDGE = read_judge()
         register_judges()
 
-    def respond(self, body, headers):
+    def respond(self, body, headers, query=""):
         with self._lock:
-            call = Call(len(self.calls) + 1, body, headers)
+            call = Call(len(self.calls) + 1, body, headers, query)
             self.calls.append(call)
             self.in_flight += 1
             self.most_in_flight = max(self.most_in_flight, self.in_flight)
@@ -141,8 +183,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = error(404, "No such route")
-        if self.path == "/v1/chat/completions":
-            response = self.server.stand_in.respond(body, headers)
+        address = urlsplit(self.path)
+        if address.path == "/v1/chat/completions":
+            response = self.server.stand_in.respond(body, headers, address.query)
         data = json.dumps(response.body).encode()
         self.send_response(response.status)
         fixed = {"Content-Type": "application/json", "Content-Length": len(data)}

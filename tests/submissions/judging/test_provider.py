@@ -5,7 +5,16 @@ from contextlib import closing
 import pytest
 
 from submissions.judging.provider import Outcome, Provider
-from tests.support.judge import KEY, Response, completion, error
+from tests.support.judge import (
+    ACCOUNT_FAULTS,
+    KEY,
+    KIMIS_TEMPERATURE,
+    PASSING_FAULTS,
+    Response,
+    completion,
+    error,
+    inside_a_200,
+)
 
 MESSAGES = [{"role": "user", "content": "Is it?"}]
 
@@ -87,3 +96,51 @@ def test_librarys_own_variables_are_not_used(stand_in, settings, monkeypatch):
     with closing(Provider("model", {})) as provider:
         provider.ask(MESSAGES)
     assert "another-account" not in str(stand_in.calls[0].headers)
+
+
+@pytest.mark.parametrize("name", ACCOUNT_FAULTS)
+def test_fault_of_the_account_is_a_refusal_under_any_status(stand_in, provider, name):
+    reply = reply_to(ACCOUNT_FAULTS[name], stand_in, provider)
+    assert (reply.outcome, reply.is_billed) == (Outcome.REFUSAL, False)
+
+
+@pytest.mark.parametrize("name", PASSING_FAULTS)
+def test_fault_that_passes_is_an_outage_and_gives_no_text(stand_in, provider, name):
+    reply = reply_to(PASSING_FAULTS[name], stand_in, provider)
+    assert (reply.outcome, reply.text) == (Outcome.OUTAGE, "")
+
+
+def test_rate_limit_inside_a_200_is_unbilled_and_keeps_its_time(stand_in, provider):
+    reply = reply_to(inside_a_200(error(429, "Slow down", retry_after=7)), stand_in, provider)
+    assert (reply.is_billed, reply.retry_after) == (False, 7)
+
+
+def test_key_that_is_refused_with_a_400_is_not_quoted(stand_in, provider):
+    reply = reply_to(error(400, f"Incorrect API key: ***{KEY[-4:]}"), stand_in, provider)
+    assert reply.detail == "HTTP 400: the key was refused."
+
+
+@pytest.mark.parametrize("refusal", [KIMIS_TEMPERATURE, inside_a_200(KIMIS_TEMPERATURE)])
+def test_temperature_that_kimi_refuses_is_left_out(stand_in, provider, refusal):
+    stand_in.reply = lambda call: refusal if "temperature" in call.body else True
+    assert provider.ask(MESSAGES).text == "Yes."
+    assert provider.parameters == {"max_tokens": 2048}
+
+
+@pytest.mark.parametrize("path", ["", "/", "/chat/completions"])
+def test_address_may_have_a_query(stand_in, settings, path):
+    stand_in.use(settings, url=f"{stand_in.url}{path}?api-version=2024-10-21")
+    with closing(Provider("model", {})) as provider:
+        assert provider.ask(MESSAGES).text == "Yes."
+    assert stand_in.calls[0].query == "api-version=2024-10-21"
+    assert stand_in.calls[0].headers["api-key"] == KEY
+
+
+def test_json_is_asked_for_unless_the_server_refuses_that(stand_in):
+    refusal = error(400, "'response_format.type' must be 'json_schema' or 'text'")
+    with closing(Provider("model", {"temperature": 0}, wants_json=True)) as provider:
+        provider.ask(MESSAGES)
+        assert stand_in.calls[0].body["response_format"] == {"type": "json_object"}
+        assert provider.parameters == {"temperature": 0}
+        stand_in.reply = lambda call: refusal if "response_format" in call.body else True
+        assert provider.ask(MESSAGES).text == "Yes."
