@@ -126,7 +126,7 @@ class Job:
     # The dotted path of the field that has each role, where the file alone leaves that unclear.
     fields: Mapping[str, str] = field(default_factory=dict)
     partial: bool = False  # whether to validate a run that is not finished
-    # On a corrected release, the ids of the run's own release that it no longer has.
+    # Ids that the release lacks, whose rows are left out. `own_index` suits a corrected release.
     dropped: tuple[str, ...] = ()
     quotes_release: bool = True  # whether a message may quote its questions and gold
     # Set by an engine that matches the answers with the gold itself: no field is then a verdict.
@@ -136,6 +136,8 @@ class Job:
     wants_cases: bool = False
     # By item, one for each of its cases. They count in place of the run's own.
     verdicts: Mapping[str, list[bool]] | None = None
+    # Where `index` is of a corrected release, the index of the release that the run was made on.
+    own_index: Index | None = None
 
 
 class Engine(Protocol):

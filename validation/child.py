@@ -36,6 +36,7 @@ class Order(TypedDict):
     takes_unjudged: NotRequired[bool]
     wants_cases: NotRequired[bool]
     verdicts: NotRequired[dict[str, list[bool]]]
+    own_index: NotRequired[Index]
 
 
 def _say(**fields: Any) -> None:
@@ -82,6 +83,7 @@ def carry_out(order: Order, file: IO[bytes], progress: Progress) -> Report:
         takes_unjudged=order.get("takes_unjudged", False),
         wants_cases=order.get("wants_cases", False),
         verdicts=order.get("verdicts"),
+        own_index=order.get("own_index"),
     )
     return _with_a_score(_engine(order).validate(file, job), job)
 

@@ -3,8 +3,20 @@
 from validation.benchmark import SUBSET_KEY, Index
 from validation.findings import Fault, Place, choice_of
 from validation.limits import Limits
+from validation.questionsets.corrections import Correction
 from validation.questionsets.run import Item, Run, at_question
 from validation.text import printable, subset_name
+
+_MISMATCHES = {
+    "question_moved": (
+        "The row's id names one question of this release, and its text another. The text counts. "
+        "The run may have been made on another release."
+    ),
+    "question_reworded": (
+        "The row's question is worded otherwise than the release's, so the row was matched by its "
+        "id alone. The run may have been made on another release."
+    ),
+}
 
 
 def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
@@ -28,12 +40,39 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
             _problem(place, item, "question_repeated", message)
         else:
             found[item.id] = item
+            if item.mismatch:
+                at_question(place.findings, item.id).note(item.mismatch, _MISMATCHES[item.mismatch])
     run.items = [found[key] for key in questions if key in found]
     if not found and place.findings.problems:
         place.problem(
             "no_questions",
             "No row is a question of this release. Are the benchmark and release right?",
         )
+
+
+def follow_correction(run: Run, correction: Correction, index: Index, place: Place) -> None:
+    """Move a run that is matched with its own release to the corrected one, whose index this is."""
+    followed = {}
+    for item in run.items:
+        new_id = correction.new_ids.get(item.id)
+        if new_id is None:
+            message = "This release no longer has a question of the run, so that one is left out."
+            place.findings.at(f"the earlier release's {item.id}").note("questions_removed", message)
+            continue
+        if new_id != item.id:
+            message = "The question had another id in the run's own release, and keeps its answer."
+            at_question(place.findings, new_id).note("questions_renumbered", message)
+        if item.id in correction.reworded:
+            message = "This release rewords the question. The run answered its earlier wording."
+            at_question(place.findings, new_id).note("questions_corrected", message)
+        item.id = new_id
+        followed[new_id] = item
+    run.items = [followed[key] for key in index["questions"] if key in followed]
+    # The file's own summary is of the earlier release.
+    run.claimed = None
+    run.claimed_items = None
+    if not run.items and not place.findings.problems:
+        raise Fault("no_questions", "This release has none of the questions that the run answered.")
 
 
 def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool, partial: bool) -> None:

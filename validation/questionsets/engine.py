@@ -12,6 +12,7 @@ from validation.limits import Limits
 from validation.questionsets import coverage, hashes, judging, summary
 from validation.questionsets.choosing import Upload
 from validation.questionsets.content.facts import says_oracle
+from validation.questionsets.corrections import compare_releases
 from validation.questionsets.documents import check_container
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.notes import Oracle, add_notes, note_oracle, note_unjudged
@@ -109,8 +110,7 @@ class QuestionSet:
         """None if it found problems."""
         findings = place.findings
         questions = job.index["questions"]
-        name, run = Upload(file, job, self.layouts, self.by_content).read(findings)
-        coverage.match_questions(run, job.index, place, self.id_hint)
+        name, run = self._read(file, job, place)
         answers_sha256 = hashes.answers_hash(run, job.index)
         self._check(run, job, place)
         if findings.problems:
@@ -137,6 +137,16 @@ class QuestionSet:
         report.answers_sha256 = answers_sha256
         report.cases = cases
         return report
+
+    def _read(self, file: IO[bytes], job: Job, place: Place) -> tuple[str, Run]:
+        """A file's ids and wordings are those of the release that the run was made on."""
+        own_job = replace(job, index=job.own_index or job.index)
+        name, run = Upload(file, own_job, self.layouts, self.by_content).read(place.findings)
+        coverage.match_questions(run, own_job.index, place, self.id_hint)
+        if job.own_index:
+            correction = compare_releases(self.questions(job.own_index), self.questions(job.index))
+            coverage.follow_correction(run, correction, job.index, place)
+        return name, run
 
     def _check(self, run: Run, job: Job, place: Place) -> None:
         questions = job.index["questions"]

@@ -113,18 +113,18 @@ def _is_plain(document: Document) -> bool:
 
 
 def _read_plain(reading: Reading, read_item: Callable[[str, Row], Item]) -> Run:
-    def read_row(row: Row) -> tuple[int, Item]:
+    def read_row(row: Row) -> tuple[Item, int]:
         if not _TIDY_KEYS.fullmatch("".join(row)):
             row = {key.strip().lower(): value for key, value in row.items()}
         id_key = "question_id" if "question_id" in row and "id" not in row else "id"
         key = text(row[id_key], "id").strip()
-        return _pass_number(row.get("pass")), read_item(key, row)
+        return read_item(key, row), _pass_number(row.get("pass"))
 
     aliases = reading.index["aliases"]
     questions = reading.index["questions"]
     passes: dict[str, dict[int, Item]] = defaultdict(dict)  # by question, then by number
     strays = []  # unknown or repeated, which the engine will report
-    for pass_number, item in reading.each(reading.document.rows, read_row):
+    for item, pass_number in reading.matched(reading.document.rows, read_row):
         key = aliases.get(item.id, item.id)
         if key not in questions or pass_number in passes[key]:
             strays.append(item)

@@ -30,4 +30,4 @@ def _joined(by_pass: dict[int, Item]) -> Item:
     if not all(item.scores for item in passes):
         scores = []  # unjudged in one pass counts as unjudged
     extra = {**passes[0].extra, "passes": [item.extra for item in passes]}
-    return Item(passes[0].id, answers, scores, extra=extra)
+    return Item(passes[0].id, answers, scores, extra=extra, mismatch=passes[0].mismatch)

@@ -6,12 +6,15 @@ from typing import Any, TypeVar
 
 from validation.benchmark import Index
 from validation.findings import Fault, Findings, Place
+from validation.questionsets.content.catalogue import Candidates, Catalogue
+from validation.questionsets.content.wordings import Match, match_rows, unknown_wording
 from validation.questionsets.documents import Document
-from validation.questionsets.run import Item, Run
+from validation.questionsets.run import Item, Run, at_question
 from validation.questionsets.values import Row, mapping
 from validation.text import show
 
 _Read = TypeVar("_Read")
+_QUESTION_FIELDS = ("question", "Question", "query", "user_query")
 
 
 @dataclass
@@ -24,7 +27,30 @@ class Reading:
     choose: Callable[[Iterable[str]], str]
 
     def items(self, rows: Any, read: Callable[[Row], Item | None], label: str = "") -> list[Item]:
-        return list(filter(None, self.each(rows, read, label)))
+        return [item for item, _ in self.matched(rows, lambda row: (read(row), None), label)]
+
+    def matched(
+        self, rows: Any, read: Callable[[Row], tuple[Item | None, _Read]], label: str = ""
+    ) -> list[tuple[Item, _Read]]:
+        """Read each row into an item and one more value. A row's question text outweighs its id."""
+        found = [
+            (item, more, _question_text(row))
+            for row, (item, more) in self.each(rows, lambda row: (row, read(row)), label)
+            if item
+        ]
+        catalogue = Catalogue(self.index)
+        ids = [catalogue.ids.get(item.id) for item, _, _ in found]
+        matches = match_rows(ids, [text for _, _, text in found], catalogue)
+        chosen = _choose_questions([item.id for item, _, _ in found], matches, catalogue)
+        kept = []
+        for (item, more, text), key, match in zip(found, ids, matches, strict=True):
+            if key and not match.candidates:
+                at_question(self.findings, key).fault(unknown_wording(text))
+                continue
+            item.id = chosen.get((item.id, match.candidates), item.id)
+            item.mismatch = match.mismatch
+            kept.append((item, more))
+        return kept
 
     def each(self, rows: Any, read: Callable[[Row], _Read], label: str = "") -> Iterator[_Read]:
         """Reads each row. One that lacks a key or has a wrong value becomes a located problem."""
@@ -46,6 +72,29 @@ class Reading:
         if label:
             return self.findings.at(f"{self.document.name}: {label}[{position}]")
         return self.findings.at(self.document.where(position))
+
+
+def _question_text(row: Row) -> Any:
+    return next((row[name] for name in _QUESTION_FIELDS if name in row), None)
+
+
+def _choose_questions(
+    ids: list[str], matches: list[Match], catalogue: Catalogue
+) -> dict[tuple[str, Candidates], str]:
+    """Return the question for each id in the file and its candidates.
+
+    Questions that share a wording go to their rows in turn, within the conversation of the id.
+    """
+    chosen: dict[tuple[str, Candidates], str] = {}
+    taken = set()
+    for written, (candidates, _) in zip(ids, matches, strict=True):
+        if not candidates or (written, candidates) in chosen:
+            continue
+        home = catalogue.homes.get(catalogue.ids.get(written, ""))
+        key = min(candidates, key=lambda one: (catalogue.homes.get(one) != home, one in taken))
+        chosen[written, candidates] = key
+        taken.add(key)
+    return chosen
 
 
 @dataclass(frozen=True)

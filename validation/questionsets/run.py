@@ -18,6 +18,7 @@ class Item:
     # The benchmark's own. The engine reads only "failure", how the item failed if it did, and
     # "shortfall", what it lacks if it is right.
     extra: dict[str, Any] = field(default_factory=dict)
+    mismatch: str = ""  # the code of a note, if its row's id and question text disagree
 
 
 @dataclass

@@ -9,6 +9,7 @@ from validation.questionsets.content import names, numbering
 from validation.questionsets.content.catalogue import Candidates, Catalogue
 from validation.questionsets.content.rows import KEY
 from validation.questionsets.content.sheets import Entry, Sheet
+from validation.questionsets.content.wordings import match_rows
 from validation.questionsets.values import Row
 from validation.report import Role
 
@@ -29,19 +30,17 @@ def identify(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> I
     """Gives each of the sheet's entries its candidates."""
     identity = _find_fields(sheet, catalogue, fields)
     entries = sheet.entries
+    texts = [entry.row.get(identity.question) for entry in entries]
     ids: list[str | None] = [None] * len(entries)
-    if identity.id and not catalogue.conversations:
-        ids = [_by_id(entry.row.get(identity.id), catalogue) for entry in entries]
-    if identity.question:
-        for entry, key in zip(entries, ids, strict=True):
-            if not key:
-                entry.candidates = _by_text(entry.row.get(identity.question), catalogue)
     if identity.id and catalogue.conversations:
+        # Harnesses count positions in several ways, and the wordings show which way this one does.
+        for entry, text in zip(entries, texts, strict=True):
+            entry.candidates = _by_text(text, catalogue)
         ids = _by_position(entries, identity, catalogue)
-    for entry, key in zip(entries, ids, strict=True):
-        # Harnesses count positions in several ways, so a wording outweighs one.
-        if key and (not entry.candidates or key in entry.candidates):
-            entry.candidates = (key,)
+    elif identity.id:
+        ids = [_by_id(entry.row.get(identity.id), catalogue) for entry in entries]
+    for entry, match in zip(entries, match_rows(ids, texts, catalogue), strict=True):
+        entry.candidates, entry.mismatch = match
     return identity
 
 
@@ -73,13 +72,20 @@ def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) 
         identity = Identity(
             _id_field(sheet, catalogue), _best_field(sheet, "question", catalogue.by_text)
         )
+    texts = [path for path in sheet.columns if names.head(path) in ("question", "query")]
+    if given_id and not given_text:  # its rows' texts must still agree with their ids
+        identity.question = next((path for path in texts if _has_texts(sheet, path, catalogue)), "")
     if not identity.id and not identity.question:  # so that the unknown values are reported
-        texts = (path for path in sheet.columns if names.head(path) in ("question", "query"))
-        identity.question = next(texts, "")
+        identity.question = next(iter(texts), "")
     values = [row.get(identity.id) for row in sheet.sample]
     if catalogue.conversations and identity.id and not any(map(catalogue.numbers_in, values)):
         identity.conversation = next(filter(names.is_conversation, sheet.columns), "")
     return identity
+
+
+def _has_texts(sheet: Sheet, path: str, catalogue: Catalogue) -> bool:
+    known = [row for row in sheet.sample if catalogue.by_text(row.get(path))]
+    return 2 * len(known) > len(sheet.sample)
 
 
 def _id_field(sheet: Sheet, catalogue: Catalogue) -> str:

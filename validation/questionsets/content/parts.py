@@ -17,6 +17,7 @@ from validation.questionsets.content.sheets import Block, Entry, Sheet
 from validation.questionsets.content.splitting import split
 from validation.questionsets.content.twins import Twins
 from validation.questionsets.content.verdicts import in_reply, is_blank
+from validation.questionsets.content.wordings import unknown_wording
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.run import Item
 from validation.questionsets.values import Row, as_score, mapping, text, verdict
@@ -91,7 +92,9 @@ def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:
             elif entry.candidates[0] in catalogue.unscored:
                 part.items.append(Item(entry.candidates[0]))
             else:
-                part.items.append(_item(entry.candidates[0], entry.row, part.roles, limits))
+                item = _item(entry.candidates[0], entry.row, part.roles, limits)
+                item.mismatch = entry.mismatch
+                part.items.append(item)
         except Fault as fault:
             _add_fault(part, entry.position, fault)
 
@@ -134,10 +137,7 @@ def _unknown(row: Row, part: Part) -> list[Item]:
     """The item of an unknown id, which the engine will report. A summary line gives none."""
     identity = part.identity
     if not is_blank(wording := row.get(identity.question)):
-        raise Fault(
-            "question_unknown",
-            f"The release has no question {show(wording)}. Check the release and the export.",
-        )
+        raise unknown_wording(wording)
     if not is_blank(key := row.get(identity.id)):
         conversation = f"{text(row.get(identity.conversation))}_q" if identity.conversation else ""
         return [Item(conversation + text(key, identity.id), scores=[0.0])]

@@ -28,6 +28,7 @@ class Entry:
     position: int  # in its listing
     row: Row  # flattened
     candidates: Candidates = ()
+    mismatch: str = ""  # as in `wordings.Match`
 
 
 @dataclass
