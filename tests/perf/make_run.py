@@ -1,12 +1,13 @@
 """Writes a synthetic DolphinBench release and a run of it, at real size.
 
     python -m tests.perf.make_run OUT_DIR [--shape hermes|lean] [--history 1.0] [--seed 1]
-                                          [--passes 163,138,150] [--level 6]
+                                          [--passes 163,138,150] [--level 6] [--openrouter]
 
 OUT_DIR gets release/ and submission.zip. By default the ZIP has about 507 MiB, holds 1,900 MiB of
 JSON and passes 451 of 600 tests. The `hermes` shape has the proportions that the largest public run
 reports: a long system prompt in every record, and the whole tool list repeated in every response
-of two personas. `--history 10` makes the history ten times longer.
+of two personas. `--history 10` makes the history ten times longer. `--openrouter` gives the
+judge's answers the fields that OpenRouter adds, which `--strict` rejects.
 
 It imports nothing from the validator, so that the two cannot agree by sharing a mistake.
 """
@@ -144,7 +145,8 @@ def write_release(release, root):
 class Agent:
     """Makes the records of one run."""
 
-    def __init__(self, shape, prose):
+    def __init__(self, shape, prose, openrouter=False):
+        self.openrouter = openrouter
         self.is_hermes = shape == "hermes"
         self.prose = prose
         self.rng = prose.rng
@@ -264,8 +266,16 @@ class Agent:
                 "content": json.dumps(answer),
                 "duration_ms": 2500,
                 "usage": {"prompt_tokens": 900, "completion_tokens": 60, "total_tokens": 960},
+                **self._router_fields(),
             },
         ]
+
+    def _router_fields(self):
+        if not self.openrouter:
+            return {}
+        reasoning = self.prose(400)
+        details = [{"type": "reasoning.summary", "summary": reasoning, "index": 0}]
+        return {"refusal": None, "reasoning": reasoning, "reasoning_details": details}
 
 
 def judge_question(version, request, call, check):
@@ -322,13 +332,15 @@ def main(arguments=None):
     parser.add_argument("--passes", default="163,138,150", help="by morgan, alex and riley")
     parser.add_argument("--seed", type=int, default=1, help="varies the run, not the release")
     parser.add_argument("--level", type=int, default=6, help="deflate level; 1 writes fastest")
+    parser.add_argument("--openrouter", action="store_true", help="as if graded through it")
     args = parser.parse_args(arguments)
     prose = Prose(random.Random(0))
     release = make_release(args.history, prose)
     write_release(release, args.out / "release")
     prose.rng.seed(args.seed)
     passes = [int(count) for count in args.passes.split(",")]
-    write_run(release, Agent(args.shape, prose), passes, args.out / "submission.zip", args.level)
+    agent = Agent(args.shape, prose, args.openrouter)
+    write_run(release, agent, passes, args.out / "submission.zip", args.level)
 
 
 if __name__ == "__main__":

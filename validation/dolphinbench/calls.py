@@ -2,12 +2,14 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
 from validation.dolphinbench.checks import Call, is_empty
 from validation.dolphinbench.conversation import Conversation
 from validation.dolphinbench.matching import match
+from validation.dolphinbench.release import text_hash
 from validation.dolphinbench.shapes import has_keys, wrong
 from validation.findings import Fault, Place
 from validation.jsonstream import plain
@@ -74,33 +76,58 @@ def check_session_calls(place: Place, app_calls: list[Call], made: list[Call]) -
 
 
 def reconcile_test_calls(
-    place: Place, app_calls: list[Call], made: list[Call]
+    place: Place, app_calls: list[Call], made: list[Call], checked: Container[str] | None = None
 ) -> list[Call] | None:
-    """The calls made that the log leaves out, or None if it has one that was not made."""
+    """Return the calls made that the log leaves out, or None if it has one that was not made.
+
+    `checked` holds the tools that the test's checks name. Without it, every tool counts as checked.
+    """
+
+    def is_checked(call: Call) -> bool:
+        return checked is None or call["tool"] in checked
+
     unmatched, spare = _pair_exactly(app_calls, made)
     groups = defaultdict(list)
     for position, call in enumerate(spare):
         if isinstance(call["args"], dict):
-            groups[_substance(call)].append((position, _blanks(call)))
+            groups[_fixed_part(call, is_checked(call))].append((position, _arguments(call)))
     options = []
     for call in unmatched:
-        blanks = _blanks(call)
-        options.append(
-            [position for position, given in groups[_substance(call)] if given <= blanks]
-        )
+        possible = _possibly_sent(call, is_checked(call))
+        group = groups[_fixed_part(call, is_checked(call))]
+        options.append([position for position, sent in group if sent <= possible])
     pairs = match(options)
     taken = set(pairs.values())
     left = [call for position, call in enumerate(spare) if position not in taken]
     for position, call in enumerate(unmatched):
         if position not in pairs:
-            place.problem("app_call_differs", f"{_difference(call, left)} {AS_SENT}")
+            difference = _difference(call, left, is_checked(call))
+            place.problem("app_call_differs", f"{difference} {AS_SENT}")
             return None
-        added = [key for key in call["args"] if key not in spare[pairs[position]]["args"]]
-        found = (
-            f"The app added empty values for {listing(added)} to a call of {show(call['tool'])}."
-        )
-        place.departure("app_filled_arguments", found, AS_SENT)
+        _note_filled(place, call, spare[pairs[position]]["args"])
     return left
+
+
+def _note_filled(place: Place, logged: Call, sent: dict[str, Any]) -> None:
+    args = logged["args"]
+    tool = show(logged["tool"])
+    filled = [key for key in args if _is_filled_in(key, args[key], sent, is_checked=False)]
+    if all(key not in sent and is_empty(args[key]) for key in filled):
+        found = f"The app added empty values for {listing(filled)} to a call of {tool}."
+        place.departure("app_filled_arguments", found, AS_SENT)
+    else:
+        found = (
+            f"The app gave its own values for {listing(filled)} to a call of {tool}, "
+            "which none of the test's checks names."
+        )
+        place.departure("app_default_arguments", found, AS_SENT)
+
+
+def _is_filled_in(key: str, value: Any, sent: dict[str, Any], is_checked: bool) -> bool:
+    """Return whether the app server may have supplied this value of a logged argument."""
+    if is_checked:
+        return key not in sent and is_empty(value)
+    return key not in sent or (sent[key] is None and value is not None)
 
 
 def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], list[Call]]:
@@ -119,16 +146,28 @@ def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], 
     return unmatched, [call for calls in waiting.values() for call in calls]
 
 
-def _substance(call: Call) -> tuple[str, str]:
+def _fixed_part(call: Call, is_checked: bool) -> tuple[str, str]:
+    """Return the part of a call that is the same before and after the app server fills it in."""
+    if not is_checked:
+        return call["tool"], ""
     filled = {key: value for key, value in call["args"].items() if not is_empty(value)}
     return call["tool"], _canonical(filled)
 
 
-def _blanks(call: Call) -> set[tuple[str, type]]:
-    return {(key, type(value)) for key, value in call["args"].items() if is_empty(value)}
+def _arguments(call: Call) -> set[tuple[str, str]]:
+    """Return each key with a hash of its value, since a call may be compared with many others."""
+    return {(key, text_hash(_canonical(value))) for key, value in call["args"].items()}
 
 
-def _difference(logged: Call, made: list[Call]) -> str:
+def _possibly_sent(logged: Call, is_checked: bool) -> set[tuple[str, str]]:
+    """Return the arguments that the agent may have sent, if the app logged this call."""
+    if is_checked:
+        return _arguments(logged)
+    all_null = {**logged, "args": dict.fromkeys(logged["args"])}
+    return _arguments(logged) | _arguments(all_null)
+
+
+def _difference(logged: Call, made: list[Call], is_checked: bool) -> str:
     tool = show(logged["tool"])
     args = logged["args"]
     rivals = [
@@ -147,8 +186,7 @@ def _difference(logged: Call, made: list[Call]) -> str:
         return {key for key, value in rival.items() if texts.get(key) == _canonical(value)}
 
     closest = max(rivals, key=lambda rival: len(same_keys(rival)))
-    # The app may add empty values.
-    added = {key for key, value in args.items() if key not in closest and is_empty(value)}
+    added = {key for key in args if _is_filled_in(key, args[key], closest, is_checked)}
     agreed = same_keys(closest) | added
     key = next(key for key in {**args, **closest} if key not in agreed)
     in_log = show(args[key]) if key in args else "absent"

@@ -18,6 +18,7 @@ USUAL_KEYS = dict.fromkeys(ROLES, frozenset(("role", "content")))
 USUAL_KEYS["tool"] |= {"tool_call_id"}
 USUAL_KEYS["assistant"] |= {"usage", "settings", "tool_calls"}
 SDK_KEYS = ("refusal", "annotations")
+ROUTER_KEYS = ("reasoning", "reasoning_details")
 REFERENCES = {"settings_ref": ("assistant", "settings"), "content_ref": ("system", "content")}
 OWNERS = {
     "usage": "assistant",
@@ -39,13 +40,16 @@ class Conversation:
 
 
 def read_conversation(
-    place: Place, label: str, messages: Any, compact: bool = False
+    place: Place, label: str, messages: Any, compact: bool = False, of_judge: bool = False
 ) -> Conversation:
-    """With `compact`, messages may refer to the file's tables, which the caller resolves."""
+    """With `compact`, messages may refer to the file's tables, which the caller resolves.
+
+    With `of_judge`, an answer may have the reasoning that OpenRouter adds.
+    """
     if type(messages) is not list or not messages:
         wrong(place, label, messages, "a list of at least one message")
         return Conversation(sound=False)
-    reader = _Reader(place, compact)
+    reader = _Reader(place, compact, of_judge)
     for position, message in enumerate(messages):
         reader.read(f"{label}[{position}]", message)
     reader.finish(label, messages[-1])
@@ -53,10 +57,11 @@ def read_conversation(
 
 
 class _Reader:
-    def __init__(self, place: Place, compact: bool) -> None:
+    def __init__(self, place: Place, compact: bool, of_judge: bool) -> None:
         self.conversation = Conversation()
         self._place = place
         self._compact = compact
+        self._of_judge = of_judge
         self._ids: set[str] = set()
         self._waiting: dict[str, dict[str, Any]] = {}
 
@@ -126,6 +131,11 @@ class _Reader:
         if empty:
             found = f"{label} has an empty {' and '.join(empty)}, as OpenAI's client adds."
             self._place.departure("empty_sdk_fields", found, "Leave them out.")
+        is_judges_answer = self._of_judge and message.get("role") == "assistant"
+        reasoning = [key for key in ROUTER_KEYS if key in message and is_judges_answer]
+        if reasoning:
+            found = f"{label} has {' and '.join(reasoning)}, as OpenRouter adds to an answer."
+            self._place.departure("judge_reasoning_fields", found, "Leave them out.")
         references = [key for key in REFERENCES if key in message and self._compact]
         for key in references:
             role, instead_of = REFERENCES[key]
@@ -136,11 +146,8 @@ class _Reader:
                     f"in place of {instead_of}. Make the file again with memboard compact.",
                     kind=key,
                 )
-        return {
-            key: value
-            for key, value in message.items()
-            if key not in empty and key not in references
-        }
+        extras = {*empty, *reasoning, *references}
+        return {key: value for key, value in message.items() if key not in extras}
 
     def _response(self, label: str, message: Message) -> None:
         self.conversation.responses.append((label, message))

@@ -127,7 +127,7 @@ class Execution(Document):
         return joined if sound else None
 
     def _read_judge_messages(self, place: Place, label: str, messages: Any) -> bool:
-        conversation = read_conversation(place, label, messages)
+        conversation = read_conversation(place, label, messages, of_judge=True)
         durations: list[Any] = [message.get("duration_ms") for _, message in conversation.responses]
         self.grading.add(conversation, total(durations) if all(map(is_amount, durations)) else None)
         for at, message in conversation.responses:
@@ -159,7 +159,7 @@ class Execution(Document):
                 calls.with_parsed_result(call, limits) if call["tool"] in named else call
                 for call in made
             ]
-        left_out = calls.reconcile_test_calls(place, logged, made)
+        left_out = calls.reconcile_test_calls(place, logged, made, named)
         if left_out is None:
             return None
         if tools := sorted(named & {call["tool"] for call in left_out}):

@@ -95,7 +95,8 @@ def _outcome(persona: str, test: Json) -> ItemOutcome:
     key = printable(f"{persona}/{str(test['id']).zfill(3)}")
     if test["passed"]:
         return ItemOutcome(key, persona, 1.0, "", _lines(test))
-    failure = NO_CALL if test.get("tool_calls") == [] else CHECK_FAILED
+    # A test in which the agent made no call has no tool_calls key.
+    failure = CHECK_FAILED if test.get("tool_calls") else NO_CALL
     return ItemOutcome(key, persona, 0.0, failure, _lines(test))
 
 
