@@ -1,46 +1,9 @@
-"""Intervals and tests. Scores and their differences are in percent, and intervals are at 95%."""
+"""The statistics that need only totals. Those of single questions are in `validation`."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from statistics import NormalDist
+from collections.abc import Iterable
 
-LEVEL = 0.05
-Z = NormalDist().inv_cdf(1 - LEVEL / 2)
-
-
-@dataclass(frozen=True)
-class Difference:
-    points: float
-    low: float
-    high: float
-    p_value: float
-
-    @property
-    def is_significant(self) -> bool:
-        return self.p_value < LEVEL
-
-
-def wilson(score: float, items: int) -> tuple[float, float]:
-    """With partial credit this errs on the wide side: no mean of values from 0 to 1 varies more."""
-    share = score / 100
-    centre = share + Z**2 / (2 * items)
-    reach = Z * math.sqrt(max(0.0, share * (1 - share)) / items + Z**2 / (4 * items**2))
-    scale = 100 / (1 + Z**2 / items)
-    low = max(0.0, min(score, (centre - reach) * scale))
-    high = min(100.0, max(score, (centre + reach) * scale))
-    return low, high
-
-
-def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact two-sided p-value, from the items on which two runs differ."""
-    count = only_first + only_second
-    ways = tail = 1
-    for fewer in range(min(only_first, only_second)):
-        ways = ways * (count - fewer) // (fewer + 1)
-        tail += ways
-    return min(1.0, float(Fraction(2 * tail, 2**count)))
+from validation.statistics import Difference, wilson
 
 
 def fisher(first: int, first_items: int, second: int, second_items: int) -> float:
@@ -59,23 +22,6 @@ def fisher(first: int, first_items: int, second: int, second_items: int) -> floa
     return as_extreme / sum(math.exp(log - top) for log in logs)
 
 
-def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference:
-    """From each item's two scores.
-
-    The interval is Agresti and Min's: half an item is added to each of four cells.
-    """
-    gaps = [first - second for first, second in pairs]
-    count = len(gaps) + 2
-    mean = math.fsum(gaps) / count
-    reach = Z * math.sqrt(((math.fsum(gap**2 for gap in gaps) + 1) / count - mean**2) / count)
-    return Difference(
-        points=100 * math.fsum(gaps) / len(gaps),
-        low=max(-100, 100 * (mean - reach)),
-        high=min(100, 100 * (mean + reach)),
-        p_value=mcnemar(sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)),
-    )
-
-
 def unpaired_difference(
     first: float, first_items: int, second: float, second_items: int
 ) -> Difference:
@@ -90,7 +36,8 @@ def unpaired_difference(
         low=points - math.hypot(first - first_low, second_high - second),
         high=points + math.hypot(first_high - first, second - second_low),
         p_value=fisher(first_passes, first_items, second_passes, second_items),
-    )
+        test="Fisher’s exact test",
+    ).reconciled()
 
 
 def pareto_front(points: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -89,6 +89,7 @@ MOVED: dict[str, dict[str, str]] = {
         "live_result": "leaderboard.runs.scoring.live_result",
     },
     "leaderboard.revision": {"*": "leaderboard.board.lock"},
+    "leaderboard.statistics": {"*": "validation.statistics"},
     "leaderboard.selection": {
         "*": "leaderboard.board.selection",
         "NO": "leaderboard.board.filters.NO",

@@ -12,6 +12,9 @@ _UNPRINTABLE = re.compile(
 )
 _ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
+# In a subset's name, this comes before the part of the history that an unfinished run was given.
+SUBSET_AFTER = " after "
+
 
 def printable(text: str, limit: int = 200) -> str:
     if len(text) <= limit and text.isprintable():

@@ -7,10 +7,14 @@ from functools import cached_property
 from leaderboard.cohorts.assigning import SITE_JUDGE, cohort_fields_of
 from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.ranking import Row, row_for
+from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import why_it_cannot_rank, why_unranked
 from leaderboard.models import Item, Result
 from leaderboard.runs.outcomes import items_of
-from leaderboard.statistics import Difference, paired_difference, unpaired_difference
+from leaderboard.statistics import unpaired_difference
+from validation.benchmark import SUBSET_KEY, CohortField
+from validation.statistics import Difference, paired_difference
+from validation.text import SUBSET_AFTER, counted
 
 
 @dataclass
@@ -33,6 +37,7 @@ class Comparison:
     differing: list[tuple[str, str, str]]  # a condition, and its value for each
     difference: Difference
     splits: dict[str, Split]  # by group; empty unless the test is paired
+    shared: int = 0  # the questions that both have, on which the test is paired
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -46,9 +51,23 @@ class Comparison:
 
     @property
     def is_like_with_like(self) -> bool:
-        return self.first.cohort_id == self.second.cohort_id and (
-            self.first.cohort.is_ranked or self._is_one_teams
-        )
+        """A paired test leaves out the questions that only one has, so those may differ."""
+        if self.shared:
+            return differ_only_in_questions(self.first, self.second)
+        return not self.differing
+
+    @property
+    def unstated(self) -> list[str]:
+        """Return the conditions that neither result states, in which the two may yet differ."""
+        conditions = _conditions(self.first, self.second)
+        return [condition.label for condition, ours, theirs in conditions if not (ours or theirs)]
+
+    @property
+    def on_shared(self) -> str:
+        """Return the words that follow a gap which rests on only some of a result's questions."""
+        if self.shared in (0, max(self.first.items, self.second.items)):
+            return ""
+        return f" on the {counted(self.shared, self.first.release.spec.item_noun)} that both have"
 
     @property
     def _is_one_teams(self) -> bool:
@@ -71,7 +90,8 @@ class Comparison:
             return (
                 "These are scores on different benchmarks, so the gap between them means nothing."
             )
-        gap = f"{abs(self.difference.points):.1f} points"
+        points = f"{abs(self.difference.points):.1f} points"
+        gap = points + self.on_shared
         if self.first.scored_run_id == self.second.scored_run_id:
             return f"This is one run, scored in two ways. They differ by {gap}."
         if not self.is_like_with_like:
@@ -80,8 +100,8 @@ class Comparison:
                 f"The gap of {gap} is {noise}, but these are different experiments: "
                 "it says nothing of which memory system is better."
             )
-        if self.first.score == self.second.score:
-            return "The two have the same score."
+        if not self.difference.points:
+            return f"The two have the same score{self.on_shared}."
         if not self.difference.is_significant:
             return f"The gap of {gap} is within noise: these results cannot tell the two apart."
         if not self._is_one_teams and (_in_doubt(self.first) or _in_doubt(self.second)):
@@ -89,8 +109,11 @@ class Comparison:
                 f"Taken as stated, the gap of {gap} is more than noise, "
                 "but not both results are ranked."
             )
-        behind, ahead = sorted(self.rows, key=lambda row: row.result.score)
-        return f"{ahead.name} scores {gap} above {behind.name}, and that is more than noise."
+        ahead, behind = self.rows if self.difference.points > 0 else reversed(self.rows)
+        return (
+            f"{ahead.name} scores {points} above {behind.name}{self.on_shared}, "
+            "and that is more than noise."
+        )
 
 
 def _in_doubt(result: Result) -> bool:
@@ -104,18 +127,16 @@ def compare(first: Result, second: Result) -> Comparison:
         difference = paired_difference([(ours.score, theirs.score) for ours, theirs in pairs])
     else:
         difference = unpaired_difference(first.score, first.items, second.score, second.items)
-    return Comparison(first, second, _differing(first, second), difference, _splits(pairs))
+    differing = differing_conditions(first, second)
+    return Comparison(first, second, differing, difference, _splits(pairs), len(pairs))
 
 
 def _paired_items(first: Result, second: Result) -> list[tuple[Item, Item]]:
-    """Empty unless both have outcomes for the very same questions."""
+    """Return both outcomes of each question that the two results share."""
     if first.release.board_id != second.release.board_id:
         return []  # two releases may give one id to different questions
-    ours = {item.id: item for item in items_of(first)}
     theirs = {item.id: item for item in items_of(second)}
-    if ours.keys() != theirs.keys():
-        return []
-    return [(item, theirs[key]) for key, item in ours.items()]
+    return [(item, theirs[item.id]) for item in items_of(first) if item.id in theirs]
 
 
 def _splits(pairs: list[tuple[Item, Item]]) -> dict[str, Split]:
@@ -131,7 +152,8 @@ def _splits(pairs: list[tuple[Item, Item]]) -> dict[str, Split]:
     return dict(splits)
 
 
-def _differing(first: Result, second: Result) -> list[tuple[str, str, str]]:
+def differing_conditions(first: Result, second: Result) -> list[tuple[str, str, str]]:
+    """Return the label of each condition in which the results differ, and its two values."""
     if first.release.benchmark != second.release.benchmark:
         return [("Benchmark", first.release.spec.name, second.release.spec.name)]
     differing = []
@@ -140,9 +162,31 @@ def _differing(first: Result, second: Result) -> list[tuple[str, str, str]]:
     if first.judge != second.judge:
         judges = [each.cohort.conditions.get(SITE_JUDGE, "none") for each in (first, second)]
         differing.append(("Site judge", judges[0], judges[1]))
-    for condition in cohort_fields_of(first if first.judge else second):
-        ours = first.cohort.conditions.get(condition.key)
-        theirs = second.cohort.conditions.get(condition.key)
-        if not ours or not theirs or ours.casefold() != theirs.casefold():
+    for condition, ours, theirs in _conditions(first, second):
+        if spelling_key(ours) != spelling_key(theirs):
             differing.append((condition.label, ours or "not stated", theirs or "not stated"))
     return differing
+
+
+def differ_only_in_questions(first: Result, second: Result) -> bool:
+    """Return whether every condition is the same, apart from which questions were asked."""
+    fields = first.release.spec.cohort_fields
+    allowed = [condition.label for condition in fields if condition.key == SUBSET_KEY]
+    return all(
+        label in allowed and _history_given(ours) == _history_given(theirs)
+        for label, ours, theirs in differing_conditions(first, second)
+    )
+
+
+def _history_given(subset: str) -> str:
+    """Return how much of the history a subset's run was given, or nothing if it had it all."""
+    return subset.partition(SUBSET_AFTER)[2]
+
+
+def _conditions(first: Result, second: Result) -> list[tuple[CohortField, str, str]]:
+    ours = first.cohort.conditions
+    theirs = second.cohort.conditions
+    return [
+        (condition, ours.get(condition.key, ""), theirs.get(condition.key, ""))
+        for condition in cohort_fields_of(first if first.judge else second)
+    ]

@@ -6,9 +6,9 @@ from collections import Counter
 from django.utils.crypto import salted_hmac
 
 from leaderboard.models.result import SpotCheck
-from leaderboard.statistics import wilson
 from submissions.judging.prompting import digest_of
 from validation.report import JudgeCase, Report
+from validation.statistics import wilson
 
 # Of the questions that earned the run a point: half, within these bounds.
 FEWEST_CREDITED = 250

@@ -53,7 +53,7 @@ def gate(submission: Submission, wanted: str, team: Team | None) -> Gate:
         return Gate(result, None)
     comparison = compare(result, baseline)
     if not comparison.splits:
-        raise _no_comparison(f"{baseline} has no outcomes for the very same questions.")
+        raise _no_comparison(f"{baseline} has no outcome for any of its questions.")
     return Gate(result, comparison)
 
 

@@ -12,24 +12,6 @@ counts = st.integers(1, 3400).flatmap(
 )
 
 
-def test_451_of_600():
-    assert statistics.wilson(100 * 451 / 600, 600) == pytest.approx((71.6, 78.5), abs=0.05)
-
-
-@given(counts)
-def test_wilson(count):
-    low, high = stats.binomtest(*count).proportion_ci(method="wilson")
-    passes, items = count
-    interval = statistics.wilson(100 * passes / items, items)
-    assert interval == pytest.approx((100 * low, 100 * high), abs=1e-9)
-
-
-@given(st.integers(0, 900), st.integers(0, 900))
-def test_mcnemar(first, second):
-    expected = stats.binomtest(first, first + second).pvalue if first + second else 1
-    assert statistics.mcnemar(first, second) == pytest.approx(expected, rel=1e-6, abs=1e-300)
-
-
 @given(counts, counts)
 def test_fisher(first, second):
     table = [[passes, items - passes] for passes, items in (first, second)]
@@ -46,13 +28,13 @@ def test_newcombes_interval_is_built_from_the_two_wilson_intervals():
     assert (difference.low, difference.high) == pytest.approx((100 * low, 100 * high))
 
 
-def test_paired_interval_adds_half_an_item_to_each_cell():
-    difference = statistics.paired_difference([(1, 0)] * 30 + [(0, 1)] * 12 + [(1, 1)] * 58)
-    reach = stats.norm.ppf(0.975) * (43 - 18**2 / 102) ** 0.5 / 102
-    assert difference.points == pytest.approx(18)
-    assert difference.low == pytest.approx(100 * (18 / 102 - reach))
-    assert difference.high == pytest.approx(100 * (18 / 102 + reach))
-    assert difference.p_value == pytest.approx(stats.binomtest(12, 42).pvalue)
+def test_an_unpaired_interval_never_contradicts_its_test():
+    for first_items, second_items in ((1, 3000), (12, 12), (20, 150)):
+        for first in range(0, 101, 5):
+            for second in range(0, 101, 2):
+                found = statistics.unpaired_difference(first, first_items, second, second_items)
+                assert found.is_significant == (found.low > 0 or found.high < 0)
+                assert found.low <= found.points <= found.high
 
 
 @given(st.lists(st.tuples(st.integers(1, 9), st.integers(0, 9))))

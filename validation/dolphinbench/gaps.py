@@ -7,7 +7,7 @@ from validation.dolphinbench.document import COST, Document
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.findings import Place, choice_of
-from validation.text import subset_name
+from validation.text import SUBSET_AFTER, subset_name
 
 
 def read_finished(ingestion: Ingestion, tests: Execution) -> None:
@@ -40,7 +40,9 @@ def conditions(ingestion: Ingestion, tests: Execution) -> dict[str, list[str]]:
         return {}
     ids = [outcome.id for outcome in tests.outcomes.values()]
     subset = subset_name(ids, _total(tests), "test")
-    return {SUBSET_KEY: [f"{subset} after {_share(ingestion)}" if ingestion.missing() else subset]}
+    if ingestion.missing():
+        subset += SUBSET_AFTER + _share(ingestion)
+    return {SUBSET_KEY: [subset]}
 
 
 def _is_finished(document: Document) -> bool:
