@@ -64,6 +64,8 @@ def results(request: HttpRequest, benchmark: str, filters: Query[PagedFilters]) 
         "count": page.paginator.count,
         "next": _next_address(request, page),
         "cohorts": [_cohort(request, cohort, list(own)) for cohort, own in by_cohort],
+        "judges": selection.views,
+        "waiting_runs": selection.waiting_runs,
     }
 
 
@@ -106,6 +108,7 @@ def outcomes(
 def result(request: HttpRequest, id: str) -> Body:
     found = public_result(id)
     row = row_for(found)
+    check = found.spot_check
     return {
         **_row(request, row),
         "benchmark": found.release.benchmark,
@@ -113,7 +116,7 @@ def result(request: HttpRequest, id: str) -> Body:
         "cohort": found.cohort.label,
         "summary": found.summary,
         "notes": found.notes,
-        "spot_check": found.spot_check,
+        "spot_check": check and {**check, "is_retired": found.has_retired_spot_check},
         "archive_sha256": row.run.archive_sha256,
         "validations": found.validations,
         "outcomes": {item.id: item.score for item in items_of(found)},

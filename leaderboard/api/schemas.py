@@ -32,7 +32,8 @@ class PagedFilters(CheckedFilters):
 class CaveatOut(Schema):
     key: str = Field(
         description="provisional, replaced, flagged, suspect, verdicts_only, same_answers, "
-        "rescored, disputed, makers, others, tries, ceiling, subset, renamed, noted or synthetic."
+        "rescored, retired, disputed, makers, others, tries, ceiling, subset, renamed, noted "
+        "or synthetic."
     )
     label: str
     meaning: str
@@ -104,12 +105,21 @@ class ReleaseOut(Schema):
     closed_on: date | None = Field(description="The first day on which it takes no uploads.")
 
 
+class JudgeViewOut(Schema):
+    filter: str = Field(description="The value of the judge filter that shows these results.")
+    name: str
+    runs: int
+    is_retired: bool
+
+
 class ResultsOut(Schema):
     benchmark: str
     release: ReleaseOut | None
     count: int = Field(description="Rows on all pages.")
     next: str | None = Field(description="The next page's address.")
     cohorts: list[CohortOut]
+    judges: list[JudgeViewOut] = Field(description="The board's views, whatever the filters.")
+    waiting_runs: int = Field(description="Runs that the current site judge has yet to score.")
 
 
 class BenchmarkOut(Schema):
@@ -127,7 +137,8 @@ class ResultOut(RowOut):
     summary: dict[str, Any]
     notes: list[dict[str, Any]]
     spot_check: dict[str, Any] | None = Field(
-        description="How far the site judge agreed with a sample of its recorded judge answers."
+        description="How far the site judge agreed with a sample of its recorded judge answers. "
+        "is_retired says whether the site has changed its judge since."
     )
     archive_sha256: str
     validations: list[dict[str, Any]]

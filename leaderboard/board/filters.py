@@ -1,5 +1,6 @@
 """What a reader can ask of a board. Its pages, the API and the CSV all take these filters."""
 
+import re
 from typing import Self
 
 from django.http import QueryDict
@@ -20,6 +21,7 @@ CHOICES = {
     "by": tuple(Provenance.values),
 }
 LONGEST = 200
+_JUDGE_ID = re.compile("[0-9a-f]{16}")
 
 
 class Filters(Schema):
@@ -41,7 +43,8 @@ class Filters(Schema):
     )
     judge: str = Field(
         default="",
-        description="site for the results by the site judge. Default: submitted, each run's own.",
+        description="site for the results by the current site judge, or a retired judge's id. "
+        "Default: submitted, each run's own.",
     )
     q: str = Field(
         default="", description="Words to find in the memory system, the run's name or the cohort."
@@ -72,11 +75,14 @@ class Filters(Schema):
     @property
     def mistakes(self) -> dict[str, str]:
         """By filter, for those that have only a few values. A mistaken one matches nothing."""
-        return {
+        mistakes = {
             name: f"Expected one of {', '.join(choices)}"
             for name, choices in CHOICES.items()
             if getattr(self, name) not in ("", *choices)
         }
+        if _JUDGE_ID.fullmatch(self.judge):
+            del mistakes["judge"]
+        return mistakes
 
     @property
     def wants_confirmed(self) -> bool | None:

@@ -10,7 +10,7 @@ from django.db.models.functions import RowNumber
 from leaderboard.board.filters import APART
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
-from leaderboard.models import Cohort, Judge, Result
+from leaderboard.models import Cohort, Result
 from validation.benchmark import Metric
 
 COHORTS_PER_PAGE = 6
@@ -102,12 +102,10 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
 
 
 def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
-    """Full runs before subsets; among them the current judge's, the reference, the largest."""
-    judges = Judge.objects.filter(pk__in={cohort.judge for cohort in cohorts} - {""})
-    retired = set(judges.filter(is_current=False).values_list("pk", flat=True))
+    """Put full runs before subsets, and among them the reference first and then the largest."""
 
-    def place(cohort: Cohort) -> tuple[bool, bool, int, int]:
-        return cohort.is_subset, cohort.judge in retired, cohort.kind, -counts.get(cohort.pk, 0)
+    def place(cohort: Cohort) -> tuple[bool, int, int]:
+        return cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0)
 
     return sorted(cohorts, key=place)
 
@@ -125,7 +123,7 @@ def _apart_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -
     apart = results.filter(cohort__in=selection.cohorts.filter(kind=Cohort.Kind.APART))
     order = ["scored_run__memory_key"]
     if selection.by_site_judge:
-        order = ["judge", "cohort__is_subset", "is_ceiling", "-score"]
+        order = ["cohort__is_subset", "is_ceiling", "-score"]
     return list(apart.order_by(*order, "pk").values_list("pk", flat=True)[wanted])
 
 

@@ -1,14 +1,17 @@
 """The results that a reader's filters select, and their order."""
 
+from functools import cached_property
+
 from django.db.models import Case, Expression, F, FloatField, OrderBy, Q, QuerySet, When
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import Http404
 
-from leaderboard.board.filters import APART, SITE, Filters
+from leaderboard.board.filters import APART, SITE, SUBMITTED, Filters
+from leaderboard.board.judge_views import JudgeView, count_waiting_runs, judge_views
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
-from leaderboard.models import Cohort, Release, Result, Trust, Vocabulary
+from leaderboard.models import Cohort, Judge, Release, Result, Trust, Vocabulary
 from leaderboard.models.result import ResultQuerySet
 from leaderboard.releases.choosing import pick
 from leaderboard.site import known_benchmarks, offered_benchmarks
@@ -47,21 +50,67 @@ class Selection:
         if self.release:
             self.benchmark = self.release.spec
         self._narrowed = Q()
-        self._board = Cohort.objects.filter(release=self.release.board_id if self.release else None)
-        self.has_site_judge = self._board.exclude(judge="").with_rows().exists()
-        self._view(by_site_judge=query.judge == SITE or (self.has_site_judge and not query.judge))
-        if self.by_site_judge and not query.judge:
-            is_meant = query.trust == Trust.REJUDGED or query.cohort not in ("", APART)
-            self._view((is_meant or prefers_site_judge) and self.results().exists())
+        self._board_id = self.release.board_id if self.release else None
+        self._board = Cohort.objects.filter(release=self._board_id)
+        self._view(self._judge_asked_for())
+        wants_judged = query.trust == Trust.REJUDGED or (prefers_site_judge and self.current_judge)
+        if wants_judged and not query.judge and not self.by_site_judge:
+            self._view(self._site_judge_id())
+            if not self.results().exists():
+                self._view("")
 
-    def _view(self, by_site_judge: bool) -> None:
-        self.by_site_judge = by_site_judge
-        board = self._board
-        self.cohorts = board.exclude(judge="") if by_site_judge else board.filter(judge="")
+    def _view(self, judge_id: str) -> None:
+        self.judge_id = judge_id  # empty for each run's own verdicts
+        self.by_site_judge = bool(judge_id)
+        self.cohorts = self._board.filter(judge=judge_id)
+
+    def _judge_asked_for(self) -> str:
+        """A link to a cohort goes on showing that cohort after its judge has retired."""
+        query = self.query
+        if query.judge not in ("", SITE):
+            return "" if query.judge == SUBMITTED else query.judge
+        linked = self._board.filter(pk=query.cohort).first() if query.cohort else None
+        if linked and linked.judge:
+            return linked.judge
+        return self._site_judge_id() if query.judge else ""
+
+    def _site_judge_id(self) -> str:
+        """A site that has switched its judge off shows the one that last gave a result here."""
+        if self.current_judge:
+            return self.current_judge.pk
+        judged = Result.objects.filter(is_listed=True, cohort__in=self._board.exclude(judge=""))
+        last = judged.order_by("created_at").values_list("judge", flat=True).last()
+        return last or SITE  # No cohort has this as its judge, so the view is empty.
+
+    @cached_property
+    def current_judge(self) -> Judge | None:
+        """A judge that only makes spot checks gives no results, and so does not count here."""
+        if self.benchmark.site_judging != "answers":
+            return None
+        current = Judge.objects.filter(benchmark=self.benchmark.key, is_current=True)
+        return current.defer("prompts").first()
+
+    @cached_property
+    def views(self) -> list[JudgeView]:
+        return judge_views(self._board_id, self.current_judge)
+
+    @cached_property
+    def waiting_runs(self) -> int:
+        return count_waiting_runs(self._board_id, self.current_judge) if self.current_judge else 0
+
+    @cached_property
+    def has_site_judge(self) -> bool:
+        return self._board.exclude(judge="").with_rows().exists() or self.waiting_runs > 0
+
+    @cached_property
+    def by_retired_judge(self) -> bool:
+        return self.by_site_judge and self.cohorts.filter(is_retired=True).exists()
 
     @property
     def judge(self) -> str | None:
         """The filter that asks the API for the same view."""
+        if self.by_retired_judge:
+            return self.judge_id
         return SITE if self.by_site_judge else None
 
     def narrow(self, condition: Q) -> None:

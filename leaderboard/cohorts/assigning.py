@@ -73,9 +73,13 @@ class Conditions:
         shown = {key: " and ".join(map(str, terms)) for key, terms in self._terms.items()}
         labelled = [field for field in self._fields if self._is_in_label(field)]
         label = "".join(field.phrase.format(shown[field.key]) for field in labelled)
+        is_retired = False
         if judge:
-            shown[SITE_JUDGE] = str(self._names.judges.get(judge, judge))
-            label += f", site judge {shown[SITE_JUDGE]}"
+            known = self._names.judges.get(judge)
+            is_retired = known is not None and not known.is_current
+            shown[SITE_JUDGE] = str(known or judge)
+            role = "retired site judge" if is_retired else "site judge"
+            label += f", {role} {shown[SITE_JUDGE]}"
         why_apart = self._why_apart()
         return Cohort(
             id=hashlib.sha256(identity.encode()).hexdigest()[:16],
@@ -89,6 +93,7 @@ class Conditions:
             is_subset=self._is_subset(),
             why_apart=why_apart,
             judge=judge,
+            is_retired=is_retired,
         )
 
     def conflicts(self) -> list[ProblemJson]:

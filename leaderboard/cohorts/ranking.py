@@ -74,7 +74,7 @@ class Ranking:
 
 
 class Counterpart(NamedTuple):
-    """The same run on the same release: by the site judge, or else by its own verdicts."""
+    """The same run on the same release: by the current judge, or else by its own verdicts."""
 
     id: str
     score: float
@@ -188,11 +188,9 @@ def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, _Bas
 
 
 def _scores_by_side(results: list[Result]) -> dict[tuple[str, int, bool], Counterpart]:
-    """By run, release and whether a site judge gave it. Of several judges, the newest counts."""
+    """Find the scores by run, release and whether the current site judge gave them."""
     related = Result.objects.filter(scored_run__in={result.scored_run_id for result in results})
-    found = related.order_by("created_at").values_list(
-        "scored_run", "release", "judge", "pk", "score"
-    )
+    found = related.current().values_list("scored_run", "release", "judge", "pk", "score")
     return {
         (run, release, bool(judge)): Counterpart(key, score)
         for run, release, judge, key, score in found

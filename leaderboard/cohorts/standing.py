@@ -21,6 +21,7 @@ BY_MAKERS = "It comes from the team that makes this memory system."
 BY_OTHERS = "It does not come from the team that makes this memory system."
 TRIES = "Its team had scored that many other full runs here. The best of many flatters a system."
 REPLACED = "A newer run has replaced it."
+RETIRED = "This score is by a judge that the site no longer uses."
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def _coverage(result: Result) -> str:
 def _caveats(result: Result) -> list[Caveat]:
     run = result.scored_run
     caveats = []
+    if result.is_retired:
+        caveats.append(Caveat("retired", "retired judge", RETIRED))
     if result.is_provisional:
         caveats.append(Caveat("provisional", "provisional", PROVISIONAL))
     if run.is_public and not result.is_listed:

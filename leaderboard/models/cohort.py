@@ -38,6 +38,7 @@ class Cohort(models.Model):
     is_subset = models.BooleanField(default=False)  # its runs leave questions out
     why_apart = models.TextField(blank=True)
     judge = models.CharField(max_length=64, blank=True)  # as its results have it
+    is_retired = models.BooleanField(default=False)  # its judge is no longer the site's
 
     objects = CohortQuerySet.as_manager()
 

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
+from leaderboard.models.judge import Judge
 from leaderboard.models.release import Release
 from leaderboard.models.run import Run, Visibility, new_id
 from leaderboard.statistics import wilson
@@ -74,6 +75,10 @@ class Validation(TypedDict):
 class ResultQuerySet(OldFieldsQuerySet["Result"]):
     def public(self) -> Self:
         return self.filter(scored_run__visibility=Visibility.PUBLIC)
+
+    def current(self) -> Self:
+        """Leave out the results of retired judges, which a reader must ask for."""
+        return self.filter(cohort__is_retired=False)
 
     def on_board(self, board_id: int) -> Self:
         """Those of a release and of its equivalents."""
@@ -205,6 +210,25 @@ class Result(models.Model):
     @property
     def is_rescored(self) -> bool:
         return self.release_id != self.scored_run.release_id
+
+    @property
+    def is_retired(self) -> bool:
+        """A judge that the site no longer uses gave this score."""
+        return bool(self.judge) and self.cohort.is_retired
+
+    @property
+    def precedence(self) -> tuple[bool, bool, bool, float]:
+        """Of one run's results, the one with the lowest value stands for the run.
+
+        Its own release comes before a corrected one. On a release, its own verdicts come first,
+        then the current judge's, and then the retired judges' from the newest.
+        """
+        return self.is_rescored, bool(self.judge), self.is_retired, -self.created_at.timestamp()
+
+    @property
+    def has_retired_spot_check(self) -> bool:
+        judge_id = self.spot_check["judge"] if self.spot_check else None
+        return bool(judge_id) and Judge.objects.filter(pk=judge_id, is_current=False).exists()
 
     @property
     def shows_evidence(self) -> bool:

@@ -202,9 +202,12 @@ class Run(models.Model):
 
     @property
     def main_result(self) -> "Result | None":
-        """Its own or, for a file of answers alone, the site judge's newest."""
-        on_release = [each for each in self.all_results if each.release_id == self.release_id]
-        return self.own_result or max(on_release, key=lambda each: each.created_at, default=None)
+        """Return the result that stands for the run on the release that it was made on."""
+        return self.main_result_on(self.release_id)
+
+    def main_result_on(self, release_id: int) -> "Result | None":
+        on_release = [each for each in self.all_results if each.release_id == release_id]
+        return min(on_release, key=lambda each: each.precedence, default=None)
 
     @property
     def is_accepted(self) -> bool:

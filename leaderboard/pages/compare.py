@@ -46,7 +46,7 @@ def comparable_with(result: Result) -> list[Row]:
     others = Result.objects.filter(is_listed=True, cohort__release=result.release.board_id)
     others = others.exclude(pk=result.pk).for_display()
     own = others.filter(cohort=result.cohort_id).order_by("-score")
-    rest = others.exclude(cohort=result.cohort_id)
+    rest = others.current().exclude(cohort=result.cohort_id)
     rest = rest.order_by("cohort__is_subset", "cohort__kind", "cohort__label", "-score")
     return rows_for(result.release.spec, [*own[:MOST_CHOICES], *rest[:MOST_CHOICES]])
 

@@ -27,7 +27,7 @@ class NewResults(Feed):
 
     def items(self) -> list[Row]:
         offered = Result.objects.public().filter(release__benchmark__in=offered_benchmarks())
-        newest = offered.for_display().order_by("-created_at")[:ENTRIES]
+        newest = offered.current().for_display().order_by("-created_at")[:ENTRIES]
         return rows_across_benchmarks(list(newest))
 
     def item_title(self, item: Row) -> str:

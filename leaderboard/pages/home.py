@@ -37,7 +37,7 @@ def home(request: HttpRequest) -> HttpResponse:
         return board_page(request, next(iter(benchmarks)), is_home=True)
     current = Release.objects.filter(is_current=True)
     boards = {release.benchmark: release.board_id for release in current}
-    listed = Result.objects.filter(is_listed=True, cohort__release__in=boards.values())
+    listed = Result.objects.current().filter(is_listed=True, cohort__release__in=boards.values())
     runs = listed.values_list("cohort__release").annotate(Count("scored_run", distinct=True))
     totals = dict(runs)
     cohorts = _best_first(listed)

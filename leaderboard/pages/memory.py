@@ -13,6 +13,7 @@ from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Release, Result
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.site import known_benchmarks, offered_benchmarks
+from validation.benchmark import Benchmark
 
 MOST_RESULTS = 300
 SYSTEMS_PER_PAGE = 40
@@ -25,7 +26,7 @@ def memories(request: HttpRequest) -> HttpResponse:
     benchmarks = offered_benchmarks()
     current = Release.objects.filter(is_current=True, benchmark__in=benchmarks)
     boards = [release.board_id for release in current]
-    listed = Result.objects.filter(is_listed=True, cohort__release__in=boards)
+    listed = Result.objects.current().filter(is_listed=True, cohort__release__in=boards)
     counted = listed.values(MEMORY).annotate(boards=Count("cohort__release", distinct=True))
     keys = counted.order_by("-boards", MEMORY).values_list(MEMORY, flat=True)
     page = Paginator(keys, SYSTEMS_PER_PAGE).get_page(request.GET.get("page"))
@@ -60,6 +61,7 @@ def memory(request: HttpRequest, name: str) -> HttpResponse:
         is_listed=True, scored_run__memory_key=spelling_key(name), release__is_synthetic=False
     )
     order = (
+        "cohort__is_retired",
         "-release__is_current",
         "release__name",
         "cohort__is_subset",
@@ -70,10 +72,18 @@ def memory(request: HttpRequest, name: str) -> HttpResponse:
     results = list(named.for_display().order_by(*order)[:MOST_RESULTS])
     if not results:
         raise Http404("No memory system of that name has a public result on a real release.")
+    oldest = min(results, key=lambda result: result.created_at)
+    context = {
+        "name": oldest.scored_run.memory,
+        "tables": _by_benchmark([result for result in results if not result.is_retired]),
+        "retired_tables": _by_benchmark([result for result in results if result.is_retired]),
+    }
+    return render(request, "leaderboard/memory.html", context)
+
+
+def _by_benchmark(results: list[Result]) -> list[tuple[Benchmark, list[Row]]]:
     tables = []
     for key, benchmark in known_benchmarks().items():
         if own := [result for result in results if result.release.benchmark == key]:
             tables.append((benchmark, rows_for(benchmark, own)))
-    oldest = min(results, key=lambda result: result.created_at)
-    context = {"name": oldest.scored_run.memory, "tables": tables}
-    return render(request, "leaderboard/memory.html", context)
+    return tables

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from leaderboard.board.sections import in_board_order
 from leaderboard.board.selection import MOST_WORDS, Selection
 from leaderboard.cohorts.assigning import CEILING
-from leaderboard.models import Cohort, Question, Release, Result
+from leaderboard.models import Cohort, Question, Release
 from leaderboard.models.result import AWAITS_CLEARING
 from leaderboard.questions.table import OutcomeTable, Tally
 
@@ -22,15 +22,8 @@ _COUNTS = Q(outcomes__isnull=False, is_flagged=False) & ~_IS_CEILING & ~AWAITS_C
 
 
 def counted_in(selection: Selection) -> Q:
-    """The results that say how hard a question is. A run counts once, by its latest judge."""
-    if not selection.by_site_judge:
-        return _COUNTS
-    later = Result.objects.exclude(judge="").filter(
-        scored_run=OuterRef("scored_run"),
-        release=OuterRef("release"),
-        created_at__gt=OuterRef("created_at"),
-    )
-    return _COUNTS & Q(~Exists(later))
+    """Select the results that say how hard a question is. They are the same in every view."""
+    return _COUNTS
 
 
 class Entry(NamedTuple):

@@ -1,5 +1,7 @@
 """Runs that replace each other share a lineage, of which a board lists the last public one."""
 
+from collections import defaultdict
+
 from django.db.models import QuerySet
 
 from leaderboard.board.lock import expire_pages, require_board_lock
@@ -9,15 +11,15 @@ from leaderboard.models.run import SHOWN_IN_LINEAGE
 
 
 def lineage_of(lineage: str) -> list[Result]:
-    """The first result of each run. Each replaces those before it."""
-    return _first_of_each(_all_results(lineage))
+    """Return the result that stands for each run. Each run replaces those before it."""
+    return _one_for_each_run(_all_results(lineage))
 
 
-def _first_of_each(results: list[Result]) -> list[Result]:
-    firsts: dict[str, Result] = {}
+def _one_for_each_run(results: list[Result]) -> list[Result]:
+    by_run = defaultdict(list)
     for result in results:
-        firsts.setdefault(result.scored_run_id, result)
-    return list(firsts.values())
+        by_run[result.scored_run_id].append(result)
+    return [min(own, key=lambda each: each.precedence) for own in by_run.values()]
 
 
 def _all_results(lineage: str) -> list[Result]:
@@ -35,8 +37,8 @@ def public_after(run: Run) -> Result | None:
     """The result that has replaced it on the board of its own release."""
     board_id = run.release.board_id
     rivals = [each for each in _all_results(run.lineage) if each.release.board_id == board_id]
-    later = [each for each in _first_of_each(rivals) if each.scored_run.generation > run.generation]
-    return _last_public(later)
+    later = [each for each in rivals if each.scored_run.generation > run.generation]
+    return _last_public(_one_for_each_run(later))
 
 
 def _last_public(results: list[Result]) -> Result | None:

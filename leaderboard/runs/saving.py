@@ -70,7 +70,7 @@ def add_public_run(run: Run, names: Names) -> None:
 
 
 def regroup() -> None:
-    """Assigns every cohort again, after a change to the known names or to equivalent releases."""
+    """Assigns every cohort again, after a change of names, judges or equivalent releases."""
     require_board_lock()
     names = Names()
     cohorts: dict[str, Cohort] = {}
@@ -172,7 +172,9 @@ def _public_name(run: Run) -> dict[str, object]:
 
 def _as_the_public_sees(run: Run) -> list[object]:
     """What is stored of the run, as far as any public page may show it."""
-    seen: list[object] = []
+    # A board counts the accepted runs that wait for the site judge, even those with no result.
+    accepted = Run.objects.filter(pk=run.pk).exclude(archive_sha256="")
+    seen: list[object] = [accepted.filter(visibility=Visibility.PUBLIC).exists()]
     for result in Result.objects.filter(scored_run=run.pk).select_related("scored_run"):
         stored = result.scored_run
         if stored.is_public:

@@ -7,9 +7,11 @@ import logging
 from django.conf import settings
 
 from leaderboard.board.lock import changing_board
-from leaderboard.models import Judge
+from leaderboard.models import Judge, Result
+from leaderboard.runs.saving import regroup
 from leaderboard.site import known_benchmarks
 from submissions.judging.prompting import prompts_for
+from submissions.models import Judging, JudgingState
 from validation.benchmark import Benchmark
 
 log = logging.getLogger(__name__)
@@ -58,6 +60,20 @@ def register_missing_judges() -> None:
 def _make_current(judges: list[Judge]) -> None:
     Judge.objects.bulk_create(judges, ignore_conflicts=True)
     Judge.objects.filter(pk__in=[judge.pk for judge in judges]).update(is_current=True)
+    regroup()  # A cohort says whether its judge is retired.
+    _repeat_spot_checks(judges)
+
+
+def _repeat_spot_checks(judges: list[Judge]) -> None:
+    """A result keeps one spot check, so a judge that returns makes again those that it lost.
+
+    Its verdicts are stored, so that costs no call.
+    """
+    for judge in judges:
+        checked = Result.objects.filter(spot_check__judge__isnull=False)
+        by_another = checked.exclude(spot_check__judge=judge.pk).values("scored_run")
+        done = Judging.objects.filter(judge=judge, state=JudgingState.DONE)
+        done.filter(submission__submitted_run__in=by_another).update(state=JudgingState.QUEUED)
 
 
 def record_parameters(judge: Judge, parameters: dict[str, object]) -> None:

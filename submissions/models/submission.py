@@ -125,7 +125,9 @@ class Submission(models.Model):
     def original_result(self) -> Result | None:
         """Of the run that this one is a copy of. A file of answers alone gets it later."""
         original = self.submitted_run.copy_of
-        return self.duplicate_of or (original.main_result if original else None)
+        if original is None:
+            return None
+        return original.main_result_on(self.release_id) or original.main_result
 
     @property
     def part_count(self) -> int:

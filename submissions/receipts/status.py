@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from django.conf import settings
 from django.utils import timezone
 
-from leaderboard.cohorts.standing import why_unranked
+from leaderboard.cohorts.standing import RETIRED, why_unranked
 from leaderboard.models import Result, Visibility
 from leaderboard.runs import lineages
 from submissions.judging.status import JudgingStatus, judging_status
@@ -222,6 +222,8 @@ def _accepted(submission: Submission) -> Status:
         detail = "It has no verdicts of its own, and gets no row while this site has no judge."
     elif result is None:
         detail = "It has no verdicts of its own, so it gets its row once the site judge is done."
+    elif result.is_retired:
+        detail = f"{RETIRED} Its row is shown only among that judge's results."
     elif result.is_provisional:
         detail = "Its rank is provisional until a maintainer confirms the harness."
     elif why := why_unranked(result):

@@ -3,6 +3,7 @@
 from functools import partial
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
@@ -31,6 +32,7 @@ def _own_or_public(user: User, key: str) -> Result:
 def choices_for(user: User, result: Result) -> list[Row]:
     """The team's results on the same board that no board lists, then the public ones."""
     own = _own_results(user).on_board(result.release.board_id).filter(is_listed=False)
+    own = own.filter(Q(cohort__is_retired=False) | Q(judge=result.judge))
     newest = own.exclude(pk=result.pk).order_by("cohort", "-created_at")[:MOST_CHOICES]
     rows = rows_for(result.release.spec, list(newest))
     rows.sort(key=lambda row: row.result.cohort_id != result.cohort_id)

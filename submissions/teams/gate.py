@@ -93,6 +93,7 @@ def _named(key: str, result: Result, team: Team | None) -> Result:
     if not named:
         raise Refusal(404, "baseline_unknown", f"{show(key)} is no public result or run of yours.")
     board_id = result.release.board_id
+    named.sort(key=lambda each: each.precedence)
     return min(
         named, key=lambda each: (each.release.board_id != board_id, each.judge != result.judge)
     )

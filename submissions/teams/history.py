@@ -48,7 +48,7 @@ class History:
 def histories(team: Team) -> list[History]:
     """One for each board on which the team has a result, the latest used first."""
     own = Result.objects.filter(scored_run__team=team, scored_run__visibility__in=OWNERS)
-    own = own.for_display().select_related("scored_run__submission", "cohort__release")
+    own = own.current().for_display().select_related("scored_run__submission", "cohort__release")
     by_board: dict[int, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in own.order_by("-scored_run__submission__created_at")[:MOST_RESULTS]:
         by_board[result.cohort.release_id][result.cohort_id].append(result)
