@@ -13,6 +13,7 @@ from validation.limits import amount_from_environment as amount
 PARAMETERS = {"temperature": 0, "max_tokens": 2048}
 NOT_PARAMETERS = ("model", "messages", "stream", "n")
 PLACEHOLDERS = ("{question}", "{gold}", "{answer}")
+_TOKENS_FOR_A_CALL = 1000  # A built-in prompt with a short answer has about 450.
 
 
 def read_judge() -> dict[str, Any]:
@@ -24,6 +25,7 @@ def read_judge() -> dict[str, Any]:
         return {}
     if not (address and model):
         raise SettingError("The site judge needs both MEMBOARD_JUDGE_URL and MEMBOARD_JUDGE_MODEL.")
+    daily_calls = amount("MEMBOARD_JUDGE_DAILY_CALLS", 10_000, most=10**9)
     return {
         "url": address,
         "model": model,
@@ -31,7 +33,8 @@ def read_judge() -> dict[str, Any]:
         "parameters": _parameters(),
         "prompts": _prompts(),
         "private_runs": environment.flag("MEMBOARD_JUDGE_PRIVATE_RUNS", False),
-        "daily_calls": amount("MEMBOARD_JUDGE_DAILY_CALLS", 10_000, most=10**9),
+        "daily_calls": daily_calls,
+        "daily_tokens": amount("MEMBOARD_JUDGE_DAILY_TOKENS", daily_calls * _TOKENS_FOR_A_CALL),
         "concurrency": amount("MEMBOARD_JUDGE_CONCURRENCY", 16, least=0, most=256),
         "seconds": amount("MEMBOARD_JUDGE_SECONDS", 120, most=3600),
         "prompt_bytes": amount("MEMBOARD_JUDGE_PROMPT_BYTES", MIB // 4),

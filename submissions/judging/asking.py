@@ -5,13 +5,14 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Protocol
 
 from django.conf import settings
 
-from submissions.judging.prompting import Messages
+from submissions.judging.prompting import Messages, bytes_in
 from submissions.judging.provider import Outcome, Provider, Reply, scrubbed
 from submissions.judging.replies import without_thinking
 
@@ -22,6 +23,7 @@ LONGEST_PAUSE = 60  # a longer one is not worth holding a worker for
 MOST_UNJUDGED = 20  # so that a judge that gives no verdicts does not spend a run's worth of calls
 LAST_REPLIES_SECONDS = 4  # how long a worker that must end waits for the calls in flight
 TICK = 0.1
+_BYTES_IN_A_TOKEN = 4  # This is usual for English. The provider's own count corrects it upwards.
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,21 @@ class Ask:
     messages: Messages
     read: Callable[[str], bool | None]  # from a reply's text to its verdict
 
+    @property
+    def likely_tokens(self) -> int:
+        return bytes_in(self.messages) // _BYTES_IN_A_TOKEN
+
 
 @dataclass
 class Batch:
-    """The replies that have come since the last batch."""
+    """The replies that have come since the last batch, and the sizes of the next calls."""
 
     verdicts: dict[str, bool] = field(default_factory=dict)
     unbilled: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    tokens_owed: int = 0  # What the replies cost, less what was counted before their calls.
+    wanted_tokens: list[int] = field(default_factory=list)  # Each wanted call has an estimate.
 
 
 class Ledger(Protocol):
@@ -91,6 +99,7 @@ class Asking:
         batch = Batch()
         while not self._must_end.is_set():
             wanted = self._wanted()
+            batch.wanted_tokens = [call.ask.likely_tokens for call in islice(self._waiting, wanted)]
             granted = self._ledger.settle(batch, wanted) if wanted or batch != Batch() else 0
             for _ in range(granted):
                 self._send(self._waiting.popleft())
@@ -137,8 +146,12 @@ class Asking:
         self._in_flight -= 1
         batch.input_tokens += reply.input_tokens
         batch.output_tokens += reply.output_tokens
-        if not reply.is_billed:
+        counted = call.ask.likely_tokens
+        if reply.is_billed:
+            batch.tokens_owed += max(0, reply.input_tokens - counted) + reply.output_tokens
+        else:
             batch.unbilled += 1
+            batch.tokens_owed -= counted
         if reply.outcome in (Outcome.OUTAGE, Outcome.REFUSAL):
             self._ride_out(call, reply)
             return

@@ -1,10 +1,11 @@
-"""The daily budget of calls, which every process counts in the database. Days are in UTC.
+"""The daily budget of calls and of tokens, which every process counts in the database.
 
-A submitter may go on while they have used fewer calls than are left, so there is always as much
-for those who come later. In the day's last hour, what is left goes to whoever is waiting.
+Days are in UTC. A submitter may go on while they have used less of each than is left, so there is
+always as much for those who come later. In the day's last hour, what is left goes to whoever waits.
 """
 
 from datetime import date, datetime, timedelta
+from typing import Literal
 
 from django.conf import settings
 from django.db.models import F, Q, Sum
@@ -32,13 +33,18 @@ def spent_by_submitter(day: date) -> dict[str, int]:
 
 
 def allowance(submitter: str, now: datetime) -> int:
+    """Return how many calls the submitter may make, which is none once their tokens are spent."""
+    return _share("calls", submitter, now) if _share("tokens", submitter, now) else 0
+
+
+def _share(unit: Literal["calls", "tokens"], submitter: str, now: datetime) -> int:
     spent = JudgeUsage.objects.filter(day=now.date()).aggregate(
-        by_all=Sum("calls", default=0), own=Sum("calls", filter=Q(submitter=submitter), default=0)
+        by_all=Sum(unit, default=0), own=Sum(unit, filter=Q(submitter=submitter), default=0)
     )
-    left = settings.JUDGE["daily_calls"] - spent["by_all"]
+    left = settings.JUDGE[f"daily_{unit}"] - spent["by_all"]
     if now.hour == LAST_HOUR or submitter == OPERATOR:
         return max(0, left)
-    return max(0, (left - spent["own"] + 1) // 2)  # each call narrows that gap by two
+    return max(0, (left - spent["own"] + 1) // 2)  # Each one that is spent narrows that gap by two.
 
 
 def next_allowance(submitter: str, now: datetime) -> datetime:
@@ -56,13 +62,25 @@ def spend(submitter: str, batch: Batch, wanted: int, now: datetime) -> int:
     Calls that the provider turned away unbilled are given back, so an outage spends nothing.
     """
     lock_until_commit(JUDGE_BUDGET_LOCK)
-    granted = min(wanted, allowance(submitter, now)) if wanted else 0
+    granted = _affordable(submitter, batch, wanted, now) if wanted else 0
+    tokens = batch.tokens_owed + sum(batch.wanted_tokens[:granted])
     own = JudgeUsage.objects.filter(day=now.date(), submitter=submitter)
-    changes = counting(batch, granted)
+    changes = counting(batch, granted) | {"tokens": Greatest(F("tokens") + tokens, 0)}
     if not own.update(**changes):
         JudgeUsage.objects.create(day=now.date(), submitter=submitter)
         own.update(**changes)
     return granted
+
+
+def _affordable(submitter: str, batch: Batch, wanted: int, now: datetime) -> int:
+    """A call may start while any token is left, so that a large prompt does not wait for ever."""
+    calls = min(wanted, _share("calls", submitter, now))
+    tokens_left = _share("tokens", submitter, now) - batch.tokens_owed
+    for position, tokens in enumerate(batch.wanted_tokens[:calls]):
+        if tokens_left <= 0:
+            return position
+        tokens_left -= tokens
+    return calls
 
 
 def counting(batch: Batch, granted: int) -> dict[str, object]:

@@ -37,9 +37,14 @@ class TurnLedger:
         ]
         with transaction.atomic():
             granted = budget.spend(judging.submitter, batch, wanted, timezone.now())
-            JudgeVerdict.objects.bulk_create(verdicts, ignore_conflicts=True)
             changes = budget.counting(batch, granted)
             if verdicts:
+                same = JudgeVerdict.objects.filter(
+                    judge=judging.judge_id, digest__in=batch.verdicts
+                )
+                same.filter(may_be_misread=True).delete()
+                JudgeVerdict.objects.bulk_create(verdicts, ignore_conflicts=True)
+                turns.troubled().update(trouble="")
                 done = Least(F("done") + len(verdicts), F("total"))
                 changes |= {"done": done, "stalls": 0, "failures": 0}
             Judging.objects.filter(pk=judging.pk).update(**changes)

@@ -63,3 +63,7 @@ def _filled(case: JudgeCase, prompts: Prompts) -> str:
     texts = {"question": case.question, "gold": case.gold, "answer": case.answer, "fence": fence}
     template = prompts.get(case.kind, prompts[""])
     return PLACEHOLDER.sub(lambda match: texts[match[1]], template)
+
+
+def bytes_in(messages: Messages) -> int:
+    return sum(len(message["content"].encode()) for message in messages)

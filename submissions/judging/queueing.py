@@ -51,10 +51,21 @@ def queue_new() -> None:
         _queue(attempt, Q(state__in=ENDED, attempt__lt=attempt.pk))
 
 
+def count_awaiting_new_judge() -> int:
+    """Count the runs that only an earlier judge has judged. A maintainer must queue those."""
+    current = _its_judgings().filter(judge=OuterRef("judge_id"))
+    waiting = _with_judge().filter(
+        ~Exists(current), Exists(_its_judgings().exclude(judged_at=None))
+    )
+    return waiting.order_by().values("submission").distinct().count()
+
+
 def rejudge(submissions: Iterable[Submission] | None = None) -> list[Submission]:
     """Queues these runs, or all, for the current judge. Gives those that it can judge."""
     queued = {}
     for attempt in _chosen(submissions):
+        judgings = attempt.submission.judgings.filter(judge=attempt.judge_id)
+        judgings.update(keeps_old_verdicts=False)
         _queue(attempt, ~Q(state=JudgingState.RUNNING))
         queued[attempt.submission_id] = attempt.submission
     transaction.on_commit(broker.wake_judge)
@@ -85,6 +96,7 @@ def _queue(attempt: Any, again_if: Q) -> None:
             state=JudgingState.QUEUED,
             due_at=timezone.now(),
             waits_for="",
+            trouble="",
             stalls=0,
             failures=0,
             cause="",
@@ -129,9 +141,14 @@ def _likely_cases(attempt: Attempt) -> int:
     return items * max(1, len(summary.get("pass_scores", ())))
 
 
-def stored_verdicts(judge_id: str, digests: Iterable[str]) -> dict[str, bool]:
+def stored_verdicts(
+    judge_id: str, digests: Iterable[str], with_old: bool = False
+) -> dict[str, bool]:
+    """Return the verdicts by digest. Only `with_old` includes those that may be misread."""
+    usable = JudgeVerdict.objects.filter(judge=judge_id)
+    if not with_old:
+        usable = usable.filter(may_be_misread=False)
     verdicts: dict[str, bool] = {}
     for some in _in_batches(digests):
-        rows = JudgeVerdict.objects.filter(judge=judge_id, digest__in=some)
-        verdicts.update(rows.values_list("digest", "accepted"))
+        verdicts.update(usable.filter(digest__in=some).values_list("digest", "accepted"))
     return verdicts

@@ -6,7 +6,8 @@ from datetime import datetime
 from django.conf import settings
 from django.utils import timezone
 
-from submissions.judging.eligibility import to_be_judged
+from submissions.judging import turns
+from submissions.judging.eligibility import to_be_judged, wanted_judgings
 from submissions.models import Judging, JudgingState, Submission, Wait
 from submissions.queue import health
 
@@ -20,6 +21,10 @@ WAITS = {
         "We try again at {}."
     ),
     Wait.RETRY: "Judging was interrupted by a fault of ours. We try again at {}.",
+}
+_TROUBLES = {
+    Wait.OUTAGE: "The site judge's provider is busy or unavailable, so judging is delayed.",
+    Wait.REFUSAL: "The site judge's provider refuses our calls, which a maintainer must fix.",
 }
 
 
@@ -59,7 +64,8 @@ def status_of_judging(judging: Judging, is_wanted: bool) -> JudgingStatus:
         return JudgingStatus(f"{judging.cause} A maintainer can try again.", done, total)
     if judging.state == JudgingState.RUNNING:
         sentence = f"The site judge has given {done:,} of {total:,} verdicts."
-        return JudgingStatus(sentence if total else "The site judge has begun.", done, total, True)
+        sentence = _with_trouble(sentence if total else "The site judge has begun.")
+        return JudgingStatus(sentence, done, total, is_moving=True)
     if not judging.waits_for or judging.due_at <= timezone.now():
         return JudgingStatus(_queued(), done, total, is_moving=True)
     sentence = WAITS[Wait(judging.waits_for)].format(f"{judging.due_at:%H:%M UTC on %Y-%m-%d}")
@@ -69,7 +75,19 @@ def status_of_judging(judging: Judging, is_wanted: bool) -> JudgingStatus:
 
 
 def _queued() -> str:
-    return QUEUED if health.judges_alive() else NO_WORKER
+    return _with_trouble(QUEUED) if health.judges_alive() else NO_WORKER
+
+
+def latest_trouble() -> Judging | None:
+    """Return the judging that the provider last stopped, unless it has given a verdict since."""
+    troubled = turns.troubled() & wanted_judgings()
+    return troubled.only("trouble", "detail").order_by("-lease_until").first()
+
+
+def _with_trouble(sentence: str) -> str:
+    """What stopped one run's turn delays every run, whether or not its own turn has come."""
+    stopped = latest_trouble()
+    return f"{sentence} {_TROUBLES[Wait(stopped.trouble)]}" if stopped else sentence
 
 
 def _finished(judging: Judging) -> str:

@@ -71,7 +71,8 @@ def ask_as_operator(judge: Judge, asks: list[Ask]) -> Answers:
     if budget.allowance(budget.OPERATOR, timezone.now()) < len(asks):
         raise NoTrial(
             f"Too little is left of today's budget for {counted(len(asks), 'call')}. "
-            "Wait until 00:00 UTC, or raise MEMBOARD_JUDGE_DAILY_CALLS."
+            "Wait until 00:00 UTC, or raise MEMBOARD_JUDGE_DAILY_CALLS or "
+            "MEMBOARD_JUDGE_DAILY_TOKENS."
         )
     with closing(Provider(judge.model, judge.parameters)) as provider:
         answers = Asking(provider, _OperatorLedger()).ask_all(asks)

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from leaderboard.board.lock import changing_board
 from submissions.judging import budget
 from submissions.judging.eligibility import to_be_judged, wanted_judgings
 from submissions.judging.identity import configured_judges
@@ -21,6 +22,12 @@ log = logging.getLogger(__name__)
 
 def due() -> QuerySet[Judging]:
     return wanted_judgings().filter(state=JudgingState.QUEUED, due_at__lte=timezone.now())
+
+
+def troubled() -> QuerySet[Judging]:
+    """Return the unfinished judgings that the provider has stopped since its last verdict."""
+    unfinished = Judging.objects.filter(state__in=(JudgingState.QUEUED, JudgingState.RUNNING))
+    return unfinished.exclude(trouble="")
 
 
 def leased(judging: Judging) -> QuerySet[Judging]:
@@ -88,10 +95,12 @@ def wait_for_provider(judging: Judging, trouble: Reply) -> None:
     is_refusal = trouble.outcome == Outcome.REFUSAL
     pause = LONGEST_WAIT if is_refusal else settings.RETRY_SECONDS * 2**judging.stalls
     seconds = max(min(pause, LONGEST_WAIT), trouble.retry_after)
+    wait = Wait.REFUSAL if is_refusal else Wait.OUTAGE
     leased(judging).update(
         state=JudgingState.QUEUED,
         due_at=timezone.now() + timedelta(seconds=seconds),
-        waits_for=Wait.REFUSAL if is_refusal else Wait.OUTAGE,
+        waits_for=wait,
+        trouble=wait,
         stalls=judging.stalls + 1,
         detail=trouble.detail,
     )
@@ -148,8 +157,9 @@ def _fail(own: QuerySet[Judging], judging: Judging, failure: Failure) -> None:
 
 
 def _end(own: QuerySet[Judging], judging: Judging, cause: str, detail: str) -> None:
-    if own.update(state=JudgingState.FAILED, submitter="", cause=cause, detail=detail):
-        log.warning("%s failed: %s %s", named(judging), cause, detail)
+    with changing_board():  # The run's public page tells of the failure.
+        if own.update(state=JudgingState.FAILED, submitter="", cause=cause, detail=detail):
+            log.warning("%s failed: %s %s", named(judging), cause, detail)
 
 
 def named(judging: Judging) -> str:

@@ -1,8 +1,9 @@
 """From a claimed judging to its run's result."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
@@ -13,11 +14,13 @@ from submissions.judging import turns
 from submissions.judging.asking import TRIES, Answers, Ask, Asking
 from submissions.judging.identity import record_parameters
 from submissions.judging.ledger import TurnLedger
-from submissions.judging.prompting import Prompts, digest_of, messages_for
-from submissions.judging.provider import Provider, scrubbed
+from submissions.judging.oversized import is_oversized, is_oversized_without_answer, oversized_note
+from submissions.judging.prompting import digest_of, messages_for
+from submissions.judging.provider import Outcome, Provider, Reply, scrubbed
 from submissions.judging.queueing import queue_new, stored_verdicts
 from submissions.judging.recording import record_nothing, record_sample, record_score
 from submissions.judging.replies import read_verdict
+from submissions.judging.reservations import reserved_cases, reserving
 from submissions.judging.sampling import LEAST_ANSWERED, draw_sample, secret_for
 from submissions.models import Judging
 from submissions.queue import broker
@@ -31,6 +34,7 @@ from validation.report import JudgeCase, Report
 from validation.text import counted, printable, size
 
 Validate = Callable[..., Report]  # takes what to add to the validator's job
+_LOOK_SECONDS = 0.5  # A turn that waits for another's verdicts looks for them this often.
 
 
 class CannotJudge(Exception):
@@ -96,64 +100,125 @@ def _judge(judging: Judging, validate: Validate) -> None:
     is_sampled = judging.release.spec.site_judging == "sample"
     report = validate(wants_cases=True)
     cases = draw_sample(report, secret_for(report.content_sha256)) if is_sampled else report.cases
-    by_digest = {digest_of(case): case for case in cases}
+    by_digest = _cases_to_ask(judging, cases)
     answers = _ask_the_rest(judging, by_digest)
-    # From the database, where the first verdict stands if two workers asked at once.
+    # From the database, which also has the verdicts that other turns got.
     verdicts = _count_stored(judging, by_digest)
     unjudged = answers.unjudged.keys() - verdicts.keys()
     is_complete = len(verdicts) + len(unjudged) == len(by_digest)
     may_lack = (1 - LEAST_ANSWERED) * len(by_digest) if is_sampled else 0
-    if answers.gave_up or (is_complete and len(unjudged) > may_lack):
+    if refusal := _refusal_of_everything(answers, len(by_digest)):
+        turns.wait_for_provider(judging, refusal)
+    elif answers.gave_up or (is_complete and len(unjudged) > may_lack):
         raise _no_verdict(answers, by_digest)
-    if not is_complete and answers.trouble:
+    elif not is_complete and answers.trouble:
         turns.wait_for_provider(judging, answers.trouble)
     elif not is_complete:
         turns.put_back(judging)
     elif not cases:
         record_nothing(judging)
     elif is_sampled:
-        record_sample(judging, [(by_digest[key], verdict) for key, verdict in verdicts.items()])
+        _record_spot_check(judging, cases, verdicts)
     else:
-        by_item: dict[str, list[bool]] = {}
-        for case in cases:
-            by_item.setdefault(case.id, []).append(verdicts[digest_of(case)])
-        record_score(judging, validate(verdicts=by_item), cases)
+        _record_answers(judging, cases, verdicts, validate)
+
+
+def _record_spot_check(judging: Judging, cases: list[JudgeCase], verdicts: dict[str, bool]) -> None:
+    """An oversized question counts as a disagreement, so that padding it hides no forgery."""
+    answered = []
+    for digest, case in {digest_of(case): case for case in cases}.items():
+        if digest in verdicts:
+            answered.append((case, verdicts[digest]))
+        elif is_oversized(case, judging.judge.prompts):
+            answered.append((case, not case.recorded))
+    record_sample(judging, answered)
+
+
+def _record_answers(
+    judging: Judging, cases: list[JudgeCase], verdicts: dict[str, bool], validate: Validate
+) -> None:
+    prompts = judging.judge.prompts
+    by_item: dict[str, list[bool]] = {}
+    for case in cases:
+        is_credited = not is_oversized(case, prompts) and verdicts[digest_of(case)]
+        by_item.setdefault(case.id, []).append(is_credited)
+    report = validate(verdicts=by_item)
+    if note := oversized_note(cases, prompts):
+        report.notes.append(note)
+    record_score(judging, report, cases)
+
+
+def _cases_to_ask(judging: Judging, cases: list[JudgeCase]) -> dict[str, JudgeCase]:
+    """Return the cases by their digests, without the oversized ones."""
+    prompts = judging.judge.prompts
+    by_digest = {}
+    for case in cases:
+        if not is_oversized(case, prompts):
+            by_digest[digest_of(case)] = case
+        elif is_oversized_without_answer(case, prompts):
+            raise CannotJudge(
+                f"The site judge takes a prompt of {size(settings.JUDGE['prompt_bytes'])} at most, "
+                f"which leaves no room for an answer to {printable(case.id)}.",
+                "Raise MEMBOARD_JUDGE_PROMPT_BYTES if the model can read more, then try again.",
+            )
+    return by_digest
 
 
 def _count_stored(judging: Judging, cases: dict[str, JudgeCase]) -> dict[str, bool]:
-    verdicts = stored_verdicts(judging.judge_id, cases)
+    verdicts = _stored(judging, cases)
     turns.leased(judging).update(digests=list(cases), total=len(cases), done=len(verdicts))
     return verdicts
 
 
+def _stored(judging: Judging, digests: Iterable[str]) -> dict[str, bool]:
+    """A run keeps its old verdicts on a corrected release too, where it has another judging."""
+    of_run = Judging.objects.filter(submission=judging.submission_id, judge=judging.judge_id)
+    with_old = of_run.filter(keeps_old_verdicts=True).exists()
+    return stored_verdicts(judging.judge_id, digests, with_old)
+
+
 def _ask_the_rest(judging: Judging, cases: dict[str, JudgeCase]) -> Answers:
-    judge = judging.judge
-    stored = _count_stored(judging, cases)
-    read_reply = judging.release.spec.read_judge_reply or read_verdict
-    asks = [
-        Ask(digest, _messages(case, judge.prompts), read_reply)
-        for digest, case in cases.items()
-        if digest not in stored
-    ]
-    if not asks:
+    missing = cases.keys() - _count_stored(judging, cases).keys()
+    with reserving(judging, missing) as reserved:
+        # Another turn may have stored a verdict, and ended, just before the case was reserved.
+        unasked = reserved - _stored(judging, reserved).keys()
+        answers = _ask(judging, {key: case for key, case in cases.items() if key in unasked})
+    if unasked <= answers.verdicts.keys() | answers.unjudged.keys():
+        _wait_for_other_turns(judging, missing - reserved)
+    return answers
+
+
+def _ask(judging: Judging, cases: dict[str, JudgeCase]) -> Answers:
+    if not cases:
         return Answers()
-    with closing(Provider(judge.model, judge.parameters)) as provider:
+    judge = judging.judge
+    benchmark = judging.release.spec
+    read_reply = benchmark.read_judge_reply or read_verdict
+    asks = [Ask(key, messages_for(case, judge.prompts), read_reply) for key, case in cases.items()]
+    wants_json = benchmark.site_judging == "sample"
+    with closing(Provider(judge.model, judge.parameters, wants_json)) as provider:
         answers = Asking(provider, TurnLedger(judging), stopping).ask_all(asks)
     record_parameters(judge, provider.parameters)
     return answers
 
 
-def _messages(case: JudgeCase, prompts: Prompts) -> list[dict[str, str]]:
-    messages = messages_for(case, prompts)
-    length = sum(len(message["content"].encode()) for message in messages)
-    limit = settings.JUDGE["prompt_bytes"]
-    if length > limit:
-        raise CannotJudge(
-            f"The site judge reads each answer whole, and takes a prompt of {size(limit)} at most. "
-            f"The one for {printable(case.id)} has {size(length)}.",
-            "Raise MEMBOARD_JUDGE_PROMPT_BYTES if the model can read that much, then try again.",
-        )
-    return messages
+def _wait_for_other_turns(judging: Judging, digests: set[str]) -> None:
+    """Wait until no other turn is still asking about these cases."""
+    while digests and not stopping.wait(_LOOK_SECONDS):
+        digests = digests & reserved_cases(judging.judge_id)
+        digests -= _stored(judging, digests).keys()
+
+
+def _refusal_of_everything(answers: Answers, cases: int) -> Reply | None:
+    """Return a refusal if the provider turns away case after case, in words that we do not know.
+
+    The fault is then the account's or the settings', and the run must wait instead of failing.
+    """
+    replies = list(answers.unjudged.values())
+    is_everything = answers.gave_up or len(replies) == cases
+    if replies and is_everything and all(reply.is_unexplained for reply in replies):
+        return replace(replies[0], outcome=Outcome.REFUSAL)
+    return None
 
 
 def _no_verdict(answers: Answers, cases: dict[str, JudgeCase]) -> CannotJudge:

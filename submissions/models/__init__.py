@@ -3,6 +3,7 @@
 from submissions.models.attempt import OPEN_STATES, Attempt, Blame, Heartbeat, State
 from submissions.models.history import Event, Mail
 from submissions.models.judging import (
+    CaseReservation,
     JudgeHeartbeat,
     JudgeUsage,
     JudgeVerdict,
@@ -23,6 +24,7 @@ __all__ = [
     "OPEN_STATES",
     "Attempt",
     "Blame",
+    "CaseReservation",
     "Event",
     "Heartbeat",
     "JudgeHeartbeat",

@@ -37,6 +37,8 @@ class Judging(models.Model):
     state = models.CharField(max_length=10, choices=JudgingState, default=JudgingState.QUEUED)
     due_at = models.DateTimeField(default=timezone.now)
     waits_for = models.CharField(max_length=10, choices=Wait, blank=True)
+    # The outage or refusal that ended its last turn. It is erased once any run gets a verdict.
+    trouble = models.CharField(max_length=10, choices=Wait, blank=True)
     turn = models.PositiveIntegerField(default=0)  # tells a lease from the ones before it
     worker = models.CharField(max_length=200, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
@@ -46,6 +48,8 @@ class Judging(models.Model):
     cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
     detail = models.TextField(blank=True)  # of a failure or a wait, for maintainers only
     judged_at = models.DateTimeField(null=True, blank=True)  # when it was last done
+    # Its score rests on verdicts that may be misread, and it keeps them until it is judged again.
+    keeps_old_verdicts = models.BooleanField(default=False)
 
     digests = models.JSONField(null=True, blank=True)  # of its cases, once they have been read
     total = models.PositiveIntegerField(default=0)
@@ -74,6 +78,8 @@ class JudgeVerdict(models.Model):
     judge = models.ForeignKey("leaderboard.Judge", models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64)
     accepted = models.BooleanField()
+    # A version that could take the first word of a model's reasons for its verdict stored it.
+    may_be_misread = models.BooleanField(default=False)
 
     class Meta:
         default_permissions = ()
@@ -81,6 +87,22 @@ class JudgeVerdict(models.Model):
 
     def __str__(self) -> str:
         return f"Verdict {self.digest[:12]}"
+
+
+class CaseReservation(models.Model):
+    """A case that one turn is asking about, so that no other worker pays for it too."""
+
+    judge = models.ForeignKey("leaderboard.Judge", models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    judging = models.ForeignKey(Judging, models.CASCADE, related_name="+")
+    turn = models.PositiveIntegerField()
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=("judge", "digest"), name="one_reservation")]
+
+    def __str__(self) -> str:
+        return f"Reservation of {self.digest[:12]}"
 
 
 class JudgeUsage(models.Model):
@@ -91,6 +113,8 @@ class JudgeUsage(models.Model):
     calls = models.PositiveIntegerField(default=0)
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
+    # The budget counts these. They include an estimate for calls whose usage was not reported.
+    tokens = models.PositiveBigIntegerField(default=0)
 
     class Meta:
         default_permissions = ()

@@ -190,13 +190,6 @@ def test_answer_is_judged_whole_and_flagged_if_it_addresses_the_judge(stand_in):
     assert notes["answer_addresses_judge"]["examples"] == ["conv-26_q4"]
 
 
-def test_answer_past_the_limit_is_not_cut_short_and_costs_nothing(stand_in, settings):
-    stand_in.use(settings, prompt_bytes="4KiB")
-    receipt = judged(q4="long " * 1000)
-    assert "conv-26_q4" in sentence(receipt)
-    assert not stand_in.calls
-
-
 def test_operators_prompt_is_sent_as_written(stand_in, settings, tmp_path):
     (tmp_path / "locomo.txt").write_text('{question}|{gold}|{answer}|Give {"label": …}')
     stand_in.use(settings, prompts=tmp_path)
