@@ -18,6 +18,8 @@ from django.utils.cache import get_conditional_response
 
 from leaderboard.board.filters import Filters
 from leaderboard.board.lock import current_revision
+from leaderboard.pages.rendering import TooManyPagesWaiting, render_once
+from leaderboard.site import offered_benchmarks
 from validation.limits import MIB
 
 MOST_BYTES = 64 * MIB  # in each process
@@ -35,12 +37,25 @@ PARAMETERS = (
     "difficulty",
     "errors",
 )
+_BOARD_PARAMETERS = (*EXPORT_PARAMETERS, "page")
+# The parameters that each route reads, by the route's name. Any other route gets `PARAMETERS`.
+_PARAMETERS_READ: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("home", "board", "matrix", "question"), _BOARD_PARAMETERS),
+    "questions": (*_BOARD_PARAMETERS, "group", "difficulty", "errors"),
+    "compare": ("a", "b", "r"),
+    "memories": ("page",),
+    "results": (*_BOARD_PARAMETERS, "per_page"),
+    "results_csv": EXPORT_PARAMETERS,
+    **dict.fromkeys(("result", "item", "badge", "memory", "cohort_latex", "cohort_markdown"), ()),
+    **dict.fromkeys(("about", "method", "logo", "feed", "benchmarks"), ()),
+}
 REPEATED = ("r",)
 
 View = Callable[..., HttpResponse]
 
 
 class _Page(NamedTuple):
+    status: int
     headers: dict[str, str]
     plain: bytes
     compressed: bytes
@@ -89,24 +104,29 @@ _pages = _Pages()
 def cached_by_revision(view: View) -> View:
     """For views whose answer is the same for everyone. Adds compression and an ETag.
 
-    The view sees only the query parameters in `PARAMETERS`.
+    The view sees only the query parameters that `_PARAMETERS_READ` lists for its route.
     """
 
     @wraps(view)
     def cached(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponse:
         if request.method not in ("GET", "HEAD"):
             return HttpResponse(status=405, headers={"Allow": "GET, HEAD"})
-        _drop_unknown_parameters(request)
+        _drop_ignored_parameters(request)
         address = (request.scheme, request.get_host(), request.path, sorted(request.GET.lists()))
         key = hashlib.sha256(ascii(address).encode()).digest()
         revision = current_revision()
-        page = _pages.get(revision, key)
-        if page is None:
-            fresh = view(request, *args, **kwargs)
-            if fresh.status_code != 200:
-                return fresh
-            page = _page_from(fresh)
-            _pages.keep(revision, key, page)
+
+        def render() -> _Page:
+            page = _page_from(view(request, *args, **kwargs))
+            if page.status == 200:
+                _pages.keep(revision, key, page)
+            return page
+
+        try:
+            page = _pages.get(revision, key) or render_once((revision, key), render)
+        except TooManyPagesWaiting:
+            message = "Too many pages are being prepared just now. Try again in a moment.\n"
+            return HttpResponse(message, "text/plain", 503, headers={"Retry-After": "5"})
         return _answer(request, page)
 
     return cached
@@ -127,29 +147,39 @@ def streamed_by_revision(view: Callable[..., HttpResponseBase]) -> Callable[...,
     return tagged
 
 
-def _drop_unknown_parameters(request: HttpRequest) -> None:
+def _drop_ignored_parameters(request: HttpRequest) -> None:
     """From the request itself, so that none reaches the links of a page that others will get."""
-    known = EXPORT_PARAMETERS if request.path.endswith(".csv") else PARAMETERS
-    kept = {
-        name: values if name in REPEATED else values[-1:]
-        for name, values in request.GET.lists()
-        if name in known
-    }
+    kept = {}
+    for name in _parameters_read(request):
+        values = request.GET.getlist(name)
+        counted = values if name in REPEATED else values[-1:]
+        kept[name] = [value for value in counted if value]  # a form sends its empty boxes too
     request.META["QUERY_STRING"] = urlencode(kept, doseq=True)
     request.GET = QueryDict(request.META["QUERY_STRING"])
 
 
+def _parameters_read(request: HttpRequest) -> tuple[str, ...]:
+    route = request.resolver_match.url_name if request.resolver_match else None
+    if route == "home" and request.GET and len(offered_benchmarks()) != 1:
+        return ()  # the home page is a board only on a site with one benchmark
+    return _PARAMETERS_READ.get(route or "", PARAMETERS)
+
+
 def _page_from(response: HttpResponse) -> _Page:
+    if response.status_code != 200:
+        return _Page(response.status_code, dict(response.headers), response.content, b"")
     headers = {
         **response.headers,
         "ETag": f'W/"{hashlib.sha256(response.content).hexdigest()[:32]}"',
         "Cache-Control": "no-cache",
         "Vary": "Accept-Encoding",
     }
-    return _Page(headers, response.content, gzip.compress(response.content, 6))
+    return _Page(200, headers, response.content, gzip.compress(response.content, 6))
 
 
 def _answer(request: HttpRequest, page: _Page) -> HttpResponse:
+    if page.status != 200:
+        return HttpResponse(page.plain, status=page.status, headers=page.headers)
     if "gzip" in request.META.get("HTTP_ACCEPT_ENCODING", ""):
         response = HttpResponse(page.compressed, headers=page.headers)
         response["Content-Encoding"] = "gzip"

@@ -68,11 +68,11 @@ if connection.vendor == "postgresql":
 
 
 def uncached_seconds(stack, query):
-    """The board takes no `a`, but the cache tells its values apart."""
+    """A page number that is not a number gives the first page, under an address of its own."""
     times = []
     for _ in range(15):
         began = time.perf_counter()
-        stack.http.get(f"{BOARD}?{query}&a={began}").raise_for_status()
+        stack.http.get(f"{BOARD}?{query}&page=x{began}").raise_for_status()
         times.append(time.perf_counter() - began)
     return statistics.median(times)
 
