@@ -11,6 +11,7 @@ from leaderboard.board.sections import build_board
 from leaderboard.board.selection import Selection
 from leaderboard.models import TRUST_MEANINGS, Cohort, Release
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.releases.corrections import predecessors_of
 
 
 def frame_of(selection: Selection) -> dict[str, object]:
@@ -39,6 +40,8 @@ def board_page(request: HttpRequest, benchmark: str, is_home: bool = False) -> H
         **frame_of(selection),
         "tab": "board",
         "is_home": is_home,
+        "predecessors": selection.release
+        and predecessors_of(selection.release, selection.releases),
         "boxes": filter_boxes(selection),
         "board": shown,
         "charts": cohort_charts(selection, sections[0]) if sections else [],

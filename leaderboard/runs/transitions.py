@@ -114,7 +114,9 @@ def _the_mark(run: Run) -> str:
 
 
 def _no_mark(run: Run) -> str:
-    return "It is marked verified already." if is_verified(run) else ""
+    """A verified run that is scored on a corrected release has a new result to verify."""
+    has_unverified = any(result.trust == Trust.VALIDATED for result in run.all_results)
+    return "It is marked verified already." if is_verified(run) and not has_unverified else ""
 
 
 def _count_tries(run: Run) -> None:

@@ -79,6 +79,7 @@ def fingerprint(submission: Submission) -> str:
         submission.replaces_id,
         submission.token_hash,
         result and (result.score, result.items, result.observed, result.screen),
+        sorted(each.score for each in run.all_results if each.is_rescored and not each.judge),
     ]
     return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
 

@@ -13,6 +13,7 @@ from leaderboard.models.result import IS_SUSPECT
 from leaderboard.runs.transitions import LIVE, OWNERS
 from leaderboard.site import known_benchmarks
 from submissions.models import Attempt, Event, State, Upload
+from submissions.queue.rescoring import failed_rescorings
 from validation.version import validator_version
 
 LONG_WAIT = timedelta(minutes=10)
@@ -39,6 +40,11 @@ def categories() -> dict[str, Category]:
             Q(submitted_run__visibility__in=OWNERS, purged_at=None)
             & Q(latest_state=State.FAILED, upload=Upload.STORED),
             rerun_all=True,
+        ),
+        "not_rescored": Category(
+            "Not scored on a corrected release",
+            "Each one's timeline says why. Fix the cause, then score it on that release again.",
+            Q(pk__in=failed_rescorings().values("submission")),
         ),
         "waiting": Category(
             "Queued for over ten minutes",

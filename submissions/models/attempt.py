@@ -1,5 +1,7 @@
 """The queue's tables."""
 
+from typing import NotRequired
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -12,6 +14,8 @@ class StoredReport(Verdict):
     """What an attempt keeps of the validator's report."""
 
     evidence: dict[str, str]
+    # For an attempt on a corrected release, the hash of the release whose questions it followed.
+    followed_from: NotRequired[str]
 
 
 class State(models.TextChoices):

@@ -147,12 +147,15 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
     with board_locked():
         submission = locked(attempt.submission_id)
         now = timezone.now()
+        stored = {**report.verdict(), "evidence": report.evidence}
+        if attempt.corrected_release:
+            stored["followed_from"] = submission.release.sha256
         is_ours = _move(
             _leased(attempt),
             State(report.status),
             finished_at=now,
             progress=1,
-            report={**report.verdict(), "evidence": report.evidence},
+            report=stored,
             peak_memory=peak_memory,
         )
         if not is_ours:

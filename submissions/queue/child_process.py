@@ -48,6 +48,7 @@ class ValidatorJob(TypedDict):
     quotes_release: NotRequired[bool]
     takes_unjudged: NotRequired[bool]
     dropped: NotRequired[list[str]]
+    own_index: NotRequired[Index]
     wants_cases: NotRequired[bool]
     verdicts: NotRequired[dict[str, list[bool]]]
 

@@ -34,7 +34,7 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
     # Switching the site judge off must not turn a re-run against the answers that it has taken.
     is_judged_here = bool(settings.JUDGE) or run.is_accepted
     may_lack_verdicts = release.spec.site_judging == "answers" and not run.own_result
-    return ValidatorJob(
+    job = ValidatorJob(
         benchmark=release.benchmark,
         index=index_of(release),
         name=submission.file_name,
@@ -44,16 +44,10 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
         declaration=release.declaration,
         quotes_release=not release.guards_gold,
         takes_unjudged=is_judged_here and may_lack_verdicts,
-        dropped=_dropped(submission.release, release) if run.is_accepted else [],
     )
-
-
-def _dropped(own: Release, corrected: Release) -> list[str]:
-    """The ids of the questions that a corrected release no longer has."""
-    if corrected == own:
-        return []
-    gone = own.questions.exclude(key__in=corrected.questions.values("key"))
-    return list(gone.values_list("key", flat=True))
+    if run.is_accepted and release != submission.release:
+        job["own_index"] = index_of(submission.release)
+    return job
 
 
 def release_key(release: Release) -> str:

@@ -18,6 +18,7 @@ from submissions.actions.editing import SYSTEM, locked
 from submissions.judging.sweeping import forget_judged, requeue_judgings
 from submissions.models import OPEN_STATES, Blame, Heartbeat, Part, State, Submission, Upload
 from submissions.queue import attempts, broker, health
+from submissions.queue.rescoring import repeat_outdated_rescorings
 from submissions.uploads import budget, joining, protocol
 from submissions.uploads.quotas import QUOTA_PERIOD
 from submissions.uploads.stores import part_store
@@ -79,6 +80,7 @@ def forget() -> None:
 
 
 CHORES = (
+    repeat_outdated_rescorings,
     expire_uploads,
     purge_archives,
     free_storage,

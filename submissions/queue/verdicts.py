@@ -4,17 +4,21 @@ import re
 from dataclasses import replace
 
 from django.conf import settings
+from django.db.models import Q
 
-from leaderboard.board.lock import require_board_lock
-from leaderboard.models import Release, Result, Run, Trust
+from leaderboard.board.lock import expire_pages, require_board_lock
+from leaderboard.models import Judge, Release, Result, Run, Trust
 from leaderboard.releases.samples import is_sample
 from leaderboard.runs.scoring import add_result, live_run, record_report
 from leaderboard.runs.transitions import Change, allows, is_verified, make_change
 from submissions.actions.editing import SYSTEM, save_with_run
-from submissions.models import Event, Submission
+from submissions.models import Event, State, Submission
 from submissions.queue.differences import difference
 from validation.report import Problem, Report
 from validation.version import validator_version
+
+# Format version 2 scored a run on a corrected release by its ids, which may have shifted.
+WENT_BY_IDS = ~Q(report__has_key="followed_from")
 
 
 def apply_report(submission: Submission, report: Report) -> None:
@@ -30,25 +34,64 @@ def apply_report(submission: Submission, report: Report) -> None:
 
 
 def apply_rescoring(submission: Submission, release: Release, report: Report) -> None:
-    """Adds the run's result on a corrected release. No other result changes."""
+    """Add or renew the run's result on a corrected release. Those on other releases stay."""
     require_board_lock()
     run = submission.submitted_run
     if obstacle := why_no_rescoring(submission, release):
         SYSTEM.did(submission, f"It was not scored on {release}. {obstacle}")
-    elif report.problems:
-        why = report.problems[0].message
-        SYSTEM.did(submission, f"It could not be scored on {release}. {why}")
-    elif report.summary is None:
-        SYSTEM.did(submission, f"It fits {release}, where the site judge will score it.")
+        return
+    if report.problems:
+        for result in _results_on(run, release):
+            result.is_flagged = True
+        outcome = f"It could not be scored on {release}. {report.problems[0].message}"
     else:
-        result = add_result(run, release, Trust.VALIDATED)
-        _record(submission, result, report)
-        own = run.own_result
-        if own and own.screen and not result.screen:  # a spot check's finding holds here too
-            result.screen = own.screen
-        result.is_cleared = bool(own and own.is_cleared and own.screen == result.screen)
-        save_with_run(submission)
-        SYSTEM.did(submission, f"It was also scored on {release}: {result.score:.1f}%.")
+        _discard_misplaced_judgments(submission, release, report)
+        outcome = f"It fits {release}, where the site judge will score it."
+    if report.summary:
+        result = _record_rescored(submission, release, report)
+        outcome = f"It was also scored on {release}: {result.score:.1f}%."
+    save_with_run(submission)
+    SYSTEM.did(submission, outcome)
+
+
+def _record_rescored(submission: Submission, release: Release, report: Report) -> Result:
+    run = submission.submitted_run
+    result = run.result_on(release) or add_result(run, release, Trust.VALIDATED)
+    if result.trust == Trust.VERIFIED and not _confirms(report, result):
+        result.trust = Trust.VALIDATED
+        SYSTEM.did(submission, f"Its new outcome on {release} ended its verified mark there.")
+    _record(submission, result, report)
+    own = run.own_result
+    if own and own.screen and not result.screen:  # a spot check's finding holds here too
+        result.screen = own.screen
+    if own and own.is_cleared and own.screen == result.screen:
+        result.is_cleared = True
+    return result
+
+
+def _discard_misplaced_judgments(submission: Submission, release: Release, report: Report) -> None:
+    """After a scoring that went by ids, the site judge saw answers beside other questions.
+
+    The current judge's result loses its rank until that judge has scored the run again. A retired
+    judge will not score it again, so its result is deleted.
+    """
+    accepted = submission.attempts.filter(corrected_release=release, state=State.ACCEPTED)
+    is_first_repeat = accepted.exclude(WENT_BY_IDS).count() == 1
+    if not is_first_repeat or all(note.code != "questions_renumbered" for note in report.notes):
+        return
+    run = submission.submitted_run
+    for result in _results_on(run, release):
+        if Judge.objects.filter(pk=result.judge, is_current=True).exists():
+            result.is_flagged = True
+        elif result.judge:
+            run.all_results.remove(result)
+            result.delete()
+            expire_pages()
+            SYSTEM.did(submission, f"A retired judge's wrong result on {release} was deleted.")
+
+
+def _results_on(run: Run, release: Release) -> list[Result]:
+    return [result for result in run.all_results if result.release_id == release.pk]
 
 
 def why_no_rescoring(submission: Submission, release: Release) -> str:
@@ -58,7 +101,8 @@ def why_no_rescoring(submission: Submission, release: Release) -> str:
         return "That is not an installed release of its benchmark."
     if release.is_synthetic != run.release.is_synthetic:
         return "Synthetic results never mix with real ones."
-    if any(result.release.board_id == release.board_id for result in run.all_results):
+    others = [run.release, *(each.release for each in run.all_results if each.release != release)]
+    if any(other.board_id == release.board_id for other in others):
         return "It has a result on that release's board already."
     if not run.main_result or run.main_result.is_flagged or not allows(Change.EDIT, run):
         return "It has no result, or is flagged, withdrawn or removed."
@@ -66,7 +110,9 @@ def why_no_rescoring(submission: Submission, release: Release) -> str:
         return "It has no verdicts of its own, and this site has no judge at present."
     if not submission.has_archive:
         return "Its archive is not here."
-    return "The same run has been submitted to that release." if live_run(release, run) else ""
+    if not _results_on(run, release) and live_run(release, run):
+        return "The same run has been submitted to that release."
+    return ""
 
 
 def _record_difference(submission: Submission) -> None:
