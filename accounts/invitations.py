@@ -26,8 +26,30 @@ def accept(invitation: Invitation, user: User) -> bool:
     locked(Team.objects.filter(pk=invitation.team_id))
     if not Invitation.objects.open().filter(pk=invitation.pk).update(closed_at=timezone.now()):
         return False
+    _replace_awaited_user(invitation, user)
     user.memberships.get_or_create(team_id=invitation.team_id)
     return True
+
+
+@transaction.atomic
+def await_confirmation(invitation: Invitation, user: User) -> bool:
+    """Notes who signed up with it, and leaves it open in case their address is mistyped.
+
+    Returns False if it is no longer open.
+    """
+    locked(Team.objects.filter(pk=invitation.team_id))
+    if not Invitation.objects.open().filter(pk=invitation.pk).exists():
+        return False
+    _replace_awaited_user(invitation, user)
+    Invitation.objects.filter(pk=invitation.pk).update(awaited_user=user)
+    return True
+
+
+def _replace_awaited_user(invitation: Invitation, successor: User) -> None:
+    """An invitation makes one account, so an earlier one that was never confirmed is deleted."""
+    awaited = Invitation.objects.filter(pk=invitation.pk).values("awaited_user")
+    unused = User.objects.filter(pk__in=awaited, last_login=None, is_staff=False, memberships=None)
+    unused.exclude(pk=successor.pk).delete()
 
 
 def keep_for_sign_up(request: HttpRequest, invitation: Invitation) -> None:

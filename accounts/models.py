@@ -109,6 +109,10 @@ class Invitation(models.Model):
     )
     expires_at = models.DateTimeField(default=invitation_expiry, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)
+    # The account that signed up with it, until that account confirms its address and joins.
+    awaited_user = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
 
     objects = InvitationQuerySet.as_manager()
 

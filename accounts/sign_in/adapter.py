@@ -9,15 +9,17 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from accounts.addresses import require_mailable
 from accounts.invitations import kept_for_sign_up
 from accounts.links import full_link
 from accounts.pages.access import notice
 
 LONGEST_ADDRESS = 254
+_MAIL_WAS_SENT = "memboard.mail_was_sent"  # a key of the request's META
 # The next page says as much, or is a public one, which shows no messages.
 UNSHOWN_MESSAGES = {
     f"account/messages/{name}.txt"
@@ -47,6 +49,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def clean_email(self, email: str) -> str:
         """The form's field takes a longer address than can be stored."""
         MaxLengthValidator(LONGEST_ADDRESS)(email)
+        require_mailable(email)
         return email
 
     def populate_username(self, request: HttpRequest, user: User) -> None:
@@ -74,6 +77,18 @@ class AccountAdapter(DefaultAccountAdapter):
         if message_template not in UNSHOWN_MESSAGES:
             super().add_message(request, level, message_template, *args, **options)
 
+    def respond_email_verification_sent(
+        self, request: HttpRequest, user: User | None
+    ) -> HttpResponseBase:
+        """allauth skips a second mail within three minutes, even if the first one failed."""
+        if request.META.get(_MAIL_WAS_SENT):
+            return super().respond_email_verification_sent(request, user)
+        message = (
+            "The address is not confirmed yet, and we try to mail it only once in three minutes. "
+            "Open the link in the earlier mail. If none came, wait three minutes and sign in again."
+        )
+        return notice(request, 200, "No new mail was sent", message)
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         links = {
             name: full_link(self.request, address)
@@ -82,7 +97,7 @@ class AccountAdapter(DefaultAccountAdapter):
         }
         try:
             super().send_mail(template_prefix, email, context | links)
-        except OSError as error:  # which smtplib's errors are too
+        except (OSError, ValueError) as error:  # from smtplib, or for an unusable address
             log.warning("A mail about an account was not sent: %s", error)
             message = (
                 "Our mail server did not take it. In a few minutes, sign in to get a new link "
@@ -90,3 +105,4 @@ class AccountAdapter(DefaultAccountAdapter):
             )
             page = notice(self.request, 503, "The mail was not sent", message)
             raise ImmediateHttpResponse(page) from error
+        self.request.META[_MAIL_WAS_SENT] = True

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 
 from accounts.forms import LineField
 from accounts.invitations import kept_for_sign_up
-from accounts.models import Membership
+from accounts.models import Invitation, Membership
 
 
 class SignupForm(forms.SignupForm):
@@ -54,4 +54,5 @@ def _may_reset(user: User, email: str) -> bool:
 def _is_unused(user: User) -> bool:
     """Such an account holds nothing, and must not keep its address from whoever reads its mail."""
     teammates = Membership.objects.filter(team__memberships__user=user).exclude(user=user)
-    return user.last_login is None and not user.is_staff and not teammates.exists()
+    leads_into_team = teammates.exists() or Invitation.objects.filter(awaited_user=user).exists()
+    return user.last_login is None and not user.is_staff and not leads_into_team

@@ -5,6 +5,9 @@ from django import template
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from accounts.invitations import kept_for_sign_up
+from accounts.models import Invitation
+
 register = template.Library()
 
 
@@ -20,6 +23,11 @@ def offered(context: template.Context) -> Offered:
     """What this site lets this visitor do, so that no page offers anything else."""
     may_sign_up = get_adapter().is_open_for_signup(context["request"])
     return Offered(settings.SENDS_MAIL, bool(settings.GITHUB_URL), may_sign_up)
+
+
+@register.simple_tag(takes_context=True)
+def chosen_invitation(context: template.Context) -> Invitation | None:
+    return kept_for_sign_up(context["request"])
 
 
 @register.filter
