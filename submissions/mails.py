@@ -1,15 +1,20 @@
 """Mail to submitters and maintainers."""
 
 import logging
+from collections.abc import Iterator
 from datetime import timedelta
+from itertools import islice
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import send_mail
-from django.db.models import F
+from django.db.models import F, Q
 from django.template.loader import render_to_string
 from django.utils import timezone
 
+from accounts.addresses import is_mailable
+from accounts.models import Team
 from leaderboard.models import Dispute
 from leaderboard.runs.transitions import OWNERS
 from leaderboard.site import current_site, the_maintainers
@@ -18,6 +23,7 @@ from submissions.teams.owners import receipt_counts
 from validation.report import Report, Verdict
 
 MOST_TRIES = 12
+_MOST_IN_A_SWEEP = 20
 log = logging.getLogger(__name__)
 
 
@@ -64,12 +70,18 @@ def send_new_links(paths: dict[Submission, str]) -> None:
 def tell_of_report(submission: Submission, dispute: Dispute) -> None:
     """So that its owner can answer. Each gets a mail of their own, and none learns who reported."""
     team = submission.submitted_run.team
-    members = team.memberships.values_list("user__email", flat=True) if team else []
+    members = _member_addresses(team) if team else []
     for number, address in enumerate(sorted(members or [submission.contact])):
         occasion = f"report {dispute.pk} {number}"
         _write(
             submission, occasion, [address], "Your run was reported", _body("report", submission)
         )
+
+
+def _member_addresses(team: Team) -> list[str]:
+    """An account that was neither confirmed nor used may have a stranger's address."""
+    is_real = Q(user__last_login__isnull=False) | Q(user__emailaddress__verified=True)
+    return list(set(team.memberships.filter(is_real).values_list("user__email", flat=True)))
 
 
 def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> None:
@@ -108,20 +120,37 @@ def _write(submission: Submission, occasion: str, to: list[str], subject: str, b
 
 
 def send_due() -> None:
+    """A mail that cannot be sent holds up no other. Only a failing server ends the round."""
+    for mail in islice(_claim_due(), _MOST_IN_A_SWEEP):
+        recipients = [address for address in mail.recipients if is_mailable(address)]
+        if not recipients:
+            log.warning("submission=%s mail not sent: its address is unusable", mail.submission_id)
+            Mail.objects.filter(pk=mail.pk).update(tries=MOST_TRIES)
+            continue
+        try:
+            send_mail(mail.subject, mail.body, None, recipients)
+        except Exception as error:  # the mail library raises many kinds for what it cannot encode
+            log.warning("submission=%s mail not sent: %s", mail.submission_id, type(error).__name__)
+            if _is_servers_fault(error):
+                return
+        else:
+            Mail.objects.filter(pk=mail.pk).update(sent_at=timezone.now())
+
+
+def _claim_due() -> Iterator[Mail]:
     now = timezone.now()
     unsent = Mail.objects.filter(sent_at=None, tries__lt=MOST_TRIES)
     waiting = unsent.filter(due_at__lte=now)
-    for mail in waiting.order_by("pk")[:20]:
+    for mail in waiting.defer("body").order_by("pk"):
         earlier = unsent.filter(submission=mail.submission_id, pk__lt=mail.pk)
         if mail.recipients in earlier.values_list("recipients", flat=True):
             continue  # so that the newest verdict is the last to arrive
         # Putting it off is also the claim on it, should two sweeps run.
         next_try = now + timedelta(minutes=2**mail.tries)
-        if not waiting.filter(pk=mail.pk).update(tries=F("tries") + 1, due_at=next_try):
-            continue
-        try:
-            send_mail(mail.subject, mail.body, None, mail.recipients)
-        except OSError as error:
-            log.warning("submission=%s mail not sent: %s", mail.submission_id, type(error).__name__)
-            return
-        Mail.objects.filter(pk=mail.pk).update(sent_at=timezone.now())
+        if waiting.filter(pk=mail.pk).update(tries=F("tries") + 1, due_at=next_try):
+            yield mail
+
+
+def _is_servers_fault(error: Exception) -> bool:
+    is_about_this_mail = isinstance(error, SMTPRecipientsRefused | SMTPDataError)
+    return isinstance(error, OSError) and not is_about_this_mail

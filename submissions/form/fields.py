@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django import forms
 from django.core.validators import URLValidator
 
+from accounts.addresses import require_mailable
 from accounts.models import Team
 from leaderboard.models import Cohort, Description, Release, Run, Visibility, Vocabulary
 from leaderboard.runs.lineages import public_after
@@ -74,6 +75,7 @@ class DescriptionForm(forms.Form):
         label="Contact address",
         max_length=254,
         required=False,
+        validators=[require_mailable],
         help_text="Seen by the maintainers only.",
     )
     replaces = forms.CharField(
