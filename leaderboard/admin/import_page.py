@@ -53,7 +53,9 @@ def import_page(model_admin: ActionAdmin, request: HttpRequest) -> HttpResponse:
         planned = apply_import(release, file) if is_confirmed else plan_import(release, file)
         if is_confirmed and not file.errors:
             _report(model_admin, request, planned, reason)
-            return redirect("admin:leaderboard_result_changelist")
+            if model_admin.has_view_permission(request):
+                return redirect("admin:leaderboard_result_changelist")
+            return redirect("admin:leaderboard_result_import")
         context |= {"file": file, "changes": planned, "release": release, "reason": reason}
     template = "leaderboard/admin/import.html"
     return model_admin.page(request, template, "Import published figures", **context)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from leaderboard.imports.row_form import PublishedRow, PublishedRowForm
+from leaderboard.models import Trust
 from validation.benchmark import Benchmark
 from validation.files.tables import column_key, read_table
 from validation.findings import Fault
@@ -15,6 +16,7 @@ from validation.text import show
 MOST_BYTES = 1 << 20
 MOST_ROWS = 1000
 _NEXT_VALUE = re.compile(r"[^\s,\[\]]")
+_SCORED_HERE = (Trust.VALIDATED, Trust.REJUDGED, Trust.VERIFIED)
 
 Cells = dict[str, Any]  # by column
 
@@ -24,6 +26,7 @@ class ImportFile:
     rows: list[tuple[int, PublishedRow]] = field(default_factory=list)  # each with its line
     errors: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # columns
+    skipped: int = 0  # rows of the site's own export that were scored here
 
 
 def columns(benchmark: Benchmark) -> list[str]:
@@ -43,7 +46,10 @@ def check_rows(benchmark: Benchmark, rows: Iterable[tuple[int, Cells]]) -> Impor
     file = ImportFile()
     ignored: dict[str, None] = {}
     for count, (line, cells) in enumerate(rows, 1):
-        if count > MOST_ROWS:
+        if _was_scored_here(cells):
+            file.skipped += 1
+            continue
+        if count - file.skipped > MOST_ROWS:
             error = f"The file has more than the limit of {MOST_ROWS:,} rows. Import it in pieces."
             return ImportFile(errors=[error])
         form = PublishedRowForm(benchmark, cells)
@@ -52,9 +58,15 @@ def check_rows(benchmark: Benchmark, rows: Iterable[tuple[int, Cells]]) -> Impor
             file.rows.append((line, form.row()))
         file.errors += [f"Line {line}: {message}." for message in form.messages()]
     if not file.rows and not file.errors:
-        file.errors.append("The file has no rows.")
+        only_skipped = "Every row of the file was scored here, so it has no published figures."
+        file.errors.append(only_skipped if file.skipped else "The file has no rows.")
     file.ignored = list(ignored)
     return file
+
+
+def _was_scored_here(cells: Cells) -> bool:
+    """Only in a `results.csv`, which has ids. In another file, such a trust is a mistake."""
+    return "id" in cells and str(cells.get("trust")).strip().lower() in _SCORED_HERE
 
 
 def _csv_rows(text: str) -> Iterator[tuple[int, Cells]]:

@@ -2,10 +2,11 @@ import hashlib
 import json
 
 import pytest
+from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.imports.reading import read_import
-from tests.support.portal import act, board, publish
+from tests.support.portal import act, board, publish, signed_in, submit
 from validation.dolphinbench import DOLPHINBENCH
 
 CLEAN = """memory,harness,model,effort,score,items,cost_usd,trust,source
@@ -87,6 +88,32 @@ def test_preview_then_import_then_import_again(release, maintainer):
     assert "score 70.5 becomes 71.0" in preview(CLEAN.replace("70.5", "71")).text
     assert "Rows: 1 changed, 1 already here." in confirm(AS_SAVED.replace("70,5", "71"))
     assert list(board().values()) == [[("Mem0", 1), ("Zep", None)]]
+
+
+def confirm_import(client, release, text):
+    form = {"release": release.pk, "reason": "Published", "previewed": text, "confirmed": 1}
+    return client.post("/admin/leaderboard/result/import/", form, follow=True)
+
+
+def test_the_sites_own_export_imports_without_its_uploads(release, maintainer):
+    submit()
+    export = "/api/v1/benchmarks/dolphinbench/results.csv"
+    page = confirm_import(maintainer, release, maintainer.get(export).text)
+    assert "Every row of the file was scored here" in page.text
+
+    publish(release, {"memory": "Mem0", "passes": 9})
+    before = maintainer.get(export).text
+    assert read_import(DOLPHINBENCH, before).skipped == 1
+    assert "Rows: 1 already here." in confirm_import(maintainer, release, before).text
+    assert maintainer.get(export).text == before
+
+
+def test_staff_who_may_only_import_are_told_that_it_went_through(release):
+    importer = User.objects.create_user("importer", is_staff=True)
+    importer.user_permissions.add(Permission.objects.get(codename="import_result"))
+    page = confirm_import(signed_in(importer), release, CLEAN)
+    assert page.status_code == 200
+    assert "Rows: 2 new." in page.text
 
 
 def test_importing_again_keeps_a_maintainers_correction(release, maintainer):
