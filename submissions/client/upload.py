@@ -66,32 +66,54 @@ class Upload:
         ]
         name = self._hash(json.dumps(target).encode() + head + tail)
         self._memo = cache_folder() / "uploads" / name
+        # This marks a file whose private upload is unfinished, whatever its token and release.
+        file_key = self._hash(json.dumps([portal.server, self.size]).encode() + head + tail)
+        self._private_mark = self._memo.with_name(f"{file_key}.private")
         self.receipt: dict[str, Any] = {}
         self._part_size = 0
         self._sent: dict[int, int] = {}
 
     def begin(self) -> bool:
         """Gives whether an earlier upload of this very file is being resumed."""
+        with suppress(OSError):  # a cache folder that cannot be read holds no mark
+            self._require_same_privacy()
         with suppress(OSError, ValueError, KeyError, Refused):
             if self._resume():
+                self._write_memo()
                 return True
         self.receipt = self._portal.ask(
             "POST", "submissions", self._team_token, self._request, patience=FIRST_CONTACT_SECONDS
         )
-        with suppress(OSError):  # without the memo, only resuming is lost
-            self._memo.parent.mkdir(parents=True, exist_ok=True)
-            self._memo.touch(0o600)
-            self._memo.write_text(json.dumps(self.receipt))
+        self._write_memo()
         return False
+
+    def _require_same_privacy(self) -> None:
+        if not self._request.get("private") and self._private_mark.exists():
+            raise Refused(
+                "An upload of this file began as private and is unfinished, so nothing was sent. "
+                "Repeat the command with --private; you can publish the run afterwards. "
+                f"To upload it in public instead, first delete {self._private_mark}"
+            )
+
+    def _write_memo(self) -> None:
+        memo = {**self.receipt, "described": list(self._request["description"])}
+        with suppress(OSError):  # the upload itself works without a cache folder
+            self._memo.parent.mkdir(parents=True, exist_ok=True)
+            if self._request.get("private"):
+                self._private_mark.touch(0o600)
+            self._memo.touch(0o600)
+            self._memo.write_text(json.dumps(memo))
 
     def _resume(self) -> bool:
         self.receipt = json.loads(self._memo.read_bytes())
+        # The portal keeps a field that is left out, so those of the earlier command are emptied.
+        emptied = dict.fromkeys(self.receipt.pop("described", []), "")
         parts = self._ask("GET", "/parts", patience=FIRST_CONTACT_SECONDS)
         self._part_size = parts["part_size"]
         for number, sha256 in parts["sha256"].items():
             if self._hash(self._part(int(number))) != sha256:
                 return False
-        self._ask("PATCH", body={"description": self._request["description"]})
+        self._ask("PATCH", body={"description": emptied | self._request["description"]})
         return True
 
     def send(self, progress: Progress) -> dict[str, Any]:
@@ -101,6 +123,8 @@ class Upload:
                 self._send_missing(progress)
                 status = self._complete()
                 self._memo.unlink(missing_ok=True)
+                if self._request.get("private"):
+                    self._private_mark.unlink(missing_ok=True)
                 return status
         raise Refused(
             f"The portal's store keeps losing this upload: tell {self._portal.maintainers}."
