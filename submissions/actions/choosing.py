@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from leaderboard.models import Release
+from leaderboard.cohorts.names import Names
+from leaderboard.models import Release, Vocabulary
 from leaderboard.refusals import not_possible
 from leaderboard.releases.closing import open_releases
 from leaderboard.runs.transitions import OWNERS
@@ -93,13 +94,37 @@ def _move(submission: Submission, release: Release | None) -> None:
     run = submission.submitted_run
     if release.benchmark != submission.release.benchmark:
         _forget_choices(submission)
-        asked = [field.key for field in release.spec.cohort_fields if field.asked]
-        run.declared = {key: run.declared.get(key, "") for key in asked}
+        _drop_benchmarks_conditions(submission, release)
     if submission.replaces and submission.replaces.release.board_id != release.board_id:
         submission.replaces = None
         SUBMITTER.did(submission, "It no longer replaces a run, since that is on another release.")
     submission.release = release
     run.release = release
+
+
+def _drop_benchmarks_conditions(submission: Submission, target: Release) -> None:
+    """Only the names of harnesses and models mean the same on another benchmark.
+
+    They go too if they came with one of the earlier benchmark's protocols.
+    """
+    run = submission.submitted_run
+    earlier = submission.release.spec
+    names = Names()
+    protocols = {names.canonical(Vocabulary.HARNESS, name).name for name in earlier.protocols}
+    follows_protocol = names.canonical(Vocabulary.HARNESS, run.declared_harness).name in protocols
+    stated = run.declared
+    asked = [field for field in target.spec.cohort_fields if field.asked]
+    run.declared = {field.key: "" for field in asked}
+    if follows_protocol:
+        run.harness_version = ""
+    else:
+        run.declared |= {each.key: stated.get(each.key, "") for each in asked if each.vocabulary}
+    if dropped := [value for key, value in stated.items() if value and not run.declared.get(key)]:
+        SUBMITTER.did(
+            submission,
+            f"Dropped the conditions that were stated for {earlier.name}: {', '.join(dropped)}. "
+            f"Those for {target.spec.name} can be added to the description.",
+        )
 
 
 def _forget_choices(submission: Submission) -> None:

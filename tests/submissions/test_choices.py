@@ -103,6 +103,28 @@ def test_a_run_of_another_benchmark_is_moved(send, long_release, content):
     assert "variant" not in receipt.run.declared
 
 
+@pytest.mark.parametrize(
+    ("harness", "kept"),
+    [("longmemeval  Official", {}), ("Ours", {"harness": "Ours", "judge": "gpt-4o"})],
+)
+def test_a_moved_run_leaves_the_other_benchmarks_protocol_behind(long_release, harness, kept):
+    target = {"benchmark": "longmemeval", "release": "long"}
+    stated = {"harness": harness, "judge": "gpt-4o", "judge_prompt": "official"}
+    receipt = submit(PLAIN.encode(), target, **stated)
+    choose(receipt, release="locomo/tiny")
+    assert {key: value for key, value in receipt.run.declared.items() if value} == kept
+    assert "official" not in Client().get(receipt.result.get_absolute_url()).text.split("<main")[1]
+    assert "Dropped the conditions" in Client().get(receipt.path).text
+
+
+def test_a_withdrawn_receipt_does_not_call_its_evidence_public(send):
+    receipt = send(PLAIN.encode())
+    shared = Client().post(receipt.path, {"action": "share"}, follow=True)
+    assert "The evidence is public" in shared.text
+    withdrawn = Client().post(receipt.path, {"action": "withdraw"}, follow=True)
+    assert "The evidence is public" not in withdrawn.text
+
+
 @pytest.mark.parametrize("obstacle", ["withdrawn", "purged", "worn out"])
 def test_no_choice_is_offered_or_taken_once_it_cannot_be_carried_out(send, obstacle):
     receipt = send(TWO_JUDGES)
