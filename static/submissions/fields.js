@@ -2,10 +2,9 @@
 
 const $ = (id) => document.getElementById(id);
 const form = $("submission");
-const OF_ANY_BENCHMARK = ["memory", "run_name", "harness_version", "link", "contact", "method", "replaces", "audience"];
+const OF_ANY_BENCHMARK = ["memory", "run_name", "link", "contact", "method", "audience"];
 const typed = new Map(); // by benchmark, for when it is chosen again
 let shown = $("benchmark").querySelector("[selected]").value;
-let fromProtocol = {};
 let keptFiles = null;
 
 export function values() {
@@ -17,11 +16,35 @@ export function fill(fields) {
   for (const [name, value] of Object.entries(fields)) {
     if (name !== "benchmark" && form.elements[name]) form.elements[name].value = value;
   }
-  // What was meant for a team that is not on offer any more must not go out in public instead.
-  if (fields.audience?.includes(" ") && $("audience")?.value !== fields.audience && $("file")) {
-    throw new Error("That upload was for a team. Sign in as one of its members, or it will be public.");
-  }
   explainAudience();
+}
+
+/** Empties the fields that still hold an ended upload's values, so that the next upload does not inherit them. */
+export function forget({ benchmark, release, audience, ...ended }) {
+  if ($("audience") && $("audience").value === audience && !isPrivate({ audience })) {
+    fill({ audience: ($("audience").querySelector("[selected]") ?? $("audience").options[0]).value });
+  }
+  for (const [name, value] of Object.entries(ended)) {
+    if (form.elements[name]?.value === value) form.elements[name].value = "";
+    for (const kept of typed.values()) {
+      if (kept[name] === value) delete kept[name];
+    }
+  }
+}
+
+/** An audience is "private TEAM", "public TEAM" or "anyone". A form with no teams to offer has none. */
+export function teamOf(audience) {
+  return audience?.split(" ")[1];
+}
+
+export function isPrivate({ audience }) {
+  return Boolean(audience?.startsWith("private "));
+}
+
+/** Whether a page's form can upload for this audience. A team is on offer only while a member is signed in. */
+export function offers(audience, page = document) {
+  const options = [...page.querySelectorAll("#audience option")];
+  return !teamOf(audience) || options.some(({ value }) => value === audience);
 }
 
 export function explainAudience() {
@@ -33,34 +56,55 @@ export function explainAudience() {
 /** Swaps in another benchmark's fields. The address follows if `remember` is set. */
 export async function showBenchmark(key, remember = true) {
   if (key === shown) return void ($("benchmark").value = key);
-  const address = `${location.pathname}?${new URLSearchParams({ benchmark: key })}`;
-  const response = await fetch(address).catch(() => null);
-  if (!response?.ok) {
+  const address = new URL(location.href);
+  address.searchParams.set("benchmark", key);
+  address.searchParams.delete("release");
+  const page = await fetchForm(address).catch((error) => {
     $("benchmark").value = shown;
-    throw new Error("The portal did not answer, so the benchmark is as it was.");
-  }
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    throw error;
+  });
   const before = values();
+  const ownHarness = isProtocol(before.harness) ? {} : { harness: before.harness ?? "", harness_version: before.harness_version ?? "" };
   const common = OF_ANY_BENCHMARK.filter((name) => name in before).map((name) => [name, before[name]]);
   typed.set("any", { ...typed.get("any"), ...Object.fromEntries(common) }).set(shown, before);
   keptFiles = $("file")?.files ?? keptFiles;
   form.replaceChildren(...page.getElementById("submission").childNodes);
   $("other-ways").replaceWith(page.getElementById("other-ways"));
   shown = key;
-  fromProtocol = {};
   if ($("file") && keptFiles) $("file").files = keptFiles;
   if (remember) history.pushState({ benchmark: key }, "", address);
   $("benchmark").focus();
-  fill({ harness: before.harness ?? "", ...typed.get(key), ...typed.get("any") });
+  fill({ ...ownHarness, ...typed.get(key), ...typed.get("any") });
+}
+
+/** Refuses a form that has lost the chosen team, since an upload from that form would be public. */
+async function fetchForm(address) {
+  const response = await fetch(address).catch(() => null);
+  if (!response?.ok) throw new Error("The portal did not answer, so the benchmark is as it was.");
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const audience = $("audience")?.value ?? typed.get("any")?.audience;
+  if (response.redirected || (page.getElementById("file") && !offers(audience, page))) {
+    throw new Error("You are no longer signed in as a member of the team, so the benchmark is as it was. Sign in, and reload this page.");
+  }
+  return page;
+}
+
+function protocolButtons() {
+  return [...form.querySelectorAll("[data-protocol]")];
+}
+
+function isProtocol(harness = "") {
+  const plain = (name) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  return protocolButtons().some((button) => plain(button.textContent) === plain(harness));
 }
 
 export function followProtocol(button) {
-  const fixed = { harness: button.textContent, ...JSON.parse(button.dataset.protocol) };
-  for (const [name, value] of Object.entries(fromProtocol)) {
-    if (form.elements[name].value === value) form.elements[name].value = "";
+  for (const other of protocolButtons()) {
+    for (const [name, value] of Object.entries(JSON.parse(other.dataset.protocol))) {
+      if (form.elements[name]?.value === value) form.elements[name].value = "";
+    }
   }
-  fromProtocol = Object.fromEntries(Object.entries(fixed).filter(([name]) => form.elements[name]));
-  fill(fromProtocol);
+  fill({ harness: button.textContent, ...JSON.parse(button.dataset.protocol) });
   $("harness-advice").textContent = "";
 }
 

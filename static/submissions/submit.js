@@ -12,6 +12,7 @@ const form = $("submission");
 const { api, head, tail, largest } = form.dataset;
 let upload = null;
 let underWay = null; // its submission, once it is known which that is
+let takenUp = null; // the unfinished upload from which the form was filled in
 
 function showError(message) {
   $("error").textContent = message;
@@ -28,6 +29,18 @@ function fileChosen() {
   const [file] = $("file").files;
   showError(whyRefused(file));
   if (file) fields.noticeSample(file.name);
+  if (file && takenUp && !isOfFile(takenUp, file)) forgetReplaced(takenUp);
+}
+
+/** A file may have been renamed, or written again, since its upload began. */
+function isOfFile({ upload: earlier }, file) {
+  return earlier.file === file.name || earlier.size === file.size;
+}
+
+/** One upload's link to the run that it replaces would let the next upload take a row off the board. */
+function forgetReplaced(submission) {
+  fields.forget({ replaces: submission.upload.fields.replaces });
+  takenUp = null;
 }
 
 function filesDropped(files) {
@@ -50,14 +63,31 @@ async function begin() {
   showTransfer(true);
   showProgress(0, file.size);
   showStage("Checking the file");
-  if (!(await resumeEarlier(typed, description))) {
+  const attempt = upload;
+  const earlier = (await unfinishedUploads(api)).filter((submission) => isOfFile(submission, file));
+  attempt.stop.signal.throwIfAborted();
+  requireSamePrivacy(earlier, audience);
+  if (!(await resumeEarlier(earlier, typed, description))) {
     const [visibility, team] = audience.split(" ");
     const owner = team ? { team: Number(team), private: visibility === "private" } : {};
     await upload.create({ benchmark, release, run, description, ...owner }, Number(head), Number(tail), $("audience")?.dataset.csrf);
   }
   underWay = remembered.rememberUpload(upload.receipt, { file: file.name, size: file.size, fields: typed });
+  for (const { id, hasEnded } of earlier) {
+    if (hasEnded) remembered.forget(id);
+  }
   $("unfinished").hidden = true;
   await send();
+}
+
+/** A file whose upload began in private is sent to nobody else until that upload is discarded. */
+function requireSamePrivacy(earlier, audience) {
+  const other = earlier.find(({ upload }) => fields.isPrivate(upload.fields) && upload.fields.audience !== audience);
+  if (!other) return;
+  throw new Error(
+    `Your upload of ${other.upload.file} began as private to a team, so nothing was sent. ` +
+      "Continue it while you are signed in as a member. To show the run to others instead, discard that upload first.",
+  );
 }
 
 function isSame(one, other) {
@@ -65,9 +95,9 @@ function isSame(one, other) {
   return plain(one) === plain(other);
 }
 
-async function resumeEarlier(typed, description) {
+async function resumeEarlier(submissions, typed, description) {
   const attempt = upload;
-  for (const submission of await unfinishedUploads(api)) {
+  for (const submission of submissions) {
     const { id, token, path, upload: earlier } = submission;
     if (earlier.size !== attempt.file.size) continue;
     if (["benchmark", "release", "run", "audience"].some((name) => !isSame(earlier.fields[name], typed[name]))) continue;
@@ -83,13 +113,15 @@ async function resumeEarlier(typed, description) {
 async function send() {
   showSending();
   await upload.send();
+  forgetReplaced(underWay); // Back shows this form again
   location.assign(underWay.path);
 }
 
 function failed(error) {
   if (error.name === "AbortError") return; // paused or cancelled
   upload?.pause();
-  if (error instanceof Refused && error.code === "file_changed" && underWay) remembered.remember(underWay.id, { upload: null });
+  const cannotResume = error instanceof Refused && error.code === "file_changed" && underWay;
+  if (cannotResume && !fields.isPrivate(underWay.upload.fields)) remembered.remember(underWay.id, { upload: null });
   showTransfer(false);
   showError(error.message);
   refresh();
@@ -105,20 +137,31 @@ async function cancelUpload() {
   if (!confirm("Cancel this upload? What has been sent is discarded. Pause would keep it.")) return;
   upload.pause();
   if (underWay && !(await discard(api, underWay))) return;
+  if (takenUp) forgetReplaced(takenUp);
   showTransfer(false);
   $("file").focus();
   await refresh();
 }
 
-async function continueUpload({ upload: earlier }) {
-  await fields.showBenchmark(earlier.fields.benchmark);
-  fields.fill(earlier.fields);
-  $("file")?.focus();
+async function continueUpload(submission) {
+  const { benchmark, audience } = submission.upload.fields;
+  await fields.showBenchmark(benchmark);
+  if (!$("file")) return; // the page says why this benchmark takes no uploads
+  if (!fields.offers(audience)) throw new Error("That upload belongs to a team. Sign in as one of its members to continue it.");
+  showError("");
+  takeUp(submission);
+  $("file").focus();
+}
+
+function takeUp(submission) {
+  fields.fill(submission.upload.fields);
+  takenUp = submission;
 }
 
 async function discardUpload(submission) {
   if (!confirm(`Discard what has been sent of ${submission.upload.file}?`)) return;
-  await discard(api, submission);
+  if (await discard(api, submission)) fields.forget(submission.upload.fields);
+  showError("");
   await refresh();
 }
 
@@ -140,7 +183,10 @@ async function arrive() {
   const unfinished = await refresh();
   const here = unfinished.find(({ upload }) => upload.fields.benchmark === $("benchmark").value);
   if (!here || $("details").disabled) return;
-  if (!form.elements.memory?.value) fields.fill(here.upload.fields);
+  const { audience } = here.upload.fields;
+  const wantedTeam = new URLSearchParams(location.search).get("team");
+  const suitsTeam = fields.offers(audience) && (!wantedTeam || wantedTeam === fields.teamOf(audience));
+  if (suitsTeam && !form.elements.memory?.value) takeUp(here);
   scrollTo(0, 0);
 }
 

@@ -1,19 +1,24 @@
 // The notices of uploads that were begun in this browser and can still be resumed.
 
+import { isPrivate } from "./fields.js";
 import * as remembered from "./remembered.js";
 import { cancel, statusOf } from "./upload.js";
 
 const list = document.getElementById("unfinished");
 
-/** Those that the portal does not know to have ended. */
+/**
+ * Those that the portal does not know to have ended. A private one that ended unsent is given too, with `hasEnded`,
+ * so that its file does not start afresh in public.
+ */
 export async function unfinishedUploads(api) {
   const candidates = remembered.all().filter(({ upload }) => upload);
   const statuses = await Promise.all(candidates.map((submission) => statusOf(api, submission)));
-  return candidates.filter(({ id }, n) => {
-    if (statuses[n] === "uploading" || statuses[n] === null) return true;
+  return candidates.flatMap((submission, n) => {
+    if (statuses[n] === "uploading" || statuses[n] === null) return [submission];
+    if (["expired", "unknown"].includes(statuses[n]) && isPrivate(submission.upload.fields)) return [{ ...submission, hasEnded: true }];
     // Until it has a verdict, the portal may reopen an upload for a part that arrived damaged.
-    if (!["queued", "validating"].includes(statuses[n])) remembered.remember(id, { upload: null });
-    return false;
+    if (!["queued", "validating"].includes(statuses[n])) remembered.remember(submission.id, { upload: null });
+    return [];
   });
 }
 
@@ -37,8 +42,11 @@ export function showUnfinished(submissions, on) {
 
 function notice(submission, on) {
   const item = document.getElementById("unfinished-entry").content.firstElementChild.cloneNode(true);
-  const advice = "Choose the same file and upload again: only the rest is sent.";
-  item.firstChild.textContent = `Your upload of ${submission.upload.file} is unfinished. ${advice}`;
+  const kind = isPrivate(submission.upload.fields) ? "private upload" : "upload";
+  const state = submission.hasEnded
+    ? "ended before it was complete. Continuing it sends the whole file again."
+    : "is unfinished. Choose the same file and upload again: only the rest is sent.";
+  item.firstChild.textContent = `Your ${kind} of ${submission.upload.file} ${state}`;
   for (const button of item.querySelectorAll("button")) button.addEventListener("click", () => on[button.dataset.do](submission));
   return item;
 }

@@ -3,6 +3,7 @@
 import json
 
 from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.cache import patch_cache_control
@@ -26,6 +27,13 @@ def submit(request: HttpRequest) -> HttpResponse:
     benchmark = benchmark_or_404(request.GET.get("benchmark") or _first_choice(offered))
     if benchmark.key not in offered:
         raise Http404(f"This site takes no runs of {benchmark.name}.")
+    wanted_team = request.GET.get("team")
+    if wanted_team and not request.user.is_authenticated:  # or the upload would be public
+        return redirect_to_login(request.get_full_path())
+    teams = list(Team.objects.of(request.user))
+    team = next((each for each in teams if str(each.pk) == wanted_team), None)
+    if wanted_team and team is None:
+        raise Http404("You are not a member of the team that this address names.")
     installed = installed_releases(benchmark.key)
     releases = [release for release in installed if not release.is_closed]
     release = pick(releases, request.GET.get("release", "")) or next(iter(releases), None)
@@ -41,7 +49,8 @@ def submit(request: HttpRequest) -> HttpResponse:
         "protocols": {name: json.dumps(fixed) for name, fixed in benchmark.protocols.items()},
         "samples": benchmark.demo().samples if benchmark.demo and has_demo else {},
         "judges_private_runs": settings.JUDGE.get("private_runs", False),
-        "teams": list(Team.objects.of(request.user)),
+        "teams": teams,
+        "team": team,
         "largest": settings.LIMITS.archive_bytes,
         "head_bytes": HEAD_BYTES,
         "tail_bytes": TAIL_BYTES,

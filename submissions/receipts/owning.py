@@ -22,6 +22,7 @@ def team_context(request: HttpRequest, submission: Submission) -> dict[str, obje
     teams = list(Team.objects.of(request.user))
     context: dict[str, object] = {
         "teams": teams,
+        "team": run.team if run.team in teams else None,
         "reports": list(run.disputes.filter(state__in=ANSWERABLE)),
         "longest_answer": LONGEST_STATEMENT,
     }
