@@ -15,6 +15,7 @@ class Cost:
     mebibytes: float
     code: int
     output: bytes
+    cpu_seconds: float
 
     def __str__(self):
         return f"{self.seconds:6.2f} s {self.mebibytes:5.0f} MiB"
@@ -24,11 +25,11 @@ def cost_of(*command, **options):
     """Memory comes from GNU time: a child forked from here would inherit this process's peak."""
     began = time.perf_counter()
     done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, **options
+        ["/usr/bin/time", "-f", "%U %S %M", *map(str, command)], capture_output=True, **options
     )
     seconds = time.perf_counter() - began
-    kibibytes = int(done.stderr.split()[-1])
-    return Cost(seconds, kibibytes / 1024, done.returncode, done.stdout)
+    user, system, kibibytes = map(float, done.stderr.split()[-3:])
+    return Cost(seconds, kibibytes / 1024, done.returncode, done.stdout, user + system)
 
 
 def side_by_side(commands, rounds=3):
@@ -45,6 +46,7 @@ def side_by_side(commands, rounds=3):
             max(c.mebibytes for c in runs),
             0,
             runs[0].output,
+            statistics.median(c.cpu_seconds for c in runs),
         )
         for name, runs in costs.items()
     }

@@ -9,10 +9,13 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import IO, Any
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from validation.dolphinbench.conversation import REFERENCES
 from validation.dolphinbench.layout import FILES, RunArchive, RunSource
 from validation.dolphinbench.shapes import is_count
 from validation.dolphinbench.tables import TABLES
+from validation.files.deflating import open_deflated
 from validation.findings import Fault
 from validation.jsonstream import Entry
 from validation.limits import Limits
@@ -25,8 +28,11 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def _dumps(value: Any) -> bytes:
-    # Half a surrogate pair has no UTF-8; its backslash form is exactly its JSON escape.
-    return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
+    try:
+        return to_json(value)  # which is several times as quick as the json module
+    except PydanticSerializationError:
+        # Half a surrogate pair has no UTF-8; its backslash form is exactly its JSON escape.
+        return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
 
 
 class _Table:
@@ -79,7 +85,7 @@ def write_run(archive: RunSource, target: IO[bytes], compacted: bool) -> None:
             with (
                 _tables() as tables,
                 _entries(archive, name) as entries,
-                _open(packed, name) as out,
+                open_deflated(packed, name) as out,
             ):
                 rewrite = _shrinker(tables) if compacted else lambda message: message
                 _write_members(out, _not_compact(entries), rewrite, tables)
@@ -98,7 +104,10 @@ def expand(
                     for entry in entries:
                         if entry.key in TABLES and entry.position is not None:
                             tables[TABLES[entry.key]].append(_dumps(entry.value))
-                with _entries(archive, name) as entries, _open(packed, name) as out:
+                with (
+                    _entries(archive, name) as entries,
+                    packed.open(name, "w", force_zip64=True) as out,
+                ):
                     others = (entry for entry in entries if entry.key not in TABLES)
                     _write_members(out, others, _filler(tables), {})
 
@@ -123,10 +132,6 @@ def _entries(
             yield map(sound, entries)
     except Fault as fault:
         raise Fault(fault.code, fault.message, fault.where or name) from None
-
-
-def _open(packed: zipfile.ZipFile, name: str) -> IO[bytes]:
-    return packed.open(name, "w", force_zip64=True)
 
 
 def _already_compact(key: str) -> Fault:

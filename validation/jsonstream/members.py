@@ -1,5 +1,6 @@
 """Some members of each of many files, which hold one object each and are usually small."""
 
+import os
 from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -24,8 +25,10 @@ class MemberReader:
         """Raises `Fault` for any broken rule. Other members may be of any size."""
         limits = self._limits
         longest = min(LONGEST_GUESS, limits.record_bytes, limits.record_values)
-        head = file.read(longest)
-        if len(head) < longest:
+        # Asking for much more than a file holds makes the allocator map fresh memory each time.
+        wanted = min(_bytes_left(file) + 1, longest)
+        head = file.read(wanted)
+        if len(head) < wanted:
             with suppress(ValueError):
                 repeats = self._guesser.repeats_in(head)
                 whole = self._guesser.parse(head, 0, len(head), repeats, limits.nesting)
@@ -51,3 +54,10 @@ class MemberReader:
                     message = f"{printable(key, 40)} is past the limit of {limit} for one record."
                     raise Fault("limit_record", f"{message} Look for a runaway result in it.")
         return members
+
+
+def _bytes_left(file: IO[bytes]) -> int:
+    start = file.tell()
+    end = file.seek(0, os.SEEK_END)
+    file.seek(start)
+    return end - start
