@@ -52,8 +52,12 @@ class Status:
 
 
 def latest_report(submission: Submission) -> StoredReport | None:
-    reports = (attempt.report for attempt in reversed(submission.history) if attempt.report)
-    return next(reports, None)
+    """A rejection ends with the next attempt, as after a choice, unless it has flagged a row."""
+    reported = next((each for each in reversed(submission.history) if each.report), None)
+    if reported is None:
+        return None
+    is_superseded = reported.state == State.REJECTED and reported != submission.history[-1]
+    return None if is_superseded and not submission.result else reported.report
 
 
 def open_choices(report: StoredReport | None) -> list[Choice]:

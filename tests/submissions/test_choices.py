@@ -117,6 +117,13 @@ def test_a_moved_run_leaves_the_other_benchmarks_protocol_behind(long_release, h
     assert "Dropped the conditions" in Client().get(receipt.path).text
 
 
+def test_an_answered_choice_is_no_problem_to_fix(send):
+    receipt = send(TWO_JUDGES)
+    receipt.call("post", "/choices", {"answers": {"verdict": "strict"}})
+    assert receipt.status()["problems"] == []
+    assert "to fix" not in Client().get(receipt.path).text
+
+
 def test_a_withdrawn_receipt_does_not_call_its_evidence_public(send):
     receipt = send(PLAIN.encode())
     shared = Client().post(receipt.path, {"action": "share"}, follow=True)
