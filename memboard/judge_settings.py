@@ -32,6 +32,7 @@ def read_judge() -> dict[str, Any]:
         "key": key,
         "parameters": _parameters(),
         "prompts": _prompts(),
+        "prompt_edition": amount("MEMBOARD_JUDGE_PROMPT_EDITION", 0, most=2),  # 0 if it is unset
         "private_runs": environment.flag("MEMBOARD_JUDGE_PRIVATE_RUNS", False),
         "daily_calls": daily_calls,
         "daily_tokens": amount("MEMBOARD_JUDGE_DAILY_TOKENS", daily_calls * _TOKENS_FOR_A_CALL),

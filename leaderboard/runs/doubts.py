@@ -7,11 +7,17 @@ from leaderboard.runs.outcomes import evidence_of
 from validation.report import Line
 
 MOST_SHOWN = 50
+_OLD_CUT = 1000  # Earlier validators kept this many characters of an answer, and then an ellipsis.
 
 
 class Doubt(NamedTuple):
     id: str
     lines: list[Line]
+
+    @property
+    def lacks_its_ending(self) -> bool:
+        answers = [line.text for line in self.lines if line.label == "Answer"]
+        return any(text[_OLD_CUT:] == "…" for text in answers)
 
 
 def doubts_about(result: Result | None) -> list[Doubt]:

@@ -15,7 +15,6 @@ from django.utils.text import Truncator
 
 from leaderboard.admin.base import MOST_LISTED, ActionAdmin, ReasonForm, SelectionForm
 from submissions.actions.editing import Actor
-from submissions.judging.budget import spent_by_submitter
 from submissions.judging.eligibility import wanted_judgings
 from submissions.judging.queueing import estimate, rejudge
 from submissions.judging.status import status_of_judging
@@ -67,6 +66,7 @@ class RejudgeMixin(ActionAdmin):
             cost=cost,
             model=settings.JUDGE["model"],
             daily_calls=settings.JUDGE["daily_calls"],
+            daily_tokens=settings.JUDGE["daily_tokens"],
             lines=listed[:MOST_LISTED],
             unlisted=max(0, len(listed) - MOST_LISTED),
             left_out=max(0, len(listed) - cost.runs),
@@ -146,15 +146,20 @@ class JudgingAdmin(RejudgeMixin):
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
         days = JudgeUsage.objects.values("day").order_by("-day")
+        today = JudgeUsage.objects.filter(day=timezone.now().date())
         context = {
             "title": "The site judge",
             "model": settings.JUDGE.get("model"),
             "daily_calls": settings.JUDGE.get("daily_calls"),
-            "calls_today": sum(spent_by_submitter(timezone.now().date()).values()),
+            "daily_tokens": settings.JUDGE.get("daily_tokens"),
+            "today": today.aggregate(
+                calls=Sum("calls", default=0), tokens=Sum("tokens", default=0)
+            ),
             "days": days.annotate(Sum("calls"), Sum("input_tokens"), Sum("output_tokens"))[
                 :DAYS_SHOWN
             ],
             "failed": wanted_judgings().filter(state=JudgingState.FAILED).count(),
+            "with_old_verdicts": wanted_judgings().filter(keeps_old_verdicts=True).count(),
             "has_worker": health.judges_alive(),
             "may_rejudge": self.has_rejudge_permission(request),
         }

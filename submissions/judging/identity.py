@@ -10,7 +10,7 @@ from leaderboard.board.lock import changing_board
 from leaderboard.models import Judge, Result
 from leaderboard.runs.saving import regroup
 from leaderboard.site import known_benchmarks
-from submissions.judging.prompting import prompts_for
+from submissions.judging.prompting import LATEST_EDITION, prompts_for
 from submissions.models import Judging, JudgingState
 from validation.benchmark import Benchmark
 
@@ -18,10 +18,24 @@ log = logging.getLogger(__name__)
 
 
 def judge_for(benchmark: Benchmark) -> Judge:
-    """As this process's settings describe it, unsaved. Its address and key are no part of it."""
+    """Return the judge that this process's settings describe, unsaved.
+
+    Unless the operator names an edition of the prompts, a judge that the site already has keeps
+    its own. An upgrade therefore retires no judge.
+    """
+    if edition := settings.JUDGE.get("prompt_edition"):
+        return _judge_with(benchmark, edition)
+    first = _judge_with(benchmark, 1)
+    latest = _judge_with(benchmark, LATEST_EDITION)
+    keeps_first = first.pk != latest.pk and Judge.objects.filter(pk=first.pk).exists()
+    return first if keeps_first else latest
+
+
+def _judge_with(benchmark: Benchmark, edition: int) -> Judge:
+    """The server's address and key are no part of a judge's identity."""
     model = settings.JUDGE["model"]
     parameters = settings.JUDGE["parameters"]
-    prompts = prompts_for(benchmark)
+    prompts = prompts_for(benchmark, edition)
     identity = json.dumps([benchmark.key, model, prompts, parameters], sort_keys=True)
     return Judge(
         id=hashlib.sha256(identity.encode()).hexdigest()[:16],

@@ -16,23 +16,27 @@ Prompts = dict[str, str]  # by the kind of question. The one under "" is for eve
 
 FOLDER = Path(__file__).with_name("prompts")
 DEFAULT = "default"
+# A changed prompt makes a new judge, so the folder `edition-N` keeps what later editions changed.
+LATEST_EDITION = 2
 PLACEHOLDER = re.compile(r"\{(question|gold|answer|fence)\}")
 HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # JSON can hold one, and UTF-8 cannot
 
 
-def prompts_for(benchmark: Benchmark) -> Prompts:
+def prompts_for(benchmark: Benchmark, edition: int = LATEST_EDITION) -> Prompts:
     """An operator's main prompt replaces all of ours, so that two sets of rules are not mixed."""
     if benchmark.site_judging != "answers":
         return {}
     supplied = _of_benchmark(settings.JUDGE["prompts"], benchmark.key)
     if "" in supplied:
         return supplied
-    return {"": _built_in()[DEFAULT]} | _of_benchmark(_built_in(), benchmark.key) | supplied
+    built_in = _built_in(edition)
+    return {"": built_in[DEFAULT]} | _of_benchmark(built_in, benchmark.key) | supplied
 
 
 @cache
-def _built_in() -> dict[str, str]:
-    return {file.stem: file.read_text("utf-8") for file in FOLDER.glob("*.txt")}
+def _built_in(edition: int) -> dict[str, str]:
+    files = [*FOLDER.glob("*.txt"), *FOLDER.glob(f"edition-{edition}/*.txt")]
+    return {file.stem: file.read_text("utf-8") for file in files}
 
 
 def _of_benchmark(texts: dict[str, str], key: str) -> Prompts:

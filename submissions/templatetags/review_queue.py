@@ -4,9 +4,9 @@ from django import template
 
 from leaderboard.imports.twins import find_twins
 from leaderboard.models import Dispute, NameClaim
+from submissions.admin.judge_needs import judge_needs
 from submissions.admin.review_queue import categories
-from submissions.judging.eligibility import wanted_judgings
-from submissions.models import OPEN_STATES, Attempt, JudgingState, Submission
+from submissions.models import OPEN_STATES, Attempt, Submission
 from submissions.queue import health
 
 register = template.Library()
@@ -24,7 +24,7 @@ def review_queue(context: template.Context) -> dict[str, object]:
         "perms": context["perms"],
         "categories": lines,
         "twins": len(find_twins()),
-        "failed_judgings": wanted_judgings().filter(state=JudgingState.FAILED).count(),
+        "judge_needs": judge_needs(),
         "reports": Dispute.objects.filter(state=Dispute.State.OPEN).count(),
         "claims": NameClaim.objects.filter(state=NameClaim.State.OPEN).count(),
         "readiness": health.readiness(),

@@ -8,10 +8,11 @@ from validation.questionsets.index import IndexEntry
 from validation.questionsets.rates import Metrics, score_of
 from validation.questionsets.run import Item, Run
 from validation.report import ItemOutcome, Line, Summary
-from validation.text import printable, show
+from validation.text import counted, printable, show
 
 MOST_VALUES = 20  # of one condition
 ANSWERS_SHOWN = 5
+_END_SHOWN = 1000  # This many characters are kept from each end of a long answer.
 
 
 def summarise(run: Run, metrics: Metrics, question_count: int) -> Summary:
@@ -71,10 +72,19 @@ def outcome(item: Item, question: IndexEntry) -> ItemOutcome:
     if question["gold_shown"]:
         lines.append(Line("Gold", question["gold_shown"]))
     for given in item.answers[:ANSWERS_SHOWN]:
-        lines.append(Line("Answer", printable(given, 1000)))
+        lines.append(Line("Answer", _abridged(given)))
     if item.reason:
-        lines.append(Line("Reason", printable(item.reason, 1000)))
+        lines.append(Line("Reason", _abridged(item.reason)))
     return ItemOutcome(item.id, question["group"], score, _failure(item, score), lines)
+
+
+def _abridged(text: str) -> str:
+    """Keep both ends of a long text, since an answer that reasons concludes at its end."""
+    left_out = len(text) - 2 * _END_SHOWN
+    if left_out > 0:
+        gap = f" [… {counted(left_out, 'character')} left out …] "
+        text = text[:_END_SHOWN] + gap + text[-_END_SHOWN:]
+    return printable(text, len(text))
 
 
 def _failure(item: Item, score: float) -> str:

@@ -1,0 +1,68 @@
+"""The site judge's lines in the review queue: what keeps runs from being judged."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.urls import reverse
+
+from submissions.judging.eligibility import wanted_judgings
+from submissions.judging.queueing import count_awaiting_new_judge
+from submissions.judging.status import latest_trouble
+from submissions.models import JudgingState, Wait
+from submissions.queue import health
+
+
+@dataclass(frozen=True)
+class _Need:
+    count: int
+    title: str
+    advice: str
+    address: str
+
+
+def judge_needs() -> list[_Need]:
+    """Return only the lines that apply to some run."""
+    if not settings.JUDGE:
+        return []
+    page = reverse("admin:submissions_judging_changelist")
+    judgings = wanted_judgings()
+    needs = [
+        _Need(
+            judgings.filter(state=JudgingState.FAILED).count(),
+            "The site judge failed",
+            "Fix the cause, then have them judged again.",
+            f"{page}?state__exact=failed",
+        ),
+        _Need(
+            judgings.filter(state=JudgingState.QUEUED, waits_for=Wait.BUDGET).count(),
+            "Waiting for the site judge's daily budget",
+            "They go on by themselves. To judge them sooner, raise MEMBOARD_JUDGE_DAILY_CALLS or "
+            "MEMBOARD_JUDGE_DAILY_TOKENS.",
+            f"{page}?waits_for__exact=budget",
+        ),
+        _Need(
+            count_awaiting_new_judge(),
+            "Judged only by a retired judge",
+            "The current judge takes them once you choose “Judge all runs”, which shows the cost.",
+            page,
+        ),
+    ]
+    if stoppage := _stoppage():
+        title, advice = stoppage
+        unfinished = judgings.filter(state__in=(JudgingState.QUEUED, JudgingState.RUNNING))
+        needs.insert(0, _Need(unfinished.count(), title, advice, page))
+    return [need for need in needs if need.count]
+
+
+def _stoppage() -> tuple[str, str] | None:
+    """Return a title and advice if something holds up every run."""
+    stopped = latest_trouble()
+    if stopped and stopped.trouble == Wait.REFUSAL:
+        advice = f"These runs wait until you fix the key, the model or the quota. {stopped.detail}"
+        return "The site judge's provider refuses our calls", advice
+    if not health.judges_alive():
+        return "No worker is judging", "Start memboard worker, with the judge's settings."
+    if stopped:
+        advice = f"These runs are tried again by themselves. {stopped.detail}"
+        return "The site judge's provider is busy or unavailable", advice
+    return None
