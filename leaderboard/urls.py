@@ -2,6 +2,7 @@ from django.urls import path
 
 from leaderboard.pages import about, badge, board, compare, feed, home, memory, questions, result
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.path_text import ANY_TEXT
 from leaderboard.pages.tables import cohort_table
 
 BOARD = "benchmarks/<slug:benchmark>/"
@@ -10,7 +11,7 @@ urlpatterns = [
     path(BOARD, board.board, name="board"),
     path(f"{BOARD}by-memory/", board.matrix, name="matrix"),
     path(f"{BOARD}questions/", questions.questions, name="questions"),
-    path(f"{BOARD}questions/<path:key>", questions.question, name="question"),
+    path(f"{BOARD}questions/<{ANY_TEXT}:key>", questions.question, name="question"),
     path(f"{BOARD}cohorts/<slug:key>.tex", cohort_table, {"ending": "tex"}, name="cohort_latex"),
     path(f"{BOARD}cohorts/<slug:key>.md", cohort_table, {"ending": "md"}, name="cohort_markdown"),
     path("", home.home, name="home"),
@@ -18,10 +19,10 @@ urlpatterns = [
     path("about/", about.about, name="about"),
     path("logo", about.logo, name="logo"),
     path("memory/", memory.memories, name="memories"),
-    path("memory/<path:name>/", memory.memory, name="memory"),
+    path(f"memory/<{ANY_TEXT}:name>/", memory.memory, name="memory"),
     path("results/<slug:key>/", result.result, name="result"),
     path("results/<slug:key>/badge.svg", badge.badge, name="badge"),
-    path("results/<slug:key>/items/<path:item_id>", result.item, name="item"),
+    path(f"results/<slug:key>/items/<{ANY_TEXT}:item_id>", result.item, name="item"),
     path("compare/", compare.compare, name="compare"),
     path("feed.atom", cached_by_revision(feed.NewResults()), name="feed"),
 ]

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from leaderboard.pages.path_text import ANY_TEXT
 from submissions import reporting
 from submissions.form import samples
 from submissions.form import views as form
@@ -26,14 +27,14 @@ urlpatterns = [
     path(f"{RECEIPT}receipt.txt", receipts.as_file, name="receipt_file"),
     path(RECEIPT, receipts.receipt, name="receipt"),
     path(f"{RECEIPT}standing", receipts.status_panel, name="receipt_standing"),
-    path(f"{RECEIPT}items/<path:item_id>", receipts.item, name="receipt_item"),
+    path(f"{RECEIPT}items/<{ANY_TEXT}:item_id>", receipts.item, name="receipt_item"),
     path(f"{RECEIPT}archive", receipts.archive, name="receipt_archive"),
     path("runs/", teams.our_runs, name="our_runs"),
     path("runs/compare/", comparing.compare, name="compare_own"),
     path("runs/results/<slug:key>/", comparing.own_result, name="own_result"),
     path(TEAM_RUN, receipts.receipt, name="team_run"),
     path(f"{TEAM_RUN}standing", receipts.status_panel),
-    path(f"{TEAM_RUN}items/<path:item_id>", receipts.item),
+    path(f"{TEAM_RUN}items/<{ANY_TEXT}:item_id>", receipts.item),
     path(f"{TEAM_RUN}archive", receipts.archive),
     path("names/", claiming.claim_names, name="names"),
     path("results/<slug:key>/report/", reporting.report, name="report"),

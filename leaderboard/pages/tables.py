@@ -1,6 +1,6 @@
 """A cohort's table for a paper or a README, with all that must be said beside it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -31,69 +31,88 @@ class Table:
         return column in (1, len(self.headings) - 1)
 
 
+@dataclass(frozen=True)
+class _Markup:
+    """How a format writes the site's own words, and how it writes a name that a user gave."""
+
+    words: Callable[[str], str]
+    name: Callable[[str], str]
+
+
 @cached_by_revision
 def cohort_table(request: HttpRequest, benchmark: str, key: str, ending: str) -> HttpResponse:
     cohort = Cohort.objects.with_rows().filter(pk=key, release__benchmark=benchmark).first()
     if cohort is None:
         raise Http404("No cohort has this address. It may have been joined with another.")
-    table = _table(cohort, request.build_absolute_uri(cohort.get_absolute_url()))
-    text = _as_latex(table) if ending == "tex" else _as_markdown(table)
+    url = request.build_absolute_uri(cohort.get_absolute_url())
+    if ending == "tex":
+        text = _as_latex(_table(cohort, url, _Markup(_tex, _tex)))
+    else:
+        text = _as_markdown(_table(cohort, url, _Markup(markdown.escaped, markdown.code)))
     headers = {"Content-Disposition": f'attachment; filename="{benchmark}-{key}.{ending}"'}
     return HttpResponse(text, "text/plain; charset=utf-8", headers=headers)
 
 
-def _table(cohort: Cohort, url: str) -> Table:
+def _table(cohort: Cohort, url: str, markup: _Markup) -> Table:
+    """Everything but the headings is written in the markup already."""
     release = cohort.release
     selection = Selection(release.benchmark, Filters(release=release.name, cohort=cohort.pk))
     results = selection.in_cohort_order()
     rows = rows_for(release.spec, list(results[:MOST_ROWS]))
     section = Section(cohort, rows, results.count())
     labels = [metric.label for metric in section.metrics]
+    title = markup.words(f"{release.spec.name}, release {release.name}")
+    closing_notes = [release.spec.coverage, f"Source: {current_site().name}, {url}"]
     return Table(
-        caption=f"{release.spec.name}, release {release.name}, under {cohort.label}. "
-        f"{release.spec.score_label}, in percent.",
+        caption=f"{title}, under {markup.name(cohort.label)}. "
+        f"{markup.words(release.spec.score_label)}, in percent.",
         headings=["Rank", "Memory system", "Score", "95% interval", *labels, "Standing"],
-        lines=[_cells(row, section) for row in rows],
-        notes=[*_notes(section), release.spec.coverage, f"Source: {current_site().name}, {url}"],
+        lines=[_cells(row, section, markup) for row in rows],
+        notes=[*_notes(section, markup), *map(markup.words, closing_notes)],
     )
 
 
-def _cells(row: Row, section: Section) -> list[str]:
+def _cells(row: Row, section: Section, markup: _Markup) -> list[str]:
     result = row.result
     low, high = result.interval
     figures = [result.metrics.get(metric.key) for metric in section.metrics]
     return [
         str(row.rank or UNKNOWN),
-        row.name,
+        markup.name(row.name),
         f"{result.score:.1f}",
         f"{low:.1f} to {high:.1f}",
         *(UNKNOWN if figure is None else f"{figure:.1f}" for figure in figures),
-        row.standing.marks,
+        markup.words(row.standing.marks),
     ]
 
 
-def _notes(section: Section) -> list[str]:
+def _notes(section: Section, markup: _Markup) -> list[str]:
     notes = ["Ranks hold only within this table. Rows whose intervals overlap may not differ."]
     if section.total > len(section.rows):
         notes.append(f"These are the first {len(section.rows):,} of {section.total:,} rows.")
     for row in section.rows:
-        notes.append(f"{row.result.trust.capitalize()}: {row.result.trust_meaning}")
+        name = markup.name(row.name)
+        notes.append(markup.words(f"{row.result.trust.capitalize()}: {row.result.trust_meaning}"))
         if row.standing.why_unranked:
-            notes.append(f"No rank for {row.name}: {row.standing.why_unranked}")
+            notes.append(f"No rank for {name}: {markup.words(row.standing.why_unranked)}")
         for caveat in row.standing.caveats:
-            whose = f" ({row.name})" if caveat.key in ("noted", "renamed") else ""
-            notes.append(f"{caveat.label.capitalize()}{whose}: {caveat.meaning}")
+            label = markup.words(caveat.label.capitalize())
+            if caveat.key in ("noted", "renamed"):  # these quote somebody's own words
+                notes.append(f"{label} ({name}): {markup.name(caveat.meaning)}")
+            else:
+                notes.append(f"{label}: {markup.words(caveat.meaning)}")
     return list(dict.fromkeys(notes))
 
 
 def _as_markdown(table: Table) -> str:
     rule = ["---" if table.is_text(column) else "--:" for column in range(len(table.headings))]
     parts = [
-        markdown.escaped(table.caption),
+        table.caption,
         "",
-        *map(markdown.table_line, [table.headings, rule, *table.lines]),
+        markdown.table_line(table.headings),
+        *map(markdown.table_row, [rule, *table.lines]),
         "",
-        *(f"- {markdown.escaped(note)}" for note in table.notes),
+        *(f"- {note}" for note in table.notes),
     ]
     return "\n".join(parts) + "\n"
 
@@ -108,16 +127,16 @@ def _as_latex(table: Table) -> str:
     parts = [
         r"\begin{table*}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\caption{{{_tex(table.caption)}}}",
+        rf"\caption{{{table.caption}}}",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
         _tex_line(table, map(_stacked, table.headings)),
         r"\hline",
-        *(_tex_line(table, map(_tex, cells)) for cells in table.lines),
+        *(_tex_line(table, cells) for cells in table.lines),
         r"\hline",
         r"\end{tabular}",
         r"\par\smallskip\raggedright\footnotesize",
-        *(rf"{_tex(note)}\par" for note in table.notes),
+        *(rf"{note}\par" for note in table.notes),
         r"\end{table*}",
     ]
     return "\n".join(parts) + "\n"

@@ -1,6 +1,7 @@
 """How numbers read on a page. An unknown one is a dash, never 0."""
 
 from collections.abc import Mapping
+from urllib.parse import quote
 
 from django import template
 from django.http import HttpRequest
@@ -11,6 +12,7 @@ from django.utils.text import Truncator
 
 from leaderboard.board.sections import Section
 from leaderboard.models import Release
+from leaderboard.pages.path_text import guarded_path
 from leaderboard.site import offered_benchmarks
 from validation import text
 from validation.benchmark import Benchmark
@@ -77,6 +79,12 @@ def source_name(source: str) -> str:
     """A source that starts with a repository is known by that, without the files in it."""
     first, *_ = source.split() or [""]
     return first if "/" in first else Truncator(source).chars(40)
+
+
+@register.filter
+def in_path(item_id: str) -> str:
+    """Write an id as `{% url %}` would, for a link whose start is given to the template."""
+    return quote(guarded_path(item_id))
 
 
 @register.filter

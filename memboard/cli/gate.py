@@ -3,7 +3,7 @@
 from typing import Any
 
 from memboard.cli.output import print_section
-from validation.markdown import escaped, table_line
+from validation.markdown import code, escaped, table_row
 from validation.text import printable
 
 Gate = dict[str, Any]  # the API's comparison
@@ -33,19 +33,20 @@ def as_markdown(gate: Gate) -> str:
         escaped(gate["sentence"]),
         "",
     ]
-    scores = [["Run", "Score"], ["---", "--:"], [gate["name"], f"{gate['score']:.2f}%"]]
+    scores = [["Run", "Score"], ["---", "--:"], [code(gate["name"]), f"{gate['score']:.2f}%"]]
     if baseline := gate["baseline"]:
-        scores.append([f"{baseline['name']} ({baseline['id']})", f"{baseline['score']:.2f}%"])
-    parts += [*map(table_line, scores), ""]
+        name = f"{code(baseline['name'])} ({baseline['id']})"
+        scores.append([name, f"{baseline['score']:.2f}%"])
+    parts += [*map(table_row, scores), ""]
     if baseline:
         parts += [f"Difference: {escaped(_difference(gate))}.", ""]
     for condition in gate["differing"]:
-        parts += [f"Differs in {escaped(condition)}.", ""]
+        parts += [f"Differs in {code(condition)}.", ""]
     for title, ids in _flipped(gate):
         parts += [
             f"<details><summary>{title}</summary>",
             "",
-            escaped(_listed(ids)),
+            _listed([code(each) for each in ids]),
             "",
             "</details>",
             "",

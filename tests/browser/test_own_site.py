@@ -141,7 +141,7 @@ def test_the_gate_from_the_command_line(site, tmp_path):
     assert worse.returncode == 3
     assert "-55.00 points, 95% interval" in worse.stdout
     assert "Now worse" in worse.stdout
-    assert r"| \*Gated\* | 25.00% |" in summary.read_text()
+    assert "| `*Gated*` | 25.00% |" in summary.read_text()
     listed = json.loads(memboard(environment, "runs", "--server", site.url, "--json").stdout)
     assert [(run["visibility"], run["score"]) for run in listed["runs"]] == [
         ("private", 25),
