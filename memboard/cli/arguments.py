@@ -107,6 +107,12 @@ def _submit(parser: ArgumentParser) -> None:
         help="wait, compare it with that run or the team's last, and exit 3 if it is worse",
     )
     add("--markdown", type=Path, metavar="FILE", help="append that comparison to a file")
+    add("--trial", action="store_true", help="never make it the last run, as for a pull request")
+
+
+def _baseline(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="as submit printed it")
+    parser.add_argument("--server", required=True, metavar="URL")
 
 
 def _runs(parser: ArgumentParser) -> None:
@@ -166,6 +172,9 @@ COMMANDS = {
         f"With --wait: {EXITS} Exits 3 for a run that is worse than --no-worse-than allows.",
     ),
     "runs": Command(f"list your team's runs; {NEEDS_TOKEN}", _runs, "runs:runs"),
+    "baseline": Command(
+        f"accept a run as the gate's baseline; {NEEDS_TOKEN}", _baseline, "runs:baseline"
+    ),
     "pack": Command("write a runner's output folder as a run's ZIP", _pack, "convert:pack"),
     "compact": Command("write a run in the compact form", _source_and_target, "convert:compact"),
     "expand": Command("write a compact run in full", _source_and_target, "convert:expand"),

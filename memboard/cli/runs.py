@@ -1,8 +1,9 @@
-"""`memboard runs`."""
+"""`memboard runs` and `memboard baseline`."""
 
 import json
 from argparse import Namespace
 from typing import Any
+from urllib.parse import quote
 
 from memboard.cli.exits import CommandError
 from memboard.cli.output import print_table
@@ -13,9 +14,7 @@ HEADINGS = ["Id", "Date", "Benchmark", "Memory system", "Status", "Visibility", 
 
 
 def runs(args: Namespace) -> int:
-    token = team_token()
-    if not token:
-        raise CommandError(NO_TOKEN)
+    token = _required_token()
     found: list[dict[str, Any]] = []
     page = 1
     with connected(args.server) as portal:
@@ -30,6 +29,20 @@ def runs(args: Namespace) -> int:
     else:
         print("The team has no runs yet.")
     return 0
+
+
+def baseline(args: Namespace) -> int:
+    path = f"submissions/{quote(args.id, safe='')}/baseline"
+    with connected(args.server) as portal:
+        portal.ask("POST", path, _required_token(), patience=FIRST_CONTACT_SECONDS)
+    print("The gate will compare the team's later runs with this one.")
+    return 0
+
+
+def _required_token() -> str:
+    if token := team_token():
+        return token
+    raise CommandError(NO_TOKEN)
 
 
 def _cells(run: dict[str, Any]) -> list[str]:

@@ -42,6 +42,7 @@ LATER_OPTIONS = {
     "private": False,
     "no_worse_than": "",
     "markdown": None,
+    "trial": False,
 }
 
 
@@ -70,6 +71,8 @@ def _check_options(args: Namespace) -> None:
         raise CommandError("--mirror needs --check-with official.")
     if args.markdown and not args.no_worse_than:
         raise CommandError("--markdown needs --no-worse-than.")
+    if args.trial and not (args.no_worse_than and args.private):
+        raise CommandError("--trial needs --private and --no-worse-than.")
     if args.markdown:
         args.markdown.touch()  # a wrong path should show before the upload
     if (args.private or args.no_worse_than == "last") and not team_token():
@@ -118,7 +121,7 @@ def _submit(args: Namespace, benchmark: Benchmark, portal: Portal) -> Answer:
         portal.ask("GET", "runs?per_page=1", token, patience=FIRST_CONTACT_SECONDS)
     try:
         with _file_to_send(args, benchmark) as file:
-            return _send(args, Upload(portal, file, _request(args, benchmark), token))
+            return _send(args, portal, Upload(portal, file, _request(args, benchmark), token))
     except Fault as fault:
         problem = Problem(fault.code, fault.where or name_of(args.file), fault.message)
         return {**NOT_SENT, "problems": [problem.as_json()]}
@@ -162,7 +165,7 @@ def _request(args: Namespace, benchmark: Benchmark) -> dict[str, Any]:
     }
 
 
-def _send(args: Namespace, upload: Upload) -> Answer:
+def _send(args: Namespace, portal: Portal, upload: Upload) -> Answer:
     if upload.begin():
         tell("Resuming the earlier upload of this file.")
     for warning in upload.receipt["warnings"]:
@@ -170,11 +173,21 @@ def _send(args: Namespace, upload: Upload) -> Answer:
     if not upload.receipt.get("team_url"):  # a team needs no secret in its CI's logs
         receipt_url = upload.receipt["receipt_url"]
         tell(f"Keep this receipt; it is the only key to the submission: {receipt_url}")
+    if args.no_worse_than and team_token():
+        _announce_gate(portal, upload.receipt["id"], args.trial)
     with progress_bar("Uploading", upload.size) as progress:
         status = upload.send(progress)
     if args.wait:
         status = _wait(upload)
     return {**upload.receipt, **status}
+
+
+def _announce_gate(portal: Portal, key: str, is_trial: bool) -> None:
+    try:
+        portal.ask("POST", f"submissions/{key}/gate", team_token(), {"trial": is_trial})
+    except Refused:
+        if is_trial:  # otherwise an older portal, which lacks this route, can still compare
+            raise
 
 
 def _wait(upload: Upload) -> Answer:

@@ -1,11 +1,14 @@
 """What a team can do beyond what a receipt allows."""
 
+from django.utils import timezone
+
 from leaderboard.models import Result, Run
 from leaderboard.refusals import not_possible
-from leaderboard.runs.transitions import Change, make_change
+from leaderboard.runs.transitions import OWNERS, Change, make_change
 from leaderboard.runs.tries import other_full_runs
 from submissions.actions.editing import SUBMITTER, editing
 from submissions.models import Submission
+from submissions.models.submission import GateState
 from submissions.teams.owners import Owner
 from validation.text import counted, show
 
@@ -34,7 +37,23 @@ def go_public(
             raise not_possible(f"Your team has now scored {now}. Publish again if you accept that.")
         if replaces is not None:
             fresh.replaces = _chosen(run, replaces) if replaces else None
+        fresh.gate_state = GateState.ACCEPTED
         SUBMITTER.did(fresh, "Published it.")
+
+
+def accept_as_baseline(submission: Submission) -> None:
+    """Make the gate compare the team's later runs with this one, whatever it said of this one."""
+    with editing(submission) as fresh:
+        run = fresh.submitted_run
+        if run.team_id is None:
+            raise not_possible("Only a team's run can be a baseline.")
+        if run.copy_of_id:
+            raise not_possible("The same run was submitted earlier. Accept that submission.")
+        if fresh.result is None or fresh.result.is_flagged or run.visibility not in OWNERS:
+            raise not_possible("A baseline needs a valid score, and must not have been withdrawn.")
+        fresh.gate_state = GateState.ACCEPTED
+        fresh.made_baseline_at = timezone.now()
+        SUBMITTER.did(fresh, "Accepted it as the gate's baseline.")
 
 
 def _chosen(run: Run, key: str) -> Submission:

@@ -12,6 +12,7 @@ from submissions.api.routes import Body, status
 from submissions.api.schemas import SubmissionOut
 from submissions.models import Submission
 from submissions.receipts import links
+from submissions.teams.baselines import announce_gate
 from submissions.teams.gate import LAST, Gate, gate
 from submissions.teams.listing import runs_of
 
@@ -36,6 +37,7 @@ class RunOut(Schema):
     score: float | None
     cohort: str | None
     result_id: str | None
+    gate: str = Field(description="One of not_asked, waiting, passed, failed, trial and accepted.")
 
 
 class RunsOut(Schema):
@@ -48,6 +50,10 @@ class PublishIn(Schema):
     replaces: str | None = Field(
         None, max_length=100, description="The id of the team's submission whose row it takes."
     )
+
+
+class GateIn(Schema):
+    trial: bool = Field(False, description="The run is to be no baseline, even if it passes.")
 
 
 class BaselineOut(Schema):
@@ -66,6 +72,7 @@ class GateOut(Schema):
     difference: float | None = Field(None, description="In points: this run minus the baseline.")
     interval: tuple[float, float] | None = None
     p_value: float | None = None
+    questions: int | None = Field(None, description="How many both have. Only those count.")
     differing: list[str] = Field([], description="The conditions that the two do not share.")
     regressed: list[str] = Field([], description="The questions on which it did worse.")
     improved: list[str] = []
@@ -98,6 +105,7 @@ def _run(request: HttpRequest, submission: Submission) -> Body:
         "score": result.score if result else None,
         "cohort": result.cohort.label if result else None,
         "result_id": result.pk if result else None,
+        "gate": submission.gate_state,
     }
 
 
@@ -107,10 +115,30 @@ def publish(request: HttpRequest, id: str, body: PublishIn | None = None) -> Bod
     return status(request, id)
 
 
+@router.post(
+    "/submissions/{id}/baseline",
+    response=SubmissionOut,
+    summary="Accept it as the baseline for the team's later runs",
+)
+def accept_baseline(request: HttpRequest, id: str) -> Body:
+    by_team.accept_as_baseline(own_submission(request, id))
+    return status(request, id)
+
+
+@router.post(
+    "/submissions/{id}/gate",
+    response=SubmissionOut,
+    summary="Say that it will be compared, so that it is no baseline until it has passed",
+)
+def expect_gate(request: HttpRequest, id: str, body: GateIn | None = None) -> Body:
+    announce_gate(own_submission(request, id), is_trial=bool(body and body.trial))
+    return status(request, id)
+
+
 @router.get(
     "/submissions/{id}/comparison",
     response=GateOut,
-    summary="Compare it with the team's last run in its cohort, or with a named one",
+    summary="Compare it with the team's baseline or a named run. The first answer is kept",
 )
 def comparison(request: HttpRequest, id: str, wanted: str = Query(LAST, alias="with")) -> Body:
     owner = token_owner(request)
@@ -135,6 +163,7 @@ def _gate(found: Gate) -> Body:
         "difference": difference.points,
         "interval": (difference.low, difference.high),
         "p_value": difference.p_value,
+        "questions": found.comparison.shared,
         "differing": [
             f"{label}: {ours} against {theirs}"
             for label, ours, theirs in found.comparison.differing

@@ -30,6 +30,17 @@ class Upload(models.TextChoices):
     EXPIRED = "expired"
 
 
+class GateState(models.TextChoices):
+    """What a team's run has to do with the gate, which decides whether it can be a baseline."""
+
+    NOT_ASKED = "not_asked"
+    WAITING = "waiting"  # a job means to gate it, and has had no answer
+    PASSED = "passed"
+    FAILED = "failed"
+    TRIAL = "trial"  # it is no baseline even if it passes, as for a pull request
+    ACCEPTED = "accepted"  # its team has accepted it as the baseline, or has published it
+
+
 class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
     def with_latest(self) -> Self:
         """Adds `latest_state`, `latest_blame` and `latest_validator`, from the newest attempt."""
@@ -91,6 +102,9 @@ class Submission(models.Model):
     # Set before the bytes go, so that nothing starts on them.
     purged_at = models.DateTimeField(null=True, blank=True)
     is_freed = models.BooleanField(default=False)  # the store has confirmed that they are gone
+
+    gate_state = models.CharField(max_length=10, choices=GateState, default=GateState.NOT_ASKED)
+    made_baseline_at = models.DateTimeField(null=True, blank=True)
 
     objects = SubmissionQuerySet.as_manager()
 

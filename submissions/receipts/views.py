@@ -17,7 +17,7 @@ from leaderboard.pages.scores import item_page, scores_context
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, allows
-from submissions.actions import by_submitter, choosing
+from submissions.actions import by_submitter, by_team, choosing
 from submissions.form.fields import DescriptionForm
 from submissions.models import Event, Submission, Upload
 from submissions.receipts import links, owning
@@ -93,6 +93,8 @@ def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionFo
             choosing.undo_choices(submission)
         case "publish":
             owning.publish(submission, posted)
+        case "baseline":
+            by_team.accept_as_baseline(submission)
         case "move":
             owning.move(request, submission, posted.get("team", ""))
         case "answer":

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Q, QuerySet
 
 from accounts.models import Team
 from leaderboard.models import Result, Visibility
@@ -11,9 +11,15 @@ from leaderboard.runs.comparison import Comparison, compare
 from leaderboard.runs.transitions import OWNERS
 from submissions.models import Submission
 from submissions.receipts.status import public_result_of
-from validation.text import show
+from submissions.teams import baselines
+from validation.text import counted, show
 
 LAST = "last"
+_FEWEST_SHARED = 6  # losing every one of five questions is still within noise
+_HOW_TO_ACCEPT = (
+    "To start afresh from this run, accept it as the baseline, on its page or with "
+    "`memboard baseline`."
+)
 
 
 @dataclass(frozen=True)
@@ -29,32 +35,73 @@ class Gate:
     @property
     def sentence(self) -> str:
         if self.comparison is None:
-            return (
-                f"This is the team's first run on {self.result.release} under "
-                f"{self.result.cohort.label}, so there is nothing to compare it with."
-            )
-        difference = self.comparison.difference
-        gap = (
-            f"{abs(difference.points):.2f} points {'lower' if difference.points < 0 else 'higher'}"
-        )
-        if not difference.points:
-            return "It has the same score."
-        noise = "more than noise" if difference.is_significant else "within noise"
-        return f"It scores {gap}, which is {noise}."
+            return "This is the team's first run here, so there is nothing to compare it with."
+        return " ".join([_verdict(self.comparison), *_warnings(self.comparison)])
+
+
+def _verdict(comparison: Comparison) -> str:
+    points = comparison.difference.points
+    if not points:
+        return f"It has the same score{comparison.on_shared}."
+    gap = f"{abs(points):.2f} points {'lower' if points < 0 else 'higher'}"
+    noise = "more than noise" if comparison.difference.is_significant else "within noise"
+    return f"It scores {gap}{comparison.on_shared}, which is {noise}."
+
+
+def _warnings(comparison: Comparison) -> list[str]:
+    warnings = []
+    if lacking := comparison.second.items - comparison.shared:
+        noun = comparison.first.release.spec.item_noun
+        warnings.append(f"It lacks {counted(lacking, noun)} that the baseline has.")
+    if not comparison.is_like_with_like:
+        warnings.append("The two were not run the same way, which may make or hide a gap.")
+    if comparison.first.is_suspect:
+        warnings.append("A check found its verdicts doubtful, so its score may be too high.")
+    return warnings
 
 
 def gate(submission: Submission, wanted: str, team: Team | None) -> Gate:
-    """`team` is the one that asks, if any. `wanted` is `LAST`, or a submission's or result's id."""
+    """Compare the run with a baseline, and remember the answer for the team's later runs.
+
+    `team` is the one that asks, if any. `wanted` is `LAST`, or a submission's or result's id.
+    """
+    is_teams = team is not None and team.pk == submission.submitted_run.team_id
+    if is_teams and wanted == LAST:
+        baselines.announce_gate(submission, is_trial=False)
+    found = _compared(submission, wanted, team)
+    if not is_teams:
+        return found
+    if not found.is_worse:
+        baselines.record_pass(submission)
+    elif wanted == LAST or not _looks_back(submission, found):
+        baselines.record_failure(submission)
+    return found
+
+
+def _looks_back(submission: Submission, found: Gate) -> bool:
+    """Return whether an old run is held against a newer one, which is no regression of its own."""
+    return (
+        found.comparison is not None and found.comparison.second.created_at > submission.created_at
+    )
+
+
+def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
     result = submission.result or public_result_of(submission)
     if result is None:
         raise _no_comparison("It has no score of its own to compare.")
+    if result.is_flagged:
+        raise _no_comparison("Its latest validation rejected it, so its score cannot be trusted.")
     baseline = _last(submission, result, team) if wanted == LAST else _named(wanted, result, team)
     if baseline is None:
         return Gate(result, None)
     comparison = compare(result, baseline)
-    if not comparison.splits:
+    if not comparison.shared:
         raise _no_comparison(f"{baseline} has no outcome for any of its questions.")
-    return Gate(result, comparison)
+    found = Gate(result, comparison)
+    if comparison.on_shared and comparison.shared < _FEWEST_SHARED and not found.is_worse:
+        shared = counted(comparison.shared, result.release.spec.item_noun)
+        raise _no_comparison(f"It shares only {shared} with {baseline}, too few to show a fall.")
+    return found
 
 
 def _visible(team: Team | None) -> QuerySet[Result]:
@@ -65,23 +112,17 @@ def _visible(team: Team | None) -> QuerySet[Result]:
 
 
 def _last(submission: Submission, result: Result, team: Team | None) -> Result | None:
-    """In its cohort. A team may run several systems, so one of the same name comes first.
-
-    The very same run comes last, or repeating a job that failed the gate would pass it.
-    """
+    """Return None only for a true first run. Any other lack of a baseline is refused."""
     if team is None:
         raise _no_comparison("Only a team's token can ask for the team's last run.")
-    earlier = _visible(team).filter(
-        scored_run__team=team,
-        scored_run__submission__created_at__lt=submission.created_at,
-        cohort=result.cohort_id,
-        is_flagged=False,
+    baseline = baselines.last_baseline(submission, result, team)
+    if baseline or baselines.is_first_run(submission, result, team):
+        return baseline
+    raise _no_comparison(
+        "The team has earlier runs on this benchmark, but none can be the baseline. Each is on "
+        "another release, shares no question with this one, has not passed the gate, has no "
+        f"score or was withdrawn. {_HOW_TO_ACCEPT}"
     )
-    name = submission.submitted_run.memory_key
-    content = result.scored_run.content_sha256
-    named_first = Case(When(scored_run__memory_key=name, then=0), default=1)
-    same_last = Case(When(scored_run__content_sha256=content, then=1), default=0)
-    return earlier.order_by(named_first, same_last, "-scored_run__submission__created_at").first()
 
 
 def _named(key: str, result: Result, team: Team | None) -> Result:

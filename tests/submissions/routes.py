@@ -147,6 +147,8 @@ TEAM_ROUTES = [
     ("get", "/admin/submissions/submission/{id}/history/", (302,) * 7),
     ("get", "/admin/leaderboard/result/{private}/change/", (302,) * 7),
     # These two come last, since they change the run.
+    ("post", "/api/v1/submissions/{id}/gate", team_token(200)),
+    ("post", "/api/v1/submissions/{id}/baseline", team_token(200)),
     ("post", "/api/v1/submissions/{id}/publish", team_token(200)),
     ("delete", "/api/v1/submissions/{id}", team_token(200)),
 ]

@@ -249,7 +249,6 @@ def test_the_gate_compares_only_with_what_the_caller_may_see(acme):
     subset = acme.send(results(size=6))
     for key in (secret.id, secret.result.pk, "x\0"):
         assert acme.gate(own, key)["code"] == "baseline_unknown"
-    assert acme.gate(own, subset.id)["code"] == "not_comparable"
     assert subset.call("get", f"/comparison?with={own.result.pk}").status_code == 404
 
 
