@@ -19,7 +19,7 @@ test: lint
 
 # On MinIO in another region and through PgBouncer.
 ON_OTHER_SERVERS := tests/faults tests/browser/test_submitting.py tests/memboard/test_doctor.py \
-	tests/compatibility/test_upgrade.py
+	$(wildcard tests/compatibility/test_upgrade_*.py)
 # The tests that lean most on the database, which `test` runs on SQLite.
 ON_POSTGRESQL := tests/submissions tests/accounts \
 	$(patsubst %,tests/leaderboard/test_%.py,board importing questions runs)

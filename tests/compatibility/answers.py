@@ -1,4 +1,4 @@
-"""Asking a portal what format 1 was asked, and listing how its answers differ."""
+"""Asking a portal what a released version was asked, and listing how its answers differ."""
 
 import csv
 import hashlib
@@ -8,7 +8,8 @@ import json
 import math
 import re
 
-from tests.compatibility.corrections import corrected, in_any_order
+from tests.compatibility import corrections
+from tests.compatibility.corrections import in_any_order
 
 # Their wording is free. Only whether there is one is compared.
 MESSAGES = {"message", "detail", "error", "unranked_because"}
@@ -44,7 +45,7 @@ def plain_text(markup):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 
-def changes(question, response):
+def changes(question, response, corrected=corrections.of_format_1):
     """One line for each way in which the response is not the recorded one."""
     recorded = in_any_order(corrected(question["answer"]))
     if response.status_code != recorded["status"]:
@@ -102,4 +103,4 @@ def key_paths(value, where=""):
 def assert_none(lines):
     __tracebackhide__ = True
     if lines:
-        raise AssertionError("\n".join([f"{len(lines)} changed since format 1:", *lines]))
+        raise AssertionError("\n".join([f"{len(lines)} changed since that release:", *lines]))

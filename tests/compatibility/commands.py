@@ -73,8 +73,8 @@ def outcome(program, line, places, **options):
         if answer.get("id") and "--wait" not in arguments:
             answer = dict.fromkeys(answer)  # how far its validation has come is a matter of chance
         seen["keys"] = sorted(key_paths(answer))
-        seen["status"] = answer["status"]
-        seen["score"] = (answer["summary"] or {}).get("score")
+        seen["status"] = answer.get("status")
+        seen["score"] = (answer.get("summary") or {}).get("score")
     return seen
 
 

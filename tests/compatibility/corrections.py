@@ -1,4 +1,4 @@
-"""What format 1 answered wrongly. Recorded answers are corrected so, and then compared."""
+"""What a released version answered wrongly. Its records are corrected before comparing."""
 
 import copy
 
@@ -15,7 +15,11 @@ LABELS = {
 }
 
 
-def corrected(answer):
+def of_format_2(answer):
+    return copy.deepcopy(answer)
+
+
+def of_format_1(answer):
     answer = copy.deepcopy(answer)
     body = answer.get("json", {})
     for cohort in body.get("cohorts", []):
@@ -32,7 +36,7 @@ def corrected(answer):
     if "validations" in body or body.get("result_id"):
         for note in body["notes"]:
             _drop_file_name(note)
-    return answer
+    return of_format_2(answer)
 
 
 def in_any_order(answer):

@@ -7,7 +7,7 @@ import sqlite3
 import tempfile
 import zipfile
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import psycopg
@@ -15,7 +15,9 @@ import psycopg
 from tests.support.services import postgres
 
 FORMAT_1 = Path(__file__).with_name("format_1")
-RELEASED_COMMIT = "8eebb91"
+FORMAT_2 = Path(__file__).with_name("format_2")
+COMMITS = {FORMAT_1: "8eebb91", FORMAT_2: "44247ce"}
+LONGEST_DEADLINE = timedelta(days=7)  # an invitation's
 DATABASES = ("sqlite", "postgresql")
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d")
 
@@ -42,9 +44,9 @@ def empty_database(kind):
 class Dump:
     """Its times are moved up to now: otherwise the sweep would expire more of it as it aged."""
 
-    def __init__(self, kind):
+    def __init__(self, recorded_format, kind):
         self.kind = kind
-        self._folder = FORMAT_1 / kind
+        self._folder = recorded_format / kind
         period = json.loads((self._folder / "period.json").read_text())
         self._began = datetime.fromisoformat(period["began"])
         self._ended = datetime.fromisoformat(period["ended"])
@@ -57,7 +59,7 @@ class Dump:
 
     def _move(self, match):
         time = datetime.fromisoformat(match[0])
-        if not self._began <= time <= self._ended:
+        if not self._began <= time <= self._ended + LONGEST_DEADLINE:
             return match[0]
         return (time + self._age).isoformat(match[1])
 

@@ -1,4 +1,4 @@
-"""Format 1's public names, under their old import paths and with their old arguments."""
+"""Each release's public names, under their old import paths and with their old arguments."""
 
 import inspect
 import json
@@ -7,11 +7,11 @@ from importlib import import_module
 from inspect import Parameter
 from itertools import takewhile
 
-from tests.compatibility.answers import assert_none
-from tests.compatibility.dumps import FORMAT_1
-from tests.compatibility.introspection import has_member, method_signature, signature_of
+import pytest
 
-MODULES = json.loads((FORMAT_1 / "python.json").read_text())
+from tests.compatibility.answers import assert_none
+from tests.compatibility.dumps import COMMITS
+from tests.compatibility.introspection import has_member, method_signature, signature_of
 
 
 def old_calls(recorded):
@@ -79,9 +79,10 @@ def name_problems(module, name, recorded):
     return call_problems(where, recorded, signature_of(value))
 
 
-def test_every_public_name_is_at_its_old_path_and_takes_its_old_arguments():
+@pytest.mark.parametrize("released", COMMITS, ids=COMMITS.get)
+def test_every_public_name_is_at_its_old_path_and_takes_its_old_arguments(released):
     lines = []
-    for path, names in MODULES.items():
+    for path, names in json.loads((released / "python.json").read_text()).items():
         try:
             module = import_module(path)
         except ImportError as error:

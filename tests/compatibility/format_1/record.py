@@ -1,4 +1,4 @@
-"""Records format 1. It runs in a checkout of that release: see README.md."""
+"""Records format 1. It runs in a checkout of that release: see ../README.md."""
 
 import argparse
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import django
 
-from tests.compatibility.dumps import DATABASES, RELEASED_COMMIT
+from tests.compatibility.dumps import COMMITS, DATABASES, FORMAT_1
 
 
 def main():
@@ -17,8 +17,8 @@ def main():
     parser.add_argument("part", choices=("interface", *DATABASES))
     part = parser.parse_args().part
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], text=True)
-    if not commit.startswith(RELEASED_COMMIT):
-        sys.exit(f"Run this in a checkout of {RELEASED_COMMIT}.")
+    if not commit.startswith(COMMITS[FORMAT_1]):
+        sys.exit(f"Run this in a checkout of {COMMITS[FORMAT_1]}.")
     del os.environ["PYTHONPATH"]  # so that the portal's processes see none of today's code
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()

@@ -1,4 +1,4 @@
-"""Has format 1 fill an installation, then saves its data and its answers. See README.md."""
+"""Has format 1 fill an installation, then saves its data and its answers. See ../README.md."""
 
 import base64
 import gzip

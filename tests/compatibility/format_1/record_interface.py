@@ -1,4 +1,4 @@
-"""Lists what outside programs can use of format 1. See README.md."""
+"""Lists what outside programs can use of format 1. See ../README.md."""
 
 import argparse
 import ast

@@ -2,85 +2,32 @@
 
 import base64
 import hashlib
-from contextlib import ExitStack
-from dataclasses import dataclass
 
 import pytest
 
 from tests.compatibility import answers, client
 from tests.compatibility.answers import assert_none
 from tests.compatibility.client import RESULTS, SUBMISSIONS, Browser
-from tests.compatibility.dumps import DATABASES, Dump, empty_database
-from tests.support.stack import Stack
+from tests.compatibility.dumps import DATABASES, FORMAT_1, Dump
+from tests.compatibility.upgrading import upgraded
 
 pytestmark = pytest.mark.repeated_on_other_servers
 
 TOPICS = ["boards", "csv", "results", "pages", "submissions", "receipts", "evidence", "archives"]
 
 
-@dataclass
-class Upgraded:
-    stack: Stack
-    dump: Dump
-    maintainer: Browser
-    reviewer: Browser
-    first_responses: dict  # by topic and name, from before a worker or a test changed anything
-
-    def receipt(self, name):
-        return self.dump.record["receipts"][name]
-
-    def question(self, topic, name):
-        return self.dump.record["topics"][topic][name]
-
-    def old_result_id(self, name):
-        return self.question("submissions", name)["answer"]["json"]["result_id"]
-
-    def status(self, name):
-        return self.stack.status(self.receipt(name))
-
-    def result(self, key):
-        return self.stack.http.get(f"/api/v1/results/{key}").raise_for_status().json()
-
-    def demo_rows(self, name):
-        return client.rows(self.stack, "dolphinbench", release="demo", memory=f"Synthetic {name}")
-
-    def upload_again(self, name, benchmark="dolphinbench", release="demo", run=""):
-        fields = {"run": run, "memory": f"Synthetic {name} again", "harness": "Hermes"}
-        receipt = client.upload(self.stack, self.dump.archive(name), benchmark, release, **fields)
-        return self.stack.settled(receipt)
-
-    def changes(self, topic):
-        lines = []
-        for name, question in self.dump.record["topics"][topic].items():
-            found = answers.changes(question, self.first_responses[topic, name])
-            lines += [f"{name}: {line}" for line in found]
-        return lines
-
-
 @pytest.fixture(scope="module", params=DATABASES)
 def site(request, tmp_path_factory):
     """The tests that change it each use submissions of their own, so their order is free."""
-    with ExitStack() as cleanup:
-        variables = cleanup.enter_context(empty_database(request.param))
-        stack = Stack(tmp_path_factory.mktemp(request.param), **variables)
-        cleanup.push(stack)
-        dump = Dump(request.param)
-        dump.load_into(stack)
-        for _ in range(2):
-            done = stack.run("setup")
-            assert done.returncode == 0, done.stderr
-        stack.sweep.start()
-        stack.web.start().wait_ready()
-        maintainer = cleanup.enter_context(Browser(stack))
-        maintainer.sign_in("maintainer")
-        reviewer = cleanup.enter_context(Browser(stack))
-        reviewer.sign_in("reviewer")
-        responses = {}
-        for topic, questions in dump.record["topics"].items():
-            for name, question in questions.items():
-                responses[topic, name] = answers.ask(stack, maintainer, question)
-        stack.start()
-        yield Upgraded(stack, dump, maintainer, reviewer, responses)
+    with upgraded(Dump(FORMAT_1, request.param), tmp_path_factory.mktemp(request.param)) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def reviewer(site):
+    with Browser(site.stack) as browser:
+        browser.sign_in("reviewer")
+        yield browser
 
 
 @pytest.mark.parametrize("topic", TOPICS)
@@ -181,54 +128,54 @@ def test_withdrawn_archive_uploaded_again_gets_a_row(site):
     assert site.demo_rows("withdrawn") == []
 
 
-def test_removal_outlasts_a_new_upload_until_staff_restore_it_by_a_groups_permission(site):
+def test_removal_outlasts_a_new_upload_until_staff_restore_it_by_a_groups_right(site, reviewer):
     assert site.upload_again("removed")["result_id"] is None
-    assert site.reviewer.act(SUBMISSIONS, "restore", site.receipt("removed")["id"]).is_success
+    assert reviewer.act(SUBMISSIONS, "restore", site.receipt("removed")["id"]).is_success
     assert site.status("removed")["status"] == "accepted"
     memories = [row["memory"] for row in site.demo_rows("removed")]
     assert memories == ["Synthetic removed"]
 
 
-def test_staff_publish_a_held_run_by_a_permission_of_their_own(site):
+def test_staff_publish_a_held_run_by_a_permission_of_their_own(site, reviewer):
     assert site.demo_rows("held") == []
-    site.reviewer.act(SUBMISSIONS, "publish", site.receipt("held")["id"])
+    reviewer.act(SUBMISSIONS, "publish", site.receipt("held")["id"])
     [row] = site.demo_rows("held")
     assert len(site.result(row["id"])["outcomes"]) == 60
 
 
-def test_staff_are_offered_the_same_actions_and_no_others(site):
+def test_staff_are_offered_the_same_actions_and_no_others(site, reviewer):
     lines = []
     for path, recorded in site.dump.record["staff_actions"].items():
-        lines += answers.differences(recorded["status"], site.reviewer.get(path).status_code, path)
-        offered = site.reviewer.actions(path)
+        lines += answers.differences(recorded["status"], reviewer.get(path).status_code, path)
+        offered = reviewer.actions(path)
         lines += [f"{path}: lost {name}" for name in recorded["allowed"] if name not in offered]
         lines += [f"{path}: gained {name}" for name in recorded["refused"] if name in offered]
     assert_none(lines)
 
 
-def test_staff_are_still_refused_an_action_that_a_maintainer_may_take(site):
+def test_staff_are_still_refused_an_action_that_a_maintainer_may_take(site, reviewer):
     key = site.receipt("reviewed")["id"]
-    site.reviewer.act(SUBMISSIONS, "verify", key)
+    reviewer.act(SUBMISSIONS, "verify", key)
     assert site.demo_rows("reviewed")[0]["trust"] == "validated"
     site.maintainer.act(SUBMISSIONS, "verify", key)
     assert site.demo_rows("reviewed")[0]["trust"] == "verified"
 
 
-def test_same_figures_imported_again_add_no_row_and_undo_no_change(site):
+def test_same_figures_imported_again_add_no_row_and_undo_no_change(site, reviewer):
     def imported():
         rows = client.rows(site.stack, "dolphinbench", release="demo")
         return {row["id"]: row["rank"] is not None for row in rows if row["source"]}
 
     before = imported()
     figures = site.dump.record["figures"]
-    site.reviewer.import_figures(figures["release"], figures["table"])
+    reviewer.import_figures(figures["release"], figures["table"])
     assert imported() == before
     assert before[site.dump.record["published"]["corrected"]]
 
 
-def test_removed_published_row_can_be_restored(site):
+def test_removed_published_row_can_be_restored(site, reviewer):
     key = site.dump.record["published"]["shipped and removed"]
-    site.reviewer.act(RESULTS, "restore", key)
+    reviewer.act(RESULTS, "restore", key)
     assert key in [row["id"] for row in client.rows(site.stack, "wirecat")]
 
 
