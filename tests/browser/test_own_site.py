@@ -147,6 +147,10 @@ def test_the_gate_from_the_command_line(site, tmp_path):
         ("private", 25),
         ("private", 80),
     ]
+    assert gate((5, 5, 4)).returncode == 3
+    accepted = memboard(environment, "baseline", listed["runs"][0]["id"], "--server", site.url)
+    assert accepted.returncode == 0, accepted.stderr
+    assert gate((5, 5, 4)).returncode == 0
 
 
 def test_the_docs_example_on_a_renamed_site_takes_a_csv_from_the_stock_command(
