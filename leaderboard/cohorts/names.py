@@ -47,6 +47,8 @@ class Names:
         """What a submitter should know before using this name; nothing for a known harness."""
         if self.find(Vocabulary.HARNESS, text):
             return ""
+        if not text:
+            return "The run names no harness, so it will be shown apart, with no rank."
         warning = f"“{text}” is not a known harness, so the run will be shown apart, with no rank."
         if similar := self._similar_harness(text):
             return f"{warning} Did you mean “{similar.name}”?"

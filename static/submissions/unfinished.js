@@ -1,6 +1,6 @@
 // The notices of uploads that were begun in this browser and can still be resumed.
 
-import { isPrivate } from "./fields.js";
+import { isPrivate, offers } from "./fields.js";
 import * as remembered from "./remembered.js";
 import { cancel, statusOf } from "./upload.js";
 
@@ -43,10 +43,13 @@ export function showUnfinished(submissions, on) {
 function notice(submission, on) {
   const item = document.getElementById("unfinished-entry").content.firstElementChild.cloneNode(true);
   const kind = isPrivate(submission.upload.fields) ? "private upload" : "upload";
-  const state = submission.hasEnded
-    ? "ended before it was complete. Continuing it sends the whole file again."
-    : "is unfinished. Choose the same file and upload again: only the rest is sent.";
-  item.firstChild.textContent = `Your ${kind} of ${submission.upload.file} ${state}`;
+  item.firstChild.textContent = `Your ${kind} of ${submission.upload.file} is unfinished. ${advice(submission)}`;
   for (const button of item.querySelectorAll("button")) button.addEventListener("click", () => on[button.dataset.do](submission));
   return item;
+}
+
+function advice({ upload, hasEnded }) {
+  if (document.getElementById("file") && !offers(upload.fields.audience)) return "Sign in as a member of its team to continue it.";
+  if (hasEnded) return "It has ended, so continuing it sends the whole file again.";
+  return "Choose the same file and upload again: only the rest is sent.";
 }

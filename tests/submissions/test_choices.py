@@ -114,7 +114,9 @@ def test_a_moved_run_leaves_the_other_benchmarks_protocol_behind(long_release, h
     choose(receipt, release="locomo/tiny")
     assert {key: value for key, value in receipt.run.declared.items() if value} == kept
     assert "official" not in Client().get(receipt.result.get_absolute_url()).text.split("<main")[1]
-    assert "Dropped the conditions" in Client().get(receipt.path).text
+    page = Client().get(receipt.path).text
+    assert "Dropped the conditions" in page
+    assert ("The run names no harness" in page) == (not kept)
 
 
 def test_an_answered_choice_is_no_problem_to_fix(send):
