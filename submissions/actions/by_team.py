@@ -1,5 +1,6 @@
 """What a team can do beyond what a receipt allows."""
 
+from django.db import transaction
 from django.utils import timezone
 
 from leaderboard.models import Result, Run
@@ -63,8 +64,10 @@ def _chosen(run: Run, key: str) -> Submission:
     raise not_possible(f"{show(key)} is not one of your team's rows on this board. Choose again.")
 
 
+@transaction.atomic
 def move_into_team(submission: Submission, owner: Owner) -> None:
     """For whoever holds its receipt."""
+    owner.hold()
     with editing(submission) as fresh:
         run = fresh.submitted_run
         if run.team == owner.team:

@@ -4,6 +4,7 @@ from accounts.models import Team
 from leaderboard.board.lock import board_locked
 from leaderboard.claims.names import mark_runs
 from leaderboard.models import NameClaim
+from leaderboard.runs.transitions import Change, make_change
 from submissions.actions import by_submitter
 from submissions.actions.editing import SYSTEM, editing
 from submissions.models import Submission
@@ -29,5 +30,7 @@ def _disown(submission: Submission) -> None:
         if not receipt_counts(fresh):
             links.issue_token(fresh)  # so that an ended receipt does not come back to life
             fresh.contact = ""
+        if fresh.submitted_run.is_private:  # its upload was unfinished, and has been cancelled
+            make_change(Change.WITHDRAW, fresh.submitted_run)
         fresh.submitted_run.team = None
         SYSTEM.did(fresh, "Its team has ended.")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 
 from accounts.models import Team, Token
+from accounts.teams import locked
+from leaderboard.refusals import Refusal
 from submissions.models import Submission
 
 
@@ -15,6 +17,17 @@ class Owner:
     team: Team
     member: User | None = None
     token: Token | None = None
+
+    def hold(self) -> None:
+        """Keep the team from ending until this transaction does. Call it before any other lock.
+
+        The team may have ended since the request began, or the member or token may have left it.
+        """
+        still_exists = locked(Team.objects.filter(pk=self.team.pk))
+        caller = self.member or self.token
+        if not still_exists or (caller and not _acts_for(self.team.pk, self.member, self.token)):
+            message = "That team has ended, or you no longer act for it. Nothing was changed."
+            raise Refusal(403, "not_a_member", message)
 
     def take(self, submission: Submission) -> None:
         """The caller saves it."""
@@ -28,7 +41,10 @@ def receipt_counts(submission: Submission) -> bool:
     team_id = submission.submitted_run.team_id
     if team_id is None:
         return True
-    if submission.member:
-        return Team.objects.of(submission.member).filter(pk=team_id).exists()
-    token = submission.team_token
+    return _acts_for(team_id, submission.member, submission.team_token)
+
+
+def _acts_for(team_id: int, member: User | None, token: Token | None) -> bool:
+    if member:
+        return Team.objects.of(member).filter(pk=team_id).exists()
     return token is not None and Token.objects.working().filter(pk=token.pk).exists()

@@ -52,6 +52,8 @@ def create_submission(
     submission.upload_handle = part_store().begin(submission)
     try:
         with transaction.atomic():
+            if details.owner:
+                details.owner.hold()
             check_quotas(submission.address, size, run.team)
             run.save(force_insert=True)
             submission.save(force_insert=True)
