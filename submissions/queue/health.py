@@ -78,7 +78,7 @@ def readiness() -> Readiness:
         worker=_word(worker),
         worker_heartbeat_seconds=heartbeat_age() if database else None,
         oldest_queued_seconds=oldest_queued_age() if database else None,
-        storage_left_bytes=left,
+        storage_left_bytes=None if left is None else budget.rounded(left),
     )
 
 

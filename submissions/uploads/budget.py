@@ -22,6 +22,12 @@ def bytes_left() -> int:
     return max(0, settings.STORAGE_BYTES - int(used))
 
 
+def rounded(left: int) -> int:
+    """Round down to a hundredth of the budget. The exact figure would give each upload's size."""
+    step = max(1, settings.STORAGE_BYTES // 100)
+    return left - left % step
+
+
 def is_full(left: int) -> bool:
     return left < min(settings.PART_BYTES, settings.STORAGE_BYTES / 100)
 
@@ -30,7 +36,7 @@ def check_budget(length: int) -> None:
     left = bytes_left()
     if length > left:
         raise _no_room(
-            f"The portal's storage budget has {size(left)} left of its "
+            f"The portal's storage budget has about {size(rounded(left))} left of its "
             f"{size(settings.STORAGE_BYTES)}, and this file needs {size(length)}."
         )
 

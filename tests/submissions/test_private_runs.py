@@ -267,3 +267,10 @@ def test_our_runs_tells_a_choice_from_a_rejection(acme):
     page = acme.browser.get("/runs/").text
     assert "needs a choice" in page
     assert "rejected" not in page
+
+
+def test_readiness_does_not_show_the_size_of_a_private_upload(acme, client):
+    acme.send()
+    before = client.get("/readyz").json()["storage_left_bytes"]
+    acme.send(results(range(9)))
+    assert client.get("/readyz").json()["storage_left_bytes"] == before
