@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from ninja import Query, Router
 from ninja.decorators import decorate_view
 
+from accounts.pages.access import keep_private
 from leaderboard.api.export import as_csv, submitted_score
 from leaderboard.api.outcomes_export import outcomes_csv
 from leaderboard.api.schemas import (
@@ -21,6 +22,13 @@ from leaderboard.cohorts.ranking import Row, row_for, rows_for
 from leaderboard.models import Cohort, Release
 from leaderboard.pages.access import public_result
 from leaderboard.pages.caching import cached_by_revision, streamed_by_revision
+from leaderboard.private_gold import (
+    WHY_HIDDEN,
+    disclosed_notes,
+    disclosed_spot_check,
+    disclosed_summary,
+    hides_outcomes_of,
+)
 from leaderboard.runs.outcomes import items_of
 from leaderboard.site import offered_benchmarks
 
@@ -95,7 +103,12 @@ def results_csv(
 def outcomes(
     request: HttpRequest, benchmark: str, filters: Query[CheckedFilters]
 ) -> StreamingHttpResponse:
-    return outcomes_csv(Selection(benchmark, filters))
+    selection = Selection(benchmark, filters)
+    if not selection.hides_outcomes:
+        return outcomes_csv(selection)
+    if not request.user.has_perm("leaderboard.view_result"):
+        raise Http404(WHY_HIDDEN)
+    return keep_private(outcomes_csv(selection))
 
 
 @router.get(
@@ -108,18 +121,19 @@ def outcomes(
 def result(request: HttpRequest, id: str) -> Body:
     found = public_result(id)
     row = row_for(found)
-    check = found.spot_check
+    check = disclosed_spot_check(found)
+    items = [] if hides_outcomes_of(found) else items_of(found)
     return {
         **_row(request, row),
         "benchmark": found.release.benchmark,
         "release": _release(found.release),
         "cohort": found.cohort.label,
-        "summary": found.summary,
-        "notes": found.notes,
+        "summary": disclosed_summary(found.summary, found.release),
+        "notes": disclosed_notes(found.notes, found.release),
         "spot_check": check and {**check, "is_retired": found.has_retired_spot_check},
         "archive_sha256": row.run.archive_sha256,
         "validations": found.validations,
-        "outcomes": {item.id: item.score for item in items_of(found)},
+        "outcomes": {item.id: item.score for item in items},
     }
 
 

@@ -143,5 +143,6 @@ class ResultOut(RowOut):
     archive_sha256: str
     validations: list[dict[str, Any]]
     outcomes: dict[str, float] = Field(
-        description="Each item's score, from 0 to 1. Empty for a published figure."
+        description="Each item's score, from 0 to 1. Empty for a published figure, "
+        "and where the scores would give away a private gold."
     )

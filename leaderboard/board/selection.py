@@ -13,6 +13,7 @@ from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Cohort, Judge, Release, Result, Trust, Vocabulary
 from leaderboard.models.result import ResultQuerySet
+from leaderboard.private_gold import hides_outcomes
 from leaderboard.releases.choosing import pick
 from leaderboard.site import known_benchmarks, offered_benchmarks
 from validation.benchmark import Benchmark
@@ -112,6 +113,12 @@ class Selection:
         if self.by_retired_judge:
             return self.judge_id
         return SITE if self.by_site_judge else None
+
+    @property
+    def hides_outcomes(self) -> bool:
+        """Whether only maintainers may see how this view's results did on single questions."""
+        on_board = [each for each in self.releases if each.board_id == self._board_id]
+        return any(hides_outcomes(each, self.judge_id) for each in on_board)
 
     def narrow(self, condition: Q) -> None:
         self._narrowed &= condition

@@ -133,13 +133,16 @@ def cached_by_revision(view: View) -> View:
 
 
 def streamed_by_revision(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """For an answer that is too large to keep. Whoever has the current one gets a 304."""
+    """For an answer that is too large to keep. Whoever has the current one gets a 304.
+
+    An answer that sets its own `Cache-Control` is for one reader, and gets no ETag.
+    """
 
     @wraps(view)
     def tagged(request: HttpRequest, *args: object, **kwargs: object) -> HttpResponseBase:
         etag = f'W/"{current_revision()}"'
         response = get_conditional_response(request, etag) or view(request, *args, **kwargs)
-        if response.status_code in (200, 304):
+        if response.status_code in (200, 304) and "Cache-Control" not in response:
             response["ETag"] = etag
             response["Cache-Control"] = "no-cache"
         return response

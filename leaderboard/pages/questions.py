@@ -15,6 +15,8 @@ from leaderboard.cohorts.ranking import Row
 from leaderboard.models import Cohort, Item, KnownError, Question, Release
 from leaderboard.pages.board import frame_of
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.search_engines import not_indexed
+from leaderboard.private_gold import WHY_HIDDEN
 from leaderboard.questions.listing import DIFFICULTIES, SORTS, QuestionIndex, Search, counted_in
 from leaderboard.questions.table import Tally
 from leaderboard.runs.outcomes import answers_to, covering, outcomes_on
@@ -62,7 +64,7 @@ def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
             "difficulties": DIFFICULTIES,
             "sorts": SORTS,
         }
-    return render(request, "leaderboard/questions.html", context)
+    return _page(request, "leaderboard/questions.html", context)
 
 
 @cached_by_revision
@@ -96,13 +98,20 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
         "page": board.page,
         "neighbours": list(neighbours),
     }
-    return render(request, "leaderboard/question.html", context)
+    return _page(request, "leaderboard/question.html", context)
+
+
+def _page(request: HttpRequest, template: str, context: dict[str, object]) -> HttpResponse:
+    return not_indexed(render(request, template, context | {"why_hidden": WHY_HIDDEN}))
 
 
 def _selection(benchmark: str, filters: Filters) -> Selection:
     """On these pages, the words and the order are of questions and not of runs."""
     of_runs = filters.model_copy(update={"q": "", "sort": ""})
-    return Selection(benchmark, of_runs, prefers_site_judge=True)
+    selection = Selection(benchmark, of_runs, prefers_site_judge=True)
+    if selection.hides_outcomes:
+        selection.narrow(Q(pk__in=[]))
+    return selection
 
 
 def _board_of(release: Release) -> list[Release]:

@@ -9,6 +9,8 @@ from django.shortcuts import render
 from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.standing import why_it_cannot_rank
 from leaderboard.models import Item, Result, Trust
+from leaderboard.pages.search_engines import not_indexed
+from leaderboard.private_gold import WHY_HIDDEN, disclosed_notes, hides_outcomes_of
 from leaderboard.runs.comparison import Split, compare
 from leaderboard.runs.outcomes import evidence_for, items_of
 from validation.benchmark import Metric
@@ -31,6 +33,7 @@ def scores_context(result: Result) -> dict[str, object]:
             ("Only the submitter’s judge credits", split.only_first),
             ("Only the site judge credits", split.only_second),
         ],
+        "result_notes": disclosed_notes(result.notes, result.release),
         "metrics": _metrics_by_basis(result),
         "defined_metrics": _one_for_each_meaning(result),
         **grid_context(result),
@@ -75,6 +78,9 @@ def grid_context(result: Result) -> dict[str, object]:
     items = items_of(result)
     has_partial = any(item.outcome == "partial" for item in items)
     groups = grouped(items, lambda item: item.group)
+    if hides_outcomes_of(result):
+        tallies = [(group, _tally(members, has_partial)) for group, members in groups.items()]
+        return {"group_scores": tallies, "why_outcomes_are_hidden": WHY_HIDDEN}
     failures = grouped((item for item in items if item.failure), lambda item: item.failure)
     return {
         "grid": [
@@ -101,6 +107,8 @@ def grouped(items: Iterable[Item], key: Callable[[Item], str]) -> dict[str, list
 
 
 def evidence_context(result: Result, item_id: str) -> dict[str, object]:
+    if hides_outcomes_of(result):
+        raise Http404(WHY_HIDDEN)
     evidence = evidence_for(result, item_id)
     if evidence is None:
         raise Http404("This result has no such item.")
@@ -117,4 +125,4 @@ def item_page(request: HttpRequest, result: Result, item_id: str, parent_url: st
         "parent": parent_url,
         **evidence_context(result, item_id),
     }
-    return render(request, "leaderboard/item.html", context)
+    return not_indexed(render(request, "leaderboard/item.html", context))

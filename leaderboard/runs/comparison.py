@@ -10,6 +10,7 @@ from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import why_it_cannot_rank, why_unranked
 from leaderboard.models import Item, Result
+from leaderboard.private_gold import hides_outcomes_of
 from leaderboard.runs.outcomes import items_of
 from leaderboard.statistics import unpaired_difference
 from validation.benchmark import SUBSET_KEY, CohortField
@@ -19,7 +20,7 @@ from validation.text import SUBSET_AFTER, counted
 
 @dataclass
 class Split:
-    """The items of one group on which the two differ."""
+    """The items of one group on which the two differ. Hidden outcomes have no id here."""
 
     only_first: list[Item] = field(default_factory=list)
     only_second: list[Item] = field(default_factory=list)
@@ -48,6 +49,10 @@ class Comparison:
         for row in rows:
             row.details = details[row.result.pk]
         return rows
+
+    @property
+    def hides_outcomes(self) -> bool:
+        return hides_outcomes_of(self.first) or hides_outcomes_of(self.second)
 
     @property
     def is_like_with_like(self) -> bool:
@@ -136,7 +141,13 @@ def _paired_items(first: Result, second: Result) -> list[tuple[Item, Item]]:
     if first.release.board_id != second.release.board_id:
         return []  # two releases may give one id to different questions
     theirs = {item.id: item for item in items_of(second)}
-    return [(item, theirs[item.id]) for item in items_of(first) if item.id in theirs]
+    ours = items_of(first)
+    pairs = [(item, theirs[item.id]) for item in ours if item.id in theirs]
+    if not (hides_outcomes_of(first) or hides_outcomes_of(second)):
+        return pairs
+    if not len(pairs) == len(ours) == len(theirs):
+        return []  # a test on a few shared questions would tell how each run did on those
+    return [(one._replace(id=""), other._replace(id="")) for one, other in pairs]
 
 
 def _splits(pairs: list[tuple[Item, Item]]) -> dict[str, Split]:

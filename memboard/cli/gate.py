@@ -7,6 +7,7 @@ from validation.markdown import code, escaped, table_row
 from validation.text import printable
 
 Gate = dict[str, Any]  # the API's comparison
+_HIDDEN = "The questions that changed are not listed, since this release's gold is private."
 MOST_LISTED = 100  # of the questions that flipped either way
 
 
@@ -22,6 +23,8 @@ def print_gate(gate: Gate) -> None:
         *(("Differs in", condition) for condition in gate["differing"]),
     ]
     print_section("Comparison", lines)
+    if gate.get("outcomes_hidden"):
+        print(f"\n{_HIDDEN}")
     for title, ids in _flipped(gate):
         print(printable(f"\n{title}: {_listed(ids)}", 20_000))
 
@@ -42,6 +45,8 @@ def as_markdown(gate: Gate) -> str:
         parts += [f"Difference: {escaped(_difference(gate))}.", ""]
     for condition in gate["differing"]:
         parts += [f"Differs in {code(condition)}.", ""]
+    if gate.get("outcomes_hidden"):
+        parts += [_HIDDEN, ""]
     for title, ids in _flipped(gate):
         parts += [
             f"<details><summary>{title}</summary>",

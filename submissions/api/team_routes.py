@@ -76,6 +76,9 @@ class GateOut(Schema):
     differing: list[str] = Field([], description="The conditions that the two do not share.")
     regressed: list[str] = Field([], description="The questions on which it did worse.")
     improved: list[str] = []
+    outcomes_hidden: bool = Field(
+        False, description="The two lists are empty, since they would give away a private gold."
+    )
 
 
 @router.get("/runs", response=RunsOut, summary="The runs of the team whose token is sent")
@@ -157,7 +160,8 @@ def _gate(found: Gate) -> Body:
         return body
     baseline = found.comparison.second
     difference = found.comparison.difference
-    splits = found.comparison.splits.values()
+    is_hidden = found.comparison.hides_outcomes
+    splits = [] if is_hidden else list(found.comparison.splits.values())
     return body | {
         "baseline": {"id": baseline.pk, "name": str(baseline), "score": baseline.score},
         "difference": difference.points,
@@ -168,6 +172,7 @@ def _gate(found: Gate) -> Body:
             f"{label}: {ours} against {theirs}"
             for label, ours, theirs in found.comparison.differing
         ],
+        "outcomes_hidden": is_hidden,
         "regressed": [item.id for split in splits for item in split.only_second],
         "improved": [item.id for split in splits for item in split.only_first],
     }

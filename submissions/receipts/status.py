@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import cast
 
 from django.conf import settings
 from django.utils import timezone
 
 from leaderboard.cohorts.standing import RETIRED, why_unranked
 from leaderboard.models import Result, Visibility
+from leaderboard.private_gold import disclosed_notes, disclosed_summary
 from leaderboard.runs import lineages
 from submissions.judging.status import JudgingStatus, judging_status
 from submissions.models import OPEN_STATES, Attempt, State, Submission, Upload
@@ -67,18 +69,19 @@ def open_choices(report: StoredReport | None) -> list[Choice]:
 def notes_of(submission: Submission) -> list[ProblemJson]:
     """A result's notes are the validator's, and those on where the form and the file disagree."""
     if submission.result and not submission.result.is_flagged:
-        return submission.result.notes
+        return disclosed_notes(submission.result.notes, submission.release)
     report = latest_report(submission)
-    return report["notes"] if report else []
+    return disclosed_notes(report["notes"], submission.release) if report else []
 
 
 def summary_of(submission: Submission) -> Summary | None:
     """The validator's or, for a file of answers alone, the site judge's."""
     report = latest_report(submission)
-    if report and report["status"] == State.ACCEPTED and not report["summary"]:
+    summary = report["summary"] if report else None
+    if report and report["status"] == State.ACCEPTED and not summary:
         result = submission.result or public_result_of(submission)
-        return result.summary if result else None
-    return report["summary"] if report else None
+        summary = result.summary if result else None
+    return cast(Summary, disclosed_summary(summary, submission.release)) if summary else None
 
 
 def public_result_of(submission: Submission) -> Result | None:

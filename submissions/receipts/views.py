@@ -14,6 +14,7 @@ from accounts.pages.access import keep_private
 from leaderboard.cohorts.assigning import harness_of
 from leaderboard.cohorts.names import Names
 from leaderboard.pages.scores import item_page, scores_context
+from leaderboard.private_gold import disclosed_reading
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, allows
@@ -106,6 +107,13 @@ def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionFo
     return True
 
 
+def _disclosed_report(submission: Submission) -> dict[str, object] | None:
+    report = latest_report(submission)
+    if report is None:
+        return None
+    return {**report, "evidence": disclosed_reading(report["evidence"], submission.release)}
+
+
 def _page(
     request: HttpRequest,
     submission: Submission,
@@ -121,7 +129,7 @@ def _page(
         "benchmark": submission.release.spec,
         "release": submission.release,
         "status": status_of(submission),
-        "report": latest_report(submission),
+        "report": _disclosed_report(submission),
         "notes": notes_of(submission),
         "public_result": public_result_of(submission),
         "events": submission.events.filter(actor__in=("", Event.SYSTEM)),

@@ -18,6 +18,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
 from leaderboard.pages.access import result_with_public_evidence
+from leaderboard.pages.search_engines import not_indexed
 from leaderboard.refusals import Refusal
 from submissions.models import Submission, Upload
 from submissions.uploads import budget, protocol
@@ -49,7 +50,8 @@ def send_archive(request: HttpRequest, submission: Submission) -> HttpResponseBa
 @never_cache
 def evidence(request: HttpRequest, key: str) -> HttpResponseBase:
     result = result_with_public_evidence(key)
-    return send_archive(request, get_object_or_404(Submission, submitted_run=result.scored_run))
+    submission = get_object_or_404(Submission, submitted_run=result.scored_run)
+    return not_indexed(send_archive(request, submission))
 
 
 @require_safe
