@@ -95,6 +95,11 @@ def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
     if baseline is None:
         return Gate(result, None)
     comparison = compare(result, baseline)
+    if not comparison.shared and comparison.hides_outcomes:
+        raise _no_comparison(
+            f"{baseline} has no outcomes for the very same questions, "
+            "which a comparison needs while the release's gold is private."
+        )
     if not comparison.shared:
         raise _no_comparison(f"{baseline} has no outcome for any of its questions.")
     found = Gate(result, comparison)

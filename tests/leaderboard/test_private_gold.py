@@ -126,10 +126,12 @@ def test_only_a_maintainer_gets_the_table_and_no_cache_keeps_it(matched, maintai
 
 
 def test_run_of_a_few_questions_is_not_paired_with_a_full_one(matched, client):
-    _, runs = matched
-    few = send(answers([1], size=2))
+    team, runs = matched
+    few = team.send(answers([1], size=2), private=False)
     page = client.get("/compare/", {"a": few.result.pk, "b": runs[0].result.pk})
     assert page.context["comparison"].splits == {}
+    assert "only runs of the very same questions are paired" in page.text
+    assert "the very same questions" in team.gate(few, runs[0].result.pk)["detail"]
 
 
 def test_a_runs_own_verdicts_stay_public(judged, client):
