@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import Team
 from leaderboard.models import Result
+from leaderboard.models.result import ResultQuerySet
 from leaderboard.runs.comparison import differ_only_in_questions
 from leaderboard.runs.outcomes import items_of
 from leaderboard.runs.transitions import OWNERS
@@ -74,7 +75,7 @@ def _has_content(sha256: str) -> Q:
     return own | Q(submitted_run__copy_of__content_sha256=sha256)
 
 
-def _eligible(earlier: QuerySet[Submission]) -> QuerySet[Result]:
+def _eligible(earlier: QuerySet[Submission]) -> ResultQuerySet:
     """A run that was never gated counts too, unless a copy of it has failed."""
     hashes = earlier.filter(gate_state=GateState.FAILED).values_list(
         "submitted_run__content_sha256", "submitted_run__copy_of__content_sha256"

@@ -2,8 +2,13 @@
 
 import pytest
 
+from leaderboard.releases.installing import install
 from leaderboard.runs.comparison import compare
 from tests.support.recall import install_recall, results, send
+from tests.support.services import ROOT, unavailable
+from validation.registry import BENCHMARKS
+
+REAL = ROOT.parent / "shared/data/question-sets/locomo"
 
 
 @pytest.fixture(autouse=True)
@@ -42,3 +47,16 @@ def test_two_unknown_harnesses_are_different_experiments(client):
     first = send(results(range(50)), harness="Our rig").result
     second = send(results(range(20), voice="Other"), harness="Their rig").result
     assert "not run the same way" in page_of(client, first, second)
+
+
+def test_a_real_run_of_one_conversation_is_paired_with_a_full_one():
+    if not REAL.is_dir():
+        unavailable("The real result files are not in ../shared.")
+    install(BENCHMARKS["locomo"], REAL / "locomo10.json", "official")
+    subset, full = (
+        send((REAL / name).read_bytes(), "official", {"benchmark": "locomo"}).result
+        for name in ("amb_cognee_conv26.json.gz", "mem0_platform_top200.json.gz")
+    )
+    comparison = compare(subset, full)
+    assert comparison.shared == 152
+    assert comparison.difference.points == pytest.approx(-12.5)
