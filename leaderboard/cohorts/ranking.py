@@ -15,9 +15,10 @@ from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import Standing, standing_of, why_it_cannot_rank
 from leaderboard.models import Result, Run, Trust
 from leaderboard.models.run import SHOWN_IN_LINEAGE
-from leaderboard.statistics import pareto_front, wilson
+from leaderboard.statistics import pareto_front
 from memboard_compat.fields import keep_old_fields
 from validation.benchmark import Benchmark
+from validation.statistics import wilson
 
 
 class Tie(NamedTuple):
