@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from leaderboard.board.lock import board_locked
+from leaderboard.claims.names import mark_all_runs
 from leaderboard.imports.shipped import load_reference
 from leaderboard.imports.twins import find_twins
 from leaderboard.releases.indexing import recompile_outdated
@@ -54,6 +55,7 @@ def prepare() -> None:
         log.warning("MEMBOARD_JUDGE_PROMPTS: %s is named after no judged benchmark.", name)
     with board_locked():
         regroup()  # a new version may assign cohorts differently
+        mark_all_runs()  # or find a granted name in more runs' names
     for twins in find_twins():
         log.warning(
             "%s is listed %d times under %s (%s). Remove the repeats in the admin's Results.",

@@ -1,5 +1,9 @@
 """Claiming a memory system's name, and marking each run under it as its makers' or not."""
 
+import re
+import unicodedata
+from collections.abc import Iterator
+
 from django.db import transaction
 
 from accounts.models import Team
@@ -10,6 +14,9 @@ from leaderboard.models import NameClaim, Origin, Provenance, Run
 from leaderboard.refusals import not_possible
 
 MOST_OPEN = 5  # of one team
+_WORD = re.compile(r"[^\W_]+|\+")
+# A lone 0 is no version, so that Mem0 is not taken for a version of Mem.
+_JOINED_VERSION = re.compile(r"(?<=[^\W_])v\d+$|(?<=[^\W\d_])[1-9]\d*$", re.IGNORECASE)
 
 
 def claim(team: Team, memory: str, evidence: str) -> None:
@@ -45,20 +52,52 @@ def decide(asked: NameClaim, state: NameClaim.State, reason: str) -> None:
 
 def provenance_of(run: Run) -> str:
     """Nothing for a figure that was published elsewhere, whose source says whose it is."""
-    holder = _holder(spelling_key(run.memory)) if run.is_uploaded else None
-    if holder is None:
-        return ""
-    return Provenance.MAKERS if run.team_id == holder.team_id else Provenance.OTHERS
+    return _provenance(run.memory, run.team_id, _granted()) if run.is_uploaded else ""
 
 
 def mark_runs(memory_key: str) -> None:
+    """Mark again each upload whose name may hold this one."""
     require_board_lock()
-    runs = Run.objects.filter(memory_key=memory_key, origin=Origin.UPLOADED)
-    holder = _holder(memory_key)
-    runs.update(provenance=Provenance.OTHERS if holder else "")
-    if holder:
-        runs.filter(team=holder.team_id).update(provenance=Provenance.MAKERS)
+    granted = _granted()
+    runs = Run.objects.filter(memory_key__contains=memory_key, origin=Origin.UPLOADED)
+    for memory, team_id in set(runs.values_list("memory", "team")):
+        provenance = _provenance(memory, team_id, granted)
+        runs.filter(memory=memory, team=team_id).update(provenance=provenance)
     expire_pages()
+
+
+def mark_all_runs() -> None:
+    for granted in _granted():
+        mark_runs(granted.memory_key)
+
+
+def _provenance(memory: str, team_id: object, granted: list[NameClaim]) -> str:
+    """Of several granted names in a run's name, the first counts, and then the longest."""
+    key = spelling_key(memory)
+    holders = {each.memory_key: each.team_id for each in granted if each.memory_key in key}
+    for name in _names_within(memory) if holders else ():
+        if name in holders:
+            return Provenance.MAKERS if team_id == holders[name] else Provenance.OTHERS
+    return ""
+
+
+def _names_within(memory: str) -> Iterator[str]:
+    """Yield the spelling key of each stretch of whole words, with and without a version.
+
+    “Zebramem v2”, “Zebramem2” and “Official Zebramem” hold “Zebramem”, but “Zebramemory” does not.
+    """
+    yield spelling_key(memory)
+    memory = unicodedata.normalize("NFKC", memory)
+    words = list(_WORD.finditer(memory))
+    for position, first in enumerate(words):
+        for last in reversed(words[position:]):
+            name = memory[first.start() : last.end()]
+            yield spelling_key(name)
+            yield spelling_key(_JOINED_VERSION.sub("", name))
+
+
+def _granted() -> list[NameClaim]:
+    return list(NameClaim.objects.filter(state=NameClaim.State.GRANTED))
 
 
 def _holder(memory_key: str) -> NameClaim | None:
