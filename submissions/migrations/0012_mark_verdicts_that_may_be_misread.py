@@ -15,7 +15,8 @@ def _mark(apps: Apps, schema_editor: object) -> None:
     verdicts = apps.get_model("submissions", "JudgeVerdict").objects.filter(judge__in=judges)
     verdicts.update(may_be_misread=True)
     judgings = apps.get_model("submissions", "Judging").objects.filter(judge__in=judges)
-    judgings.exclude(judged_at=None).update(keeps_old_verdicts=True)
+    begun = judgings.exclude(judged_at=None, done=0)
+    begun.update(keeps_old_verdicts=True)
     usage = apps.get_model("submissions", "JudgeUsage").objects
     usage.update(tokens=F("input_tokens") + F("output_tokens"))
 

@@ -48,7 +48,7 @@ class Judging(models.Model):
     cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
     detail = models.TextField(blank=True)  # of a failure or a wait, for maintainers only
     judged_at = models.DateTimeField(null=True, blank=True)  # when it was last done
-    # Its score rests on verdicts that may be misread, and it keeps them until it is judged again.
+    # It began with verdicts that may be misread, and keeps them until a maintainer queues it again.
     keeps_old_verdicts = models.BooleanField(default=False)
 
     digests = models.JSONField(null=True, blank=True)  # of its cases, once they have been read
