@@ -1,6 +1,6 @@
 """Rendering a page once for all the requests that wait for it.
 
-Under gunicorn, a few threads of their own render the pages, and a request holds no thread while
+Under gunicorn, a thread of its own renders the pages, and a request holds no thread while
 it waits. That leaves the server's threads free for probes and for pages that are cached.
 """
 
@@ -13,16 +13,14 @@ from typing import Any, TypeVar
 
 from django.db import close_old_connections
 
-# Python runs one thread at a time, so more threads would only slow the other requests. With two,
-# one slow page does not hold up all the others.
-_THREADS = 2
 MOST_PAGES_WAITING = 100  # different pages, in each process
 
 _Rendered = TypeVar("_Rendered")
 
 _lock = Lock()
 _unfinished: dict[Hashable, Future[Any]] = {}
-_threads = ThreadPoolExecutor(_THREADS, "rendering")
+# Python runs one thread at a time, so a second would only slow the probes and the cached pages.
+_thread = ThreadPoolExecutor(1, "rendering")
 _may_wait = ContextVar("may_wait_for_rendering", default=True)
 _awaited: ContextVar[Future[Any] | None] = ContextVar("awaited_rendering", default=None)
 
@@ -67,7 +65,7 @@ def render_once(name: Hashable, render: Callable[[], _Rendered]) -> _Rendered:
         rendering = _unfinished.setdefault(name, Future())
     if not _may_wait.get():
         if is_first:
-            _threads.submit(_render_in_background, name, render)
+            _thread.submit(_render_in_background, name, render)
         raise StillRendering(rendering)
     if is_first:
         _render(name, render)

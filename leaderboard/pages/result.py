@@ -13,6 +13,7 @@ from leaderboard.pages.caching import cached_by_revision
 from leaderboard.pages.citation import cite_in_bibtex, cite_in_words
 from leaderboard.pages.compare import comparable_with
 from leaderboard.pages.scores import item_page, scores_context
+from leaderboard.private_gold import disclosed_notes
 from leaderboard.runs.lineages import lineage_of
 from leaderboard.site import current_site
 
@@ -24,6 +25,7 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
     except NoLongerPublic as gone:
         notice = {"title": "No longer on the board", "message": str(gone)}
         return render(request, "error.html", notice, status=410)
+    found.notes = disclosed_notes(found.notes, found.release)
     run = found.scored_run
     row = row_for(found)
     benchmark = found.release.spec

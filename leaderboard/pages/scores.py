@@ -10,7 +10,7 @@ from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.standing import why_it_cannot_rank
 from leaderboard.models import Item, Result, Trust
 from leaderboard.pages.search_engines import not_indexed
-from leaderboard.private_gold import WHY_HIDDEN, disclosed_notes, hides_outcomes_of
+from leaderboard.private_gold import WHY_HIDDEN, hides_outcomes_of
 from leaderboard.runs.comparison import Split, compare
 from leaderboard.runs.outcomes import evidence_for, items_of
 from validation.benchmark import Metric
@@ -33,7 +33,6 @@ def scores_context(result: Result) -> dict[str, object]:
             ("Only the submitter’s judge credits", split.only_first),
             ("Only the site judge credits", split.only_second),
         ],
-        "result_notes": disclosed_notes(result.notes, result.release),
         "metrics": _metrics_by_basis(result),
         "defined_metrics": _one_for_each_meaning(result),
         **grid_context(result),

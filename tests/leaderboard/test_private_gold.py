@@ -148,7 +148,7 @@ def test_screen_names_no_question_whose_answer_is_unlike_the_gold(db, tmp_path, 
     for body in (forged.status(), client.get(f"/api/v1/results/{forged.result.pk}").json()):
         assert body["summary"]["screen"] == {"status": "suspect"}
         assert not re.search(r"q\d", str(body["notes"]))
-    for address in (forged.path,):
+    for address in (forged.path, forged.result.get_absolute_url()):
         assert "Only maintainers see which questions" in client.get(address).text
 
 
