@@ -5,7 +5,26 @@ from typing import Any, Literal, NotRequired, Self, TypedDict
 
 Status = Literal["accepted", "rejected"]
 Role = Literal["id", "question", "answer", "verdict"]  # what a row's field is read as
-Ask = Literal["run", Role, "partial", "release"]
+Decision = Literal["repeated_rows", "blank_verdicts", "alike_verdicts"]
+Ask = Literal["run", Role, Decision, "partial", "release"]
+# What a submitter may be asked about a run's rows: each question, and what its answers mean.
+DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
+    "repeated_rows": (
+        "Some questions have more than one row. Was the run resumed?",
+        {"later": "Use each question's later row."},
+    ),
+    "blank_verdicts": (
+        "Does a blank verdict mean a wrong answer?",
+        {"wrong": "Count blank verdicts as wrong."},
+    ),
+    "alike_verdicts": (
+        "Did a judge really give these verdicts?",
+        {
+            "real": "Score the verdicts as they are.",
+            "ignored": "Ignore the verdicts, and have the site's judge mark the answers.",
+        },
+    ),
+}
 
 
 class TokenTotals(TypedDict):
@@ -86,6 +105,7 @@ class Choice(TypedDict):
 
     ask: Ask
     options: list[Option]
+    question: NotRequired[str]  # for a decision, whose options' samples say what they mean
 
 
 class Verdict(TypedDict):

@@ -21,7 +21,7 @@ from leaderboard.releases.attaching import (
 from leaderboard.releases.detaching import Figures, detach
 from leaderboard.runs.doubts import doubts_about
 from validation.limits import MIB
-from validation.report import Role
+from validation.report import DECISIONS, Role
 from validation.text import printable, size
 
 MOST_BYTES = 128 * MIB  # a web process validates it, while the maintainer waits
@@ -47,6 +47,12 @@ class AttachForm(forms.Form):
                 required=False,
                 help_text="A dotted path in a row, if the file leaves it unclear.",
             )
+        for ask, (question, options) in DECISIONS.items():
+            # Evidence has to give the published figure, which answers alone cannot.
+            usable = [option for option in options.items() if option[0] != "ignored"]
+            self.fields[ask] = forms.ChoiceField(
+                label=question, choices=[("", "Not asked"), *usable], required=False
+            )
 
     def clean_file(self) -> object:
         file = self.cleaned_data["file"]
@@ -59,7 +65,7 @@ class AttachForm(forms.Form):
 
     def public_file(self) -> PublicFile:
         answers = self.cleaned_data
-        fields = {role: answers[role] for role in get_args(Role) if answers[role]}
+        fields = {ask: answers[ask] for ask in (*get_args(Role), *DECISIONS) if answers[ask]}
         upload = answers["file"]
         name = printable(upload.name)
         return PublicFile(upload.file, name, answers["source"], answers["run"], fields)

@@ -3,14 +3,20 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import get_args
 
-from validation.report import Role
+from validation.report import DECISIONS, Role
+
+_ANSWERS = ", ".join(
+    f"{ask}={value}" for ask, (_, options) in DECISIONS.items() for value in options
+)
 
 
 def _role_and_field(text: str) -> tuple[str, str]:
     role, _, field = (word.strip() for word in text.partition("="))
-    if role.lower() not in get_args(Role) or not field:
+    if role.lower() not in (*get_args(Role), *DECISIONS) or not field:
         roles = ", ".join(get_args(Role))
-        raise ArgumentTypeError(f"{text!r} is not ROLE=FIELD, with a ROLE of: {roles}")
+        raise ArgumentTypeError(
+            f"{text!r} is not ROLE=FIELD, with a ROLE of: {roles}. Nor is it one of: {_ANSWERS}"
+        )
     return role.lower(), field
 
 
@@ -24,7 +30,8 @@ def add_reading_options(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="ROLE=FIELD",
-        help="the dotted path of a row's id, question, answer or verdict, where that is unclear",
+        help="the dotted path of a row's id, question, answer or verdict, where that is unclear; "
+        f"or an answer to what a check asks: {_ANSWERS}",
     )
 
 

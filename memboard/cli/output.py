@@ -66,8 +66,7 @@ def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
         _print_entry("problem", problem)
     for note in verdict.get("notes", []):
         _print_entry("note", note)
-    for choice in verdict.get("choices", []):
-        _print_choice(choice)
+    _print_choices(verdict.get("choices", []))
 
 
 def print_section(title: str, lines: list[tuple[str, str]]) -> None:
@@ -90,18 +89,24 @@ def _allow_any_character() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def _print_choice(choice: Choice) -> None:
-    lines = []
-    for option in choice["options"]:
-        if choice["ask"] == "partial":
-            flag = "--partial"
-        elif choice["ask"] == "run":
-            flag = f"--run {shlex.quote(option['value'])}"
-        else:
-            flag = "--map " + shlex.quote(f"{choice['ask']}={option['value']}")
-        lines.append((flag, ", ".join(option["samples"])))
-    print("\nTo go on, add one of these:" if len(lines) > 1 else "\nTo go on, add:")
-    _print_lines(lines)
+def _print_choices(choices: list[Choice]) -> None:
+    lines = [
+        (_flag(choice["ask"], option["value"]), ", ".join(option["samples"]))
+        for choice in choices
+        for option in choice["options"]
+    ]
+    title = "To go on, add one of these:" if len(lines) > 1 else "To go on, add:"
+    if lines:
+        print(f"\n{title}")
+        _print_lines(lines)
+
+
+def _flag(ask: str, value: str) -> str:
+    if ask == "partial":
+        return "--partial"
+    if ask == "run":
+        return f"--run {shlex.quote(value)}"
+    return "--map " + shlex.quote(f"{ask}={value}")
 
 
 def _print_lines(lines: list[tuple[str, str]]) -> None:

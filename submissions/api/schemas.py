@@ -1,13 +1,13 @@
 """What the submission API takes and gives. /api/v1/docs is made from these."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from ninja import Field, Schema
 from pydantic import Base64Bytes
 
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
-from validation.report import Role
+from validation.report import Decision, Role
 
 
 class DescriptionIn(Schema):
@@ -21,8 +21,10 @@ class CreateIn(DescriptionIn):
     benchmark: str = Field(max_length=60)
     release: str = Field(max_length=100)
     run: str = Field("", max_length=200, description="Which run, if the file holds several.")
-    map: dict[Role, Annotated[str, Field(max_length=200)]] = Field(
-        {}, description="Which field of a row is its id, question, answer or verdict, if unclear."
+    map: dict[Literal[Role, Decision], Annotated[str, Field(max_length=200)]] = Field(
+        {},
+        description="Which field of a row is its id, question, answer or verdict, if unclear. "
+        "It also takes the answer to a choice about the rows, such as repeated_rows: later.",
     )
     partial: bool = Field(False, description="Validate an unfinished run, as far as it goes.")
     private: bool = Field(False, description="For the team alone. It needs the team's token.")
@@ -39,7 +41,7 @@ class CreateIn(DescriptionIn):
 
 class ChoicesIn(Schema):
     answers: dict[str, str] = Field(
-        description="For each of the status's choices, its ask and the value of one option. "
+        description="The ask of one of the status's choices, and the value of one option. "
         "release also takes any installed release, as BENCHMARK/NAME."
     )
 

@@ -186,3 +186,30 @@ def test_the_form_suggests_the_values_that_cohorts_use(send):
     page = Client().get("/submit/?benchmark=locomo").text
     assert '<option value="An unusual reader">' in page
     assert "/samples/locomo/plain/sample.csv" in page
+
+
+RESUMED = PLAIN.replace("\n", f"\n{ANSWERS[0].id},pending,False\n", 1).encode()
+TICKED = PLAIN.replace("True", "1").replace("False", "").encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "ask", "value", "note"),
+    [
+        (RESUMED, "repeated_rows", "later", "chose to replace 1 row"),
+        (TICKED, "blank_verdicts", "wrong", "chose to count 1 blank verdict"),
+    ],
+    ids=["resumed", "ticked"],
+)
+def test_a_decision_on_the_receipt_is_carried_out_and_made_public(send, content, ask, value, note):
+    receipt = send(content)
+    assert f'name="choose_{ask}" value="{value}"' in Client().get(receipt.path).text
+    Client().post(receipt.path, {"action": "choose", f"choose_{ask}": value})
+    work_off_queue()
+    assert receipt.result.score == 75
+    page = Client().get(receipt.result.get_absolute_url())
+    assert note in page.text
+    assert f"--map={ask}={value}" in page.context["command"]
+
+
+def test_a_decision_can_be_sent_with_the_upload(send):
+    assert send(RESUMED, map={"repeated_rows": "later"}).result.score == 75

@@ -83,19 +83,52 @@ FIELD_NAMES = {
 DECOYS = ("hit_at_5", "retrieval_correct", "exact_match", "is_temporal", "cached", "f1", "judged")
 
 
-def disguise(rows, rng):
-    """The run as a file: its fields renamed and nested, its rows shuffled, grouped and split."""
+# Names of systems, most of which have a word that also says something of a field.
+SYSTEM_NAMES = (
+    *("baseline", "ours", "mem0", "mem0_graph", "hybrid_search", "full_context", "context", "bm25"),
+    *("retrieval", "reference", "gold", "judge", "llm", "token_window", "not_rag", "reasoning"),
+    *("keyword", "exact", "session", "raw", "memory", "model", "answer", "hit", "type_aware"),
+)
+SYSTEM_FORMS = ("{system}_{field}", "{system}.{field}", "{field}_{system}", "by.{system}.{field}")
+
+
+def _two_systems(names, rng):
+    """Return the fields of the run's answers and verdicts, and those of a second system's."""
+    form = rng.choice(SYSTEM_FORMS)
+    own = {role: names[role] for role in ("given", "right")}
+    other = own if rng.random() < 0.5 else {role: rng.choice(FIELD_NAMES[role]) for role in own}
+    first, second = rng.sample(SYSTEM_NAMES, 2)
+    other = {role: form.format(system=second, field=name) for role, name in other.items()}
+    if rng.random() < 0.7:
+        own = {role: form.format(system=first, field=name) for role, name in own.items()}
+    paths = [*(names | own).values(), *other.values()]
+    if any(path.startswith(f"{parent}.") for path in paths for parent in paths):
+        return _two_systems(names, rng)
+    return (own, other) if rng.random() < 0.5 else (other, own)
+
+
+def disguise(rows, rng, second=None):
+    """The run as a file: its fields renamed and nested, its rows shuffled, grouped and split.
+
+    `second` is another system's run, which is then written into the same rows.
+    """
     names = {role: rng.choice(options) for role, options in FIELD_NAMES.items()}
     for role in (rng.choice(("id", "question", "")), rng.choice(("gold", ""))):
         names.pop(role, None)
     id_form = rng.choice(ID_FORMS)
     right, wrong = rng.choice(VERDICT_FORMS)
     decoys = rng.sample(DECOYS, rng.randrange(3))
+    if second:
+        own, other = _two_systems(names, rng)
+        names |= own
     written = []
-    for row in rows:
+    for position, row in enumerate(rows):
         values = {**row, "id": id_form.format(**row), "right": right if row["right"] else wrong}
         flat = {name: values[role] for role, name in names.items()}
         flat |= {name: rng.random() < 0.5 for name in decoys}
+        if second:
+            flat[other["given"]] = second[position]["given"]
+            flat[other["right"]] = right if second[position]["right"] else wrong
         flat["category"] = row["category"]
         written.append((row, dict(rng.sample(list(flat.items()), len(flat)))))
     if rng.random() < 0.5:

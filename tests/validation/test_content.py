@@ -80,6 +80,37 @@ def test_disguised_run_gets_its_score_or_a_question_and_never_another_score():
     assert read_at_once > 150
 
 
+def readings(content, run="", **fields):
+    """Yield the accepted reports that the offered options lead to."""
+    report = read(content, run=run, fields=fields)
+    if report.summary:
+        yield report
+    for choice in report.choices:
+        assert choice["ask"] not in fields
+        for option in choice["options"]:
+            yield from readings(content, **{"run": run, **fields, choice["ask"]: option["value"]})
+
+
+def marks(report):
+    """The two systems' totals could be equal. Twins may swap, so they are sorted within groups."""
+    return sorted((one.group, one.id.partition("_")[0], one.score) for one in report.outcomes)
+
+
+def test_second_system_under_any_name_never_gives_its_score_unasked():
+    plain = read(rows())
+    assert marks(plain) != marks(read(rows(OTHER)))
+    for seed in range(100):
+        content = disguise(RUN, random.Random(seed), second=OTHER)
+        assert read(content).summary is None, seed
+        own = (one for one in readings(content) if marks(one) == marks(plain))
+        assert any(set(answers(one)) <= set(answers(plain)) for one in own), seed
+
+
+def positions(name):
+    own = [row for row in RUN if row["name"] == name]
+    return without("qid", rows(own, question_index=lambda row: row["number"]))
+
+
 SHAPES = {
     "keyed by id": {row.pop("qid"): row for row in rows()},
     "keyed by position": {"results": dict(enumerate(rows()))},
@@ -102,6 +133,22 @@ SHAPES = {
         rows(judge_raw=lambda row: json.dumps({"label": "CORRECT" if row["right"] else "WRONG"})),
     ),
     "a rubric": rows(criteria=[{"passed": True}, {"passed": False}]),
+    "under a system's name": [
+        {"qid": row["qid"], "full_context": {"answer": row["pred"], "correct": row["correct"]}}
+        for row in rows()
+    ],
+    "a total under the table": table([*rows(), {"qid": "Total", "correct": 38}]),
+    "units under the header": table([{"qid": "", "pred": "(text)", "correct": "0/1"}, *rows()]),
+    "positions in a conversation's object": [
+        {"sample_id": name, "results": positions(name)} for name in harnesses.NAMES
+    ],
+    "positions under a conversation's key": {name: positions(name) for name in harnesses.NAMES},
+    "positions under a conversation's number": {
+        "conversations": {number: positions(name) for number, name in enumerate(harnesses.NAMES)}
+    },
+    "positions in a conversation's file": pack(
+        {f"out/{name}_results.json": positions(name) for name in harnesses.NAMES}
+    ),
 }
 
 
@@ -111,6 +158,39 @@ def test_rows_may_sit_anywhere(shape):
     assert report.problems == []
     assert report.summary["score"] == SCORE
     assert report.summary["items"] == COUNT
+
+
+def test_bare_numbers_as_keys_are_not_taken_for_conversations():
+    written = {number: positions(name) for number, name in enumerate(harnesses.NAMES, 1)}
+    assert read(written).summary is None
+
+
+def test_system_whose_name_sounds_like_retrieval_is_a_run():
+    written = [
+        {
+            "qid": own["qid"],
+            "hybrid_search_answer": own["pred"],
+            "hybrid_search_correct": own["correct"],
+            "baseline_answer": other["pred"],
+            "baseline_correct": other["correct"],
+        }
+        for own, other in zip(rows(), rows(OTHER), strict=True)
+    ]
+    assert options(read(written)) == ("run", ["hybrid_search", "baseline"])
+    assert read(written, run="hybrid_search").outcomes == read(rows()).outcomes
+
+
+def test_second_list_whose_verdicts_have_no_telling_name_is_asked_about():
+    mine = without("correct", rows(ok=lambda row: row["right"]))
+    written = {"mine": mine, "baseline": rows(OTHER)}
+    assert options(read(written)) == ("verdict", ["correct", "ok"])
+    assert read(written, fields={"verdict": "ok"}).outcomes == read(rows()).outcomes
+
+
+def test_seeds_that_draw_different_questions_are_runs():
+    written = rows(RUN[:36], seed=1) + rows(OTHER[30:], seed=2)
+    assert options(read(written)) == ("run", ["pass 1", "pass 2"])
+    assert read(written, run="pass 2").outcomes == read(rows(OTHER[30:])).outcomes
 
 
 def test_ids_that_skip_the_unscored_questions_are_counted_so():

@@ -33,7 +33,7 @@ def mem0(two=False, claim=75.0, **metadata):
 
     def row(answer):
         judged = {
-            "judgment": "CORRECT" if answer.right else "ERROR",
+            "judgment": "CORRECT" if answer.right else "WRONG",
             "score": float(answer.right),
             "generated_answer": answer.given,
         }
@@ -215,7 +215,7 @@ def test_subsets_of_one_size_are_different_sets():
             "result: 1[0]",
         ),
         ("id,answer,verdict\n", "no_questions", "result"),
-        ("id,verdict,pass\nconv-26_q0,1,1\nTotal,1,42\n", "question_unknown", "questions/Total"),
+        ("id,verdict,pass\nconv-26_q0,1,1\nq99,1,42\n", "question_unknown", "questions/q99"),
         ("# My run\n" + lines(LAYOUTS["hms"]), "json_syntax", "result"),
         ({"scores": []}, "layout_unknown", "result"),
         (lines(LAYOUTS["hms"])[:-20], "json_cut_off", "result"),
@@ -284,6 +284,12 @@ def test_oddity_gets_a_note_and_the_rows_still_set_the_score(content, code):
     report = locomo(content)
     assert report.summary["score"] == 75
     assert [note.code for note in report.notes] == [code]
+
+
+def test_failed_judgment_in_mem0s_layout_is_noted_and_counts_as_wrong():
+    report = locomo(json.dumps(mem0()).replace("WRONG", "ERROR"))
+    assert report.summary["score"] == 75
+    assert [note.code for note in report.notes] == ["verdicts_failed"]
 
 
 ENDLESS_ROW = b'{"results":[{"a":"' + b"x" * 5 * MIB

@@ -6,7 +6,7 @@ They may have any usual separator, a title above the header, empty rows and head
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -21,6 +21,11 @@ _MOST_SEPARATORS = 100_000
 _MOST_LINES = 100_000
 _MOST_EMPTY_ROWS = 1 << 20  # a whole sheet
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_UNIT = re.compile(
+    r"\W*|[(\[].*[)\]]|\S+ ?/ ?\S+|units?|text|str(?:ing)?|bool(?:ean)?|int(?:eger)?|float|number"
+    r"|count|label|points?|percent|tokens?|chars?|usd|eur|ms|s|secs?|seconds|min|h",
+    re.I,
+)
 csv.field_size_limit(1 << 26)
 
 
@@ -36,7 +41,8 @@ def read_table(
 ) -> Iterator[tuple[int, dict[str, str]]] | None:
     """Each row, by column key, with its line number. None if no early row is a header.
 
-    Failing `is_header`, the header is the row above the first whose cells satisfy `is_data`.
+    Failing `is_header`, the header is the row above the first whose cells satisfy `is_data`, or
+    above the row of units that lies between them.
     """
     for separator in SEPARATORS:
         records = _Records(text, separator, most_columns)
@@ -50,10 +56,17 @@ def read_table(
         position = next((at for at, cells in enumerate(early) if is_data(cells)), 0)
         if position:
             records = _Records(text, separator, most_columns)
-            *_, header = islice(records.early(), position)
+            *above, header = islice(records.early(), position)
+            if above and len(above[-1]) >= len(header) and are_units(header):
+                header = above[-1]
             if len(header) > 1:
                 return records.rows(header)
     return None
+
+
+def are_units(cells: Iterable[str]) -> bool:
+    """Tell whether a row only says what its columns hold, as in "(text)", "0/1", "ms" or "-"."""
+    return all(_UNIT.fullmatch(cell.strip()[:40]) for cell in cells)
 
 
 class _Records:

@@ -1,8 +1,12 @@
 """Finding where a valid JSON value ends without parsing it. A parser must confirm the answer."""
 
 import re
+from array import array
+from itertools import accumulate, islice
 
 _BRACKET = re.compile(rb"[\[\]{}]")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # 1 and -1, as signed bytes
 _AFTER_WORD = re.compile(rb"[\s,\]}]")
 
 
@@ -44,19 +48,28 @@ class Scanner:
         skeleton = b'"'.join(pieces[first::2])  # each string shrunk to one quote
         if len(pieces) % 2 == 0:  # an odd number of quotes
             self._in_string = not self._in_string
-        for bracket in _BRACKET.finditer(skeleton):
-            if bracket[0] in b"[{":
-                self._depth += 1
-                self.values += 1
-                if self._depth > self.deepest:
-                    self.deepest = self._depth
-                continue
-            self._depth -= 1
-            if self._depth == 0:
-                end = bracket.end()
-                self.values += skeleton.count(b",", 0, end)
-                before = first + 2 * skeleton.count(b'"', 0, end)
-                piece_start = sum(map(len, pieces[:before])) + before
-                return piece_start + end - skeleton.rfind(b'"', 0, end) - 1
-        self.values += skeleton.count(b",")
-        return None
+        end = self._closing_bracket(skeleton)
+        self.values += skeleton.count(b",", 0, end)
+        if end is None:
+            return None
+        before = first + 2 * skeleton.count(b'"', 0, end)
+        piece_start = sum(map(len, pieces[:before])) + before
+        return piece_start + end - skeleton.rfind(b'"', 0, end) - 1
+
+    def _closing_bracket(self, skeleton: bytes) -> int | None:
+        """Return the offset just past the value's last bracket, or None if that is yet to come.
+
+        A file may be nothing but brackets, so no Python statement runs for each one.
+        """
+        steps = skeleton.translate(_STEPS, _NOT_BRACKETS)
+        depths = list(accumulate(array("b", steps), initial=self._depth))[1:]
+        if 0 in depths:
+            del depths[depths.index(0) + 1 :]
+        if not depths:
+            return None
+        self._depth = depths[-1]
+        self.deepest = max(self.deepest, max(depths))
+        self.values += steps.count(1, 0, len(depths))
+        if self._depth:
+            return None
+        return next(islice(_BRACKET.finditer(skeleton), len(depths) - 1, None)).end()

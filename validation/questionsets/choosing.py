@@ -16,6 +16,7 @@ from validation.questionsets.layouts import with_plain_names
 from validation.questionsets.nearness import belongs_with, nearness
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.run import Run
+from validation.report import DECISIONS
 from validation.text import listing, show
 
 Options = Mapping[str, list[str]]  # the names of runs, each with a few words about it
@@ -59,10 +60,11 @@ class Upload:
         self._documents, self._unread = read_documents(
             file, job.name, job.limits, lambda cells: any(map(catalogue.names_question, cells))
         )
-        if job.fields and not by_content:
-            self._documents = [with_plain_names(one, job.fields) for one in self._documents]
+        roles = {role: path for role, path in job.fields.items() if role not in DECISIONS}
+        if roles and not by_content:
+            self._documents = [with_plain_names(one, roles) for one in self._documents]
         self._named: dict[str, Choice] = {}
-        for document in () if job.fields and by_content else self._documents:
+        for document in () if roles and by_content else self._documents:
             if layout := next((one for one in layouts if one.recognises(document)), None):
                 self._named[document.name] = Choice(document, layout, job.run)
         self._rest = [one for one in self._documents if one.name not in self._named]

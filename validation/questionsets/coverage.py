@@ -4,6 +4,7 @@ from validation.benchmark import SUBSET_KEY, Index
 from validation.findings import Fault, Place, choice_of
 from validation.limits import Limits
 from validation.questionsets.corrections import Correction
+from validation.questionsets.rates import score_of
 from validation.questionsets.run import Item, Run, at_question
 from validation.text import printable, subset_name
 
@@ -25,9 +26,11 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
     aliases = index["aliases"]
     unscored = set(index["unscored"])
     found: dict[str, Item] = {}
+    left_out: dict[str, float | None] = {}
     for item in run.items:
         item.id = aliases.get(item.id, item.id)
         if item.id in unscored:
+            left_out[item.id] = score_of(item) if item.scores else item.unscored_verdict
             at_question(place.findings, item.id).note(
                 "questions_left_out",
                 "Questions outside the benchmark's usual score are in the file, and were left out.",
@@ -43,6 +46,9 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
             if item.mismatch:
                 at_question(place.findings, item.id).note(item.mismatch, _MISMATCHES[item.mismatch])
     run.items = [found[key] for key in questions if key in found]
+    if run.claimed_items == len(found) + len(unscored):  # its summary counts rows that it lacks
+        left_out = dict.fromkeys(unscored) | left_out
+    run.left_out = list(left_out.values())
     if not found and place.findings.problems:
         place.problem(
             "no_questions",

@@ -11,15 +11,17 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 from validation.files.archive import Archive, check_size, foreign_format
 from validation.files.folders import is_data_name
-from validation.files.tables import read_table
+from validation.files.tables import are_units, read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
 from validation.limits import MIB, Limits
+from validation.questionsets.content import names
+from validation.questionsets.values import as_score
 from validation.text import printable, show, size
 
 HINTS = Hints(("question_id", "query_id", "test_id", "id", "question"), "settings")
@@ -34,6 +36,10 @@ _BULK_NAME = re.compile(
     re.I,
 )
 _BULKY_ROW = 8192  # bytes
+_TOTAL = re.compile(
+    r"\W*(?:grand |sub ?)?(?:totals?|sum|summary|average|avg|mean|overall|accuracy|gesamt|summe)\b",
+    re.I,
+)
 MOST_ROWS = 200_000
 MOST_EMPTY_OBJECTS = 1_000  # as rows; they cost time to read and almost no bytes to send
 PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"})
@@ -177,14 +183,14 @@ class _Reader:
             if fault and fault.code != "json_number":
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
-                value = {name: kept for name, kept in value.items() if name not in BULK}
+                value = _without(value, lambda name, _: name in BULK)
             if position is not None and value == {}:
                 self._empty_objects += 1
             if self._empty_objects > MOST_EMPTY_OBJECTS:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
             if length > _BULKY_ROW and self._is_row(value):
-                value = {name: kept for name, kept in value.items() if not _is_bulk(name, kept)}
+                value = _without(value, _is_bulk)
                 length = len(marshal.dumps(value))
             self._keep(length + len(key), _count_values(value))
             if key is SEQUENCE:
@@ -222,11 +228,21 @@ class _Reader:
             raise _not_a_table(text)
         for line, row in rows:
             self._keep(0, len(row))
+            if self._is_about_table(list(row.values()), is_first=not document.rows):
+                continue
             document.rows.append(row)
             document.lines.append(line)
         if not document.rows:
             raise Fault("no_questions", "The file has a header and no rows. Export the run again.")
         return document
+
+    def _is_about_table(self, cells: list[str], is_first: bool) -> bool:
+        """Tell whether a row of a result table holds its totals or its units, and no result."""
+        if not self._is_data:
+            return False
+        label = next(filter(None, cells), "")
+        is_total = len(label) < 30 and bool(_TOTAL.match(label))
+        return (is_total or (is_first and are_units(cells))) and not self._is_data(cells)
 
     def _keep(self, length: int, values: int) -> None:
         self._kept += length
@@ -238,6 +254,32 @@ class _Reader:
             raise _too_much(f"{size(self._limits.record_bytes)} of rows")
         if self._values > self._limits.record_values:
             raise _too_much(f"{self._limits.record_values:,} values")
+
+
+def _without(members: dict[str, Any], is_bulk: Callable[[str, Any], bool]) -> dict[str, Any]:
+    """Drop the bulk. A system may be called "context" too, and then its results stay."""
+    kept = {}
+    for name, value in members.items():
+        if not is_bulk(name, value):
+            kept[name] = value
+        elif _holds_results(value):
+            kept[name] = _without(value, is_bulk) if type(value) is dict else value
+    return kept
+
+
+def _holds_results(value: Any, depth: int = 3) -> bool:
+    """Look for a verdict or an answer, in the first element of each list."""
+    if type(value) is list and value:
+        value = value[0]
+    if type(value) is not dict or not depth:
+        return False
+    for name, member in islice(value.items(), 50):
+        is_verdict = names.is_judgment(name) and as_score(member) is not None
+        if is_verdict or (names.is_answer(name) and type(member) is str):
+            return True
+        if _holds_results(member, depth - 1):
+            return True
+    return False
 
 
 def _is_bulk(name: str, value: Any) -> bool:

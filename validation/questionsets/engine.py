@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from validation.benchmark import Index, Job, Question
-from validation.findings import Fault, Findings, Overwhelmed, Place
+from validation.findings import Fault, Findings, Overwhelmed, Place, Unclear
 from validation.limits import Limits
-from validation.questionsets import coverage, hashes, judging, summary
+from validation.questionsets import coverage, decisions, hashes, judging, summary
 from validation.questionsets.choosing import Upload
 from validation.questionsets.content.facts import says_oracle
 from validation.questionsets.corrections import compare_releases
@@ -102,7 +102,9 @@ class QuestionSet:
         return replace(job, takes_unjudged=job.takes_unjudged or job.verdicts is not None)
 
     def _with_advice(self, fault: Fault, job: Job) -> Fault:
-        if fault.code == "file_unjudged" and self._suits_site_judge and not job.takes_unjudged:
+        is_alike = isinstance(fault, Unclear) and fault.choice["ask"] == "alike_verdicts"
+        lacks_verdicts = fault.code == "file_unjudged" and not is_alike
+        if lacks_verdicts and self._suits_site_judge and not job.takes_unjudged:
             fault.message += f" {_SITE_JUDGE}"
         return fault
 
@@ -141,7 +143,9 @@ class QuestionSet:
     def _read(self, file: IO[bytes], job: Job, place: Place) -> tuple[str, Run]:
         """A file's ids and wordings are those of the release that the run was made on."""
         own_job = replace(job, index=job.own_index or job.index)
+        decisions.check_answers(job.fields)
         name, run = Upload(file, own_job, self.layouts, self.by_content).read(place.findings)
+        decisions.settle_repeated_rows(run, own_job.index, job, place.findings)
         coverage.match_questions(run, own_job.index, place, self.id_hint)
         if job.own_index:
             correction = compare_releases(self.questions(job.own_index), self.questions(job.index))
@@ -163,11 +167,27 @@ class QuestionSet:
         elif not has_answers:
             for item in run.items:  # an empty column is a missing one, and scores no F1 of 0
                 item.answers = []
+        if self._suits_site_judge:
+            decisions.drop_ignored_verdicts(run, job)
         has_verdicts = any(item.scores for item in run.items)
         if has_verdicts or not (job.takes_unjudged and has_answers):
-            coverage.require_verdicts(run, place, self.drop_failed_judgments, job.partial)
-            coverage.require_whole_passes(run, place)
+            self._check_verdicts(run, job, place)
         coverage.state_subset(run, len(questions))
+
+    def _check_verdicts(self, run: Run, job: Job, place: Place) -> None:
+        findings = place.findings
+        is_right_or_wrong = self._suits_site_judge and any(item.scores for item in run.items)
+        if is_right_or_wrong:
+            decisions.settle_blank_verdicts(run, job, findings)
+        rows = run.items
+        coverage.require_verdicts(run, place, self.drop_failed_judgments, job.partial)
+        coverage.require_whole_passes(run, place)
+        if is_right_or_wrong:
+            decisions.offer_blanks_as_wrong(rows, findings)
+        # The site judge reads a run that has been accepted, and its verdicts replace these.
+        is_for_site_judge = job.wants_cases or job.verdicts is not None
+        if is_right_or_wrong and not is_for_site_judge and not findings.problems:
+            decisions.question_alike_verdicts(run, rows, job, place)
 
     def _score(self, run: Run, job: Job, place: Place) -> Report:
         questions = job.index["questions"]

@@ -75,6 +75,7 @@ def forget_judging(run: Run) -> None:
         run.conditions.pop(key, None)
     for item in run.items:
         item.reason = ""
+        item.passes = []
         for key in _JUDGING_EXTRAS:
             item.extra.pop(key, None)
 

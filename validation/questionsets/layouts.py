@@ -1,6 +1,7 @@
 """Layouts that several benchmarks share."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,6 +10,7 @@ from typing import Any
 from validation.files.tables import column_key, read_number
 from validation.findings import Fault
 from validation.questionsets.documents import PLAIN_HEADERS, Document
+from validation.questionsets.failures import JUDGE_FAILED, says_error
 from validation.questionsets.passes import join_passes
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.run import Item, Run
@@ -53,7 +55,8 @@ def _mem0_item(row: Row, cutoff: str) -> Item:
     else:
         scores = verdict(number(result["score"], "score", 1) >= 0.5)
     key = text(row["question_id"])
-    return Item(key, answer(result, "generated_answer"), scores, text(result.get("reason")))
+    extra = {"failure": JUDGE_FAILED} if says_error(result.get("judgment")) else {}
+    return Item(key, answer(result, "generated_answer"), scores, text(result.get("reason")), extra)
 
 
 def keys_under(rows: list[Any], name: str) -> list[str]:
@@ -127,10 +130,12 @@ def _read_plain(reading: Reading, read_item: Callable[[str, Row], Item]) -> Run:
     for item, pass_number in reading.matched(reading.document.rows, read_row):
         key = aliases.get(item.id, item.id)
         if key not in questions or pass_number in passes[key]:
-            strays.append(item)
+            strays.append((item, pass_number))
         else:
             passes[key][pass_number] = item
-    return Run([*join_passes(passes, reading.findings), *strays])
+    numbers = sorted(set().union(*passes.values()))
+    repeats = [replace(item, pass_index=bisect_left(numbers, at)) for item, at in strays]
+    return Run([*join_passes(passes, reading.findings), *repeats])
 
 
 def _pass_number(value: Any) -> int:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from validation.benchmark import SUBSET_KEY
 from validation.findings import Place
+from validation.questionsets.failures import note_failures
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.run import Item, Run
 from validation.report import Summary
@@ -46,6 +47,7 @@ def add_notes(
         )
     if summary:
         _compare_claims(run, summary, place)
+    note_failures(run, questions, place.findings)
     if run.merged:
         message = f"The file says that {run.merged:,} of its rows come from another run."
         place.note("rows_merged", message)
@@ -58,19 +60,33 @@ def add_notes(
 
 def _compare_claims(run: Run, summary: Summary, place: Place) -> None:
     score = summary["score"]
-    if type(run.claimed) in (int, float) and not _agrees(run.claimed, run.claimed_scale, score):
+    if type(run.claimed) in (int, float) and not _is_claim_borne_out(run, summary):
         place.note(
             "summary_differs",
             f"The file's own summary says {show(run.claimed)} of {run.claimed_scale}, "
             f"but its rows give {score:.2f}%. The rows count.",
         )
-    if type(run.claimed_items) is int and run.claimed_items != summary["items"]:
+    counts = (summary["items"], summary["items"] + len(run.left_out))
+    if type(run.claimed_items) is int and run.claimed_items not in counts:
         place.note(
             "summary_differs",
             f"The file's own summary counts {show(run.claimed_items)} questions, "
             f"but {summary['items']:,} are scored.",
             kind="items",
         )
+
+
+def _is_claim_borne_out(run: Run, summary: Summary) -> bool:
+    """A file's own score may count the questions that the benchmark leaves out."""
+    points = summary["score"] * summary["items"] + 100 * sum(filter(None, run.left_out))
+    count = summary["items"] + len(run.left_out)
+    lowest = points / count
+    highest = (points + 100 * run.left_out.count(None)) / count
+    scores = [summary["score"], lowest]
+    if run.claimed_items == count:  # then the verdicts that the file lacks may have been any
+        claimed = 100 * min(max(run.claimed, 0), run.claimed_scale) / run.claimed_scale
+        scores.append(min(max(claimed, lowest), highest))
+    return any(_agrees(run.claimed, run.claimed_scale, score) for score in scores)
 
 
 def _agrees(claimed: float, scale: int, score: float) -> bool:

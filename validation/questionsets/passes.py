@@ -1,5 +1,7 @@
 """Making one item of each question's passes."""
 
+from dataclasses import replace
+
 from validation.findings import Findings
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.run import Item
@@ -22,12 +24,16 @@ def join_passes(passes: dict[str, dict[int, Item]], findings: Findings) -> list[
 
 
 def _joined(by_pass: dict[int, Item]) -> Item:
-    if len(by_pass) == 1:
-        return next(iter(by_pass.values()))
-    passes = [by_pass[position] for position in sorted(by_pass)]
+    return rejoined([by_pass[position] for position in sorted(by_pass)])
+
+
+def rejoined(passes: list[Item]) -> Item:
+    """Make one item of a question's rows, which are in the order of their passes."""
+    if len(passes) == 1:
+        return passes[0]
     answers = [given for item in passes for given in item.answers]
     scores = [score for item in passes for score in item.scores]
     if not all(item.scores for item in passes):
         scores = []  # unjudged in one pass counts as unjudged
     extra = {**passes[0].extra, "passes": [item.extra for item in passes]}
-    return Item(passes[0].id, answers, scores, extra=extra, mismatch=passes[0].mismatch)
+    return replace(passes[0], answers=answers, scores=scores, reason="", extra=extra, passes=passes)

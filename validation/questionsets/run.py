@@ -19,6 +19,9 @@ class Item:
     # "shortfall", what it lacks if it is right.
     extra: dict[str, Any] = field(default_factory=dict)
     mismatch: str = ""  # the code of a note, if its row's id and question text disagree
+    passes: list["Item"] = field(default_factory=list)  # the rows that it joins, if several
+    pass_index: int = 0  # for a row that repeats a question, which of its passes it repeats
+    unscored_verdict: float | None = None  # for a question that the benchmark leaves out
 
 
 @dataclass
@@ -38,6 +41,8 @@ class Run:
     mentions_oracle: bool = False  # in a name or a field, which may or may not mean the variant
     ran_on_oracle: bool = False  # the field that names its data says so
     rated: bool = False  # the benchmark's `judge` only adds up ratings that the file records
+    # The verdicts on questions that the benchmark leaves out, with None where one is not known.
+    left_out: list[float | None] = field(default_factory=list)
 
 
 def at_question(findings: Findings, key: str) -> Place:

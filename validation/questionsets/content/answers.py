@@ -1,20 +1,23 @@
 """Which of a sheet's fields is the system's answer, and which the gold."""
 
 import re
-from typing import Any
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
 
 from validation.questionsets.content import names
 from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.overlap import Overlap, first_text, words_of
 from validation.questionsets.content.rows import spread
 from validation.questionsets.content.sheets import Entry, Sheet
-from validation.questionsets.nearness import shared_start
 from validation.questionsets.values import as_score
 
 SAMPLED = 100
 GOLD_SHARE = 0.8  # of rows; no system words its answers as the gold does so often
 RELATED_SHARE = 0.2  # of rows, in which an answer has a word of the gold
-_WORD = re.compile(r"\w+")
 _RECORD_ID = re.compile(r"[A-Za-z]+[0-9]*[_:][\w:-]*[0-9][\w:-]*")
+_NUMBER = re.compile(r"[0-9.,e+-]+")
+_ABOUT_AN_ANSWER = names.vocabulary("model prompt type format id error status")
 _DRAFT = frozenset(("raw", "full", "original", "initial", "draft", "preview", "short"))
 
 
@@ -28,8 +31,12 @@ class Texts:
         catalogue: Catalogue,
         taken: set[str],
         is_matched: bool = False,
+        marks: Collection[str] = (),
     ) -> None:
-        """Where an answer `is_matched` with the gold, a good system's answers do equal it."""
+        """Where an answer `is_matched` with the gold, a good system's answers do equal it.
+
+        `marks` are the fields that could be verdicts.
+        """
         self._sheet = sheet
         self._sample = [
             (entry.row, catalogue.gold(entry.candidates[0])) for entry in spread(scored, SAMPLED)
@@ -38,35 +45,98 @@ class Texts:
         self._pairs = {path: self._pairs_of(path) for path in rest if self._may_be_text(path)}
         self._pairs = {path: pairs for path, pairs in self._pairs.items() if pairs}
         self.golds = [path for path in self._pairs if self._is_gold(path)]
-        named = list(filter(names.is_answer, self._pairs))
+        self._gold_paths = set(self.golds)
+        self.overlap = Overlap(self._sample, list(self._pairs))
+        # These are answers by their names, whatever else the names say.
+        self.worded_as_answers = list(filter(self._is_worded_as_answer, self._pairs))
+        self._by_system = defaultdict(list)
+        for path in sorted(self.worded_as_answers, key=_is_draft):
+            if system := names.system_in(path):
+                self._by_system[system].append(path)
+        self._judged_systems = set(map(names.system_in, marks)) & set(self._by_system)
+        paired = {path for system in self._judged_systems for path in self._by_system[system]}
+        named = [path for path in self._pairs if path in paired or names.is_answer(path)]
         # Fields named as answers whose values are the ids of sessions or turns.
         self.pointers = list(filter(self._holds_ids, named))
-        named = [path for path in named if path not in self.pointers]
-        self.named = [path for path in named if path not in self.golds] or self._verbatim(named)
+        named = [path for path in named if not self._holds_ids(path)]
+        if not is_matched:
+            named = [path for path in named if not (path in marks and self._holds_verdicts(path))]
+        others = [path for path in named if path not in self._gold_paths]
+        self.named = others or self._verbatim(named)
         if is_matched and not self.named:
             self.named = named
 
     def candidates(self, verdict: str) -> list[str]:
         """The fields that could be the answer which this verdict is about. Each differs."""
-        paths = self.named or list(filter(self._is_related, self._pairs))
-        paths = [path for path in paths if path != verdict]
-        nearest = max((_shared_parents(path, verdict) for path in paths), default=0)
-        paths = [path for path in paths if _shared_parents(path, verdict) == nearest]
-        paths = [path for path in paths if not names.has(path, _DRAFT)] or paths
+        paths = [path for path in self._nearest(verdict) if path != verdict]
+        paths = [path for path in paths if not self._is_another_systems(path, verdict)] or paths
+        paths = [path for path in paths if not _is_draft(path)] or paths
+        # The names may point to one system's answers while the verdicts go with another's.
+        followed = self.overlap.followed_by(verdict)
+        if paths and followed and not any(self.overlap.suits(verdict, path) for path in paths):
+            paths.append(followed)
         distinct: dict[tuple[str, ...], str] = {}
         for path in paths:
             distinct.setdefault(tuple(given for given, _ in self._pairs[path]), path)
         return list(distinct.values())
 
+    def likeliest(self, verdict: str) -> str:
+        """Return one field that could be this verdict's answer, without comparing them all."""
+        return next((path for path in self._nearest(verdict) if path != verdict), "")
+
+    def of_system(self, verdict: str) -> list[str]:
+        """Return the answers that carry the same system's name as this verdict."""
+        return self._by_system.get(names.system_in(verdict), [])
+
+    def differ(self, path: str, other: str) -> bool:
+        return self._pairs.get(path) != self._pairs.get(other)
+
     def is_string_match(self, verdict: str, answer: str) -> bool:
         """Whether the field credits only answers that hold the gold's words, as no judge does."""
-        credited = [
-            (_words(_first(row.get(answer))), _words(gold[0]))
-            for row, gold in self._sample
-            if as_score(row.get(verdict)) and gold
-        ]
-        is_match = (given <= wanted or wanted <= given for given, wanted in credited)
-        return len(self._sample) >= SAMPLED / 2 and all(is_match)
+        return len(self._sample) >= SAMPLED / 2 and self.overlap.credits_only_matches(
+            verdict, answer
+        )
+
+    def _nearest(self, verdict: str) -> list[str]:
+        """Return the answers of the verdict's own system, or else those that lie nearest to it."""
+        if own := self.of_system(verdict):
+            return own
+        parents = tuple(verdict.split(".")[:-1])
+        for depth in range(len(parents), -1, -1):
+            paths = self._by_parents.get(parents[:depth], [])
+            if paths and paths != [verdict]:
+                return paths
+        return []
+
+    def _is_another_systems(self, path: str, verdict: str) -> bool:
+        system = names.system_in(path)
+        return system in self._judged_systems and not system <= names.system_in(verdict)
+
+    @cached_property
+    def _by_parents(self) -> dict[tuple[str, ...], list[str]]:
+        """The possible answers under each object that they are inside, with drafts last."""
+        found = defaultdict(list)
+        for path in sorted(self.named or self._related_to_gold, key=_is_draft):
+            parents = tuple(path.split(".")[:-1])
+            for depth in range(len(parents) + 1):
+                found[parents[:depth]].append(path)
+        return found
+
+    @cached_property
+    def _related_to_gold(self) -> list[str]:
+        return list(filter(self._is_related, self._pairs))
+
+    def _is_worded_as_answer(self, path: str) -> bool:
+        if not names.is_answer(names.without_system(path)) or path in self._gold_paths:
+            return False
+        pairs = self._pairs[path]
+        is_verdict = self._holds_verdicts(path)
+        is_number = all(_NUMBER.fullmatch(given[:40]) for given, _ in pairs)
+        is_about_answer = names.head(path) in _ABOUT_AN_ANSWER
+        return not (is_verdict or is_number or is_about_answer or self._holds_ids(path))
+
+    def _holds_verdicts(self, path: str) -> bool:
+        return all(as_score(given) is not None for given, _ in self._pairs[path])
 
     def _may_be_text(self, path: str) -> bool:
         """A number is an answer only under such a name."""
@@ -75,7 +145,7 @@ class Texts:
         return any(type(row.get(path)) in (str, list) for row, _ in self._sample[:10])
 
     def _pairs_of(self, path: str) -> list[tuple[str, list[str]]]:
-        pairs = [(_first(row.get(path)), gold) for row, gold in self._sample]
+        pairs = [(first_text(row.get(path)), gold) for row, gold in self._sample]
         return [(given, gold) for given, gold in pairs if given]
 
     def _is_gold(self, path: str) -> bool:
@@ -93,26 +163,16 @@ class Texts:
     def _holds_ids(self, path: str) -> bool:
         pairs = self._pairs[path]
         ids = [given for given, gold in pairs if _RECORD_ID.fullmatch(given[:80])]
-        return len(ids) >= GOLD_SHARE * len(pairs) and path not in self.golds
+        return len(ids) >= GOLD_SHARE * len(pairs) and path not in self._gold_paths
 
     def _is_related(self, path: str) -> bool:
-        if path in self.golds or path in self.pointers or not names.could_be_answer(path):
+        if path in self._gold_paths or path in self.pointers or not names.could_be_answer(path):
             return False
         pairs = self._pairs[path]
         if 2 * len({given for given, _ in pairs}) <= len(pairs):
             return False
-        related = sum(bool(_words(given) & _words(" ".join(gold))) for given, gold in pairs)
+        related = sum(bool(words_of(given) & words_of(" ".join(gold))) for given, gold in pairs)
         return related >= RELATED_SHARE * len(pairs)
-
-
-def _first(value: Any) -> str:
-    if type(value) is list and value:
-        value = value[0]
-    return str(value).strip() if type(value) in (str, int, float) else ""
-
-
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text[:2000].lower()))
 
 
 def _is_cut_from(given: str, gold: list[str]) -> bool:
@@ -123,5 +183,5 @@ def _is_cut_from(given: str, gold: list[str]) -> bool:
     return is_long_enough and gold[0].lower().startswith(given.lower().rstrip(".…"))
 
 
-def _shared_parents(path: str, other: str) -> int:
-    return shared_start(path.split(".")[:-1], other.split(".")[:-1])
+def _is_draft(path: str) -> bool:
+    return names.has(path, _DRAFT)

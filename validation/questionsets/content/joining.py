@@ -24,14 +24,18 @@ def join(parts: list[Part], findings: Findings) -> list[Item]:
     positions = {number: position for position, number in enumerate(numbers, 1)}
     passes: dict[str, dict[int, Item]] = defaultdict(dict)
     repeated = []
+    latest: dict[tuple[str, int], Item] = {}  # of the rows that contradict an earlier one
     for part in parts:
         position = positions[part.pass_number] if has_passes else 1
         for item in part.items:
             earlier = passes[item.id].setdefault(position, item)
             if earlier is item or not item.scores:
                 continue
-            if earlier.scores and not agree(item, earlier):
-                repeated.append(item)
+            if earlier.scores and not agree(item, latest.get((item.id, position), earlier)):
+                repeated.append(replace(item, pass_index=position - 1))
+                latest[item.id, position] = item
+            elif (item.id, position) in latest:
+                continue
             elif not earlier.scores or _length(item) > _length(earlier):
                 passes[item.id][position] = item
     return [*join_passes(passes, findings), *repeated]

@@ -37,10 +37,10 @@ REASON = vocabulary(
 )
 SYSTEM = vocabulary(
     "system method provider backend engine agent model memory mode strategy config condition "
-    "variant arm approach baseline adapter setup name k cutoff"
+    "variant arm approach baseline adapter setup name k cutoff experiment"
 )
 CONVERSATION = vocabulary("conv conversation sample user dialog dialogue person")
-_IDENTIFIER = vocabulary("id idx index uid qid key no num number")
+_IDENTIFIER = vocabulary("id idx index uid qid key no num number position")
 _QUESTION = vocabulary("question q qa query item")
 _VERDICT = VOTE | vocabulary(
     "correct correctness iscorrect label passed pass right autoeval judged j"
@@ -53,6 +53,10 @@ _ANSWER = vocabulary(
 _FILLER = vocabulary("value text content str bool binary flag int")
 _NOT_VERDICT = (
     RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
+)
+# The words that say what a field holds. The others may say whose it is.
+_ROLE_WORDS = (
+    _VERDICT | _RESULT | _ANSWER | _FILLER | JUDGE | vocabulary("is ok llm model final the")
 )
 
 
@@ -81,6 +85,17 @@ def leaf(path: str) -> str:
 
 def has(path: str, known: frozenset[str]) -> bool:
     return not known.isdisjoint(words(path))
+
+
+@lru_cache(4096)
+def system_in(path: str) -> frozenset[str]:
+    """Return the words that may name a system: `hybrid` and `search` in `hybrid_search_answer`."""
+    return frozenset(words(path)) - _ROLE_WORDS
+
+
+def without_system(path: str) -> str:
+    """Return the rest of the name: `answer` for `hybrid_search_answer`."""
+    return "_".join(word for word in words(path) if word in _ROLE_WORDS)
 
 
 def is_judgment(path: str) -> bool:

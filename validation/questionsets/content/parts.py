@@ -13,12 +13,13 @@ from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.identity import Identity, identify
 from validation.questionsets.content.roles import Casting, Roles
 from validation.questionsets.content.rows import Spot
-from validation.questionsets.content.sheets import Block, Entry, Sheet
+from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.splitting import split
 from validation.questionsets.content.twins import Twins
 from validation.questionsets.content.verdicts import in_reply, is_blank
 from validation.questionsets.content.wordings import unknown_wording
 from validation.questionsets.coverage import check_passes
+from validation.questionsets.failures import JUDGE_FAILED, says_error
 from validation.questionsets.run import Item
 from validation.questionsets.values import Row, as_score, mapping, text, verdict
 from validation.text import show
@@ -36,6 +37,9 @@ class Part:
     entries: list[Entry]
     items: list[Item] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
+    # The elements of its listing that are no rows. The listing's parts share this list.
+    others: list[tuple[int, Any]] = field(default_factory=list)
+    is_own_run: bool = False  # whether a number in its label names a run, and not a pass
 
     @property
     def file_name(self) -> str:
@@ -48,10 +52,14 @@ class Part:
     @cached_property
     def label(self) -> tuple[str, ...]:
         """Its folders, its file and its inner label, less the number of its pass."""
+        if self.is_own_run:
+            return self._numbered_label
         return tuple(names.NUMBERED_PASS.sub(r"\1", name) for name in self._numbered_label)
 
     @cached_property
     def pass_number(self) -> tuple[int, ...]:
+        if self.is_own_run:
+            return ()
         found = names.NUMBERED_PASS.findall("/".join(self._numbered_label))
         return tuple(int(number) for _, number in found)
 
@@ -61,7 +69,15 @@ class Part:
 
     @property
     def has_verdicts(self) -> bool:
-        return bool(self.roles.verdict and (self.judged or self.faults))
+        return bool(self.roles.verdict and (self.judged or self.faults or self.others))
+
+    def all_faults(self) -> Iterator[Fault]:
+        yield from self.faults
+        for position, value in self.others[: MOST_FAULTS - len(self.faults)]:
+            try:
+                mapping(value, "The row")
+            except Fault as fault:
+                yield Fault(fault.code, fault.message, self.spot.where(position))
 
 
 def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> Iterator[Part]:
@@ -79,8 +95,8 @@ def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> It
             for roles in systems:
                 inner_label = (*block.spot.label, *label, *filter(None, [roles.system]))
                 part = Part(block.spot, inner_label, sheet, identity, roles, entries)
+                part.others = block.others
                 _read_items(part, catalogue, job.limits)
-                _refuse_others(part, block)
                 yield part
 
 
@@ -90,21 +106,14 @@ def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:
             if not entry.candidates:
                 part.items += _unknown(entry.row, part)
             elif entry.candidates[0] in catalogue.unscored:
-                part.items.append(Item(entry.candidates[0]))
+                recorded = as_score(entry.row.get(part.roles.verdict))
+                part.items.append(Item(entry.candidates[0], unscored_verdict=recorded))
             else:
                 item = _item(entry.candidates[0], entry.row, part.roles, limits)
                 item.mismatch = entry.mismatch
                 part.items.append(item)
         except Fault as fault:
             _add_fault(part, entry.position, fault)
-
-
-def _refuse_others(part: Part, block: Block) -> None:
-    for position, value in block.others[: MOST_FAULTS - len(part.faults)]:
-        try:
-            mapping(value, "The row")
-        except Fault as fault:
-            _add_fault(part, position, fault)
 
 
 def _add_fault(part: Part, position: int, fault: Fault) -> None:
@@ -126,7 +135,11 @@ def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:
             f"The row has {len(answers)} responses and {len(scores)} verdicts. Judge each.",
         )
     reason = row.get(roles.reason)
-    return Item(key, answers[: limits.passes], scores, reason if type(reason) is str else "")
+    item = Item(key, answers[: limits.passes], scores, reason if type(reason) is str else "")
+    said = (one for path in roles.judge_fields for one in _each(row.get(path)))
+    if 0 in scores and any(map(says_error, said)):
+        item.extra["failure"] = JUDGE_FAILED
+    return item
 
 
 def _each(value: Any) -> list[Any]:

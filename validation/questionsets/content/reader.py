@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from validation.benchmark import Job
-from validation.findings import Fault, Findings
+from validation.findings import Fault, Findings, Unclear
 from validation.questionsets.content import facts, names
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.joining import add_answers, join
 from validation.questionsets.content.parts import Part, read_parts
 from validation.questionsets.content.rows import RowFinder
-from validation.questionsets.content.runs import sort_into_runs
+from validation.questionsets.content.runs import agree, sort_into_runs, with_draws_apart
 from validation.questionsets.content.sheets import pool
 from validation.questionsets.content.twins import Twins
 from validation.questionsets.documents import Document
@@ -38,6 +38,7 @@ class Content:
         if self._is_answers_only:
             answered = filter(_has_answers, self._parts)
             self._judged = [_with_stand_in_verdicts(part, catalogue) for part in answered]
+        self._judged = with_draws_apart(self._judged)
         with_rows = {part.file_name for part in self._parts}
         self._rowless = [document for document in documents if document.name not in with_rows]
         self.files = list(dict.fromkeys(part.file_name for part in self._judged))  # with verdicts
@@ -78,9 +79,11 @@ class Content:
         for part in parts:
             if part.roles.doubt:
                 raise part.roles.doubt
-            for fault in part.faults:
+            for fault in part.all_faults():
                 findings.at(fault.where).problem(fault.code, fault.message)
         sources = add_answers(parts, self._parts, findings.at(self._job.name))
+        if "verdict" not in self._job.fields and not self._job.run:
+            _ask_if_another_system(parts, self._parts)
         run = Run(join(parts, findings))
         facts.add_facts(run, parts + sources, self._beside(parts))
         files = {part.file_name for part in parts}
@@ -113,6 +116,26 @@ class Content:
             for document in self._rowless[:50]
             if belongs_with(document.name, parts[0].file_name, rivals)
         ]
+
+
+def _ask_if_another_system(run: list[Part], everything: list[Part]) -> None:
+    """Ask for the verdict if another list has other answers, beside what may be their verdicts."""
+    answers = {item.id: item.answers for part in run for item in part.judged.values()}
+    for part in everything:
+        doubt = part.roles.doubt
+        if part.has_verdicts or not isinstance(doubt, Unclear) or doubt.choice["ask"] != "verdict":
+            continue
+        shared = [item for item in part.items if item.answers and answers.get(item.id)]
+        same = sum(agree(item, replace(item, answers=answers[item.id])) for item in shared)
+        if 2 * same < len(shared):
+            verdict = run[0].roles.verdict
+            options = {verdict: run[0].sheet.samples(verdict)}
+            options |= {option["value"]: option["samples"] for option in doubt.choice["options"]}
+            message = (
+                "The file holds the answers of more than one system. "
+                f"Pick a verdict with --map verdict=FIELD: {listing(options, 12)}."
+            )
+            raise Unclear("field_unclear", message, "verdict", options)
 
 
 def _has_answers(part: Part) -> bool:

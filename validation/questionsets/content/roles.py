@@ -11,7 +11,8 @@ from validation.questionsets.content.answers import Texts
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.flattening import MOST_SYSTEMS
 from validation.questionsets.content.identity import Identity
-from validation.questionsets.content.sheets import Sheet
+from validation.questionsets.content.second_systems import has_other_answers, other_verdicts
+from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.verdicts import Column, Marks
 from validation.questionsets.nearness import shared_start
 from validation.text import counted, listing
@@ -34,6 +35,22 @@ class Roles:
     # Why the sheet cannot be scored as it is. It counts only if the sheet's run is the one to read.
     doubt: Fault | None = None
     answer_doubt: Fault | None = None  # the doubt that remains if no verdict is needed
+    # The verdict's field and the judge's others beside it, any of which may say that it failed.
+    judge_fields: tuple[str, ...] = ()
+
+
+def _each_once(entries: list[Entry]) -> list[Entry]:
+    """Return the fullest row of each question, since a system that never ran has empty fields."""
+    fullest: dict[tuple[str, ...], Entry] = {}
+    for entry in entries:
+        earlier = fullest.setdefault(entry.candidates, entry)
+        if earlier is not entry and _filled_fields(entry) >= _filled_fields(earlier):
+            fullest[entry.candidates] = entry
+    return list(fullest.values())
+
+
+def _filled_fields(entry: Entry) -> int:
+    return sum(1 for value in entry.row.values() if value and type(value) is str)
 
 
 class Casting:
@@ -53,13 +70,25 @@ class Casting:
         self._ignores_verdicts = ignores_verdicts
         unscored = catalogue.unscored
         scored = [entry for entry in sheet.entries if not unscored.issuperset(entry.candidates)]
-        each_once = list({entry.candidates: entry for entry in scored}.values())
         taken = {identity.id, identity.question, identity.conversation}
         self._marks = Marks(sheet, scored or sheet.entries, taken, limits)
-        self._texts = Texts(sheet, each_once, catalogue, taken, ignores_verdicts)
+        marks = [column.path for column in self._marks.columns] + self._marks.fractions
+        results = {path for path in marks if names.is_result(names.without_system(path))}
+        self._texts = Texts(sheet, _each_once(scored), catalogue, taken, ignores_verdicts, results)
 
     def roles(self) -> list[Roles]:
         """One for each system in a row."""
+        by_prefix: dict[str, list[str]] = {}
+        for column in self._marks.columns:
+            if names.is_judgment(column.path):
+                by_prefix.setdefault(_LAST_WORD.sub("", column.path), []).append(column.path)
+        systems = self._cast()
+        for roles in systems:
+            beside = by_prefix.get(_LAST_WORD.sub("", roles.verdict), [])
+            roles.judge_fields = (roles.verdict, *beside)
+        return systems
+
+    def _cast(self) -> list[Roles]:
         if self._ignores_verdicts:
             return [self._with_answer(Roles())]
         if "verdict" in self._fields:
@@ -74,21 +103,35 @@ class Casting:
             return [self._with_answer(Roles(replies[0], is_reply=True))]
         if not rivals:
             return [self._with_answer(Roles(doubt=self._no_verdict()))]
-        return [self._with_answer(self._settle(rivals))]
+        roles = self._with_answer(self._settle(rivals))
+        self._ask_whose(roles, rivals)
+        return [roles]
+
+    def _ask_whose(self, roles: Roles, rivals: list[Column]) -> None:
+        """Ask for the verdict if the rows may hold another system's results as well."""
+        paths = [column.path for column in rivals]
+        verdict = rivals[paths.index(roles.verdict)]
+        others = other_verdicts(verdict, roles.answer, self._marks, self._texts)
+        others = [path for path in others if path not in paths]
+        if others or has_other_answers(roles.verdict, roles.answer, self._texts):
+            found = "The rows may hold the results of more than one system."
+            roles.doubt = self._sheet.question("field_unclear", found, "verdict", paths + others)
 
     def _given(self, role: str) -> str:
         return self._sheet.column_named(self._fields[role]) or ""
 
     def _could_be_verdict(self, column: Column) -> bool:
         path = column.path
-        if names.is_other_measure(path) or self._marks.is_pass_number(column):
+        # "Context" in `full_context.correct` names a system, if that has answers of its own.
+        name = names.without_system(path) if self._texts.of_system(path) else path
+        if names.is_other_measure(name) or self._marks.is_pass_number(column):
             return False
-        if names.is_judgment(path) or column.is_spelled_out:
+        if names.is_judgment(name) or column.is_spelled_out:
             return True
-        if not names.is_result(path):
+        if not names.is_result(name) or names.is_other_measure(path):
             return False
-        answers = self._texts.candidates(path)
-        return not any(self._texts.is_string_match(path, answer) for answer in answers[:1])
+        answer = self._texts.likeliest(path)
+        return not (answer and self._texts.is_string_match(path, answer))
 
     def _settle(self, rivals: list[Column]) -> Roles:
         best = min(rivals, key=lambda one: (one.unclear, -one.count, one.is_list))
@@ -129,7 +172,7 @@ class Casting:
             if prefix and names.is_result(own) and not names.is_other_measure(own):
                 by_prefix.setdefault(prefix, []).append(column)
         answers = {
-            prefix: [path for path in self._texts.named if path.startswith(prefix)]
+            prefix: self._answers_under(prefix, by_prefix[prefix][0])
             for prefix in list(by_prefix)[:MOST_SYSTEMS]
         }
         prefixes = [prefix for prefix, paths in answers.items() if paths]
@@ -142,17 +185,28 @@ class Casting:
             roles.system = ".".join(prefix.split(".")[shared:]).strip("._")
             roles.answer = self._given("answer") if "answer" in self._fields else answers[prefix][0]
             systems.append(roles)
+        # A further system's fields may be named in another way, or have no system's name at all.
+        first = by_prefix[prefixes[0]][0]
+        for path in other_verdicts(first, systems[0].answer, self._marks, self._texts):
+            if not path.startswith(tuple(prefixes)) and len(systems) < MOST_SYSTEMS:
+                systems.append(self._with_answer(Roles(path, system=path)))
         return systems
+
+    def _answers_under(self, prefix: str, verdict: Column) -> list[str]:
+        """`mem0_` also starts `mem0_graph_answer`, so an answer of the same name comes first."""
+        paths = self._texts.of_system(verdict.path) + self._texts.named
+        return [path for path in paths if path.startswith(prefix)]
 
     def _no_verdict(self) -> Fault:
         is_retrieval = any(names.has(path, names.RETRIEVAL) for path in self._sheet.columns)
-        if is_retrieval and not self._texts.candidates(""):
+        is_followed = (self._texts.overlap.followed_by(one.path) for one in self._marks.columns)
+        if is_retrieval and not self._texts.candidates("") and not any(is_followed):
             return self._retrieval_only()
         found = "No row has a verdict."
         if fractions := self._marks.fractions:
             found += f" A fraction is not one: {listing(fractions)}."
         columns = [one for one in self._marks.columns if not self._marks.is_pass_number(one)]
-        flags = [one.path for one in columns if 0.0 in one.scores and 1.0 in one.scores]
+        flags = [one.path for one in columns if 1.0 in one.scores and len(set(one.scores)) > 1]
         flags += self._marks.replies()
         if not flags:
             return Fault("file_unjudged", f"{found} {_JUDGE_IT}")

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from validation.findings import Fault
-from validation.questionsets.content import names
+from validation.questionsets.content import conversations, names
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.documents import MOST_ROWS, Document
 from validation.questionsets.values import Row
@@ -27,11 +27,16 @@ class Spot:
     path: str = ""  # for messages
     label: tuple[str, ...] = ()  # the keys and names that lead to it, which may name its run
     around: tuple[Row, ...] = ()  # the objects that it is inside
+    conversation: str = ""  # as the nearest of those objects, their keys or the file names it
 
     def inside(self, parent: Row, key: str) -> "Spot":
         name = printable(key, 60)
         path = f"{self.path}.{name}" if self.path else name
-        return Spot(self.document, path, (*self.label, name), (*self.around, parent))
+        conversation = (
+            conversations.named_by_key(key, self.label[-1] if self.label else "")
+            or self.conversation
+        )
+        return Spot(self.document, path, (*self.label, name), (*self.around, parent), conversation)
 
     def where(self, position: int) -> str:
         if self.path:
@@ -60,7 +65,7 @@ class RowFinder:
         self._rows = 0
 
     def listings(self, document: Document) -> list[Listing]:
-        spot = Spot(document)
+        spot = Spot(document, conversation=conversations.named_by(document.name))
         if document.rows:
             found = list(self._in_list(document.rows, spot))
         else:
@@ -78,6 +83,8 @@ class RowFinder:
         elif 2 * sum(self._is_row(members[key]) for key in keys) > max(len(keys), 2):
             yield self._listing(spot, list(members.values()))
         else:
+            if conversation := conversations.named_in(members):
+                spot = replace(spot, conversation=conversation)
             for key, value in members.items():
                 if value and type(value) is dict:
                     yield from self._in_object(value, spot.inside(members, key))
@@ -88,6 +95,12 @@ class RowFinder:
         if any(map(self._is_row, spread(elements, SAMPLED))):
             yield self._listing(spot, elements)
             return
+        if spot.conversation and self._catalogue.conversations:
+            sample = conversations.with_conversation(spread(elements, SAMPLED), spot.conversation)
+            if any(map(self._is_row, sample)):
+                rows = conversations.with_conversation(elements, spot.conversation)
+                yield self._listing(spot, rows)
+                return
         has_rows = False
         labels = _Labels(elements, spot)
         for position, element in enumerate(elements):
@@ -136,7 +149,7 @@ class RowFinder:
         if any(map(catalogue.numbers_in, ids)) or any(map(catalogue.by_number, ids)):
             return True
         is_numbered = bool(catalogue.conversations and ids) and any(map(names.is_conversation, row))
-        return is_numbered and any(map(names.is_result, row)) and not _has_rows_inside(row)
+        return is_numbered and _has_result(row) and not _has_rows_inside(row)
 
 
 class _Labels:
@@ -177,6 +190,10 @@ def _has_containers(value: Any) -> bool:
     if type(value) not in (dict, list):
         return False
     return (type(value) is dict and bool(value)) or any(type(one) in (dict, list) for one in value)
+
+
+def _has_result(row: Row) -> bool:
+    return any(names.is_result(key) or names.is_answer(key) for key in row)
 
 
 def _has_rows_inside(row: Row) -> bool:

@@ -7,6 +7,7 @@ what differs in their labels tells the runs apart.
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from validation.findings import Fault
 from validation.questionsets.content.parts import Part
@@ -31,6 +32,21 @@ def agree(item: Item, other: Item) -> bool:
 
 def _is_start(short: str, long: str) -> bool:
     return short == long or not short or (len(short) >= 40 and long.startswith(short.rstrip(".…")))
+
+
+def with_draws_apart(parts: list[Part]) -> list[Part]:
+    """Make runs of numbered parts that each drew their own questions, since they are no passes.
+
+    Parts that share no question are pieces of one run. An unfinished pass shares all of its own.
+    """
+    questions: dict[Label, dict[tuple[int, ...], set[str]]] = defaultdict(lambda: defaultdict(set))
+    for part in parts:
+        questions[part.label][part.pass_number].update(part.judged)
+    for by_number in questions.values():
+        largest = max(by_number.values(), key=len)
+        if any(0 < len(own & largest) < len(own) / 2 for own in by_number.values()):
+            return [replace(part, is_own_run=True) for part in parts]
+    return parts
 
 
 def sort_into_runs(parts: list[Part], with_file: bool) -> dict[str, list[Part]]:

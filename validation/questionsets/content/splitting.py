@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import Any
 
+from validation.findings import Fault
 from validation.limits import Limits
 from validation.questionsets.content import names
 from validation.questionsets.content.flattening import MOST_SYSTEMS
@@ -15,14 +16,14 @@ from validation.text import printable
 Groups = dict[tuple[str, ...], list[Entry]]  # by what each adds to the listing's label
 
 MOST_SPLITS = 3
+_MOST_GROUPS = 1_000
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
 
 
 def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
     groups: Groups = {(): entries}
     excess = _excess(groups)
-    # Those whose names say so come first.
-    paths = sorted(columns, key=lambda path: not _is_named(path)) if excess else []
+    paths = sorted(columns, key=_turn) if excess else []
     splits = 0
     for path in paths:
         if not excess or splits == MOST_SPLITS:
@@ -36,11 +37,20 @@ def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
             groups = finer
             excess = left
             splits += 1
+            if len(groups) > _MOST_GROUPS:
+                raise Fault(
+                    "limit_records",
+                    f"The file is past the limit of {_MOST_GROUPS:,} runs and passes in one list. "
+                    "Send one run.",
+                )
     return groups
 
 
-def _is_named(path: str) -> bool:
-    return names.is_pass(path) or names.is_system(path)
+def _turn(path: str) -> int:
+    """Fields named as systems are tried first, since passes are those of one system."""
+    if names.is_system(path):
+        return 0
+    return 1 if names.is_pass(path) else 2
 
 
 def _excess(groups: Groups) -> int:

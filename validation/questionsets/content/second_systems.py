@@ -1,0 +1,45 @@
+"""Noticing that a row may hold another system's results beside those that would be read.
+
+A word in a system's name, such as "search", can make its fields look like those of retrieval. So
+the signs here do not depend on what a system is called, and any of them leads to a question.
+"""
+
+from validation.questionsets.content import names
+from validation.questionsets.content.answers import Texts
+from validation.questionsets.content.verdicts import Column, Marks
+
+
+def has_other_answers(verdict: str, answer: str, texts: Texts) -> bool:
+    """Tell whether these fields carry a system's name, and other answers carry another name."""
+    system = names.system_in(verdict)
+    if not system or names.system_in(answer) != system:
+        return False
+    return any(
+        names.system_in(path) not in (system, frozenset()) and texts.differ(path, answer)
+        for path in texts.worded_as_answers
+        if names.without_system(path) == names.without_system(answer)
+        and names.head(path) not in names.REASON
+    )
+
+
+def other_verdicts(verdict: Column, answer: str, marks: Marks, texts: Texts) -> list[str]:
+    """Return the fields that may be the verdicts of a system other than this verdict's."""
+    own_answers = texts.overlap.followed_by(verdict.path) or answer
+    found = []
+    for column in marks.columns:
+        if not column.differences(verdict) or marks.is_pass_number(column):
+            continue
+        followed = texts.overlap.followed_by(column.path)
+        follows_others = bool(followed) and texts.overlap.differ(followed, own_answers)
+        has_own_answers = bool(texts.of_system(column.path))
+        if follows_others or has_own_answers or _is_named_alike(column.path, verdict.path):
+            found.append(column.path)
+    return found
+
+
+def _is_named_alike(path: str, verdict: str) -> bool:
+    """As `hybrid_search_correct` is beside `baseline_correct`, but not beside a bare `correct`."""
+    if not names.system_in(verdict):
+        return False
+    role = names.without_system(path)
+    return role == names.without_system(verdict) and names.is_judgment(role)

@@ -1,0 +1,172 @@
+"""What only a submitter can say about a run's rows. The validator asks, and never assumes.
+
+An answer travels as a field's role does: in a job's `fields`, from `--map` or from the receipt.
+One that changes the score leaves a public note.
+"""
+
+from collections.abc import Mapping
+
+from validation.benchmark import Index, Job
+from validation.findings import Fault, Findings, Place, Unclear, choice_of
+from validation.questionsets import judging
+from validation.questionsets.index import IndexEntry
+from validation.questionsets.passes import rejoined
+from validation.questionsets.run import Item, Run, at_question
+from validation.questionsets.screen.words import has_any, plain, telling_words
+from validation.report import DECISIONS, Choice, Decision
+from validation.text import counted, listing, show
+
+_FEWEST_PLAIN_ANSWERS = 3  # that must contradict verdicts which are all alike
+_LEAST_PLAIN_SHARE = 0.05
+_FEWEST_TICKS = 10  # right verdicts and no wrong one, which suggest that a blank means wrong
+
+
+def check_answers(fields: Mapping[str, str]) -> None:
+    for ask, (_, options) in DECISIONS.items():
+        if ask in fields and fields[ask] not in options:
+            message = f"{ask} is {show(fields[ask])}; one of {listing(options)} is expected."
+            raise _unclear("choice_unknown", message, _choice(ask, dict.fromkeys(options, "")))
+
+
+def settle_repeated_rows(run: Run, index: Index, job: Job, findings: Findings) -> None:
+    """Offer to use each question's later row, or do so if the submitter has chosen to."""
+    kept: dict[str, Item] = {}
+    repeated = []
+    others = []
+    for item in run.items:
+        key = index["aliases"].get(item.id, item.id)
+        if key not in index["questions"]:
+            others.append(item)
+        elif key in kept:
+            repeated.append(key)
+            kept[key] = _with_later_row(kept[key], item)
+        else:
+            kept[key] = item
+    if not repeated:
+        return
+    rows = counted(len(repeated), "row")
+    if "repeated_rows" not in job.fields:
+        findings.choices.append(_choice("repeated_rows", {"later": f"This replaces {rows}."}))
+        return
+    run.items = [*kept.values(), *others]
+    message = f"The submitter chose to replace {rows} with a later row for the same question."
+    _note_each(findings, repeated, "rows_replaced", message)
+
+
+def _with_later_row(earlier: Item, later: Item) -> Item:
+    if later.pass_index >= len(earlier.passes):
+        return later
+    passes = list(earlier.passes)
+    passes[later.pass_index] = later
+    return rejoined(passes)
+
+
+def settle_blank_verdicts(run: Run, job: Job, findings: Findings) -> None:
+    """Count blank verdicts as wrong, if the submitter has chosen to."""
+    if "blank_verdicts" not in job.fields:
+        return
+    passes = next((len(item.scores) for item in run.items if item.scores), 1)
+    filled = []
+    for position, item in enumerate(run.items):
+        if item.scores:
+            continue
+        for row in item.passes or [item]:
+            if not row.scores:
+                row.scores = [0.0] * max(1, passes // (len(item.passes) or 1))
+                row.extra["failure"] = "No verdict"
+                filled.append(item.id)
+        run.items[position] = rejoined(item.passes or [item])
+    verdicts = counted(len(filled), "blank verdict")
+    _note_each(
+        findings, filled, "blanks_wrong", f"The submitter chose to count {verdicts} as wrong."
+    )
+
+
+def offer_blanks_as_wrong(rows: list[Item], findings: Findings) -> None:
+    """Add this to an offer of a partial run, unless the run has plainly not got far."""
+    if not any(choice["ask"] == "partial" for choice in findings.choices):
+        return
+    judged = [item for item in rows if item.scores]
+    if all(0 not in item.scores for item in judged):
+        findings.choices.insert(0, _blanks_choice(rows))
+    elif 2 * len(judged) >= len(rows):
+        findings.choices.append(_blanks_choice(rows))
+
+
+def _blanks_choice(rows: list[Item]) -> Choice:
+    blank = sum(not item.scores for item in rows)
+    return _choice("blank_verdicts", {"wrong": f"{blank:,} of {len(rows):,} rows are blank."})
+
+
+def drop_ignored_verdicts(run: Run, job: Job) -> None:
+    if job.fields.get("alike_verdicts") == "ignored":
+        judging.forget_judging(run)
+        for item in run.items:
+            item.scores = []
+
+
+def question_alike_verdicts(run: Run, rows: list[Item], job: Job, place: Place) -> None:
+    """Ask whether a judge really gave every answer the same verdict.
+
+    `rows` are the run's items before any were left out for having no verdict.
+    """
+    verdicts = {score for item in run.items for score in item.scores}
+    if verdicts not in ({0.0}, {1.0}):
+        return
+    is_all_right = verdicts == {1.0}
+    has_ticks = is_all_right and _FEWEST_TICKS <= len(run.items) < len(rows)
+    doubt = _contradiction(run, job.index["questions"], is_all_right)
+    if not (has_ticks or doubt):
+        return
+    found = f"All {len(run.items):,} verdicts say {'right' if is_all_right else 'wrong'}"
+    found += ", and the other rows are blank." if has_ticks else f", though {doubt}."
+    # Whoever names the verdict's field has seen its values.
+    if "alike_verdicts" in job.fields or ("verdict" in job.fields and not has_ticks):
+        place.note("verdicts_alike", f"{found} The submitter chose to have them scored.")
+        return
+    options = {"real": f"The score is then {100 * is_all_right}%."}
+    if job.takes_unjudged and judging.has_answers(run):
+        options["ignored"] = ""
+    if has_ticks:
+        place.findings.choices.append(_blanks_choice(rows))
+        advice = "Say whether a blank means wrong."
+    else:
+        advice = "If the judge was off, run it, or send the file to a site with a judge of its own."
+    code = "verdicts_alike" if is_all_right else "file_unjudged"
+    raise _unclear(code, f"{found} {advice}", _choice("alike_verdicts", options))
+
+
+def _contradiction(run: Run, questions: dict[str, IndexEntry], is_all_right: bool) -> str:
+    """Say how the answers speak against one verdict for all, or return an empty string."""
+    right = 0
+    wrong = 0
+    for item in run.items:
+        gold = telling_words(plain(" ".join(questions[item.id]["gold"][:1])))
+        if item.answers and gold:
+            given = plain(item.answers[0])
+            right += all(f" {word} " in given for word in gold)
+            wrong += not has_any(given, gold)
+    enough = max(_FEWEST_PLAIN_ANSWERS, _LEAST_PLAIN_SHARE * len(run.items))
+    if right < enough:  # answers that are all wrong, and all credited, are the screen's to report
+        return ""
+    if not is_all_right:
+        return f"{right:,} answers have every word of the gold"
+    return f"{wrong:,} answers have no word of the gold" if wrong >= enough else ""
+
+
+def _choice(ask: Decision, effects: Mapping[str, str]) -> Choice:
+    """`effects` has the options to offer, each with a sentence on what it does to this run."""
+    question, meanings = DECISIONS[ask]
+    options = {value: [f"{meanings[value]} {effect}".strip()] for value, effect in effects.items()}
+    return {**choice_of(ask, options), "question": question}
+
+
+def _unclear(code: str, message: str, choice: Choice) -> Fault:
+    fault = Unclear(code, message, choice["ask"], {})
+    fault.choice = choice
+    return fault
+
+
+def _note_each(findings: Findings, keys: list[str], code: str, message: str) -> None:
+    for key in keys:
+        at_question(findings, key).note(code, message)
