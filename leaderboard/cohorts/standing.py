@@ -4,6 +4,7 @@ Every page, chart, badge, citation, feed and export describes a result from here
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from leaderboard.cohorts.assigning import CEILING
 from leaderboard.models import Provenance, Result, Screening, Trust
@@ -22,6 +23,12 @@ BY_OTHERS = "It does not come from the team that makes this memory system."
 TRIES = "Its team had scored that many other full runs here. The best of many flatters a system."
 REPLACED = "A newer run has replaced it."
 RETIRED = "This score is by a judge that the site no longer uses."
+
+
+class Listing(NamedTuple):
+    is_listed: bool
+    is_ranked: bool
+    why_unranked: str  # empty if it has a rank
 
 
 @dataclass(frozen=True)
@@ -53,17 +60,22 @@ def standing_of(result: Result, rank: int | None, rivals: int) -> Standing:
     return Standing(result.trust, in_words, why_unranked(result), _caveats(result))
 
 
-def why_unranked(result: Result) -> str:
-    """Nothing if it has a rank."""
+def derive_listing(result: Result, is_replaced: bool) -> Listing:
+    """This is the one rule for whether a row shows and ranks, and for the reason that it gives."""
     if not result.scored_run.is_public:
-        return "It is not public."
-    if not result.is_listed:
-        return REPLACED
-    return why_it_cannot_rank(result)
+        return Listing(False, False, "It is not public.")
+    if is_replaced:
+        return Listing(False, False, REPLACED)
+    obstacle = why_it_cannot_rank(result)
+    return Listing(True, not obstacle, obstacle)
+
+
+def why_unranked(result: Result) -> str:
+    return derive_listing(result, is_replaced=not result.is_listed).why_unranked
 
 
 def why_it_cannot_rank(result: Result) -> str:
-    """Even while it is listed. Nothing if it can."""
+    """Return why a listed result has no rank, or an empty string if it has one."""
     if result.is_flagged:
         return FLAGGED
     if result.is_ceiling:

@@ -133,7 +133,7 @@ class Result(models.Model):
     note_count = models.PositiveIntegerField(default=0, editable=False)
     questions = models.PositiveIntegerField(default=0)  # in the whole release; 0 if unknown
 
-    # Derived from the run and from the above, by `leaderboard.runs.saving`.
+    # Derived from the run and from the above, by `leaderboard.runs.saving` and `listing`.
     cohort = models.ForeignKey("leaderboard.Cohort", models.PROTECT, related_name="results")
     is_listed = models.BooleanField(default=False)
     is_ranked = models.BooleanField(default=False)

@@ -3,8 +3,8 @@
 from django.db.models import Count, Q
 
 from leaderboard.board.lock import changing_board
-from leaderboard.models import Origin, Release, Result, Run
-from leaderboard.runs.lineages import link, relist
+from leaderboard.models import Origin, Release, Result
+from leaderboard.runs.lineages import link
 from leaderboard.runs.saving import regroup
 from validation.benchmark import ReleaseError
 
@@ -23,14 +23,6 @@ def declare_equivalent(releases: list[Release]) -> None:
         else:
             _set_apart(first)
         regroup()
-        _relist_linked(first.benchmark)
-
-
-def _relist_linked(benchmark: str) -> None:
-    """A lineage has a row on each board, and the boards have changed."""
-    later = Run.objects.filter(release__benchmark=benchmark, generation__gt=0)
-    for lineage in set(later.values_list("lineage", flat=True)):
-        relist(lineage)
 
 
 def _require_no_run_on_two(releases: list[Release]) -> None:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from django.db.models import QuerySet
 
 from leaderboard.board.lock import expire_pages, require_board_lock
-from leaderboard.cohorts.standing import why_it_cannot_rank
 from leaderboard.models import Result, Run, new_id
 from leaderboard.models.run import SHOWN_IN_LINEAGE
+from leaderboard.runs.listing import relist_runs
 
 
 def lineage_of(lineage: str) -> list[Result]:
@@ -46,16 +46,7 @@ def _last_public(results: list[Result]) -> Result | None:
 
 
 def relist(lineage: str) -> None:
-    require_board_lock()
-    results = _all_results(lineage)
-    public = [result for result in results if result.scored_run.is_public]
-    # A run that was also scored on a corrected release is on two boards.
-    holders = {result.release.board_id: result.scored_run for result in public}
-    for result in results:
-        is_listed = result.scored_run == holders.get(result.release.board_id)
-        is_ranked = is_listed and not why_it_cannot_rank(result)
-        if (is_listed, is_ranked) != (result.is_listed, result.is_ranked):
-            Result.objects.filter(pk=result.pk).update(is_listed=is_listed, is_ranked=is_ranked)
+    relist_runs(Run.objects.filter(lineage=lineage))
 
 
 def replace(earlier: Run, later: Run) -> None:

@@ -11,9 +11,10 @@ from leaderboard.claims.names import provenance_of
 from leaderboard.cohorts.assigning import CONFLICT, Conditions
 from leaderboard.cohorts.names import Names
 from leaderboard.cohorts.spelling import spelling_key
-from leaderboard.cohorts.standing import SAME_ANSWERS, why_it_cannot_rank
+from leaderboard.cohorts.standing import SAME_ANSWERS, derive_listing
 from leaderboard.models import Cohort, Dispute, Result, Run, Screening, Visibility
 from leaderboard.runs.lineages import relist
+from leaderboard.runs.listing import relist_runs
 from validation.report import Problem
 
 SAME_ANSWERS_NOTE = "same_answers"
@@ -63,8 +64,7 @@ def add_public_run(run: Run, names: Names) -> None:
     for result in run.all_results:
         _assign_cohort(result, names)
         result.cohort = _stored(result.cohort, run)
-        result.is_listed = True
-        result.is_ranked = not why_it_cannot_rank(result)
+        result.is_listed, result.is_ranked, _ = derive_listing(result, is_replaced=False)
         result.save(force_insert=True)
     expire_pages()
 
@@ -80,19 +80,18 @@ def regroup() -> None:
     # The oldest public result spells its cohort's label.
     public_first = Case(When(scored_run__visibility=Visibility.PUBLIC, then=0), default=1)
     for result in results.order_by(public_first, "created_at").iterator():
-        before = (result.cohort_id, result.is_ranked, result.notes)
+        before = (result.cohort_id, result.notes)
         _assign_cohort(result, names)
         if result.cohort_id not in cohorts:
             cohorts[result.cohort_id] = result.cohort
             result.cohort.save()
         result.cohort = cohorts[result.cohort_id]
-        result.is_ranked = result.is_listed and not why_it_cannot_rank(result)
-        if before != (result.cohort_id, result.is_ranked, result.notes):
+        if before != (result.cohort_id, result.notes):
             result.note_count = len(result.notes)
             changed.append(result)
-    fields = ("cohort", "is_ranked", "notes", "note_count")
-    Result.objects.bulk_update(changed, fields, batch_size=200)
+    Result.objects.bulk_update(changed, ("cohort", "notes", "note_count"), batch_size=200)
     Cohort.objects.filter(results=None).delete()
+    relist_runs(Run.objects.all())
     expire_pages()
 
 
