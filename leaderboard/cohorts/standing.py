@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from leaderboard.cohorts.assigning import CEILING
 from leaderboard.models import Provenance, Result, Screening, Trust
+from leaderboard.models.result import Repeats
 from validation.text import counted
 
 FLAGGED = "A later validation rejected its archive."
@@ -82,12 +83,16 @@ def why_it_cannot_rank(result: Result) -> str:
         return CEILING
     if result.trust == Trust.REPORTED:
         return "It was published elsewhere, and no evidence is here."
+    if result.repeats == Repeats.REMOVED:
+        return "It has the answers of a removed run, and ranks only once a maintainer accepts it."
     if result.is_suspect:
         return _suspicion(result)
     if result.awaits_clearing:
         return f"{VERDICTS_ONLY} It ranks once a maintainer accepts them."
     if result.is_partial and not result.cohort.is_subset:
         return f"It covers {_coverage(result)}, and does not say which."
+    if result.repeats == Repeats.RANKED:
+        return "An earlier run has the same answers, and holds their one rank under this judge."
     return result.cohort.why_apart
 
 

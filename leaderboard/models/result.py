@@ -44,6 +44,13 @@ class Screening(models.TextChoices):
     SET_ASIDE = "set_aside"  # they are suspect, and this is the site judge's result
 
 
+class Repeats(models.TextChoices):
+    """The kind of earlier run whose answers a result repeats, where that costs it its rank."""
+
+    RANKED = "ranked"  # under the same site judge
+    REMOVED = "removed"
+
+
 IS_SUSPECT = Q(screen=Screening.SUSPECT, is_cleared=False)
 AWAITS_CLEARING = Q(screen__in=(Screening.SUSPECT, Screening.SKIPPED), is_cleared=False)
 # A maintainer, here or of the benchmark, has put their word behind it.
@@ -137,6 +144,7 @@ class Result(models.Model):
     cohort = models.ForeignKey("leaderboard.Cohort", models.PROTECT, related_name="results")
     is_listed = models.BooleanField(default=False)
     is_ranked = models.BooleanField(default=False)
+    repeats = models.CharField(max_length=10, choices=Repeats, blank=True)
 
     objects = ResultQuerySet.as_manager()
 
@@ -205,7 +213,7 @@ class Result(models.Model):
     def awaits_clearing(self) -> bool:
         """It ranks only once a maintainer accepts it."""
         in_doubt = self.screen in (Screening.SUSPECT, Screening.SKIPPED)
-        return in_doubt and not self.is_cleared
+        return (in_doubt and not self.is_cleared) or self.repeats == Repeats.REMOVED
 
     @property
     def is_rescored(self) -> bool:

@@ -111,6 +111,8 @@ class Run(models.Model):
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     removal_reason = models.TextField(blank=True)
     was_reviewed = models.BooleanField(default=False)
+    # A maintainer lets it rank, although a removed run has the same answers.
+    answers_cleared = models.BooleanField(default=False)
     harness_confirmed = models.BooleanField(default=False)
     corrected_harness = models.CharField(
         max_length=120, blank=True, help_text="Counts in place of the declared one."

@@ -1,24 +1,36 @@
 """Storing which results a board lists and ranks, as `derive_listing` has it."""
 
 from django.db.models import QuerySet
+from django.forms import model_to_dict
 
-from leaderboard.board.lock import require_board_lock
+from leaderboard.board.lock import expire_pages, require_board_lock
 from leaderboard.cohorts.standing import derive_listing
 from leaderboard.models import Result, Run
+from leaderboard.runs.same_answers import SameAnswers, with_same_answers
+
+DERIVED_COLUMNS = ("is_listed", "is_ranked", "repeats")
 
 
 def relist_runs(runs: QuerySet[Run]) -> None:
+    """Derive the columns of these runs' results, and of all that have the same answers."""
     require_board_lock()
+    runs = with_same_answers(runs)
     latest = _latest_public_runs(runs)
+    same_answers = SameAnswers(runs)
+    results = Result.objects.filter(scored_run__in=runs).for_display().order_by("created_at", "pk")
     changed = []
-    for result in Result.objects.filter(scored_run__in=runs).for_display():
+    for result in sorted(results, key=same_answers.since):
         run = result.scored_run
-        before = (result.is_listed, result.is_ranked)
+        before = model_to_dict(result, DERIVED_COLUMNS)
         is_replaced = latest.get((run.lineage, result.cohort.release_id)) != run.pk
+        result.repeats = same_answers.repeats(result)
         result.is_listed, result.is_ranked, _ = derive_listing(result, is_replaced)
-        if (result.is_listed, result.is_ranked) != before:
+        same_answers.note_rank(result)
+        if model_to_dict(result, DERIVED_COLUMNS) != before:
             changed.append(result)
-    Result.objects.bulk_update(changed, ("is_listed", "is_ranked"), batch_size=200)
+    Result.objects.bulk_update(changed, DERIVED_COLUMNS, batch_size=200)
+    if any(result.scored_run.is_public for result in changed):
+        expire_pages()
 
 
 def _latest_public_runs(runs: QuerySet[Run]) -> dict[tuple[str, int], str]:

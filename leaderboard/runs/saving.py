@@ -14,7 +14,7 @@ from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import SAME_ANSWERS, derive_listing
 from leaderboard.models import Cohort, Dispute, Result, Run, Screening, Visibility
 from leaderboard.runs.lineages import relist
-from leaderboard.runs.listing import relist_runs
+from leaderboard.runs.listing import DERIVED_COLUMNS, relist_runs
 from validation.report import Problem
 
 SAME_ANSWERS_NOTE = "same_answers"
@@ -34,6 +34,7 @@ def save_run(run: Run, names: Names | None = None) -> None:
     """Saves a new or changed run and its results. Pages expire if the public can see the change."""
     require_board_lock()
     before = _as_the_public_sees(run)
+    stored_answers = Run.objects.filter(pk=run.pk).values_list("answers_sha256", flat=True).first()
     run.provenance = provenance_of(run)
     run.save()
     if run.is_public and run.all_results:
@@ -49,8 +50,10 @@ def save_run(run: Run, names: Names | None = None) -> None:
         result.save()
     Cohort.objects.filter(pk__in=former_cohorts, results=None).delete()
     relist(run.lineage)
+    if stored_answers and stored_answers != run.answers_sha256:
+        relist_runs(Run.objects.filter(answers_sha256=stored_answers))
     for result in run.all_results:
-        result.refresh_from_db(fields=("is_listed", "is_ranked"))
+        result.refresh_from_db(fields=DERIVED_COLUMNS)
     if _as_the_public_sees(run) != before:
         expire_pages()
 

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from leaderboard.models import Run, Trust, Visibility
+from leaderboard.models.result import Repeats
 from leaderboard.refusals import not_possible
 from leaderboard.releases.closing import why_closed
 from leaderboard.runs.lineages import is_linked
@@ -39,7 +40,7 @@ class Change(Enum):
     CONFIRM_HARNESS = auto()
     VERIFY = auto()
     UNVERIFY = auto()
-    CLEAR = auto()  # accept verdicts that are suspect, or that could not be screened
+    CLEAR = auto()  # accept verdicts that are suspect or unscreened, or a removed run's answers
     UNLINK = auto()  # by its author
 
 
@@ -170,6 +171,8 @@ def _confirm_harness(run: Run) -> None:
 def _clear(run: Run) -> None:
     for result in run.all_results:
         result.is_cleared = True
+        if result.repeats == Repeats.REMOVED:
+            run.answers_cleared = True
 
 
 def _verify(run: Run) -> None:

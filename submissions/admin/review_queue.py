@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from leaderboard.models import Cohort, Result, Screening, Visibility
-from leaderboard.models.result import IS_SUSPECT
+from leaderboard.models.result import IS_SUSPECT, Repeats
 from leaderboard.runs.transitions import LIVE, OWNERS
 from leaderboard.site import known_benchmarks
 from submissions.models import Attempt, Event, State, Upload
@@ -72,9 +72,9 @@ def categories() -> dict[str, Category]:
             live & _has_result(Q(screen=Screening.SKIPPED, is_cleared=False)),
         ),
         "same_answers": Category(
-            "The answers of a removed run, with other verdicts",
-            "Remove them too, or confirm their harness to let them stand.",
-            unconfirmed & Q(submitted_run__same_answers_as__visibility=Visibility.REMOVED),
+            "The answers of a removed run",
+            "They have no rank. Remove them too, or accept their verdicts to let them rank.",
+            live & _has_result(Q(repeats=Repeats.REMOVED)),
         ),
         "held": Category(
             "Held for review",

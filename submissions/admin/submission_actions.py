@@ -110,7 +110,8 @@ class SubmissionActions(ActionAdmin):
     @reasoned_action(
         "Accept its verdicts",
         "clear",
-        "It will rank, although its verdicts are suspect or could not be screened.",
+        "It will rank, although its verdicts are suspect or could not be screened, or its "
+        "answers are those of a removed run.",
     )
     def clear(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers, "Verdicts accepted", by_maintainer.clear)
