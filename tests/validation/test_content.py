@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.support import harnesses
+from tests.support import costly, harnesses
 from tests.support.harnesses import disguise, make_release, make_run, score_of, table
 from tests.support.questions import compiled, lines, validated
 from validation.dolphinbench.demo import pack
@@ -368,3 +368,29 @@ def test_unjudged_rows_may_be_left_out_as_partial():
     written = rows(RUN[:10]) + rows(RUN[10:], correct=None)
     assert options(read(written)) == ("partial", ["yes"])
     assert read(written, partial=True).conditions["questions"][0].startswith("9 of 63")
+
+
+def test_system_called_context_is_not_dropped_as_retrieved_text():
+    written = [
+        {"qid": own.pop("qid"), "context": own, "baseline": without("qid", [other])[0]}
+        for own, other in zip(rows(), rows(OTHER), strict=True)
+    ]
+    assert options(read(written)) == ("run", ["context", "baseline"])
+
+
+def test_element_that_is_no_row_is_one_fault_however_many_systems_the_list_has():
+    [problem] = read(costly.many_systems(5, 5, zeros=10)).problems
+    assert (problem.code, problem.count) == ("wrong_type", 10)
+
+
+@pytest.mark.parametrize(
+    ("make_text", "limit"),
+    [
+        (costly.many_systems, "1,000 runs and passes"),
+        (lambda: costly.many_lists(20), "5,000 columns"),
+        (lambda: costly.empty_objects('{"a":[', "]}\n", 900) * 600, "500,000 empty objects"),
+    ],
+)
+def test_costly_shape_is_refused_with_its_limit(make_text, limit):
+    [problem] = read(make_text()).problems
+    assert limit in problem.message

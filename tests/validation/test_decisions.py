@@ -69,12 +69,22 @@ def test_blank_in_one_pass_leaves_the_other_passes_as_they_are():
     assert read(written, fields=BLANKS_WRONG).summary["score"] == MEAN_SCORE
 
 
-@pytest.mark.parametrize("verdict", [0, 1])
-def test_verdicts_that_are_all_alike_are_scored_only_once_confirmed(verdict):
-    written = rows(correct=verdict)
+def test_verdicts_that_all_say_right_are_left_to_the_screen():
+    assert read(rows(correct=1)).summary["screen"]["status"] == "suspect"
+
+
+def test_question_about_alike_verdicts_tells_nothing_of_a_private_gold():
+    right = read(rows(correct=0), quotes_release=False)
+    wrong = read(rows(correct=0, pred="No idea"), quotes_release=False)
+    assert right.problems
+    assert right.problems == wrong.problems
+
+
+def test_verdicts_that_all_say_wrong_are_scored_only_once_confirmed():
+    written = rows(correct=0)
     assert options(read(written)) == ("alike_verdicts", ["real"])
     report = read(written, fields={"alike_verdicts": "real"})
-    assert report.summary["score"] == 100 * verdict
+    assert report.summary["score"] == 0
     assert "verdicts_alike" in codes(report.notes)
 
 

@@ -12,13 +12,14 @@ from validation.questionsets import judging
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.passes import rejoined
 from validation.questionsets.run import Item, Run, at_question
-from validation.questionsets.screen.words import has_any, plain, telling_words
+from validation.questionsets.screen.words import plain, telling_words
 from validation.report import DECISIONS, Choice, Decision
 from validation.text import counted, listing, show
 
 _FEWEST_PLAIN_ANSWERS = 3  # that must contradict verdicts which are all alike
 _LEAST_PLAIN_SHARE = 0.05
-_FEWEST_TICKS = 10  # right verdicts and no wrong one, which suggest that a blank means wrong
+_CONFIRMED = "The submitter chose to have them scored."
+_FEWEST_ALIKE = 10  # verdicts, for their being all alike to be odd in itself
 
 
 def check_answers(fields: Mapping[str, str]) -> None:
@@ -108,50 +109,57 @@ def drop_ignored_verdicts(run: Run, job: Job) -> None:
 def question_alike_verdicts(run: Run, rows: list[Item], job: Job, place: Place) -> None:
     """Ask whether a judge really gave every answer the same verdict.
 
-    `rows` are the run's items before any were left out for having no verdict.
+    `rows` are the run's items before any were left out for having no verdict. A run that credits
+    wrong answers is the screen's to report, since its submitter's word must not clear it.
     """
     verdicts = {score for item in run.items for score in item.scores}
-    if verdicts not in ({0.0}, {1.0}):
-        return
-    is_all_right = verdicts == {1.0}
-    has_ticks = is_all_right and _FEWEST_TICKS <= len(run.items) < len(rows)
-    doubt = _contradiction(run, job.index["questions"], is_all_right)
-    if not (has_ticks or doubt):
-        return
-    found = f"All {len(run.items):,} verdicts say {'right' if is_all_right else 'wrong'}"
-    found += ", and the other rows are blank." if has_ticks else f", though {doubt}."
-    # Whoever names the verdict's field has seen its values.
-    if "alike_verdicts" in job.fields or ("verdict" in job.fields and not has_ticks):
-        place.note("verdicts_alike", f"{found} The submitter chose to have them scored.")
-        return
-    options = {"real": f"The score is then {100 * is_all_right}%."}
-    if job.takes_unjudged and judging.has_answers(run):
-        options["ignored"] = ""
-    if has_ticks:
+    if verdicts == {0.0}:
+        _question_all_wrong(run, job, place)
+    elif verdicts == {1.0} and _FEWEST_ALIKE <= len(run.items) < len(rows):
+        found = f"All {len(run.items):,} verdicts say right, and the other rows are blank."
+        if "alike_verdicts" in job.fields:
+            place.note("verdicts_alike", f"{found} {_CONFIRMED}")
+            return
         place.findings.choices.append(_blanks_choice(rows))
-        advice = "Say whether a blank means wrong."
-    else:
-        advice = "If the judge was off, run it, or send the file to a site with a judge of its own."
-    code = "verdicts_alike" if is_all_right else "file_unjudged"
-    raise _unclear(code, f"{found} {advice}", _choice("alike_verdicts", options))
+        choice = _choice("alike_verdicts", {"real": "The score is then 100%."})
+        raise _unclear("verdicts_alike", f"{found} Say whether a blank means wrong.", choice)
 
 
-def _contradiction(run: Run, questions: dict[str, IndexEntry], is_all_right: bool) -> str:
-    """Say how the answers speak against one verdict for all, or return an empty string."""
-    right = 0
-    wrong = 0
-    for item in run.items:
-        gold = telling_words(plain(" ".join(questions[item.id]["gold"][:1])))
-        if item.answers and gold:
-            given = plain(item.answers[0])
-            right += all(f" {word} " in given for word in gold)
-            wrong += not has_any(given, gold)
-    enough = max(_FEWEST_PLAIN_ANSWERS, _LEAST_PLAIN_SHARE * len(run.items))
-    if right < enough:  # answers that are all wrong, and all credited, are the screen's to report
+def _question_all_wrong(run: Run, job: Job, place: Place) -> None:
+    found = _why_doubt_all_wrong(run, job)
+    if not found:
+        return
+    # Whoever names the verdict's field has been shown its values.
+    if "alike_verdicts" in job.fields or "verdict" in job.fields:
+        place.note("verdicts_alike", f"{found} {_CONFIRMED}")
+        return
+    options = {"real": "The score is then 0%."}
+    advice = "If the judge was off, run it, or send the file to a site with a judge of its own."
+    if job.takes_unjudged:
+        options["ignored"] = ""
+        advice = "Was the judge switched off?"
+    raise _unclear("file_unjudged", f"{found} {advice}", _choice("alike_verdicts", options))
+
+
+def _why_doubt_all_wrong(run: Run, job: Job) -> str:
+    """Return a sentence, or an empty string if the answers may well all be wrong."""
+    found = f"All {len(run.items):,} verdicts say wrong"
+    if not job.quotes_release:  # a count of right answers would give a private gold away
+        is_odd = len(run.items) >= _FEWEST_ALIKE and judging.has_answers(run)
+        return f"{found}." if is_odd else ""
+    questions = job.index["questions"]
+    right = sum(_has_whole_gold(item, questions[item.id]) for item in run.items)
+    if right < max(_FEWEST_PLAIN_ANSWERS, _LEAST_PLAIN_SHARE * len(run.items)):
         return ""
-    if not is_all_right:
-        return f"{right:,} answers have every word of the gold"
-    return f"{wrong:,} answers have no word of the gold" if wrong >= enough else ""
+    return f"{found}, though {right:,} answers have every word of the gold."
+
+
+def _has_whole_gold(item: Item, question: IndexEntry) -> bool:
+    if not item.answers or not question["gold"]:
+        return False
+    given = plain(item.answers[0])
+    gold = telling_words(plain(question["gold"][0]))
+    return bool(gold) and all(f" {word} " in given for word in gold)
 
 
 def _choice(ask: Decision, effects: Mapping[str, str]) -> Choice:

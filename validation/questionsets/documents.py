@@ -11,7 +11,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from typing import IO, Any
 
 from validation.files.archive import Archive, check_size, foreign_format
@@ -20,28 +20,18 @@ from validation.files.tables import are_units, read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
 from validation.limits import MIB, Limits
-from validation.questionsets.content import names
-from validation.questionsets.values import as_score
+from validation.questionsets import bulk
+from validation.questionsets.bulk import BULK
 from validation.text import printable, show, size
 
 HINTS = Hints(("question_id", "query_id", "test_id", "id", "question"), "settings")
-# Retrieved text and conversation histories: nearly all of a file, and no part of any score.
-BULK = frozenset(
-    ("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary")
-)
-# In a long row, the same under other names.
-_BULK_NAME = re.compile(
-    r"^(?!.*(?:answer|response|judge))"
-    r".*(?:retriev|context|memor|chunk|search|hits|prompt|history|passage|evidence)",
-    re.I,
-)
-_BULKY_ROW = 8192  # bytes
 _TOTAL = re.compile(
     r"\W*(?:grand |sub ?)?(?:totals?|sum|summary|average|avg|mean|overall|accuracy|gesamt|summe)\b",
     re.I,
 )
 MOST_ROWS = 200_000
 MOST_EMPTY_OBJECTS = 1_000  # as rows; they cost time to read and almost no bytes to send
+_MOST_EMPTY_VALUES = 500_000  # the same, at any depth
 PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"})
 HEADERS = (*PLAIN_HEADERS, {"seeker", "group", "question"})
 _ID_KEYS = frozenset(("id", "question_id", "question_uid", "qa_index"))
@@ -140,6 +130,7 @@ class _Reader:
         self._is_data = is_data
         self._values = 0
         self._empty_objects = 0
+        self._empty_values = 0
         self._inflated = 0
         self._kept = 0
         self._rows = 0
@@ -183,16 +174,20 @@ class _Reader:
             if fault and fault.code != "json_number":
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
-                value = _without(value, lambda name, _: name in BULK)
+                value = bulk.without_known_names(value)
             if position is not None and value == {}:
                 self._empty_objects += 1
             if self._empty_objects > MOST_EMPTY_OBJECTS:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
-            if length > _BULKY_ROW and self._is_row(value):
-                value = _without(value, _is_bulk)
+            if length > bulk.LONG_ROW and self._is_row(value):
+                value = bulk.without_long_fields(value)
                 length = len(marshal.dumps(value))
-            self._keep(length + len(key), _count_values(value))
+            values, empty = _count_values(value)
+            self._keep(length + len(key), values)
+            self._empty_values += empty
+            if self._empty_values > _MOST_EMPTY_VALUES:
+                raise _too_much(f"{_MOST_EMPTY_VALUES:,} empty objects")
             if key is SEQUENCE:
                 if document.fields:
                     _make_first_row(document)
@@ -256,43 +251,16 @@ class _Reader:
             raise _too_much(f"{self._limits.record_values:,} values")
 
 
-def _without(members: dict[str, Any], is_bulk: Callable[[str, Any], bool]) -> dict[str, Any]:
-    """Drop the bulk. A system may be called "context" too, and then its results stay."""
-    kept = {}
-    for name, value in members.items():
-        if not is_bulk(name, value):
-            kept[name] = value
-        elif _holds_results(value):
-            kept[name] = _without(value, is_bulk) if type(value) is dict else value
-    return kept
-
-
-def _holds_results(value: Any, depth: int = 3) -> bool:
-    """Look for a verdict or an answer, in the first element of each list."""
-    if type(value) is list and value:
-        value = value[0]
-    if type(value) is not dict or not depth:
-        return False
-    for name, member in islice(value.items(), 50):
-        is_verdict = names.is_judgment(name) and as_score(member) is not None
-        if is_verdict or (names.is_answer(name) and type(member) is str):
-            return True
-        if _holds_results(member, depth - 1):
-            return True
-    return False
-
-
-def _is_bulk(name: str, value: Any) -> bool:
-    return bool(_BULK_NAME.search(name[:100])) and len(marshal.dumps(value)) > _BULKY_ROW / 2
-
-
-def _count_values(value: Any) -> int:
+def _count_values(value: Any) -> tuple[int, int]:
+    """Return how many values it holds, itself included, and how many of them are empty objects."""
     count = 0
+    empty = 0
     level = [value]
     while level:
         count += len(level)
+        empty += level.count({})
         level = gc.get_referents(*level)  # far faster than a loop over lists and objects
-    return count
+    return count, empty
 
 
 def _is_known_header(keys: set[str]) -> bool:

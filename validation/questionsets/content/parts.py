@@ -71,13 +71,17 @@ class Part:
     def has_verdicts(self) -> bool:
         return bool(self.roles.verdict and (self.judged or self.faults or self.others))
 
-    def all_faults(self) -> Iterator[Fault]:
-        yield from self.faults
-        for position, value in self.others[: MOST_FAULTS - len(self.faults)]:
+
+def faults_of(parts: list[Part]) -> Iterator[Fault]:
+    """An element that is no row is one fault, however many parts its listing has."""
+    for part in parts:
+        yield from part.faults
+    for part in {id(part.others): part for part in parts}.values():
+        for position, value in part.others[:MOST_FAULTS]:
             try:
                 mapping(value, "The row")
             except Fault as fault:
-                yield Fault(fault.code, fault.message, self.spot.where(position))
+                yield Fault(fault.code, fault.message, part.spot.where(position))
 
 
 def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> Iterator[Part]:

@@ -7,7 +7,7 @@ from validation.findings import Fault, Findings, Unclear
 from validation.questionsets.content import facts, names
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.joining import add_answers, join
-from validation.questionsets.content.parts import Part, read_parts
+from validation.questionsets.content.parts import Part, faults_of, read_parts
 from validation.questionsets.content.rows import RowFinder
 from validation.questionsets.content.runs import agree, sort_into_runs, with_draws_apart
 from validation.questionsets.content.sheets import pool
@@ -79,8 +79,8 @@ class Content:
         for part in parts:
             if part.roles.doubt:
                 raise part.roles.doubt
-            for fault in part.all_faults():
-                findings.at(fault.where).problem(fault.code, fault.message)
+        for fault in faults_of(parts):
+            findings.at(fault.where).problem(fault.code, fault.message)
         sources = add_answers(parts, self._parts, findings.at(self._job.name))
         if "verdict" not in self._job.fields and not self._job.run:
             _ask_if_another_system(parts, self._parts)

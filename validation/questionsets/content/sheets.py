@@ -18,6 +18,7 @@ from validation.report import Role
 from validation.text import listing, show
 
 MOST_SHEETS = 200
+_WIDEST_SHEETS = 5  # all the sheets together may have the columns of this many full ones
 RAREST = 20  # a field that fewer than one row in this many has is data, not a column
 
 
@@ -90,6 +91,10 @@ def pool(listings: list[Listing], limits: Limits) -> list[Sheet]:
             sheet = _sheet_for(keys, sheets, limits)
         if sheet:
             sheet.blocks.append(_block(one, flattener))
+    most = _WIDEST_SHEETS * limits.columns
+    if sum(len(sheet.columns) for sheet in sheets) > most:
+        message = f"The file is past the limit of {most:,} columns in all its kinds of row."
+        raise Fault("limit_columns", f"{message} Keep those that are needed.")
     return sheets
 
 

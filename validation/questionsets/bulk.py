@@ -1,0 +1,60 @@
+"""Dropping what a result file holds beside its results, so that it takes no memory."""
+
+import marshal
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from validation.questionsets.content import names
+from validation.questionsets.values import Row, as_score
+
+# Retrieved text and conversation histories: nearly all of a file, and no part of any score.
+BULK = frozenset(
+    ("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary")
+)
+# In a long row, the same under other names.
+_BULK_NAME = re.compile(
+    r"^(?!.*(?:answer|response|judge))"
+    r".*(?:retriev|context|memor|chunk|search|hits|prompt|history|passage|evidence)",
+    re.I,
+)
+LONG_ROW = 8192  # bytes
+
+
+def without_known_names(members: Row) -> Row:
+    return _without(members, lambda name, _: name in BULK)
+
+
+def without_long_fields(row: Row) -> Row:
+    return _without(row, _is_bulk)
+
+
+def _without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
+    """Drop the bulk. A system may be called "context" too, and then its results stay."""
+    kept = {}
+    for name, value in members.items():
+        if not is_bulk(name, value):
+            kept[name] = value
+        elif _holds_results(value):
+            kept[name] = _without(value, is_bulk) if type(value) is dict else value
+    return kept
+
+
+def _holds_results(value: Any, depth: int = 3) -> bool:
+    """Look for a verdict or an answer, in the first element of each list."""
+    if type(value) is list and value:
+        value = value[0]
+    if type(value) is not dict or not depth:
+        return False
+    for name, member in islice(value.items(), 50):
+        is_verdict = names.is_judgment(name) and as_score(member) is not None
+        if is_verdict or (names.is_answer(name) and type(member) is str):
+            return True
+        if _holds_results(member, depth - 1):
+            return True
+    return False
+
+
+def _is_bulk(name: str, value: Any) -> bool:
+    return bool(_BULK_NAME.search(name[:100])) and len(marshal.dumps(value)) > LONG_ROW / 2
