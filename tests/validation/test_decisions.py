@@ -70,7 +70,8 @@ def test_blank_in_one_pass_leaves_the_other_passes_as_they_are():
 
 
 def test_verdicts_that_all_say_right_are_left_to_the_screen():
-    assert read(rows(correct=1)).summary["screen"]["status"] == "suspect"
+    written = rows(correct=1, pred=lambda row: row["gold"] if row["right"] else "I don't know.")
+    assert read(written).summary["screen"]["status"] == "suspect"
 
 
 def test_question_about_alike_verdicts_tells_nothing_of_a_private_gold():
