@@ -24,7 +24,6 @@ class DecisionForm(ReasonForm):
 
 
 class DecidingAdmin(ActionAdmin):
-    list_filter = ("state",)
     has_decide_permission = may("decide")
 
     def statements(self, chosen: Any) -> str:
@@ -63,6 +62,7 @@ class DecidingAdmin(ActionAdmin):
 @admin.register(NameClaim)
 class NameClaimAdmin(DecidingAdmin):
     list_display = ("memory", "team", "members", "evidence", "state", "created_at")
+    list_filter = ("state",)
     fields = (*list_display, "decision")
     search_fields = ("memory", "team__name")
     actions = ("grant", "refuse")
@@ -101,7 +101,8 @@ class NameClaimAdmin(DecidingAdmin):
 @admin.register(Dispute)
 class DisputeAdmin(DecidingAdmin):
     list_display = ("id", "result", "reason", "answer", "reporter", "state", "created_at")
-    fields = list_display[1:]
+    list_filter = ("state", "awaits_review")
+    fields = (*list_display[1:], "carried_from")
     search_fields = ("run__memory", "reason")
     actions = ("uphold", "dismiss")
 
@@ -111,7 +112,10 @@ class DisputeAdmin(DecidingAdmin):
         return format_html('<a href="{}">{}</a>', url, dispute.run)
 
     def statements(self, chosen: Dispute) -> str:
-        return f"The report: {chosen.reason} The owner's answer: {chosen.answer or 'none yet.'}"
+        said = f"The report: {chosen.reason} The owner's answer: {chosen.answer or 'none yet.'}"
+        if chosen.carried_from:
+            return f"It was carried over from {chosen.carried_from.run}. {said}"
+        return said
 
     @reasoned_action(
         "Uphold",

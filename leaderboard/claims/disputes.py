@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from leaderboard.board.lock import board_locked, expire_pages
 from leaderboard.models import Dispute, Run
@@ -12,6 +13,7 @@ from leaderboard.runs.saving import editing_run
 
 REPORTS_PER_DAY = 10  # from one account
 LONGEST_STATEMENT = 2000
+_LONGEST_WITH_ADDITIONS = 3 * LONGEST_STATEMENT
 ANSWERABLE = (Dispute.State.OPEN, Dispute.State.UPHELD)
 
 
@@ -29,7 +31,7 @@ def report(run: Run, reporter: User, reason: str) -> Dispute | None:
 
 
 def answer(run: Run, dispute_id: str, words: str) -> None:
-    """As the run's owner, who may change their answer later."""
+    """Record the owner's answer. Once the report is upheld, they can only add to it."""
     words = words.replace("\r\n", "\n").replace("\0", "").strip()
     if len(words) > LONGEST_STATEMENT:
         raise not_possible(f"An answer has up to {LONGEST_STATEMENT:,} characters.")
@@ -38,18 +40,40 @@ def answer(run: Run, dispute_id: str, words: str) -> None:
         dispute = next((each for each in answerable if str(each.pk) == dispute_id), None)
         if dispute is None:
             raise not_possible("That report has been dismissed, so it needs no answer.")
+        if dispute.state == Dispute.State.UPHELD:
+            words = _with_addition(dispute.answer, words)
+            expire_pages()
         dispute.answer = words
         dispute.save()
-        if dispute.state == Dispute.State.UPHELD:
-            expire_pages()
+
+
+def _with_addition(earlier: str, words: str) -> str:
+    if earlier.endswith(words):  # the form was empty, or was sent twice
+        return earlier
+    heading = f"Added on {date_format(timezone.localdate(), 'j F Y')}, after the decision:"
+    whole = f"{earlier}\n\n{heading} {words}".lstrip()
+    if len(whole) > _LONGEST_WITH_ADDITIONS:
+        limit = f"{_LONGEST_WITH_ADDITIONS:,} characters"
+        raise not_possible(f"An answer and its additions have up to {limit} in all.")
+    return whole
 
 
 def decide(dispute: Dispute, state: Dispute.State) -> None:
-    """Dismissing an upheld report takes it off the run's page."""
-    with editing_run(dispute.run_id) as run:
+    """Decide a report, and those of its copies that no maintainer has decided by themselves.
+
+    Dismissing an upheld report takes it off the run's page.
+    """
+    with board_locked():
         dispute.refresh_from_db()
-        if dispute.state == state:
+        if dispute.state == state and not dispute.awaits_review:
             raise not_possible(f"It is {state} already.")
+        dispute.awaits_review = False
+        for each in (dispute, *dispute.copies.filter(awaits_review=True)):
+            _set_state(each, state)
+
+
+def _set_state(dispute: Dispute, state: Dispute.State) -> None:
+    with editing_run(dispute.run_id) as run:
         if Dispute.State.UPHELD in (state, dispute.state):
             expire_pages()
         dispute.state = state

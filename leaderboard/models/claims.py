@@ -64,6 +64,13 @@ class Dispute(models.Model):
     answer = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     created_at = models.DateTimeField(default=timezone.now)
+    # The report that this is a copy of, if its run took the place of the reported one.
+    carried_from = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="copies"
+    )
+    awaits_review = models.BooleanField(
+        default=False, help_text="It was carried over, and nobody has decided it for this run."
+    )
 
     class Meta:
         verbose_name = "report"

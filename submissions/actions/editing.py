@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from leaderboard.board.lock import board_locked
+from leaderboard.claims import carrying
 from leaderboard.models import Result
 from leaderboard.refusals import not_possible
 from leaderboard.runs import lineages
@@ -49,7 +50,10 @@ def save_with_run(submission: Submission) -> None:
         earlier = submission.replaces
         if run.is_accepted and not run.kept_private and earlier and earlier.result:
             lineages.replace(earlier.submitted_run, run)
+            carrying.carry_through_lineage(run)
             submission.replaces = None  # carried out once, so that unlinking lasts
+        if run.is_accepted and not run.kept_private:
+            carrying.carry_from_withdrawn(run)
     submission.save()
 
 

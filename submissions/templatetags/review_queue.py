@@ -26,6 +26,7 @@ def review_queue(context: template.Context) -> dict[str, object]:
         "twins": len(find_twins()),
         "judge_needs": judge_needs(),
         "reports": Dispute.objects.filter(state=Dispute.State.OPEN).count(),
+        "carried": Dispute.objects.filter(state=Dispute.State.UPHELD, awaits_review=True).count(),
         "claims": NameClaim.objects.filter(state=NameClaim.State.OPEN).count(),
         "readiness": health.readiness(),
         "under_way": Attempt.objects.filter(state__in=OPEN_STATES).count(),
