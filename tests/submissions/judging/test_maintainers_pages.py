@@ -7,7 +7,8 @@ import pytest
 from leaderboard.releases.installing import install
 from leaderboard.runs.doubts import Doubt
 from submissions.judging.queueing import rejudge
-from tests.submissions.judging.test_judging import SUBMISSIONS, judged, resume
+from submissions.judging.worker import work_off_judgings
+from tests.submissions.judging.test_judging import SUBMISSIONS, judged, resume, submit
 from tests.support import portal
 from tests.support.judge import ACCOUNT_FAULTS, holds_the_gold
 from tests.validation.test_screen import GOLDS, WRONG
@@ -75,3 +76,21 @@ def test_doubtful_answers_show_their_conclusions_below_the_finding(maintainer, t
 
 def test_answer_that_an_earlier_validator_cut_short_is_known():
     assert Doubt("q1", [Line("Answer", "x" * 1000 + "…")]).lacks_its_ending
+
+
+def test_public_page_says_that_the_judging_failed_until_it_succeeds(stand_in, client):
+    stand_in.reply = lambda call: "Hm." if call.gold == "kite5." else holds_the_gold(call)
+    address = submit().result.get_absolute_url()
+    assert "could not judge this run" not in client.get(address).text
+    work_off_judgings()
+    page = client.get(address).text
+    assert "could not judge this run" in page
+    assert "On conv-26_q5, the reply could not be read" in page
+    stand_in.reply = holds_the_gold
+    rejudge()
+    work_off_judgings()
+    assert "could not judge this run" not in client.get(address).text
+
+
+def test_method_page_warns_that_locomo_scores_are_lower(stand_in, client):
+    assert "lower LoCoMo scores than the published ones" in client.get("/method/").text
