@@ -11,10 +11,12 @@ from django.conf import settings
 
 from leaderboard.models import Description, Release
 from memboard.doctor.diagnosis import Broken
+from submissions.client.proxies import ProxyAwareClient
 from submissions.form.fields import Details
 from submissions.models import Submission
 from submissions.uploads import protocol
 from submissions.uploads.stores import part_store
+from validation.limits import SettingError
 
 SITE_SETTINGS = "MEMBOARD_PUBLIC_URL or --url, and that memboard web is running"
 STORE_SETTINGS = "MEMBOARD_S3_PUBLIC_URL, which is the store's address as visitors reach it"
@@ -127,7 +129,10 @@ def _read_back(submission: Submission, data: bytes) -> None:
 
 def _request(method: str, url: str, settings_to_check: str, **options: Any) -> httpx.Response:
     try:
-        return httpx.request(method, url, timeout=30, **options)
+        with ProxyAwareClient(timeout=30) as http:
+            return http.request(method, url, **options)
+    except SettingError as error:
+        raise Broken(str(error)) from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise Broken(
             f"No answer from {_origin(url)}: {error}. Check {settings_to_check}."

@@ -8,13 +8,16 @@ from typing import IO
 import httpx
 
 from memboard.cli.exits import CommandError
-from memboard.cli.output import tell
+from memboard.cli.output import countdown, tell
+from memboard.downloads.rate_limits import is_rate_limit, seconds_to_wait
+from submissions.client.proxies import ProxyAwareClient
 from validation.benchmark import Progress
 from validation.text import printable, size
 
 PAUSES = (1, 2, 4, 8)  # in seconds, before each further try
 LONGEST_PAUSE = 60  # that a server may ask for
-PASSING_STATUSES = (408, 425, 429, 500, 502, 503, 504)
+PASSING_STATUSES = (408, 425, 500, 502, 503, 504)
+RESUMING = "Repeating the command resumes the download."
 
 
 class DownloadError(CommandError):
@@ -33,12 +36,19 @@ class _Broken(Exception):
         self.pause = pause
 
 
+class _RateLimited(Exception):
+    """The server takes no more requests for now."""
+
+    def __init__(self, headers: httpx.Headers) -> None:
+        self.headers = headers
+
+
 @contextmanager
 def connection() -> Iterator[httpx.Client]:
     # Uncompressed, since a transfer is resumed and measured by the file's own bytes.
     headers = {"Accept-Encoding": "identity"}
     timeout = httpx.Timeout(60, connect=10)
-    with httpx.Client(headers=headers, timeout=timeout, follow_redirects=True) as http:
+    with ProxyAwareClient(headers=headers, timeout=timeout, follow_redirects=True) as http:
         yield http
 
 
@@ -54,13 +64,26 @@ def receive(
     most_bytes: int,
     progress: Progress = lambda share: None,
 ) -> None:
-    """Fills the empty `target`. A try that breaks off is continued, where the server allows it."""
+    """Fills the empty `target`. A try that breaks off is continued, where the server allows it.
+
+    A rate limit is waited out, however long it lasts.
+    """
     pauses = iter(PAUSES)
     furthest = 0
+    waits = 0
     while True:
         try:
             _receive_rest(http, address, target, most_bytes, progress)
             return
+        except _RateLimited as limited:
+            if not waits:
+                tell(
+                    f"{httpx.URL(address).host} is limiting requests, which can last half an hour "
+                    f"or more. Memboard waits until it ends, or you can press Ctrl+C. {RESUMING}"
+                )
+            countdown("Trying again in", seconds_to_wait(limited.headers, waits))
+            waits += 1
+            pauses = iter(PAUSES)
         except _Broken as broken:
             if target.tell() > furthest:  # a bad connection, but one that is getting there
                 furthest = target.tell()
@@ -68,7 +91,7 @@ def receive(
             failure = f"Cannot download {shown(address)}: {broken}."
             pause = next(pauses, None)
             if pause is None:
-                raise DownloadError(failure) from None
+                raise DownloadError(f"{failure} {RESUMING}") from None
             pause = max(pause, broken.pause)
             tell(f"{failure} Trying again in {pause} s.")
             time.sleep(pause)
@@ -113,6 +136,8 @@ def _number_in(response: httpx.Response, header: str) -> int:
 def _require_success(response: httpx.Response, address: str) -> None:
     if response.is_success:
         return
+    if is_rate_limit(response):
+        raise _RateLimited(response.headers)
     status = response.status_code
     reason = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
     if status in PASSING_STATUSES:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import httpx
 
+from submissions.client.proxies import ProxyAwareClient
 from validation.report import ProblemJson
 
 T = TypeVar("T")
@@ -37,7 +38,7 @@ class Portal:
         self.patience = patience
         self._tell = tell
         self.given_up = Event()
-        self.http = httpx.Client(timeout=httpx.Timeout(60, connect=10))
+        self.http = ProxyAwareClient(timeout=httpx.Timeout(60, connect=10))
 
     def persist(self, action: Callable[[], T], patience: float | None = None) -> T:
         """Repeats `action`, with growing pauses, for as long as it raises `Unreachable`."""

@@ -14,6 +14,7 @@ from urllib.parse import parse_qsl
 from django.conf import settings
 from django.utils import timezone
 
+from submissions.client.proxies import proxy_settings_checked
 from submissions.judging.prompting import Messages
 from validation.text import printable
 
@@ -85,6 +86,8 @@ class Provider:
         address, _, query_text = settings.JUDGE["url"].partition("?")
         query = dict(parse_qsl(query_text, keep_blank_values=True))
         key = settings.JUDGE["key"] or "none"  # The library insists on one.
+        with proxy_settings_checked():
+            http = openai.DefaultHttpxClient(follow_redirects=False)
         self._client = openai.OpenAI(
             base_url=address.removesuffix("/chat/completions"),
             default_query=query,
@@ -93,7 +96,7 @@ class Provider:
             default_headers={"api-key": key} if "api-version" in query else None,
             max_retries=0,  # its own retries would pass the budget by
             timeout=openai.Timeout(settings.JUDGE["seconds"], connect=CONNECT_SECONDS),
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=http,
         )
         self._create = self._client.chat.completions.with_raw_response.create
 

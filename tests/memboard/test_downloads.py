@@ -86,7 +86,7 @@ def test_file_called_official_is_reached_by_its_path(mirror, check, tmp_path):
 @pytest.mark.parametrize(
     ("faults", "last_range"),
     [
-        ([503, 429], ""),
+        ([503, 408], ""),
         (["redirect"], ""),
         (["cut"], f" bytes={len(CONTENT) // 2}-"),
         (["cut", "whole"], f" bytes={len(CONTENT) // 2}-"),

@@ -34,7 +34,7 @@ class Mirror:
     """Serves `folder`. A path's `faults` are used up, one for each request.
 
     A fault is a status, "cut" (half the file), "redirect", "loop", "whole" (a range is ignored)
-    or "unsized" (no length is given).
+    or "unsized" (no length is given). A status may be paired with headers.
     """
 
     def __init__(self, folder):
@@ -95,6 +95,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._answer(302, {"Location": f"/{path}?moved"})
         elif isinstance(fault, int):
             self._answer(fault)
+        elif isinstance(fault, tuple):
+            self._answer(*fault)
         elif ".." in path or not file.is_file():
             self._answer(404)
         else:

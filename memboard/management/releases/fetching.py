@@ -91,7 +91,7 @@ class Fetch:
     def _attach(self, release: Release, runs: OfficialRuns) -> bool:
         origin = "from a mirror" if self.mirror else f"at commit {runs.commit[:8]}"
         with tempfile.TemporaryDirectory() as checkout:
-            failures = download_runs(release.spec, runs, Path(checkout), self.mirror)
+            failures = download_runs(release.spec, runs, Path(checkout), self.mirror, _cache())
             records = list(runs.read(Path(checkout)))
         for failure in failures:
             tell(failure)

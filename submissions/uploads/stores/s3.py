@@ -13,8 +13,10 @@ from django.conf import settings
 from django.core.files.storage import storages
 from django.utils.http import content_disposition_header
 
+from submissions.client.proxies import ProxyAwareClient
 from submissions.models import Submission
 from submissions.uploads.stores.base import DOWNLOAD_SECONDS, StoreError, UploadLost
+from validation.limits import SettingError
 
 ABORT_AFTER_DAYS = 14  # well past the week that an upload may take
 DENIED = ("403", "AccessDenied")
@@ -136,8 +138,9 @@ class S3Store:
         if region in (None, "", settings.S3["region"]):
             return
         url = self._s3.generate_presigned_url("head_bucket", {"Bucket": self._bucket})
-        with suppress(httpx.HTTPError):  # which says nothing about the region
-            if httpx.head(url).status_code in (301, 400):
+        # Neither of these errors says anything about the region.
+        with suppress(httpx.HTTPError, SettingError), ProxyAwareClient() as http:
+            if http.head(url).status_code in (301, 400):
                 raise StoreError(
                     f"The bucket is in {region}, and uploads are signed for "
                     f"{settings.S3['region']}. Set AWS_S3_REGION_NAME={region}."
