@@ -153,6 +153,10 @@ class Result(models.Model):
             models.UniqueConstraint(
                 fields=("scored_run", "release", "judge"), name="one_result_per_release_and_judge"
             ),
+            models.CheckConstraint(
+                condition=Q(is_ranked=False) | Q(is_listed=True, repeats=""),
+                name="ranked_result_is_listed_and_no_repeat",
+            ),
         ]
         indexes = [
             # Every column that ranking reads, `is_listed` too. With one missing, SQLite takes

@@ -143,6 +143,11 @@ class Run(models.Model):
             models.UniqueConstraint(
                 fields=("import_key",), condition=Q(origin="published"), name="run_imported_once"
             ),
+            models.CheckConstraint(
+                condition=Q(kept_private=False) & ~Q(visibility="private")
+                | Q(kept_private=True, was_public=False, visibility__in=("private", "withdrawn")),
+                name="run_is_private_or_not",
+            ),
         ]
 
     def __str__(self) -> str:
