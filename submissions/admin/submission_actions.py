@@ -119,7 +119,7 @@ class SubmissionActions(ActionAdmin):
     @reasoned_action(
         "Score on a corrected release",
         "rescore",
-        "Each stored file is validated on that release, which adds a result and changes none.",
+        "Each run gets a result on that release, or has its result there scored again.",
         RescoringForm,
     )
     def rescore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
