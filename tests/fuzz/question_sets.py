@@ -25,7 +25,7 @@ from validation.limits import MIB
 CAP = 512 * MIB
 MOST_REPEATS = 20_000
 MOST_SECONDS = 5
-MOST_MULTIPLE = 25  # start-up is left out here, and is most of an ordinary `memboard check`
+MOST_MULTIPLE = 10  # start-up is left out here, and is most of an ordinary `memboard check`
 
 
 def seconds_and_bytes(index, content):

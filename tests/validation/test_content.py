@@ -137,6 +137,7 @@ SHAPES = {
         {"qid": row["qid"], "full_context": {"answer": row["pred"], "correct": row["correct"]}}
         for row in rows()
     ],
+    "verdicts with exponents": table(rows(correct=lambda row: f"{row['right']:.2E}")),
     "a total under the table": table([*rows(), {"qid": "Total", "correct": 38}]),
     "units under the header": table([{"qid": "", "pred": "(text)", "correct": "0/1"}, *rows()]),
     "positions in a conversation's object": [
@@ -185,6 +186,36 @@ def test_second_list_whose_verdicts_have_no_telling_name_is_asked_about():
     written = {"mine": mine, "baseline": rows(OTHER)}
     assert options(read(written)) == ("verdict", ["correct", "ok"])
     assert read(written, fields={"verdict": "ok"}).outcomes == read(rows()).outcomes
+
+
+def fields_of(row):
+    return {"answer": row["given"], "correct": row["right"]}
+
+
+HIDDEN = {
+    "in a file whose fields sound like retrieval": pack(
+        {
+            "a.json": [
+                {"qid": key_of(row), "search_said": row["given"], "search_ok": row["right"]}
+                for row in RUN
+            ],
+            "b.json": rows(OTHER),
+        }
+    ),
+    "scored in fractions": [
+        {"qid": key_of(own), "ours": {"pred": own["given"], "score": 0.5}, "base": fields_of(other)}
+        for own, other in zip(RUN, OTHER, strict=True)
+    ],
+    "in a list in each row": [
+        {**other, "others": [{"who": name, **fields_of(own)} for name in ("ours", "ours2")]}
+        for own, other in zip(RUN, rows(OTHER), strict=True)
+    ],
+}
+
+
+@pytest.mark.parametrize("shape", HIDDEN)
+def test_system_that_is_easy_to_overlook_leads_to_a_question(shape):
+    assert read(HIDDEN[shape]).choices
 
 
 def test_seeds_that_draw_different_questions_are_runs():

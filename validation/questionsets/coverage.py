@@ -101,7 +101,7 @@ def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool, partia
             message = "It has no verdict yet, so it is left out of this partial run."
             at_question(place.findings, item.id).note("not_judged_yet", message)
         else:
-            message = "It has no verdict, though others do. Judge it, or use --partial."
+            message = "A question has no verdict, though others do. Judge it, or use --partial."
             _problem(place, item, "question_unjudged", message)
     run.items = [item for item in run.items if item.scores]
     if not run.items and not place.findings.problems:

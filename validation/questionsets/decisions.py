@@ -96,7 +96,7 @@ def offer_blanks_as_wrong(rows: list[Item], findings: Findings) -> None:
 
 def _blanks_choice(rows: list[Item]) -> Choice:
     blank = sum(not item.scores for item in rows)
-    return _choice("blank_verdicts", {"wrong": f"{blank:,} of {len(rows):,} rows are blank."})
+    return _choice("blank_verdicts", {"wrong": f"That fills {blank:,} of {len(rows):,} rows."})
 
 
 def drop_ignored_verdicts(run: Run, job: Job) -> None:

@@ -19,7 +19,7 @@ _WRONG = (
     "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis yanlış yanliş ложь"
 )
 _SCORES = dict.fromkeys(_RIGHT.split(), 1.0) | dict.fromkeys(_WRONG.split(), 0.0)
-_ZERO_DECIMALS = re.compile(r"(?<=^[01])[.,]0+$")
+_ZERO_DECIMALS = re.compile(r"(?<=^[01])(?:[.,]0+)?(?:[eE][+-]?0+)?$")
 
 
 def _refuse(value: Any, name: str, expected: str) -> NoReturn:

@@ -49,6 +49,8 @@ class Flattener:
         if not is_repeats and len(elements) > MOST_SYSTEMS:
             return
         naming = next(filter(names.is_system, elements[0]), "")
+        if not naming and not is_repeats and len(elements) > 1:
+            naming = _label_of_result(elements[0])
         if not is_repeats and not naming and len(elements) > 1:
             return
         objects = [element for element in elements if type(element) is dict]
@@ -76,6 +78,17 @@ class Flattener:
         path = (f"{parent}.{name}" if parent else name)[-LONGEST_PATH:] or "(no name)"
         self._paths[parent][key] = path
         return path
+
+
+def _label_of_result(element: Row) -> str:
+    """If the element has an answer and a verdict, return a field that may say whose they are."""
+    if not (any(map(names.is_answer, element)) and any(map(names.is_judgment, element))):
+        return ""
+    for key, value in element.items():
+        is_word = type(value) is str and len(value) <= 40 and " " not in value
+        if is_word and not names.is_answer(key) and not names.is_result(key):
+            return key
+    return ""
 
 
 def _holds_repeats(path: str) -> bool:

@@ -7,6 +7,7 @@ from validation.findings import Fault, Findings, Unclear
 from validation.questionsets.content import facts, names
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.joining import add_answers, join
+from validation.questionsets.content.overlap import first_text
 from validation.questionsets.content.parts import Part, faults_of, read_parts
 from validation.questionsets.content.rows import RowFinder
 from validation.questionsets.content.runs import agree, sort_into_runs, with_draws_apart
@@ -15,7 +16,7 @@ from validation.questionsets.content.twins import Twins
 from validation.questionsets.documents import Document
 from validation.questionsets.nearness import belongs_with
 from validation.questionsets.rates import percent, score_of
-from validation.questionsets.run import Run
+from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row
 from validation.text import counted, listing, printable, show
 
@@ -125,8 +126,14 @@ def _ask_if_another_system(run: list[Part], everything: list[Part]) -> None:
         doubt = part.roles.doubt
         if part.has_verdicts or not isinstance(doubt, Unclear) or doubt.choice["ask"] != "verdict":
             continue
-        shared = [item for item in part.items if item.answers and answers.get(item.id)]
-        same = sum(agree(item, replace(item, answers=answers[item.id])) for item in shared)
+        path = part.roles.answer or part.roles.credited_text
+        items = [
+            Item(key, [first_text(entry.row.get(path))])
+            for entry in part.entries
+            for key in entry.candidates
+        ]
+        shared = [item for item in items if item.answers[0] and answers.get(item.id)]
+        same = sum(agree(item, Item(item.id, [first_text(answers[item.id])])) for item in shared)
         if 2 * same < len(shared):
             verdict = run[0].roles.verdict
             options = {verdict: run[0].sheet.samples(verdict)}

@@ -37,6 +37,7 @@ class Roles:
     answer_doubt: Fault | None = None  # the doubt that remains if no verdict is needed
     # The verdict's field and the judge's others beside it, any of which may say that it failed.
     judge_fields: tuple[str, ...] = ()
+    credited_text: str = ""  # where there is no verdict, texts that some true or false goes with
 
 
 def _each_once(entries: list[Entry]) -> list[Entry]:
@@ -102,7 +103,8 @@ class Casting:
         if not rivals and len(replies := self._marks.replies()) == 1:
             return [self._with_answer(Roles(replies[0], is_reply=True))]
         if not rivals:
-            return [self._with_answer(Roles(doubt=self._no_verdict()))]
+            roles = Roles(doubt=self._no_verdict(), credited_text=self._credited_text())
+            return [self._with_answer(roles)]
         roles = self._with_answer(self._settle(rivals))
         self._ask_whose(roles, rivals)
         return [roles]
@@ -113,7 +115,7 @@ class Casting:
         verdict = rivals[paths.index(roles.verdict)]
         others = other_verdicts(verdict, roles.answer, self._marks, self._texts)
         others = [path for path in others if path not in paths]
-        if others or has_other_answers(roles.verdict, roles.answer, self._texts):
+        if others or has_other_answers(roles.verdict, roles.answer, self._marks, self._texts):
             found = "The rows may hold the results of more than one system."
             roles.doubt = self._sheet.question("field_unclear", found, "verdict", paths + others)
 
@@ -197,10 +199,13 @@ class Casting:
         paths = self._texts.of_system(verdict.path) + self._texts.named
         return [path for path in paths if path.startswith(prefix)]
 
+    def _credited_text(self) -> str:
+        followed = (self._texts.overlap.followed_by(one.path) for one in self._marks.columns)
+        return next(filter(None, followed), "")
+
     def _no_verdict(self) -> Fault:
         is_retrieval = any(names.has(path, names.RETRIEVAL) for path in self._sheet.columns)
-        is_followed = (self._texts.overlap.followed_by(one.path) for one in self._marks.columns)
-        if is_retrieval and not self._texts.candidates("") and not any(is_followed):
+        if is_retrieval and not self._texts.candidates("") and not self._credited_text():
             return self._retrieval_only()
         found = "No row has a verdict."
         if fractions := self._marks.fractions:

@@ -9,9 +9,14 @@ from validation.questionsets.content.answers import Texts
 from validation.questionsets.content.verdicts import Column, Marks
 
 
-def has_other_answers(verdict: str, answer: str, texts: Texts) -> bool:
-    """Tell whether these fields carry a system's name, and other answers carry another name."""
+def has_other_answers(verdict: str, answer: str, marks: Marks, texts: Texts) -> bool:
+    """Tell whether some answers carry another system's name, though they have no verdicts."""
     system = names.system_in(verdict)
+    for fraction in marks.fractions:
+        is_another_score = names.system_in(fraction) != system and names.is_result(fraction)
+        own_answers = texts.of_system(fraction)
+        if is_another_score and own_answers and texts.differ(own_answers[0], answer):
+            return True
     if not system or names.system_in(answer) != system:
         return False
     return any(
