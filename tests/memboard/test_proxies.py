@@ -132,7 +132,7 @@ def test_missing_socks_package_is_named(proxy, failure, monkeypatch):
 
 @pytest.mark.parametrize("form", ["socks://{}", "socks5://{}x"])
 def test_doctor_and_site_judge_name_an_unusable_proxy(mirror, proxy, monkeypatch, settings, form):
-    settings.JUDGE = {**settings.JUDGE, "url": mirror.url}
+    settings.JUDGE = {"url": mirror.url, "key": "", "seconds": 1}
     monkeypatch.setenv("ALL_PROXY", form.format(proxy.address))
     with pytest.raises(Broken, match="ALL_PROXY"):
         visit._request("GET", mirror.url, "the address")
