@@ -50,7 +50,7 @@ def changes(question, response, corrected=corrections.of_format_1):
     recorded = in_any_order(corrected(question["answer"]))
     if response.status_code != recorded["status"]:
         return [f"status: was {recorded['status']}, is {response.status_code}"]
-    found = in_any_order(read(response))
+    found = in_any_order(corrections.without_later_rows(read(response)))
     if "page=2" in question["path"]:  # which rows are on it follows from their order
         for answer in (recorded, found):
             cohorts = answer["json"]["cohorts"]

@@ -4,6 +4,7 @@ import copy
 
 EMO_BENCH = "emo-bench, judged by its eight judges"
 CLAUDE_CODE = "Claude Code with Claude Sonnet 5, default effort"
+SHIPPED_LATER = {"past.dev"}
 LABELS = {
     # The runs' configuration says medium.
     CLAUDE_CODE: CLAUDE_CODE.replace("default", "medium"),
@@ -37,6 +38,21 @@ def of_format_1(answer):
         for note in body["notes"]:
             _drop_file_name(note)
     return of_format_2(answer)
+
+
+def without_later_rows(answer):
+    """An upgrade adds the published rows that have been shipped since, which no record has."""
+    if "rows" in answer:
+        answer["rows"] = [row for row in answer["rows"] if row.get("memory") not in SHIPPED_LATER]
+    body = answer.get("json", {})
+    for cohort in list(body.get("cohorts", [])):
+        later = [row for row in cohort.get("rows", []) if row["memory"] in SHIPPED_LATER]
+        for row in later:
+            cohort["rows"].remove(row)
+            body["count"] -= 1
+        if later and not cohort["rows"]:
+            body["cohorts"].remove(cohort)
+    return answer
 
 
 def in_any_order(answer):

@@ -42,13 +42,14 @@ def test_first_start_shows_the_published_rows(db):
         load_reference(DOLPHINBENCH)
     install_demo(DOLPHINBENCH)
     cohorts = board()
-    assert Result.objects.count() == 19
+    assert Result.objects.count() == 21
     assert next(iter(cohorts)) == REFERENCE
     assert [row for row in cohorts[REFERENCE] if row[1]] == [
         ("Mem0", 1), ("Hindsight", 2), ("Honcho", 3), ("Built-in", 4), ("Supermemory", 5),
     ]  # fmt: skip
     assert ("Empirical", None) in cohorts[REFERENCE]
-    assert [row.run.memory for row in sections()[-1].rows] == ["AtMem", "Graphon Engine"]
+    apart = [row.run.memory for row in sections()[-1].rows]
+    assert apart == ["AtMem", "Graphon Engine", "past.dev"]
 
 
 def test_upload_ranks_beside_an_official_row_imported_before_its_release_was_installed(
