@@ -87,8 +87,10 @@ def _an_open_release(run: Run) -> str:
 
 
 def _no_public_copy(run: Run) -> str:
-    original = None if run.is_sample else live_run(run.release, run)
-    if original is None:
+    """A run that was also scored on a corrected release would go onto that board too."""
+    releases = {run.release, *(result.release for result in run.all_results)}
+    original = next(filter(None, (live_run(release, run) for release in releases)), None)
+    if original is None or run.is_sample:
         return ""
     if original.visibility == REMOVED:
         return "A maintainer has removed the same run from the board."

@@ -15,6 +15,7 @@ from submissions.queue.worker import work_off_queue
 from tests.support.judge import StandIn
 from tests.support.portal import act
 from tests.support.recall import SIZE, gold, install_recall, results, send, write_recall
+from tests.support.teams import TeamAtWork
 from validation.questionsets.declared import read_declaration
 
 MAINTAINER = Actor("maintainer", "A test")
@@ -150,3 +151,14 @@ def test_the_new_board_says_what_it_corrects(tmp_path, client):
     assert 'corrects <a href="/benchmarks/recall/?release=v1">v1</a>' in page
     assert "It removes 2 questions and adds 1 question." in page
     assert "corrects" not in client.get("/benchmarks/recall/?release=v1").text
+
+
+def test_private_run_is_not_published_onto_a_corrected_board_that_has_it(tmp_path):
+    corrected = install_boxes(tmp_path, "v2", range(SIZE))
+    team = TeamAtWork("A team")
+    private = team.send()
+    rescore(private, corrected)
+    assert private.run.result_on(corrected)
+    assert send(release="v2").result.is_ranked
+    assert "submitted for the board already" in team.publish(private).text
+    assert private.run.is_private
