@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from leaderboard.board.filters import Filters
-from leaderboard.board.lock import board_locked
-from leaderboard.cohorts.names import Names
+from leaderboard.board_lock import board_locked
+from leaderboard.cohorts.aliases import Names
 from leaderboard.cohorts.ranking import row_for
 from leaderboard.imports.applying import CHANGED, NEW, PlannedRow, apply_import, plan_import
 from leaderboard.imports.reading import ImportFile, check_rows, read_import

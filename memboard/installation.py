@@ -9,14 +9,14 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connections
 
-from leaderboard.board.lock import board_locked
-from leaderboard.claims.names import mark_all_runs
+from leaderboard.board_lock import board_locked
 from leaderboard.imports.shipped import load_reference
 from leaderboard.imports.twins import find_twins
-from leaderboard.releases.indexing import recompile_outdated
+from leaderboard.questions.indexing import recompile_outdated
 from leaderboard.releases.installing import install_demo
+from leaderboard.runs.provenance import mark_all_runs
 from leaderboard.runs.saving import regroup
-from submissions.judging.identity import register_judges, unused_prompt_files
+from submissions.judging.registration import register_judges, unused_prompt_files
 from submissions.uploads.stores import part_store
 from validation.registry import BENCHMARKS
 

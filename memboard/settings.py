@@ -119,7 +119,7 @@ STATIC_ROOT = DATA_DIR / "static"
 WHITENOISE_USE_FINDERS = True  # for the plain names, which work before anything is collected
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 STORAGES: dict[str, Any] = {
-    "staticfiles": {"BACKEND": "memboard.server.static_files.HashedStorage"},
+    "staticfiles": {"BACKEND": "memboard.static_files.HashedStorage"},
     "archives": {
         "BACKEND": "django.core.files.storage.FileSystemStorage",
         "OPTIONS": {"location": DATA_DIR / "store"},

@@ -5,7 +5,7 @@ import django
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from memboard.server.static_files import collect_static_files
+from memboard.static_files import collect_static_files
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memboard.settings")
 django.setup()

@@ -11,6 +11,6 @@ class SubmissionsConfig(AppConfig):
 
 
 def _before_team_ends(**arguments: object) -> None:
-    from submissions.teams.ending import before_team_ends  # which few processes ever need
+    from submissions.actions.team_deletion import before_team_ends
 
     before_team_ends(**arguments)  # type: ignore[arg-type]

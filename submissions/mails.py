@@ -19,7 +19,7 @@ from leaderboard.models import Dispute
 from leaderboard.runs.transitions import OWNERS
 from leaderboard.site import current_site, the_maintainers
 from submissions.models import Attempt, Mail, State, Submission
-from submissions.teams.owners import receipt_counts
+from submissions.owners import receipt_counts
 from validation.report import Report, Verdict
 
 MOST_TRIES = 12

@@ -6,12 +6,13 @@ Only `memboard_compat.moved` refers to this module.
 from dataclasses import asdict, fields
 from typing import Any
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.models import Description, Release
 from leaderboard.runs import transitions
 from submissions.actions import by_submitter
-from submissions.actions.editing import save_with_run
-from submissions.form.fields import DescriptionForm, Details
+from submissions.details import Details
+from submissions.editing import save_with_run
+from submissions.form.fields import DescriptionForm
 from submissions.models import Submission
 from submissions.queue import verdicts
 from submissions.uploads.protocol import create_submission

@@ -10,12 +10,13 @@ from django.conf import settings
 from django.db import Error, close_old_connections, connection
 from django.utils import timezone
 
-from submissions.judging import turns
-from submissions.judging.identity import register_judges
+from submissions.judging import transitions
+from submissions.judging.registration import register_judges
 from submissions.judging.worker import work_off_judgings
 from submissions.models import Heartbeat, JudgeHeartbeat
 from submissions.queue import broker, health
-from submissions.queue.worker import stopping, work_off_queue, worker_name
+from submissions.queue.lease import stopping, worker_name
+from submissions.validation_worker import work_off_queue
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +77,7 @@ def _start_judging() -> None:
         try:
             close_old_connections()
             register_judges()
-            turns.end_waits()
+            transitions.end_waits()
         except Error as error:
             log.warning("The judge waits for the database: %s", error)
             stopping.wait(settings.SWEEP_SECONDS)

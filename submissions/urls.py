@@ -1,14 +1,13 @@
 from django.urls import path
 
 from leaderboard.pages.path_text import ANY_TEXT
-from submissions import reporting
+from submissions import probes
 from submissions.form import samples
 from submissions.form import views as form
-from submissions.queue import probes
+from submissions.pages import disputes, name_claims, team_comparison
+from submissions.pages import our_runs as teams
 from submissions.receipts import recovery
 from submissions.receipts import views as receipts
-from submissions.teams import claiming, comparing
-from submissions.teams import views as teams
 from submissions.uploads import views as files
 
 RECEIPT = "receipts/<slug:key>/<slug:token>/"
@@ -30,14 +29,14 @@ urlpatterns = [
     path(f"{RECEIPT}items/<{ANY_TEXT}:item_id>", receipts.item, name="receipt_item"),
     path(f"{RECEIPT}archive", receipts.archive, name="receipt_archive"),
     path("runs/", teams.our_runs, name="our_runs"),
-    path("runs/compare/", comparing.compare, name="compare_own"),
-    path("runs/results/<slug:key>/", comparing.own_result, name="own_result"),
+    path("runs/compare/", team_comparison.compare, name="compare_own"),
+    path("runs/results/<slug:key>/", team_comparison.own_result, name="own_result"),
     path(TEAM_RUN, receipts.receipt, name="team_run"),
     path(f"{TEAM_RUN}standing", receipts.status_panel),
     path(f"{TEAM_RUN}items/<{ANY_TEXT}:item_id>", receipts.item),
     path(f"{TEAM_RUN}archive", receipts.archive),
-    path("names/", claiming.claim_names, name="names"),
-    path("results/<slug:key>/report/", reporting.report, name="report"),
+    path("names/", name_claims.claim_names, name="names"),
+    path("results/<slug:key>/report/", disputes.report, name="report"),
     path("results/<slug:key>/archive", files.evidence, name="evidence"),
     path("signed/part/<str:ticket>", files.part, name="part"),
     path("signed/download/<str:ticket>", files.download, name="download"),

@@ -112,8 +112,8 @@ def run():
 def release(db, release_folder):
     """The demo's files, installed as a real release, with the shipped names and rows."""
     from leaderboard.imports.shipped import load_reference
-    from leaderboard.releases.choosing import make_current
     from leaderboard.releases.installing import install
+    from leaderboard.releases.lookup import make_current
     from submissions.uploads.stores import part_store
 
     load_reference(DOLPHINBENCH)

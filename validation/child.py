@@ -14,7 +14,7 @@ from typing import IO, Any, NotRequired, TypedDict
 
 from validation.benchmark import Engine, Index, Job, Progress
 from validation.limits import Limits
-from validation.registry import benchmark_for
+from validation.lookup import benchmark_for
 from validation.report import Problem, Report
 
 OUT_OF_MEMORY = 71

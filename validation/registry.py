@@ -14,12 +14,3 @@ BENCHMARKS: dict[str, Benchmark] = {
     benchmark.key: benchmark for benchmark in (DOLPHINBENCH, *QUESTION_SETS)
 }
 DEFAULT_BENCHMARK = DOLPHINBENCH.key
-
-
-def benchmark_for(key: str, declaration: str = "") -> Benchmark:
-    """A built-in benchmark, or the one that the text of a declaration file describes."""
-    if not declaration:
-        return BENCHMARKS[key]
-    from validation.questionsets.declared import declared_benchmark
-
-    return declared_benchmark(declaration)

@@ -18,8 +18,8 @@ from leaderboard.releases.attaching import (
     attach_file,
     why_nothing_attaches,
 )
-from leaderboard.releases.detaching import Figures, detach
-from leaderboard.runs.doubts import doubts_about
+from leaderboard.runs.detaching import Figures, detach
+from leaderboard.runs.doubtful_answers import doubts_about
 from validation.limits import MIB
 from validation.report import DECISIONS, Role
 from validation.text import printable, size

@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
-from leaderboard.board.lock import board_locked
-from leaderboard.claims import disputes, names
+from leaderboard.board_lock import board_locked
+from leaderboard.claims import disputes, name_claims
 from leaderboard.models import Dispute, NameClaim
 from leaderboard.refusals import Refusal, not_possible
 
@@ -93,7 +93,7 @@ class NameClaimAdmin(DecidingAdmin):
         self, request: HttpRequest, chosen: QuerySet, answers: Answers, state: NameClaim.State
     ) -> None:
         def act(claim: NameClaim) -> None:
-            names.decide(claim, state, answers["reason"])
+            name_claims.decide(claim, state, answers["reason"])
 
         self.decide(request, chosen, answers, state.label, act)
 

@@ -12,9 +12,9 @@ from django.utils import timezone
 from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
 from leaderboard.models import Disclosure, Release
 from leaderboard.releases import closing
-from leaderboard.releases.choosing import make_current
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
+from leaderboard.releases.lookup import make_current
 from validation.benchmark import ReleaseError
 
 

@@ -14,7 +14,7 @@ from django.utils.text import Truncator, capfirst
 from leaderboard.admin.attach_page import attach_page
 from leaderboard.admin.base import ActionAdmin, Answers, HarnessForm, may, reasoned_action
 from leaderboard.admin.import_page import import_page
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.imports.twins import find_twins
 from leaderboard.models import Origin, Result, Run
 from leaderboard.refusals import Refusal

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
-from leaderboard.board.lock import board_locked
-from leaderboard.cohorts.names import Names, merge
+from leaderboard.board_lock import board_locked
+from leaderboard.cohorts.aliases import Names, merge
 from leaderboard.models import Alias, Term
 from leaderboard.runs.saving import regroup
 

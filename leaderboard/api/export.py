@@ -8,17 +8,9 @@ from django.http import HttpResponse
 from leaderboard.cohorts.assigning import SITE_JUDGE
 from leaderboard.cohorts.ranking import Row
 from validation.benchmark import Benchmark
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+from validation.spreadsheets import inert
 
 Column = Callable[[Row], object]
-
-
-def inert(value: object) -> object:
-    """Spreadsheets run text that starts like a formula; an apostrophe keeps it text."""
-    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
-        return f"'{value}"
-    return value
 
 
 def as_csv(benchmark: Benchmark, rows: list[Row]) -> HttpResponse:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from django.http import Http404, StreamingHttpResponse
 
-from leaderboard.api.export import inert
 from leaderboard.board.selection import Selection
 from leaderboard.models.outcomes import NOT_ASKED
 from leaderboard.questions.table import OutcomeTable
+from validation.spreadsheets import inert
 
 LINES_AT_ONCE = 32
 

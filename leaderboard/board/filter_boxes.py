@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from leaderboard.board.sections import harnesses_of, models_of
 from leaderboard.board.selection import Selection
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Trust
+from leaderboard.spelling import spelling_key
 
 
 class Option(NamedTuple):

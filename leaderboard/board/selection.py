@@ -9,13 +9,13 @@ from django.http import Http404
 
 from leaderboard.board.filters import APART, SITE, SUBMITTED, Filters
 from leaderboard.board.judge_views import JudgeView, count_waiting_runs, judge_views
-from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Cohort, Judge, Release, Result, Trust, Vocabulary
 from leaderboard.models.result import ResultQuerySet
 from leaderboard.private_gold import hides_outcomes
-from leaderboard.releases.choosing import pick
+from leaderboard.releases.lookup import pick
 from leaderboard.site import known_benchmarks, offered_benchmarks
+from leaderboard.spelling import spelling_key
 from validation.benchmark import Benchmark
 from validation.registry import BENCHMARKS
 

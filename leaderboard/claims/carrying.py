@@ -7,7 +7,7 @@ can dismiss the copy alone, if the new run has mended the fault.
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
-from leaderboard.board.lock import expire_pages, require_board_lock
+from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.models import Dispute, Origin, Run, Visibility
 
 _REPORTS = Dispute.objects.annotate(original=Coalesce("carried_from", "pk"))

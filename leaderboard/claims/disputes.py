@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.formats import date_format
 
-from leaderboard.board.lock import board_locked, expire_pages
+from leaderboard.board_lock import board_locked, expire_pages
 from leaderboard.models import Dispute, Run
 from leaderboard.refusals import Refusal, not_possible
 from leaderboard.runs.saving import editing_run

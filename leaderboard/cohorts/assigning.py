@@ -8,9 +8,9 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Cohort, Result, Term, Vocabulary
+from leaderboard.spelling import spelling_key
 from validation.benchmark import SUBSET_KEY, CohortField
 from validation.report import Problem, ProblemJson
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from django.db.models import Count, Min, Q, QuerySet
 
 from leaderboard.cohorts.namesakes import details_that_tell_apart
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import Standing, standing_of, why_it_cannot_rank
 from leaderboard.models import Result, Run, Trust
 from leaderboard.models.run import SHOWN_IN_LINEAGE
+from leaderboard.spelling import spelling_key
 from leaderboard.statistics import pareto_front
 from memboard_compat.fields import keep_old_fields
 from validation.benchmark import Benchmark

@@ -5,18 +5,18 @@ import json
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
+from leaderboard.cohorts.aliases import Names
 from leaderboard.cohorts.assigning import cohort_for
-from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.imports.reading import ImportFile
 from leaderboard.imports.row_form import PublishedRow
 from leaderboard.imports.twins import identity_of
 from leaderboard.imports.values import fill, values_of, with_kept_values
 from leaderboard.models import Description, Origin, Release, Result, Run, Trust, Visibility
-from leaderboard.releases.detaching import Figures, drop_evidence
+from leaderboard.runs.detaching import Figures, drop_evidence
 from leaderboard.runs.saving import add_public_run, save_run
 from leaderboard.runs.scoring import add_result
+from leaderboard.spelling import spelling_key
 from validation.text import show
 
 NEW = "new"

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 
-from leaderboard.api.export import FORMULA_STARTS
 from leaderboard.models import Description, Trust
 from validation.benchmark import Benchmark
 from validation.files.tables import read_number
+from validation.spreadsheets import FORMULA_STARTS
 from validation.text import listing, printable, show
 
 UNKNOWN = ("", "-", "–", "—", "n/a", "na", "none", "null", "unknown", "?")

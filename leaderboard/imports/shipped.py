@@ -5,8 +5,8 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from leaderboard.board.lock import board_locked, expire_pages
-from leaderboard.cohorts.names import Names
+from leaderboard.board_lock import board_locked, expire_pages
+from leaderboard.cohorts.aliases import Names
 from leaderboard.imports.applying import NEW, apply_import
 from leaderboard.imports.reading import check_rows
 from leaderboard.models import Alias, Release, Term

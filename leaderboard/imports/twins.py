@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Origin, Result
+from leaderboard.spelling import spelling_key
 
 
 def identity_of(result: Result) -> tuple[str, str, str]:

@@ -11,7 +11,7 @@ from typing import Any
 from django.db import migrations
 from django.db.models import Count, Q
 
-from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.spelling import spelling_key
 
 # A shipped row links to the first of these that its source names.
 REPOSITORIES = (

@@ -8,8 +8,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Team
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models.run import Run
+from leaderboard.spelling import spelling_key
 
 
 class NameClaim(models.Model):

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from validation.benchmark import Benchmark
-from validation.registry import benchmark_for
+from validation.lookup import benchmark_for
 
 
 class Disclosure(models.TextChoices):
@@ -153,3 +153,13 @@ class KnownError(models.Model):
 
     def __str__(self) -> str:
         return f"Error in {self.question}"
+
+
+def why_closed(release: Release) -> str:
+    """Nothing while it is open."""
+    if not release.is_closed:
+        return ""
+    sentences = [f"{release} closed on {release.closed_on:%Y-%m-%d}.", release.closing_note]
+    if release.successor:
+        sentences.append(f"Its successor is “{release.successor.name}”.")
+    return " ".join(filter(None, sentences))

@@ -10,8 +10,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Team
-from leaderboard.cohorts.spelling import spelling_key, split_version
 from leaderboard.models.release import Release
+from leaderboard.spelling import spelling_key, split_version
 
 if TYPE_CHECKING:
     from leaderboard.models.result import Result

@@ -17,7 +17,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.utils.cache import get_conditional_response
 
 from leaderboard.board.filters import Filters
-from leaderboard.board.lock import current_revision
+from leaderboard.board_lock import current_revision
 from leaderboard.pages.rendering import TooManyPagesWaiting, render_once
 from leaderboard.site import offered_benchmarks
 from validation.limits import MIB

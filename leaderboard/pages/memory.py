@@ -9,10 +9,10 @@ from django.shortcuts import render
 
 from leaderboard.board.matrix import MEMORY, one_for_each_cohort
 from leaderboard.cohorts.ranking import Row, rows_across_benchmarks, rows_for
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.models import Release, Result
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.site import known_benchmarks, offered_benchmarks
+from leaderboard.spelling import spelling_key
 from validation.benchmark import Benchmark
 
 MOST_RESULTS = 300

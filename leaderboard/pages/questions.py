@@ -9,6 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.board.filters import APART, Filters
+from leaderboard.board.question_list import DIFFICULTIES, SORTS, QuestionIndex, Search, counted_in
 from leaderboard.board.sections import Section, build_board
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row
@@ -17,7 +18,6 @@ from leaderboard.pages.board import frame_of
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.pages.search_engines import not_indexed
 from leaderboard.private_gold import WHY_HIDDEN
-from leaderboard.questions.listing import DIFFICULTIES, SORTS, QuestionIndex, Search, counted_in
 from leaderboard.questions.table import Tally
 from leaderboard.runs.outcomes import answers_to, covering, outcomes_on
 from validation.report import Line

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import KnownError, Outcomes, Release, Result
 from leaderboard.models.outcomes import FIRST_MARK, NOT_ASKED
 from leaderboard.questions.error_files import Finding
-from leaderboard.releases.indexing import index_of
+from leaderboard.questions.indexing import index_of
 from validation.benchmark import ReleaseError
 from validation.report import ItemOutcome
 from validation.text import listing

@@ -7,12 +7,12 @@ from typing import IO
 
 from django.conf import settings
 
-from leaderboard.board.lock import expire_pages
+from leaderboard.board_lock import expire_pages
 from leaderboard.models import Release, Result, Run, Screening, Trust, Visibility
+from leaderboard.questions.indexing import index_of
 from leaderboard.questions.known_errors import set_score_without_errors
 from leaderboard.refusals import Refusal, not_possible
-from leaderboard.releases.detaching import PUBLISHED, Figures, drop_evidence
-from leaderboard.releases.indexing import index_of
+from leaderboard.runs.detaching import PUBLISHED, Figures, drop_evidence
 from leaderboard.runs.outcomes import store_outcomes
 from leaderboard.runs.saving import editing_run
 from leaderboard.runs.scoring import record_report

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import Release
 from leaderboard.site import offered_benchmarks
 from validation.benchmark import ReleaseError
@@ -26,16 +26,6 @@ def reopen(release: Release) -> None:
 def _set(release: Release, **fields: object) -> None:
     with changing_board():
         Release.objects.filter(pk=release.pk).update(**fields)
-
-
-def why_closed(release: Release) -> str:
-    """Nothing while it is open."""
-    if not release.is_closed:
-        return ""
-    sentences = [f"{release} closed on {release.closed_on:%Y-%m-%d}.", release.closing_note]
-    if release.successor:
-        sentences.append(f"Its successor is “{release.successor.name}”.")
-    return " ".join(filter(None, sentences))
 
 
 def open_releases() -> list[Release]:

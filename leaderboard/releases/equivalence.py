@@ -2,7 +2,7 @@
 
 from django.db.models import Count, Q
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import Origin, Release, Result
 from leaderboard.runs.lineages import link
 from leaderboard.runs.saving import regroup

@@ -7,8 +7,8 @@ from pathlib import Path
 from django.db.models import Max, ProtectedError, Q
 from django.utils import timezone
 
-from leaderboard.board.lock import changing_board
-from leaderboard.cohorts.names import Names
+from leaderboard.board_lock import changing_board
+from leaderboard.cohorts.aliases import Names
 from leaderboard.imports.shipped import published_hashes
 from leaderboard.models import (
     Disclosure,
@@ -19,8 +19,8 @@ from leaderboard.models import (
     Term,
     Vocabulary,
 )
-from leaderboard.releases.detaching import detach_all
-from leaderboard.releases.indexing import store_index
+from leaderboard.questions.indexing import store_index
+from leaderboard.runs.detaching import detach_all
 from leaderboard.runs.saving import regroup
 from validation.benchmark import Benchmark, ReleaseError
 from validation.indexes import compile_release

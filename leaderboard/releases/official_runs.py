@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from leaderboard.board.lock import board_locked
-from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.board_lock import board_locked
+from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Origin, Release, Result, Trust
 from leaderboard.questions.known_errors import set_score_without_errors
 from leaderboard.releases.attaching import name_source, why_nothing_attaches
 from leaderboard.runs.outcomes import store_outcomes
 from leaderboard.runs.saving import editing_run
+from leaderboard.spelling import spelling_key
 from validation.benchmark import OfficialRun
 from validation.report import ItemOutcome
 from validation.text import listing

@@ -7,11 +7,11 @@ from functools import cached_property
 from leaderboard.cohorts.assigning import SITE_JUDGE, cohort_fields_of
 from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.ranking import Row, row_for
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import why_it_cannot_rank, why_unranked
 from leaderboard.models import Item, Result
 from leaderboard.private_gold import hides_outcomes_of
 from leaderboard.runs.outcomes import items_of
+from leaderboard.spelling import spelling_key
 from leaderboard.statistics import unpaired_difference
 from validation.benchmark import SUBSET_KEY, CohortField
 from validation.statistics import Difference, paired_difference

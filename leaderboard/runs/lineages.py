@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.db.models import QuerySet
 
-from leaderboard.board.lock import expire_pages, require_board_lock
+from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.models import Result, Run, new_id
 from leaderboard.models.run import SHOWN_IN_LINEAGE
 from leaderboard.runs.listing import relist_runs

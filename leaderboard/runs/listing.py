@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from django.forms import model_to_dict
 
-from leaderboard.board.lock import expire_pages, require_board_lock
+from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.cohorts.standing import derive_listing
 from leaderboard.models import Result, Run
 from leaderboard.runs.same_answers import SameAnswers, with_same_answers

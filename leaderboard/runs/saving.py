@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from django.db.models import Case, Min, Q, When
 from django.forms import model_to_dict
 
-from leaderboard.board.lock import board_locked, expire_pages, require_board_lock
-from leaderboard.claims.names import provenance_of
+from leaderboard.board_lock import board_locked, expire_pages, require_board_lock
+from leaderboard.cohorts.aliases import Names
 from leaderboard.cohorts.assigning import CONFLICT, Conditions
-from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.spelling import spelling_key
 from leaderboard.cohorts.standing import SAME_ANSWERS, derive_listing
 from leaderboard.models import Cohort, Dispute, Result, Run, Screening, Visibility
 from leaderboard.runs.lineages import relist
 from leaderboard.runs.listing import DERIVED_COLUMNS, relist_runs
+from leaderboard.runs.provenance import provenance_of
+from leaderboard.spelling import spelling_key
 from validation.report import Problem
 
 SAME_ANSWERS_NOTE = "same_answers"

@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.board.lock import require_board_lock
+from leaderboard.board_lock import require_board_lock
 from leaderboard.models import Origin, Release, Result, Run, Trust, Visibility
 from leaderboard.models.result import Validation
 from leaderboard.questions.known_errors import set_score_without_errors

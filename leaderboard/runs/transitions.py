@@ -11,12 +11,12 @@ from django.conf import settings
 from django.utils import timezone
 
 from leaderboard.models import Run, Trust, Visibility
+from leaderboard.models.release import why_closed
 from leaderboard.models.result import Repeats
 from leaderboard.refusals import not_possible
-from leaderboard.releases.closing import why_closed
 from leaderboard.runs.lineages import is_linked
+from leaderboard.runs.other_runs import other_full_runs
 from leaderboard.runs.scoring import live_run
-from leaderboard.runs.tries import other_full_runs
 
 PRIVATE = Visibility.PRIVATE
 PUBLIC = Visibility.PUBLIC

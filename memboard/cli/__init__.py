@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from memboard.cli.arguments import build_parser
-from memboard.cli.exits import COULD_NOT_TELL, CommandError
+from memboard.exits import COULD_NOT_TELL, CommandError
 from validation.benchmark import ReleaseError
 from validation.limits import SettingError
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memboard.cli.exits import CommandError
+from memboard.exits import CommandError
 from validation.benchmark import Benchmark
 from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
 from validation.text import show
@@ -16,7 +16,7 @@ def benchmark_and_release(key: str, release: Path | str) -> tuple[Benchmark, Pat
     """A declaration stands for its benchmark, and for the question file that it names."""
     if is_declaration(release):
         # Here, since its checks take a while to import.
-        from validation.questionsets.declared import read_declaration
+        from validation.declared import read_declaration
 
         benchmark, questions = read_declaration(Path(release))
         if key not in (benchmark.key, DEFAULT_BENCHMARK):

@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from memboard.cli.benchmarks import benchmark_and_release
-from memboard.cli.exits import exit_code
 from memboard.cli.folders import as_file, name_of, runner_form
 from memboard.cli.official import release_path
-from memboard.cli.output import print_section, print_verdict, progress_bar
+from memboard.cli.output import print_section, print_verdict
+from memboard.exits import exit_code
+from memboard.progress import progress_bar
 from validation.benchmark import Benchmark, Job
 from validation.findings import Fault, Findings
 from validation.indexes import cached_index

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from memboard.cli.exits import CommandError
 from memboard.cli.folders import runner_form
-from memboard.cli.output import progress_bar
+from memboard.exits import CommandError
+from memboard.progress import progress_bar
 from validation.benchmark import Benchmark
 from validation.findings import Fault
 from validation.limits import MIB, Limits

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from memboard.cli.output import progress_bar
+from memboard.progress import progress_bar
 from validation.benchmark import Benchmark, FolderForm
 from validation.files.folders import zip_folder
 from validation.limits import Limits

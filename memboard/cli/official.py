@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from memboard.cli.exits import CommandError
-from memboard.cli.output import tell
+from memboard.exits import CommandError
+from memboard.progress import tell
 from validation.benchmark import OFFICIAL, Benchmark
 from validation.indexes import cache_folder
 

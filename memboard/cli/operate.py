@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core import management
 from django.db import OperationalError
 
-from memboard.cli.exits import CommandError
+from memboard.exits import CommandError
 
 
 def start_django() -> None:

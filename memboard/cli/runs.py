@@ -5,9 +5,9 @@ from argparse import Namespace
 from typing import Any
 from urllib.parse import quote
 
-from memboard.cli.exits import CommandError
 from memboard.cli.output import print_table
 from memboard.cli.server import NO_TOKEN, connected, team_token
+from memboard.exits import CommandError
 from submissions.client.portal import FIRST_CONTACT_SECONDS
 
 HEADINGS = ["Id", "Date", "Benchmark", "Memory system", "Status", "Visibility", "Score"]

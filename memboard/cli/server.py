@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memboard.cli.exits import CommandError
-from memboard.cli.output import tell
+from memboard.exits import CommandError
+from memboard.progress import tell
 from submissions.client.portal import Portal, Refused, Unreachable
 from validation.limits import amount_from_environment
 from validation.text import printable

@@ -11,16 +11,18 @@ from urllib.parse import urlencode
 from memboard.cli.benchmarks import benchmark_and_release
 from memboard.cli.check import validate_file
 from memboard.cli.convert import rewrite
-from memboard.cli.exits import COULD_NOT_TELL, WORSE, CommandError, exit_code
 from memboard.cli.folders import as_file, name_of, runner_form
 from memboard.cli.gate import as_markdown, print_gate
-from memboard.cli.output import print_verdict, progress_bar, tell
+from memboard.cli.output import print_verdict
 from memboard.cli.server import NO_TOKEN, connected, team_token
+from memboard.exits import COULD_NOT_TELL, WORSE, CommandError, exit_code
+from memboard.progress import progress_bar, tell
 from submissions.client.portal import FIRST_CONTACT_SECONDS, Portal, Refused
 from submissions.client.upload import Upload
 from validation.benchmark import Benchmark
 from validation.findings import Fault
-from validation.registry import BENCHMARKS, benchmark_for
+from validation.lookup import benchmark_for
+from validation.registry import BENCHMARKS
 from validation.report import Problem, Verdict
 from validation.text import printable, show
 

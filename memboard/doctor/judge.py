@@ -3,7 +3,7 @@
 from leaderboard.models import Judge
 from memboard.doctor.diagnosis import Broken
 from submissions.judging.asking import Ask
-from submissions.judging.identity import configured_judges
+from submissions.judging.registration import configured_judges
 from submissions.judging.replies import read_verdict
 from submissions.judging.trials import NoTrial, ask_as_operator
 from submissions.queue import health

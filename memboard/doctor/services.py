@@ -10,7 +10,7 @@ from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from memboard.doctor.diagnosis import Broken
 from submissions.models import Attempt, Heartbeat, State
 from submissions.queue import broker, health

@@ -12,7 +12,7 @@ from django.conf import settings
 from leaderboard.models import Description, Release
 from memboard.doctor.diagnosis import Broken
 from submissions.client.proxies import ProxyAwareClient
-from submissions.form.fields import Details
+from submissions.details import Details
 from submissions.models import Submission
 from submissions.uploads import protocol
 from submissions.uploads.stores import part_store

@@ -6,9 +6,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from memboard.cli.output import progress_bar, tell
 from memboard.downloads.addresses import address_of
 from memboard.downloads.transfer import DownloadError, NotFound, connection, receive, shown
+from memboard.progress import progress_bar, tell
 from validation.benchmark import Benchmark, OfficialRuns
 from validation.text import counted
 

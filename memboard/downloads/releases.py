@@ -15,9 +15,9 @@ from pathlib import Path
 
 import httpx
 
-from memboard.cli.output import progress_bar, tell
 from memboard.downloads.addresses import address_of, require_usable
 from memboard.downloads.transfer import DownloadError, connection, receive, shown
+from memboard.progress import progress_bar, tell
 from validation.benchmark import Benchmark, Download, Progress
 from validation.text import counted, show
 

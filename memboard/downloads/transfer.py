@@ -7,9 +7,9 @@ from typing import IO
 
 import httpx
 
-from memboard.cli.exits import CommandError
-from memboard.cli.output import countdown, tell
 from memboard.downloads.rate_limits import is_rate_limit, seconds_to_wait
+from memboard.exits import CommandError
+from memboard.progress import countdown, tell
 from submissions.client.proxies import ProxyAwareClient
 from validation.benchmark import Progress
 from validation.text import printable, size

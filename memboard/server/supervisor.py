@@ -14,9 +14,9 @@ from threading import Event, Thread
 
 from django.db import connection
 
-from memboard.cli.exits import CommandError
-from memboard.cli.output import tell
+from memboard.exits import CommandError
 from memboard.installation import prepare
+from memboard.progress import tell
 from memboard.server.debug import require_loopback, source_state
 from memboard.server.greeting import greeting
 from memboard.server.web import bracketed

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from gunicorn.app.base import BaseApplication
 
-from memboard.cli.output import tell
+from memboard.progress import tell
 from memboard.server.debug import require_loopback
 
 

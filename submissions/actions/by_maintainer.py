@@ -2,18 +2,18 @@
 
 from django.db import transaction
 
+from leaderboard.cohorts.aliases import Names
 from leaderboard.cohorts.assigning import harness_of
-from leaderboard.cohorts.names import Names
-from leaderboard.cohorts.spelling import split_version
 from leaderboard.models import Release, Term, Visibility, Vocabulary
 from leaderboard.refusals import not_possible
 from leaderboard.runs.saving import regroup
 from leaderboard.runs.transitions import Change, make_change
-from submissions.actions.editing import Actor, editing, require_as_seen
+from leaderboard.spelling import split_version
+from submissions import receipt_links
+from submissions.editing import Actor, editing, require_as_seen
 from submissions.models import Submission, hash_token
 from submissions.queue import attempts
 from submissions.queue.verdicts import why_no_rescoring
-from submissions.receipts import links
 from submissions.uploads import protocol
 from validation.text import show
 
@@ -107,7 +107,7 @@ def replace_receipt(submission: Submission, actor: Actor, occasion: str = "") ->
 
     Repeated for one secret `occasion`, as when a page is reloaded, it gives the same path again.
     """
-    token = links.token_for(submission, occasion)
+    token = receipt_links.token_for(submission, occasion)
     with editing(submission) as fresh:
         if fresh.submitted_run.team_id:
             raise not_possible("It belongs to a team, whose members need no receipt.")
@@ -115,7 +115,7 @@ def replace_receipt(submission: Submission, actor: Actor, occasion: str = "") ->
             require_as_seen(fresh, actor)
             fresh.token_hash = hash_token(token)
             actor.did(fresh, "Replaced the receipt's link.")
-    return links.receipt_path(fresh, token)
+    return receipt_links.receipt_path(fresh, token)
 
 
 def get_download_link(submission: Submission, actor: Actor) -> str:

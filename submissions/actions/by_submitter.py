@@ -10,8 +10,8 @@ from leaderboard.models import Description, Visibility
 from leaderboard.refusals import Refusal, not_possible
 from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, is_verified, make_change
-from submissions.actions.editing import SUBMITTER, announcing, editing
-from submissions.form.fields import Details
+from submissions.details import Details
+from submissions.editing import SUBMITTER, announcing, editing
 from submissions.models import Submission, Upload
 from submissions.uploads import protocol
 from validation.text import show

@@ -5,12 +5,12 @@ from django.utils import timezone
 
 from leaderboard.models import Result, Run
 from leaderboard.refusals import not_possible
+from leaderboard.runs.other_runs import other_full_runs
 from leaderboard.runs.transitions import OWNERS, Change, make_change
-from leaderboard.runs.tries import other_full_runs
-from submissions.actions.editing import SUBMITTER, editing
+from submissions.editing import SUBMITTER, editing
 from submissions.models import Submission
 from submissions.models.submission import GateState
-from submissions.teams.owners import Owner
+from submissions.owners import Owner
 from validation.text import counted, show
 
 

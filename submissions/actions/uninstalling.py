@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.models import Origin, Release
 from leaderboard.releases.installing import uninstall
 from submissions.models import OPEN_STATES, Upload

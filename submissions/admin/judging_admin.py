@@ -14,7 +14,7 @@ from django.utils.html import format_html
 from django.utils.text import Truncator
 
 from leaderboard.admin.base import MOST_LISTED, ActionAdmin, ReasonForm, SelectionForm
-from submissions.actions.editing import Actor
+from submissions.editing import Actor
 from submissions.judging.eligibility import wanted_judgings
 from submissions.judging.queueing import estimate, rejudge
 from submissions.judging.status import status_of_judging

@@ -22,8 +22,8 @@ from leaderboard.admin.base import (
 from leaderboard.models import Release
 from leaderboard.refusals import Refusal
 from submissions.actions import by_maintainer
-from submissions.actions.editing import Actor
 from submissions.admin.consequences import where_it_stands
+from submissions.editing import Actor
 from submissions.models import State, Submission
 from validation.text import counted
 from validation.version import validator_version

@@ -13,18 +13,18 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import Truncator
 
 from leaderboard.cohorts.assigning import harness_of
-from leaderboard.runs.doubts import doubts_about
+from leaderboard.runs.doubtful_answers import doubts_about
 from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_maintainer
-from submissions.actions.editing import fingerprint
 from submissions.admin.consequences import if_published
 from submissions.admin.judging_admin import RejudgeMixin
 from submissions.admin.review_queue import CategoryFilter, RerunFilter, StateFilter
 from submissions.admin.submission_actions import SubmissionActions
 from submissions.admin.timeline import timeline, with_changes
+from submissions.editing import fingerprint
 from submissions.judging.eligibility import to_be_judged
 from submissions.models import Submission
-from submissions.receipts.status import latest_report, status_of
+from submissions.status import latest_report, status_of
 
 Chosen = QuerySet[Submission]
 

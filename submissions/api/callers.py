@@ -10,9 +10,9 @@ from ninja.utils import check_csrf
 from accounts.models import Team
 from accounts.tokens import PREFIX, working_token
 from leaderboard.refusals import Refusal
+from submissions import receipt_links
 from submissions.models import Submission
-from submissions.receipts import links
-from submissions.teams.owners import Owner
+from submissions.owners import Owner
 
 
 class ReceiptToken(HttpBearer):
@@ -28,10 +28,10 @@ def _bearer(request: HttpRequest) -> str:
 
 def own_submission(request: HttpRequest, key: str) -> Submission:
     token = _bearer(request)
-    if submission := links.held_by(key, token):
+    if submission := receipt_links.held_by(key, token):
         return submission
     token_owner(request)  # which says so, if a team's token is the trouble
-    return links.held_or_404(key, token)
+    return receipt_links.held_or_404(key, token)
 
 
 def token_owner(request: HttpRequest) -> Owner | None:

@@ -6,10 +6,11 @@ from django.http import HttpRequest
 from ninja import Router, Status
 
 from accounts.models import Team
-from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Release
 from leaderboard.refusals import Refusal
-from submissions.actions import by_submitter, choosing
+from submissions import receipt_links
+from submissions.actions import by_submitter, reading_choices
 from submissions.api.callers import ReceiptToken, own_submission, uploading_owner
 from submissions.api.schemas import (
     ChoicesIn,
@@ -21,10 +22,10 @@ from submissions.api.schemas import (
     UrlsIn,
     UrlsOut,
 )
-from submissions.form.fields import DescriptionForm, Details
+from submissions.details import Details
+from submissions.form.fields import DescriptionForm
 from submissions.models import Submission
-from submissions.receipts import links
-from submissions.receipts.status import (
+from submissions.status import (
     latest_report,
     notes_of,
     open_choices,
@@ -67,8 +68,10 @@ def create(request: HttpRequest, body: CreateIn) -> Status:
         "id": submission.pk,
         "status": submission.status,
         "token": token,
-        "receipt_url": request.build_absolute_uri(links.receipt_path(submission, token)),
-        "team_url": request.build_absolute_uri(links.team_path(submission)) if owner else None,
+        "receipt_url": request.build_absolute_uri(receipt_links.receipt_path(submission, token)),
+        "team_url": request.build_absolute_uri(receipt_links.team_path(submission))
+        if owner
+        else None,
         "warnings": [warning] if warning else [],
     }
     return Status(201, created)
@@ -116,7 +119,7 @@ def correct(request: HttpRequest, id: str, body: DescriptionIn) -> Body:
     summary="Say how to read the stored file, and validate it again",
 )
 def choose(request: HttpRequest, id: str, body: ChoicesIn) -> Body:
-    choosing.choose(own_submission(request, id), body.answers)
+    reading_choices.choose(own_submission(request, id), body.answers)
     return status(request, id)
 
 

@@ -6,15 +6,15 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
+from submissions import receipt_links
 from submissions.actions import by_team
 from submissions.api.callers import ReceiptToken, calling_team, own_submission, token_owner
 from submissions.api.routes import Body, status
 from submissions.api.schemas import SubmissionOut
+from submissions.gate.baselines import announce_gate
+from submissions.gate.decision import LAST, Gate, gate
 from submissions.models import Submission
-from submissions.receipts import links
-from submissions.teams.baselines import announce_gate
-from submissions.teams.gate import LAST, Gate, gate
-from submissions.teams.listing import runs_of
+from submissions.team_runs import runs_of
 
 router = Router(tags=["Teams"], auth=ReceiptToken())
 
@@ -97,7 +97,7 @@ def _run(request: HttpRequest, submission: Submission) -> Body:
     result = submission.result
     return {
         "id": submission.pk,
-        "url": request.build_absolute_uri(links.team_path(submission)),
+        "url": request.build_absolute_uri(receipt_links.team_path(submission)),
         "created_at": submission.created_at,
         "benchmark": submission.release.benchmark,
         "release": submission.release.name,

@@ -1,6 +1,5 @@
 """What a submitter says of a run. The page and the API check it with the same form."""
 
-import dataclasses
 from collections.abc import Mapping
 
 from django import forms
@@ -10,26 +9,12 @@ from accounts.addresses import require_mailable
 from accounts.models import Team
 from leaderboard.models import Cohort, Description, Release, Run, Visibility, Vocabulary
 from leaderboard.runs.lineages import public_after
+from submissions import receipt_links
+from submissions.details import Details
 from submissions.models import Submission
-from submissions.receipts import links
-from submissions.teams.owners import Owner
 from validation.text import printable
 
 MOST_SUGGESTED = 50
-
-
-@dataclasses.dataclass(frozen=True)
-class Details:
-    """The public description, and what stays private."""
-
-    description: Description
-    contact: str = ""
-    replaces: Submission | None = None
-    # How to read the file. They count only when the upload is created.
-    field_map: dict[str, str] = dataclasses.field(default_factory=dict)
-    is_unfinished: bool = False
-    owner: Owner | None = None
-    is_private: bool = False
 
 
 class Text(forms.CharField):
@@ -145,7 +130,7 @@ class DescriptionForm(forms.Form):
     def clean_replaces(self) -> Submission | None:
         if not self.cleaned_data["replaces"]:
             return None
-        earlier = links.from_link(self.cleaned_data["replaces"], self.team)
+        earlier = receipt_links.from_link(self.cleaned_data["replaces"], self.team)
         if earlier is None:
             raise forms.ValidationError(
                 "No receipt has this link. Paste the whole address of the earlier receipt."

@@ -11,9 +11,9 @@ from django.views.decorators.http import require_safe
 
 from accounts.models import Team
 from leaderboard.board.selection import benchmark_or_404
-from leaderboard.cohorts.names import Names
-from leaderboard.releases.choosing import installed_releases, pick
-from leaderboard.releases.closing import why_closed
+from leaderboard.cohorts.aliases import Names
+from leaderboard.models.release import why_closed
+from leaderboard.releases.lookup import installed_releases, pick
 from leaderboard.site import offered_benchmarks
 from submissions.form.fields import DescriptionForm
 from validation.benchmark import Benchmark

@@ -8,7 +8,7 @@ from django.db.models import F
 from django.db.models.functions import Least
 from django.utils import timezone
 
-from submissions.judging import budget, turns
+from submissions.judging import budget, transitions
 from submissions.judging.asking import Batch
 from submissions.judging.eligibility import wanted_judgings
 from submissions.models import JudgeVerdict, Judging
@@ -44,7 +44,7 @@ class TurnLedger:
                 )
                 same.filter(may_be_misread=True).delete()
                 JudgeVerdict.objects.bulk_create(verdicts, ignore_conflicts=True)
-                turns.troubled().update(trouble="")
+                transitions.troubled().update(trouble="")
                 done = Least(F("done") + len(verdicts), F("total"))
                 changes |= {"done": done, "stalls": 0, "failures": 0}
             Judging.objects.filter(pk=judging.pk).update(**changes)
@@ -58,10 +58,10 @@ class TurnLedger:
         return not self._is_over
 
     def _is_still_ours(self) -> bool:
-        return turns.leased(self._judging).exists() and self._wanted.exists()
+        return transitions.leased(self._judging).exists() and self._wanted.exists()
 
     def _must_make_way(self) -> bool:
         length = min(LONGEST_TURN, settings.JUDGE["daily_calls"] // TURNS_IN_A_BUDGET)
         if self._calls <= length:
             return False
-        return turns.due().exclude(submitter=self._judging.submitter).exists()
+        return transitions.due().exclude(submitter=self._judging.submitter).exists()

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.runs.rejudging import record_rejudged, record_spot_check
 from leaderboard.runs.saving import editing_run
-from submissions.actions.editing import SYSTEM
-from submissions.judging import turns
+from submissions.editing import SYSTEM
+from submissions.judging import transitions
 from submissions.judging.eligibility import wanted_judgings
 from submissions.judging.flags import note_on
 from submissions.judging.sampling import spot_check
@@ -25,9 +25,9 @@ def _finishing(judging: Judging) -> Iterator[bool]:
     """Gives whether to record anything. The board's lock keeps the run's visibility as it is."""
     with board_locked():
         if wanted_judgings().filter(pk=judging.pk).exists():
-            yield turns.finish(judging)
+            yield transitions.finish(judging)
         else:
-            turns.put_back(judging)
+            transitions.put_back(judging)
             yield False
 
 
@@ -59,9 +59,9 @@ def record_sample(judging: Judging, answered: list[tuple[JudgeCase, bool]]) -> N
 
 def record_nothing(judging: Judging) -> None:
     """For a run that has no cases."""
-    turns.finish(judging)
+    transitions.finish(judging)
 
 
 def _tell(judging: Judging, text: str) -> None:
     SYSTEM.did(judging.submission, text)
-    log.info("%s done: %s", turns.named(judging), text)
+    log.info("%s done: %s", transitions.named(judging), text)

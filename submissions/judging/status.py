@@ -6,7 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.utils import timezone
 
-from submissions.judging import turns
+from submissions.judging import transitions
 from submissions.judging.eligibility import to_be_judged, wanted_judgings
 from submissions.models import Judging, JudgingState, Submission, Wait
 from submissions.queue import health
@@ -80,7 +80,7 @@ def _queued() -> str:
 
 def latest_trouble() -> Judging | None:
     """Return the judging that the provider last stopped, unless it has given a verdict since."""
-    troubled = turns.troubled() & wanted_judgings()
+    troubled = transitions.troubled() & wanted_judgings()
     return troubled.only("trouble", "detail").order_by("-lease_until").first()
 
 

@@ -3,10 +3,10 @@
 from django.conf import settings
 from django.utils import timezone
 
-from submissions.judging import budget, turns
+from submissions.judging import budget, transitions
 from submissions.judging.eligibility import wanted_judgings
-from submissions.judging.identity import register_missing_judges
 from submissions.judging.queueing import queue_new
+from submissions.judging.registration import register_missing_judges
 from submissions.models import JudgeHeartbeat, Judging, JudgingState
 from submissions.queue import broker, health
 from submissions.uploads.quotas import QUOTA_PERIOD
@@ -16,11 +16,11 @@ def requeue_judgings() -> None:
     if not settings.JUDGE:
         return
     register_missing_judges()
-    turns.fail_abandoned()
+    transitions.fail_abandoned()
     queue_new()
     # A worker that starts later wakes itself, and a busy one looks again when it is done.
     busy = Judging.objects.filter(state=JudgingState.RUNNING).count()
-    if health.judges_alive() > busy and turns.due().exists():
+    if health.judges_alive() > busy and transitions.due().exists():
         broker.wake_judge()
 
 

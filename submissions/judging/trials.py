@@ -11,15 +11,15 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import Judge, Release
 from leaderboard.models.judge import Trial
-from leaderboard.releases.indexing import index_of
+from leaderboard.questions.indexing import index_of
 from submissions.judging import budget
 from submissions.judging.asking import Answers, Ask, Asking, Batch
-from submissions.judging.identity import judge_for, record_parameters
 from submissions.judging.prompting import messages_for
 from submissions.judging.provider import Provider
+from submissions.judging.registration import judge_for, record_parameters
 from submissions.judging.replies import read_verdict
 from validation.benchmark import Job
 from validation.report import JudgeCase

@@ -10,15 +10,15 @@ from typing import IO, Any
 from django.conf import settings
 from django.db import Error, connection
 
-from submissions.judging import turns
+from submissions.judging import transitions
 from submissions.judging.asking import TRIES, Answers, Ask, Asking
-from submissions.judging.identity import record_parameters
 from submissions.judging.ledger import TurnLedger
 from submissions.judging.oversized import is_oversized, is_oversized_without_answer, oversized_note
 from submissions.judging.prompting import digest_of, messages_for
 from submissions.judging.provider import Outcome, Provider, Reply, scrubbed
 from submissions.judging.queueing import queue_new, stored_verdicts
 from submissions.judging.recording import record_nothing, record_sample, record_score
+from submissions.judging.registration import record_parameters
 from submissions.judging.replies import read_verdict
 from submissions.judging.reservations import reserved_cases, reserving
 from submissions.judging.sampling import LEAST_ANSWERED, draw_sample, secret_for
@@ -27,8 +27,7 @@ from submissions.queue import broker
 from submissions.queue.attempts import Failure
 from submissions.queue.child_process import run_validator
 from submissions.queue.jobs import job_for
-from submissions.queue.lease import HeldLease
-from submissions.queue.worker import stopping, worker_name
+from submissions.queue.lease import HeldLease, stopping, worker_name
 from submissions.uploads.stores import StoreError, part_store
 from validation.report import JudgeCase, Report
 from validation.text import counted, printable, size
@@ -50,15 +49,15 @@ def work_off_judgings() -> None:
     if not settings.JUDGE:
         return
     queue_new()
-    while not stopping.is_set() and (judging := turns.claim(worker_name())):
-        if turns.due().exists():
+    while not stopping.is_set() and (judging := transitions.claim(worker_name())):
+        if transitions.due().exists():
             broker.wake_judge()
         take_turn(judging)
 
 
 def take_turn(judging: Judging) -> None:
     """If even a failure cannot be recorded, the lease runs out and the sweep retries."""
-    renew = partial(turns.renew, judging)
+    renew = partial(transitions.renew, judging)
     # Progress is stored with the verdicts, so renewals need not be as frequent as an attempt's.
     seconds = max(settings.SWEEP_SECONDS, settings.RENEW_SECONDS)
     with HeldLease(judging.submission_id, renew, seconds) as lease:
@@ -66,12 +65,12 @@ def take_turn(judging: Judging) -> None:
             with part_store().open(judging.submission) as file:
                 _judge(judging, partial(_validate, judging, file, lease))
         except CannotJudge as error:
-            turns.give_up(judging, error.cause, error.detail)
+            transitions.give_up(judging, error.cause, error.detail)
         except Exception as error:
             if stopping.is_set():
-                turns.put_back(judging)
+                transitions.put_back(judging)
             else:
-                turns.fail(judging, _as_failure(error))
+                transitions.fail(judging, _as_failure(error))
 
 
 def _validate(judging: Judging, file: IO[bytes], lease: HeldLease, **more: Any) -> Report:
@@ -108,13 +107,13 @@ def _judge(judging: Judging, validate: Validate) -> None:
     is_complete = len(verdicts) + len(unjudged) == len(by_digest)
     may_lack = (1 - LEAST_ANSWERED) * len(by_digest) if is_sampled else 0
     if refusal := _refusal_of_everything(answers, len(by_digest)):
-        turns.wait_for_provider(judging, refusal)
+        transitions.wait_for_provider(judging, refusal)
     elif answers.gave_up or (is_complete and len(unjudged) > may_lack):
         raise _no_verdict(answers, by_digest)
     elif not is_complete and answers.trouble:
-        turns.wait_for_provider(judging, answers.trouble)
+        transitions.wait_for_provider(judging, answers.trouble)
     elif not is_complete:
-        turns.put_back(judging)
+        transitions.put_back(judging)
     elif not cases:
         record_nothing(judging)
     elif is_sampled:
@@ -166,7 +165,7 @@ def _cases_to_ask(judging: Judging, cases: list[JudgeCase]) -> dict[str, JudgeCa
 
 def _count_stored(judging: Judging, cases: dict[str, JudgeCase]) -> dict[str, bool]:
     verdicts = _stored(judging, cases)
-    turns.leased(judging).update(digests=list(cases), total=len(cases), done=len(verdicts))
+    transitions.leased(judging).update(digests=list(cases), total=len(cases), done=len(verdicts))
     return verdicts
 
 

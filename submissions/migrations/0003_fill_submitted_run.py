@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from leaderboard.cohorts.spelling import spelling_key
+from leaderboard.spelling import spelling_key
 
 MOVED = (
     "memory",

@@ -8,10 +8,10 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.models import Release
 from submissions import mails
-from submissions.actions.editing import SYSTEM, locked
+from submissions.editing import SYSTEM, locked
 from submissions.models import OPEN_STATES, Attempt, Blame, Part, State, Submission
 from submissions.queue import broker, fairness
 from submissions.queue.locks import CLAIM_LOCK, lock_until_commit

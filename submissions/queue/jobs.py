@@ -6,8 +6,8 @@ from contextlib import suppress
 from django.conf import settings
 
 from leaderboard.models import Release
+from leaderboard.questions.indexing import index_of
 from leaderboard.releases.closing import open_releases
-from leaderboard.releases.indexing import index_of
 from submissions.models import Submission
 from submissions.queue.attempts import Failure
 from submissions.queue.child_process import ValidatorJob

@@ -1,6 +1,8 @@
 """Holding a lease while the work goes on."""
 
 import logging
+import os
+import socket
 from collections.abc import Callable
 from threading import Event, Thread
 from typing import Self
@@ -10,6 +12,8 @@ from django.db import Error, connection
 
 from submissions.models import Attempt
 from submissions.queue import attempts
+
+stopping = Event()
 
 log = logging.getLogger(__name__)
 
@@ -56,3 +60,7 @@ class Lease(HeldLease):
 
     def advance(self, progress: float) -> None:
         self._progress = progress
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"

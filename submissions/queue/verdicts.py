@@ -6,12 +6,12 @@ from dataclasses import replace
 from django.conf import settings
 from django.db.models import Q
 
-from leaderboard.board.lock import expire_pages, require_board_lock
+from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.models import Judge, Release, Result, Run, Trust
 from leaderboard.releases.samples import is_sample
 from leaderboard.runs.scoring import add_result, live_run, record_report
 from leaderboard.runs.transitions import Change, allows, is_verified, make_change
-from submissions.actions.editing import SYSTEM, save_with_run
+from submissions.editing import SYSTEM, save_with_run
 from submissions.models import Event, State, Submission
 from submissions.queue.differences import difference
 from validation.report import Problem, Report

@@ -11,11 +11,10 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from accounts.pages.access import keep_private
-from submissions import mails
+from submissions import mails, receipt_links
 from submissions.actions.by_maintainer import replace_receipt
-from submissions.actions.editing import SUBMITTER
+from submissions.editing import SUBMITTER
 from submissions.models import Submission, Upload, hash_token
-from submissions.receipts import links
 
 TICKET_LIFE = timedelta(hours=24)
 MOST_IN_A_MAIL = 20
@@ -75,7 +74,7 @@ def _named_by(ticket: str) -> Submission:
     submission = Submission.objects.filter(pk=key, submitted_run__team=None).first()
     if submission is None:
         raise ended
-    is_repeat = submission.token_hash == hash_token(links.token_for(submission, ticket))
+    is_repeat = submission.token_hash == hash_token(receipt_links.token_for(submission, ticket))
     if holder != _holder(submission) and not is_repeat:
         raise ended
     return submission

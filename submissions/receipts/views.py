@@ -11,25 +11,20 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from accounts.models import Team
 from accounts.pages.access import keep_private
+from leaderboard.cohorts.aliases import Names
 from leaderboard.cohorts.assigning import harness_of
-from leaderboard.cohorts.names import Names
 from leaderboard.pages.scores import item_page, scores_context
 from leaderboard.private_gold import disclosed_reading
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, allows
-from submissions.actions import by_submitter, by_team, choosing
+from submissions import receipt_links
+from submissions.actions import by_submitter, by_team, reading_choices
 from submissions.form.fields import DescriptionForm
 from submissions.models import Event, Submission, Upload
-from submissions.receipts import links, owning
+from submissions.receipts import team_section
 from submissions.receipts.merging import merged_form
-from submissions.receipts.status import (
-    latest_report,
-    notes_of,
-    open_choices,
-    public_result_of,
-    status_of,
-)
+from submissions.status import latest_report, notes_of, open_choices, public_result_of, status_of
 from submissions.uploads.views import send_archive
 
 ANSWER = "choose_"  # before what is asked, in the name of a choice's field
@@ -41,11 +36,11 @@ def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
     @wraps(view)
     def guarded(request: HttpRequest, key: str, token: str = "", **kwargs: str) -> HttpResponseBase:
         if token:
-            submission = links.held_or_404(key, token)
-            path = links.receipt_path(submission, token)
+            submission = receipt_links.held_or_404(key, token)
+            path = receipt_links.receipt_path(submission, token)
         elif request.user.is_authenticated:
             submission = _owned_or_404(request, key)
-            path = links.team_path(submission)
+            path = receipt_links.team_path(submission)
         else:
             return keep_private(redirect_to_login(request.get_full_path()))
         return keep_private(view(request, submission, path, **kwargs))
@@ -54,7 +49,7 @@ def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
 
 
 def _owned_or_404(request: HttpRequest, key: str) -> Submission:
-    if submission := links.owned_by(Team.objects.of(request.user), key):
+    if submission := receipt_links.owned_by(Team.objects.of(request.user), key):
         return submission
     raise Http404("Your teams have no run at this address.")
 
@@ -89,15 +84,17 @@ def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionFo
             by_submitter.unlink(submission)
         case "choose":
             names = [name for name in posted if name.startswith(ANSWER)]
-            choosing.choose(submission, {name.removeprefix(ANSWER): posted[name] for name in names})
+            reading_choices.choose(
+                submission, {name.removeprefix(ANSWER): posted[name] for name in names}
+            )
         case "undo_choices":
-            choosing.undo_choices(submission)
+            reading_choices.undo_choices(submission)
         case "publish":
-            owning.publish(submission, posted)
+            team_section.publish(submission, posted)
         case "baseline":
             by_team.accept_as_baseline(submission)
         case "move":
-            owning.move(request, submission, posted.get("team", ""))
+            team_section.move(request, submission, posted.get("team", ""))
         case "answer":
             by_submitter.answer_report(
                 submission, posted.get("report", ""), posted.get("answer", "")
@@ -138,7 +135,7 @@ def _page(
         "refusal": refusal,
         "may": {change.name.lower(): is_open and allows(change, run) for change in Change},
         "links_outlive_sharing": bool(settings.S3),
-        **owning.team_context(request, submission),
+        **team_section.team_context(request, submission),
     }
     if not run.harness_confirmed:
         harness = harness_of(submission.result) if submission.result else run.declared_harness
@@ -147,10 +144,10 @@ def _page(
         context |= scores_context(submission.result)
         context["replaced"] = lineages.public_before(run)
         context["replaced_by"] = lineages.public_after(run)
-    if not choosing.why_no_choice(submission):
+    if not reading_choices.why_no_choice(submission):
         context["choices"] = open_choices(latest_report(submission))
-        context["other_releases"] = choosing.other_releases(submission)
-        context["has_choices_to_undo"] = choosing.has_choices_to_undo(submission)
+        context["other_releases"] = reading_choices.other_releases(submission)
+        context["has_choices_to_undo"] = reading_choices.has_choices_to_undo(submission)
     status = 400 if refusal or form.errors else 200
     return render(request, "submissions/receipt.html", context, status=status)
 

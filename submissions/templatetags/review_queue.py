@@ -7,7 +7,7 @@ from leaderboard.models import Dispute, NameClaim
 from submissions.admin.judge_needs import judge_needs
 from submissions.admin.review_queue import categories
 from submissions.models import OPEN_STATES, Attempt, Submission
-from submissions.queue import health
+from submissions.probes import readiness
 
 register = template.Library()
 NAMED = 5  # submissions in each category
@@ -28,6 +28,6 @@ def review_queue(context: template.Context) -> dict[str, object]:
         "reports": Dispute.objects.filter(state=Dispute.State.OPEN).count(),
         "carried": Dispute.objects.filter(state=Dispute.State.UPHELD, awaits_review=True).count(),
         "claims": NameClaim.objects.filter(state=NameClaim.State.OPEN).count(),
-        "readiness": health.readiness(),
+        "readiness": readiness(),
         "under_way": Attempt.objects.filter(state__in=OPEN_STATES).count(),
     }

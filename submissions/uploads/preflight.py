@@ -3,9 +3,9 @@
 from django.conf import settings
 
 from leaderboard.models import Release
+from leaderboard.models.release import why_closed
 from leaderboard.refusals import Refusal
-from leaderboard.releases.choosing import installed_releases, pick
-from leaderboard.releases.closing import why_closed
+from leaderboard.releases.lookup import installed_releases, pick
 from leaderboard.site import offered_benchmarks, the_maintainers
 from validation.files.archive import check_size
 from validation.files.ends import inspect_ends

@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from leaderboard.models import Origin, Release, Run, Visibility
 from leaderboard.refusals import Refusal
-from submissions.actions.editing import SYSTEM, Actor
-from submissions.form.fields import Details
+from submissions import receipt_links
+from submissions.details import Details
+from submissions.editing import SYSTEM, Actor
 from submissions.models import OPEN_STATES, Part, Submission, Upload
 from submissions.queue import attempts, health
-from submissions.receipts import links
 from submissions.uploads import budget, joining, recovery
 from submissions.uploads.quotas import check_quotas, quota_key
 from submissions.uploads.stores import part_store
@@ -46,7 +46,7 @@ def create_submission(
     if details.is_private:
         run.visibility = Visibility.PRIVATE
         run.kept_private = True
-    token = links.issue_token(submission)
+    token = receipt_links.issue_token(submission)
     # First without the lock, so that a refusal opens no upload.
     check_quotas(submission.address, size, run.team)
     submission.upload_handle = part_store().begin(submission)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from submissions import mails
-from submissions.actions.editing import SYSTEM
+from submissions.editing import SYSTEM
 from submissions.models import Attempt, Blame, Submission, Upload
 from submissions.queue import attempts
 from submissions.queue.attempts import Failure

@@ -83,7 +83,7 @@ def test_killed_judge_repeats_only_the_calls_in_flight_and_holds_up_no_validatio
 
 def test_no_process_imports_the_library_until_it_calls_the_judge(tmp_path):
     script = (
-        "import sys, memboard.wsgi, memboard.urls, submissions.tasks, submissions.queue.sweep\n"
+        "import sys, memboard.wsgi, memboard.urls, submissions.tasks, submissions.sweep\n"
         "import memboard.installation, memboard.management.commands.doctor\n"
         "sys.exit('openai' in sys.modules)"
     )

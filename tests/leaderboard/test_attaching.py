@@ -8,13 +8,13 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard.board.lock import current_revision
+from leaderboard.board_lock import current_revision
 from leaderboard.imports.shipped import load_reference
 from leaderboard.models import EvidenceBlock, Outcomes, Result, Run
 from leaderboard.refusals import Refusal
 from leaderboard.releases.attaching import PublicFile, attach_file
-from leaderboard.releases.detaching import detach
 from leaderboard.releases.installing import install, uninstall
+from leaderboard.runs.detaching import detach
 from leaderboard.runs.outcomes import items_of
 from tests.support.portal import publish, signed_in
 from tests.support.questions import LOCOMO, PLAIN

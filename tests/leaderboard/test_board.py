@@ -13,12 +13,12 @@ from leaderboard.board import chart_labels
 from leaderboard.board.filters import Filters
 from leaderboard.board.sections import build_board
 from leaderboard.board.selection import Selection
-from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.aliases import Names
 from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Release, Result
-from leaderboard.releases.choosing import make_current
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import install, install_demo
+from leaderboard.releases.lookup import make_current
 from submissions.uploads.stores import part_store
 from tests.support.portal import board, publish, submit
 from tests.support.runs import archive

@@ -5,7 +5,7 @@ import threading
 import pytest
 from django.http import HttpResponse
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.pages import caching, rendering
 from tests.support.portal import publish
 

@@ -3,7 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.imports.applying import apply_import
 from leaderboard.imports.reading import read_import
 from leaderboard.imports.shipped import load_reference

@@ -2,9 +2,9 @@
 
 import copy
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.models import ReleaseFiles, ReleaseIndex
-from leaderboard.releases.indexing import index_of, recompile_outdated, store_index
+from leaderboard.questions.indexing import index_of, recompile_outdated, store_index
 from leaderboard.releases.installing import install
 from leaderboard.runs.outcomes import items_of
 from tests.support.portal import submit
@@ -28,7 +28,7 @@ def test_index_is_compiled_again_from_the_kept_files(release, index):
 
 def test_index_of_this_compiler_is_left_alone(release, monkeypatch):
     compiled = []
-    monkeypatch.setattr("leaderboard.releases.indexing.compile_packed", compiled.append)
+    monkeypatch.setattr("leaderboard.questions.indexing.compile_packed", compiled.append)
     recompile_outdated()
     assert compiled == []
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from django.test import Client
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import Outcomes, Result
 from leaderboard.releases.installing import disclose
 from submissions.judging.worker import work_off_judgings

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from leaderboard.board.lock import changing_board
-from leaderboard.cohorts.names import Names
+from leaderboard.board_lock import changing_board
+from leaderboard.cohorts.aliases import Names
 from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Alias, Release, Result
 from leaderboard.releases.equivalence import declare_equivalent

@@ -13,7 +13,7 @@ from leaderboard.releases.installing import disclose, install
 from tests.support.portal import act, board
 from tests.support.recall import gold, install_recall, results, send, write_recall
 from validation.benchmark import ReleaseError
-from validation.questionsets.declared import read_declaration
+from validation.declared import read_declaration
 
 INDEX = "/benchmarks/recall/questions/"
 OUTCOMES = "/api/v1/benchmarks/recall/outcomes.csv"

@@ -3,7 +3,7 @@
 import pytest
 from django.db import IntegrityError, transaction
 
-from leaderboard.board.lock import board_locked, current_revision, expire_pages
+from leaderboard.board_lock import board_locked, current_revision, expire_pages
 from leaderboard.models import Run, Trust, Visibility
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages

@@ -7,14 +7,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.models import Result, Site
-from leaderboard.releases.choosing import make_current
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import install
-from submissions.queue.worker import work_off_queue
+from leaderboard.releases.lookup import make_current
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import act, board, create, submit
 from tests.support.recall import PROTOCOL, gold, install_recall, results, send, write_recall
 from validation.benchmark import ReleaseError
-from validation.questionsets.declared import read_declaration
+from validation.declared import read_declaration
 
 RELEASES = "leaderboard/release"
 LOGO = b'<svg xmlns="http://www.w3.org/2000/svg"/>'

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from leaderboard.releases.installing import install
 from memboard.cli.gate import as_markdown
 from tests.support.recall import install_recall, results, send, write_recall
-from validation.questionsets.declared import read_declaration
+from validation.declared import read_declaration
 
 PIECES = ["`", "``", "|", "\\", " ", "\n", "[a](b)", "<b>", "*", "@octocat", "www.example.org"]
 IDS = ["../x?y", "..", ".", "a/./b", "/a//b/", "~", "~..", "a#b", "50%2F", "a\\..\\b", "é f"]

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from memboard.cli import output
+from memboard import progress
 from memboard.downloads import transfer
 from memboard.downloads.official_runs import download_runs
 from memboard.downloads.rate_limits import seconds_to_wait
@@ -34,7 +34,7 @@ def clock(monkeypatch):
     clock = SimpleNamespace(now=0)
     clock.monotonic = lambda: clock.now
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
-    monkeypatch.setattr(output, "time", clock)
+    monkeypatch.setattr(progress, "time", clock)
     return clock
 
 

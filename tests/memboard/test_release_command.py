@@ -9,11 +9,11 @@ import sys
 
 import pytest
 
-from leaderboard.board.lock import current_revision
+from leaderboard.board_lock import current_revision
 from leaderboard.imports.shipped import load_reference
 from leaderboard.models import Outcomes, Release, Result
-from leaderboard.releases.choosing import installed_releases, pick
 from leaderboard.releases.installing import install_demo
+from leaderboard.releases.lookup import installed_releases, pick
 from leaderboard.runs.outcomes import items_of
 from memboard.cli import main
 from memboard.downloads import transfer

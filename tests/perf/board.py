@@ -29,9 +29,9 @@ SEED = """
 import random
 from django.db import connection
 from leaderboard.models import Release, Result, Run
-from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.aliases import Names
 from leaderboard.cohorts.assigning import cohort_for
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 rng = random.Random({count})
 names = Names()
 release = Release.objects.get(benchmark="dolphinbench", is_current=True)

@@ -27,7 +27,7 @@ PAGES = {
 
 
 def fill(folder):
-    from leaderboard.board.lock import board_locked
+    from leaderboard.board_lock import board_locked
     from leaderboard.models import Origin, Run, Trust
     from leaderboard.releases.installing import install
     from leaderboard.runs.scoring import add_result, record_report
@@ -66,7 +66,7 @@ def fill(folder):
 
 
 def uncached_ms(client, address):
-    from leaderboard.board.lock import changing_board
+    from leaderboard.board_lock import changing_board
 
     with changing_board():
         pass

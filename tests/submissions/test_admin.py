@@ -11,7 +11,7 @@ from leaderboard.models import Term
 from submissions.models import Attempt
 from submissions.queue import attempts
 from submissions.queue.attempts import Failure
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import act, board, publish, submit, upload
 from tests.support.runs import archive
 from validation.limits import Limits

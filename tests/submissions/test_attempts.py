@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from submissions import mails
+from submissions import mails, sweep
 from submissions.models import Attempt, Mail
-from submissions.queue import attempts, sweep
+from submissions.queue import attempts
 from submissions.queue.attempts import Failure
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import board, submit, upload
 from tests.support.runs import archive, check
 from tests.support.services import free_port

@@ -6,7 +6,7 @@ import pytest
 
 from leaderboard.models import Result
 from submissions.judging.worker import work_off_judgings
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.judge import StandIn
 from tests.support.portal import act, board, publish, submit
 from tests.support.recall import gold, install_recall, results, send

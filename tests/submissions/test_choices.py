@@ -6,12 +6,12 @@ import pytest
 from django.test import Client
 
 from leaderboard.imports.shipped import load_reference
-from leaderboard.releases.choosing import make_current
 from leaderboard.releases.installing import install
-from submissions.actions.choosing import MOST_ATTEMPTS
+from leaderboard.releases.lookup import make_current
+from submissions.actions.reading_choices import MOST_ATTEMPTS
 from submissions.models import Attempt, State, Submission
-from submissions.queue.worker import work_off_queue
 from submissions.uploads.stores import part_store
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import submit
 from tests.support.questions import ANSWERS, LOCOMO, PLAIN, mem0_paper_file
 from validation.registry import BENCHMARKS

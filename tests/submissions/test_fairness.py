@@ -6,8 +6,9 @@ from itertools import count
 import pytest
 from django.utils import timezone
 
+from submissions import sweep
 from submissions.models import Heartbeat, Submission
-from submissions.queue import attempts, sweep
+from submissions.queue import attempts
 from submissions.queue.attempts import Failure
 from tests.support.portal import create, upload
 

@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from leaderboard.claims import disputes, names
+from leaderboard.claims import disputes, name_claims
 from leaderboard.models import Dispute, NameClaim
 from tests.accounts.people import member
 from tests.support.portal import act
@@ -133,8 +133,8 @@ def test_after_the_decision_an_owner_can_only_add_to_their_answer(client):
 def test_a_granted_name_counts_inside_a_longer_one(claimed, memory, provenance):
     before = send(memory=memory)
     team = TeamAtWork("Makers").team
-    names.claim(team, claimed, "Our site")
-    names.decide(team.claims.get(), NameClaim.State.GRANTED, "")
+    name_claims.claim(team, claimed, "Our site")
+    name_claims.decide(team.claims.get(), NameClaim.State.GRANTED, "")
     after = send(NEAR_COPY, memory=memory)
     assert before.run.provenance == provenance
     assert after.run.provenance == provenance
@@ -144,8 +144,8 @@ def test_the_longer_of_two_granted_names_counts():
     fork = TeamAtWork("Fork")
     receipt = fork.send(private=False, memory="Zebramem Lite v2")
     for team, name in ((fork.team, "Zebramem Lite"), (TeamAtWork("Makers").team, "Zebramem")):
-        names.claim(team, name, "Our site")
-        names.decide(team.claims.get(), NameClaim.State.GRANTED, "")
+        name_claims.claim(team, name, "Our site")
+        name_claims.decide(team.claims.get(), NameClaim.State.GRANTED, "")
     assert receipt.run.provenance == "makers"
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from accounts.teams import leave
-from leaderboard.board.lock import current_revision
+from leaderboard.board_lock import current_revision
 from leaderboard.models import Dispute, NameClaim
 from submissions.models import Mail
 from tests.accounts.people import member

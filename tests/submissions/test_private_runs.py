@@ -8,9 +8,9 @@ import pytest
 from django.test import Client
 
 from accounts.teams import leave, remove_member
-from leaderboard.board.lock import changing_board, current_revision
+from leaderboard.board_lock import changing_board, current_revision
 from leaderboard.models import Run
-from submissions.queue.sweep import purge_archives
+from submissions.sweep import purge_archives
 from tests.accounts.people import member
 from tests.support.portal import API, act, board, create
 from tests.support.recall import PROTOCOL, install_recall, results, send

@@ -14,22 +14,22 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.test import Client
 
-from leaderboard.board.lock import board_locked
+from leaderboard.board_lock import board_locked
 from leaderboard.claims import disputes
 from leaderboard.models import Dispute, Judge, Result, Run
 from leaderboard.refusals import Refusal, not_possible
 from leaderboard.releases.installing import install
 from leaderboard.runs.saving import regroup
 from submissions.actions import by_maintainer, by_submitter, by_team
-from submissions.actions.editing import Actor
+from submissions.editing import Actor
 from submissions.judging import asking
 from submissions.judging.queueing import rejudge
 from submissions.judging.worker import work_off_judgings
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.judge import StandIn
 from tests.support.recall import PROTOCOL, install_recall, results, send, write_recall
 from tests.support.teams import TeamAtWork
-from validation.questionsets.declared import read_declaration
+from validation.declared import read_declaration
 
 SEQUENCES = int(os.environ.get("RANDOM_SEQUENCES", "1"))
 STEPS = 30

@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from leaderboard.models import Cohort, Release
 from leaderboard.releases.installing import install_demo
-from submissions import mails
+from submissions import mails, sweep
 from submissions.actions.by_submitter import MOST_CHANGES_A_DAY
 from submissions.models import Event, Mail, Submission
-from submissions.queue import sweep
 from tests.support.portal import act, begin, board, create, submit
 from tests.support.runs import archive
 from validation.dolphinbench import DOLPHINBENCH

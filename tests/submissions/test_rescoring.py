@@ -3,20 +3,20 @@
 import pytest
 
 from leaderboard.models import Judge, Trust
-from leaderboard.releases.choosing import make_current
 from leaderboard.releases.installing import install
+from leaderboard.releases.lookup import make_current
 from submissions.actions import by_maintainer
-from submissions.actions.editing import Actor
+from submissions.editing import Actor
 from submissions.judging.worker import work_off_judgings
 from submissions.models import Attempt
 from submissions.queue import jobs
 from submissions.queue.rescoring import repeat_outdated_rescorings
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.judge import StandIn
 from tests.support.portal import act
 from tests.support.recall import SIZE, gold, install_recall, results, send, write_recall
 from tests.support.teams import TeamAtWork
-from validation.questionsets.declared import read_declaration
+from validation.declared import read_declaration
 
 MAINTAINER = Actor("maintainer", "A test")
 NOT_RESCORED = "Not scored on a corrected release</b>"
@@ -60,7 +60,7 @@ def rescore_by_ids(receipt, *releases):
         return jobs.job_for(submission, release) | {"own_index": None, "dropped": ["q59"]}
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("submissions.queue.worker.job_for", job_by_ids)
+        patch.setattr("submissions.validation_worker.job_for", job_by_ids)
         patch.setattr("submissions.judging.worker.job_for", job_by_ids)
         for release in releases:
             rescore(receipt, release)

@@ -10,7 +10,7 @@ from django.test import Client
 from leaderboard.models import Origin, Release, Result, Run, Term
 from submissions.models import Attempt, State
 from submissions.queue import attempts
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import act, board, publish, submit, upload
 from tests.support.runs import archive, check
 

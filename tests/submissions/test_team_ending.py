@@ -13,7 +13,7 @@ from leaderboard.models import Run
 from leaderboard.refusals import Refusal
 from submissions.actions.by_team import move_into_team
 from submissions.models import Submission
-from submissions.teams.owners import Owner
+from submissions.owners import Owner
 from submissions.uploads import protocol
 from submissions.uploads.stores import part_store
 from tests.support.recall import install_recall, results, send

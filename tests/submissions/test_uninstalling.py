@@ -11,8 +11,8 @@ from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import install
 from memboard.cli import main
 from submissions.actions.by_maintainer import rerun
-from submissions.actions.editing import SUBMITTER
 from submissions.actions.uninstalling import uninstall_release
+from submissions.editing import SUBMITTER
 from submissions.uploads.stores import part_store
 from tests.support.portal import submit, upload, work_off_queue
 from validation.benchmark import ReleaseError

@@ -9,12 +9,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from submissions import sweep
 from submissions.models import Submission
-from submissions.queue import attempts, sweep
+from submissions.queue import attempts
 from submissions.queue.attempts import Failure
-from submissions.queue.worker import work_off_queue
 from submissions.uploads import budget, recovery
 from submissions.uploads.stores.folder import FolderStore
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import begin, board, create, submit, upload
 from tests.support.runs import archive
 from validation.limits import GIB

@@ -11,11 +11,11 @@ from leaderboard.releases.attaching import PublicFile, attach_file
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
 from submissions.actions import by_maintainer
-from submissions.actions.editing import Actor
+from submissions.editing import Actor
 from submissions.judging.queueing import rejudge
 from submissions.judging.worker import work_off_judgings
 from submissions.models import Mail
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.accounts.people import member
 from tests.support.judge import StandIn
 from tests.support.portal import act, board, publish, submit

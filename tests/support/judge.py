@@ -144,7 +144,7 @@ class StandIn:
     def use(self, settings, **variables):
         """Makes it this process's judge, as a restart with these variables would."""
         from memboard.judge_settings import read_judge
-        from submissions.judging.identity import register_judges
+        from submissions.judging.registration import register_judges
 
         with mock.patch.dict(os.environ, self.environment(**variables)):
             settings.JUDGE = read_judge()

@@ -9,7 +9,7 @@ from django.test import Client
 from leaderboard.imports.applying import apply_import
 from leaderboard.imports.reading import check_rows
 from submissions.models import Submission
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.support.runs import archive
 
 API = "/api/v1/submissions"

@@ -3,7 +3,7 @@
 from leaderboard.releases.installing import install
 from submissions.uploads.stores import part_store
 from tests.support.portal import submit
-from validation.questionsets.declared import read_declaration
+from validation.declared import read_declaration
 
 SIZE = 60
 PROTOCOL = "Recall official"

@@ -42,7 +42,7 @@ NOT_FOR_SETUP = {
 }
 PREPARE = """
 from memboard.installation import prepare
-from memboard.server.static_files import collect_static_files
+from memboard.static_files import collect_static_files
 prepare()
 collect_static_files()
 """

@@ -7,7 +7,7 @@ from django.test import Client
 
 from accounts.models import Team
 from accounts.tokens import issue_token
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.accounts.people import member
 from tests.support.portal import Receipt, create
 from tests.support.recall import PROTOCOL, results

@@ -8,9 +8,9 @@ import pytest
 from memboard.cli import main
 from tests.support.recall import DECLARATION, gold, results, write_recall
 from validation.benchmark import Job, ReleaseError
+from validation.declared import declared_benchmark, read_declaration
+from validation.declared.matching import exact_match, token_f1
 from validation.indexes import compile_release
-from validation.questionsets.declared import declared_benchmark, read_declaration
-from validation.questionsets.declared.matching import exact_match, token_f1
 from validation.release_files import compile_packed, pack_release
 
 SOUND = DECLARATION.format(scoring="exact match")

@@ -6,8 +6,8 @@ Nearly all of a run is ingestion, prompts and tool results. They are left out, f
 from collections.abc import Iterable
 from typing import Any
 
+from validation.content_hash import hash_records
 from validation.dolphinbench.conversation import Conversation
-from validation.identity import hash_records
 
 
 class Hashes:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.values import Row, as_score
 
 # Retrieved text and conversation histories: nearly all of a file, and no part of any score.
@@ -48,8 +48,8 @@ def _holds_results(value: Any, depth: int = 3) -> bool:
     if type(value) is not dict or not depth:
         return False
     for name, member in islice(value.items(), 50):
-        is_verdict = names.is_judgment(name) and as_score(member) is not None
-        if is_verdict or (names.is_answer(name) and type(member) is str):
+        is_verdict = field_names.is_judgment(name) and as_score(member) is not None
+        if is_verdict or (field_names.is_answer(name) and type(member) is str):
             return True
         if _holds_results(member, depth - 1):
             return True

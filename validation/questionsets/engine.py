@@ -10,7 +10,6 @@ from validation.benchmark import Index, Job, Question
 from validation.findings import Fault, Findings, Overwhelmed, Place, Unclear
 from validation.limits import Limits
 from validation.questionsets import coverage, decisions, hashes, judging, summary
-from validation.questionsets.choosing import Upload
 from validation.questionsets.content.facts import says_oracle
 from validation.questionsets.corrections import compare_releases
 from validation.questionsets.documents import check_container
@@ -20,6 +19,7 @@ from validation.questionsets.rates import Metrics
 from validation.questionsets.reading import Layout
 from validation.questionsets.release import QuestionFiles, Release
 from validation.questionsets.run import Item, Run
+from validation.questionsets.run_selection import Upload
 from validation.questionsets.screen.screening import screen, screen_answers
 from validation.report import Report, Screen
 from validation.text import printable

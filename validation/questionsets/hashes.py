@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from validation.benchmark import Index
-from validation.identity import hash_records
+from validation.content_hash import hash_records
 from validation.questionsets.run import Item, Run
 
 

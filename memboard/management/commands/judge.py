@@ -4,10 +4,10 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from leaderboard.models import Release
-from leaderboard.releases.choosing import installed_releases, pick
+from leaderboard.releases.lookup import installed_releases, pick
 from leaderboard.site import known_benchmarks
 from memboard.celery import run_worker
-from memboard.cli.exits import COULD_NOT_TELL
+from memboard.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
 from memboard.management.base import OperatorCommand
 from memboard.server.supervisor import end_with_supervisor

@@ -6,11 +6,11 @@ from django.core.management import CommandError
 from leaderboard.models import Release
 from leaderboard.questions.error_files import read_findings
 from leaderboard.questions.known_errors import install_errors
-from leaderboard.releases.choosing import make_current, pick
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
+from leaderboard.releases.lookup import make_current, pick
 from memboard.cli.benchmarks import benchmark_and_release
-from memboard.cli.exits import COULD_NOT_TELL
+from memboard.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
 from memboard.management.base import OperatorCommand
 from memboard.management.releases.adding import DISCLOSED, add

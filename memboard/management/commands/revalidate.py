@@ -4,10 +4,10 @@ from django.core.management import CommandError
 
 from leaderboard.models import Visibility
 from leaderboard.refusals import Refusal
-from memboard.cli.exits import COULD_NOT_TELL
+from memboard.exits import COULD_NOT_TELL
 from memboard.management.base import OperatorCommand
 from submissions.actions.by_maintainer import rerun, why_no_rerun
-from submissions.actions.editing import Actor
+from submissions.editing import Actor
 from submissions.models import Submission
 
 OPERATOR = Actor("command line", "memboard revalidate")

@@ -1,6 +1,6 @@
 from memboard.management.base import OperatorCommand
 from memboard.server.supervisor import end_with_supervisor
-from submissions.queue.sweep import run_forever
+from submissions.sweep import run_forever
 
 
 class Command(OperatorCommand):

@@ -7,7 +7,7 @@ from django.db import transaction
 from accounts.forms import TeamForm
 from accounts.models import Team
 from accounts.tokens import issue_token
-from memboard.cli.exits import COULD_NOT_TELL
+from memboard.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
 from memboard.management.base import OperatorCommand
 

@@ -5,7 +5,7 @@ from django.conf import settings
 from memboard.celery import run_worker
 from memboard.management.base import OperatorCommand
 from memboard.server.supervisor import end_with_supervisor, running_beside
-from submissions.queue.worker import stopping
+from submissions.queue.lease import stopping
 
 
 class Command(OperatorCommand):

@@ -8,10 +8,10 @@ from django.urls import reverse
 from leaderboard.models import Result
 from leaderboard.refusals import Refusal
 from leaderboard.releases.attaching import FileRejected, PublicFile, attach_file
-from leaderboard.releases.detaching import detach
-from memboard.cli.exits import CommandError
+from leaderboard.runs.detaching import detach
 from memboard.cli.folders import as_file, name_of
 from memboard.cli.output import print_verdict
+from memboard.exits import CommandError
 from memboard.management.releases.adding import Say
 from validation.findings import Fault
 from validation.text import printable

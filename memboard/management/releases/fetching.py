@@ -12,14 +12,14 @@ from django.conf import settings
 from leaderboard.models import Release, ReleaseFiles, Visibility
 from leaderboard.releases.installing import disclose, install, require_free_name
 from leaderboard.releases.official_runs import official_rows
-from memboard.cli.exits import CommandError
 from memboard.cli.invocation import operator_command
-from memboard.cli.output import tell
 from memboard.downloads.addresses import require_usable
 from memboard.downloads.official_runs import download_runs
 from memboard.downloads.releases import official_release, require_download
 from memboard.downloads.transfer import DownloadError, shown
+from memboard.exits import CommandError
 from memboard.management.releases.adding import Say, attach_runs, describe
+from memboard.progress import tell
 from validation.benchmark import Benchmark, OfficialRuns, ReleaseError
 from validation.indexes import cache_folder
 from validation.text import counted

@@ -6,8 +6,8 @@ import json
 import pytest
 
 from leaderboard.models import Judge
-from submissions.judging.identity import register_judges
 from submissions.judging.queueing import rejudge
+from submissions.judging.registration import register_judges
 from submissions.judging.worker import work_off_judgings
 from tests.support import portal
 from tests.support.judge import holds_the_gold

@@ -8,14 +8,14 @@ from django.utils import timezone
 
 from leaderboard.models import Judge
 from leaderboard.releases.installing import install
-from submissions.judging import turns, worker
+from submissions.judging import transitions, worker
 from submissions.judging.queueing import estimate, queue_new, rejudge
 from submissions.judging.reservations import reserving
 from submissions.judging.status import judging_status
 from submissions.judging.worker import take_turn, work_off_judgings
 from submissions.models import CaseReservation, JudgeHeartbeat, JudgeUsage, JudgeVerdict, Judging
 from submissions.queue import attempts
-from submissions.queue.worker import work_off_queue
+from submissions.validation_worker import work_off_queue
 from tests.submissions.judging.test_judging import (
     NOON,
     judged,
@@ -75,7 +75,7 @@ def test_every_waiting_receipt_tells_of_an_outage_until_a_verdict_comes(stand_in
     second = submit("B")
     assert "busy or unavailable" in sentence(first)
     assert "busy or unavailable" in sentence(second)
-    turn = turns.claim("one")
+    turn = transitions.claim("one")
     assert "busy or unavailable" in sentence(first)
     stand_in.reply = holds_the_gold
     take_turn(turn)
@@ -145,8 +145,8 @@ def test_tokens_that_the_provider_reports_are_counted(stand_in):
 def test_case_that_another_turn_is_asking_about_is_not_paid_for_again(stand_in, monkeypatch):
     receipts = [submit(), submit(q0="It was kite0.")]
     queue_new()
-    first = turns.claim("one")
-    second = turns.claim("two")
+    first = transitions.claim("one")
+    second = transitions.claim("two")
     ask = worker._ask
 
     def let_the_second_worker_in(judging, cases):
@@ -167,8 +167,8 @@ def test_reservation_lapses_with_its_lease(stand_in):
     submit("A")
     submit("B")
     queue_new()
-    first = turns.claim("one")
-    second = turns.claim("two")
+    first = transitions.claim("one")
+    second = transitions.claim("two")
     with reserving(first, ["a"]):
         with reserving(second, ["a", "b"]) as reserved:
             assert reserved == {"b"}

@@ -9,30 +9,32 @@ from django.contrib.auth.models import Permission, User
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from leaderboard.board.lock import current_revision
+from leaderboard.board_lock import current_revision
 from leaderboard.models import Judge, Release, Result, Run
 from leaderboard.releases.installing import install, install_demo
 from memboard.doctor.diagnosis import diagnose
 from memboard.doctor.judge import try_site_judge
-from submissions.judging import budget, turns
+from submissions import sweep
+from submissions.judging import budget, transitions
 from submissions.judging.asking import Batch
-from submissions.judging.identity import register_judges
 from submissions.judging.ledger import TurnLedger
 from submissions.judging.queueing import queue_new, rejudge
+from submissions.judging.registration import register_judges
 from submissions.judging.status import judging_status
 from submissions.judging.sweeping import forget_judged, requeue_judgings
 from submissions.judging.worker import take_turn, work_off_judgings
 from submissions.models import Attempt, JudgeHeartbeat, JudgeUsage, Judging, Submission
-from submissions.queue import attempts, sweep
-from submissions.queue.worker import work_off_queue
+from submissions.queue import attempts
 from submissions.uploads.stores import part_store
+from submissions.validation_worker import work_off_queue
 from tests.support import portal
 from tests.support.judge import KEY, StandIn, error, holds_the_gold
 from tests.support.judged_runs import answers_file, write_questions
 from tests.support.runs import archive
 from validation.benchmark import Job
 from validation.dolphinbench import DOLPHINBENCH
-from validation.registry import BENCHMARKS, benchmark_for
+from validation.lookup import benchmark_for
+from validation.registry import BENCHMARKS
 
 pytestmark = pytest.mark.usefixtures("locomo")
 NOON = datetime(2031, 5, 4, 12, tzinfo=UTC)
@@ -148,7 +150,7 @@ def test_run_that_leaves_the_board_stops_costing_until_it_is_back(stand_in, sett
     assert not judging_status(receipt.submission).is_moving
     for visibility in ("held", "removed"):
         Run.objects.update(visibility=visibility)
-        assert turns.claim("worker") is None
+        assert transitions.claim("worker") is None
     Run.objects.update(visibility="public")
     work_off_judgings()
     assert len(stand_in.calls) == 12
@@ -303,7 +305,7 @@ def test_server_that_stays_away_spends_nothing_and_ends_in_a_failure(stand_in, s
         gone.use(settings)
     receipt = judged()
     assert JudgeUsage.objects.get().calls == 0
-    Judging.objects.update(stalls=turns.MOST_STALLS)
+    Judging.objects.update(stalls=transitions.MOST_STALLS)
     resume()
     assert "no verdict for a day" in sentence(receipt)
 
@@ -351,12 +353,12 @@ def test_submitters_who_wait_together_take_turns(stand_in, settings, clock):
 def test_worker_that_lost_its_lease_makes_no_call_and_records_nothing(stand_in):
     receipt = submit()
     queue_new()
-    stale = turns.claim("frozen")
-    assert turns.claim("another") is None
+    stale = transitions.claim("frozen")
+    assert transitions.claim("another") is None
     Judging.objects.update(lease_until=timezone.now())
     requeue_judgings()
     Judging.objects.update(due_at=timezone.now())
-    fresh = turns.claim("another")
+    fresh = transitions.claim("another")
     take_turn(stale)
     assert not stand_in.calls
     assert TurnLedger(stale).settle(Batch(), 1) == 0

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from leaderboard.releases.installing import install
-from leaderboard.runs.doubts import Doubt
+from leaderboard.runs.doubtful_answers import Doubt
 from submissions.judging.queueing import rejudge
 from submissions.judging.worker import work_off_judgings
 from tests.submissions.judging.test_judging import SUBMISSIONS, judged, resume, submit

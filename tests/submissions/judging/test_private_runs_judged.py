@@ -2,7 +2,7 @@
 
 import pytest
 
-from leaderboard.board.lock import current_revision
+from leaderboard.board_lock import current_revision
 from submissions.judging.worker import work_off_judgings
 from submissions.models import Judging
 from tests.support.judged_runs import answers_file

@@ -7,8 +7,8 @@ import pytest
 
 from memboard.judge_settings import read_judge
 from submissions.judging.flags import addresses_the_judge
-from submissions.judging.identity import judge_for
 from submissions.judging.prompting import messages_for, prompts_for
+from submissions.judging.registration import judge_for
 from submissions.judging.replies import read_verdict, without_thinking
 from submissions.judging.sampling import draw_sample, secret_for, spot_check
 from validation.limits import SettingError

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.overlap import Overlap, first_text, words_of
 from validation.questionsets.content.rows import spread
@@ -17,7 +17,7 @@ GOLD_SHARE = 0.8  # of rows; no system words its answers as the gold does so oft
 RELATED_SHARE = 0.2  # of rows, in which an answer has a word of the gold
 _RECORD_ID = re.compile(r"[A-Za-z]+[0-9]*[_:][\w:-]*[0-9][\w:-]*")
 _NUMBER = re.compile(r"[0-9.,e+-]+")
-_ABOUT_AN_ANSWER = names.vocabulary("model prompt type format id error status")
+_ABOUT_AN_ANSWER = field_names.vocabulary("model prompt type format id error status")
 _DRAFT = frozenset(("raw", "full", "original", "initial", "draft", "preview", "short"))
 
 
@@ -51,11 +51,11 @@ class Texts:
         self.worded_as_answers = list(filter(self._is_worded_as_answer, self._pairs))
         self._by_system = defaultdict(list)
         for path in sorted(self.worded_as_answers, key=_is_draft):
-            if system := names.system_in(path):
+            if system := field_names.system_in(path):
                 self._by_system[system].append(path)
-        self._judged_systems = set(map(names.system_in, marks)) & set(self._by_system)
+        self._judged_systems = set(map(field_names.system_in, marks)) & set(self._by_system)
         paired = {path for system in self._judged_systems for path in self._by_system[system]}
-        named = [path for path in self._pairs if path in paired or names.is_answer(path)]
+        named = [path for path in self._pairs if path in paired or field_names.is_answer(path)]
         # Fields named as answers whose values are the ids of sessions or turns.
         self.pointers = list(filter(self._holds_ids, named))
         named = [path for path in named if not self._holds_ids(path)]
@@ -86,7 +86,7 @@ class Texts:
 
     def of_system(self, verdict: str) -> list[str]:
         """Return the answers that carry the same system's name as this verdict."""
-        return self._by_system.get(names.system_in(verdict), [])
+        return self._by_system.get(field_names.system_in(verdict), [])
 
     def differ(self, path: str, other: str) -> bool:
         return self._pairs.get(path) != self._pairs.get(other)
@@ -109,8 +109,8 @@ class Texts:
         return []
 
     def _is_another_systems(self, path: str, verdict: str) -> bool:
-        system = names.system_in(path)
-        return system in self._judged_systems and not system <= names.system_in(verdict)
+        system = field_names.system_in(path)
+        return system in self._judged_systems and not system <= field_names.system_in(verdict)
 
     @cached_property
     def _by_parents(self) -> dict[tuple[str, ...], list[str]]:
@@ -127,12 +127,12 @@ class Texts:
         return list(filter(self._is_related, self._pairs))
 
     def _is_worded_as_answer(self, path: str) -> bool:
-        if not names.is_answer(names.without_system(path)) or path in self._gold_paths:
+        if not field_names.is_answer(field_names.without_system(path)) or path in self._gold_paths:
             return False
         pairs = self._pairs[path]
         is_verdict = self._holds_verdicts(path)
         is_number = all(_NUMBER.fullmatch(given[:40]) for given, _ in pairs)
-        is_about_answer = names.head(path) in _ABOUT_AN_ANSWER
+        is_about_answer = field_names.head(path) in _ABOUT_AN_ANSWER
         return not (is_verdict or is_number or is_about_answer or self._holds_ids(path))
 
     def _holds_verdicts(self, path: str) -> bool:
@@ -140,7 +140,7 @@ class Texts:
 
     def _may_be_text(self, path: str) -> bool:
         """A number is an answer only under such a name."""
-        if names.is_answer(path):
+        if field_names.is_answer(path):
             return True
         return any(type(row.get(path)) in (str, list) for row, _ in self._sample[:10])
 
@@ -158,7 +158,7 @@ class Texts:
         is_plain = "verdict" in map(str.lower, self._sheet.columns)
         if is_plain or len(self.golds) > len(named):
             return named
-        return [path for path in named if names.words(names.leaf(path)) != ("answer",)]
+        return [path for path in named if field_names.words(field_names.leaf(path)) != ("answer",)]
 
     def _holds_ids(self, path: str) -> bool:
         pairs = self._pairs[path]
@@ -166,7 +166,11 @@ class Texts:
         return len(ids) >= GOLD_SHARE * len(pairs) and path not in self._gold_paths
 
     def _is_related(self, path: str) -> bool:
-        if path in self._gold_paths or path in self.pointers or not names.could_be_answer(path):
+        if (
+            path in self._gold_paths
+            or path in self.pointers
+            or not field_names.could_be_answer(path)
+        ):
             return False
         pairs = self._pairs[path]
         if 2 * len({given for given, _ in pairs}) <= len(pairs):
@@ -184,4 +188,4 @@ def _is_cut_from(given: str, gold: list[str]) -> bool:
 
 
 def _is_draft(path: str) -> bool:
-    return names.has(path, _DRAFT)
+    return field_names.has(path, _DRAFT)

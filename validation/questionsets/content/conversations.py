@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.values import Row
 
 FIELD = "(conversation)"  # the field that such rows are given
@@ -20,7 +20,7 @@ def named_by(name: str) -> str:
 
 def named_by_key(key: str, parent_key: str) -> str:
     """A bare number may be a category, so it counts only under a key such as `conversations`."""
-    if key.isdecimal() and names.head(parent_key) in ("conv", "conversation", "sample"):
+    if key.isdecimal() and field_names.head(parent_key) in ("conv", "conversation", "sample"):
         return key
     return named_by(key)
 
@@ -35,8 +35,8 @@ def named_in(members: Row) -> str:
 
 def _identifies_conversation(key: str, value: str) -> bool:
     # `num_conversations` and `samples` hold a count.
-    is_count = key.lower().endswith("s") or names.head(key) in ("num", "number")
-    if is_count or not names.is_conversation(key):
+    is_count = key.lower().endswith("s") or field_names.head(key) in ("num", "number")
+    if is_count or not field_names.is_conversation(key):
         return False
     return value.isdecimal() or bool(named_by(value))
 

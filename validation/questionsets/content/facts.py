@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.parts import Part
 from validation.questionsets.run import Run
 from validation.questionsets.values import Row, as_score
 
 MOST_FACTS = 200  # from one object
-_SETTINGS = names.vocabulary(
+_SETTINGS = field_names.vocabulary(
     "config configuration metadata meta setting arg args param parameter info model llm judge "
     "reader answerer protocol experiment summary dataset"
 )
-_READER = names.vocabulary(
+_READER = field_names.vocabulary(
     "answer answerer answering reader generation generator gen qa response responder"
 )
 _MODEL = frozenset(("model", "llm"))
@@ -37,7 +37,7 @@ def add_facts(run: Run, parts: list[Part], beside: list[Row]) -> None:
     for role in ("model", "judge"):
         run.conditions[role] = _model(role, facts)
     for path, value in facts:
-        own = names.words(names.leaf(path))
+        own = field_names.words(field_names.leaf(path))
         if path == "metadata.answer_prompt":
             run.conditions["reader_prompt"] = value
         elif own == ("oracle",) and value is True:
@@ -62,7 +62,7 @@ def _facts_in(members: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in islice(members.items(), MOST_FACTS):
         if type(value) in (str, bool):
             yield prefix + key[:100], value
-        elif type(value) is dict and prefix.count(".") < 2 and names.head(key) in _SETTINGS:
+        elif type(value) is dict and prefix.count(".") < 2 and field_names.head(key) in _SETTINGS:
             yield from _facts_in(value, f"{prefix}{key[:100]}.")
 
 
@@ -79,12 +79,12 @@ def _row_facts(parts: list[Part]) -> list[tuple[str, Any]]:
 
 
 def _is_about_run(path: str) -> bool:
-    return bool(_role_of(path)) or names.head(path) in _DATASET
+    return bool(_role_of(path)) or field_names.head(path) in _DATASET
 
 
 def _role_of(path: str) -> str:
     """A bare `model` may be the reader, the judge or the memory's own, so it says nothing."""
-    own = [word for word in names.words(path) if word not in ("name", "id")]
+    own = [word for word in field_names.words(path) if word not in ("name", "id")]
     if not own or not {"embedding", "embed", "memory", "extraction"}.isdisjoint(own):
         return ""
     if own[-1] in ("judge", "grader", "evaluator"):
@@ -92,7 +92,7 @@ def _role_of(path: str) -> str:
     if own[-1] in ("answerer", "reader"):
         return "model"
     if own[-1] in _MODEL and len(own) > 1:
-        if own[-2] in names.JUDGE or own[-3:-1] == ["autoeval", "label"]:
+        if own[-2] in field_names.JUDGE or own[-3:-1] == ["autoeval", "label"]:
             # `eval_model` is as often the model that is evaluated.
             return "" if own[-2] in ("eval", "evaluation") else "judge"
         return "model" if own[-2] in _READER else ""
@@ -110,7 +110,7 @@ def _model(role: str, facts: list[tuple[str, Any]]) -> tuple[str, ...]:
 
 
 def _is_model_name(path: str, value: str) -> bool:
-    if names.has(names.leaf(path), _MODEL):
+    if field_names.has(field_names.leaf(path), _MODEL):
         return bool(value.strip())
     has_version = any(map(str.isdigit, value[:100])) and any(map(str.isalpha, value[:100]))
     return has_version and as_score(value) is None and bool(_MODEL_NAME.fullmatch(value))

@@ -5,7 +5,7 @@ from typing import Any
 
 from validation.findings import Fault
 from validation.limits import Limits
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.values import Row
 
 EACH = "*"  # stands in a path for the number of a pass or a vote; the field's value is then a list
@@ -48,16 +48,16 @@ class Flattener:
         is_repeats = _holds_repeats(path)
         if not is_repeats and len(elements) > MOST_SYSTEMS:
             return
-        naming = next(filter(names.is_system, elements[0]), "")
+        naming = next(filter(field_names.is_system, elements[0]), "")
         if not naming and not is_repeats and len(elements) > 1:
             naming = _label_of_result(elements[0])
         if not is_repeats and not naming and len(elements) > 1:
             return
         objects = [element for element in elements if type(element) is dict]
         labels = [str(element.get(naming)) for element in objects]
-        is_votes = names.head(path) in names.VOTE
+        is_votes = field_names.head(path) in field_names.VOTE
         if len(set(labels)) > 1 and not is_votes:
-            if any(map(names.is_result, elements[0])):
+            if any(map(field_names.is_result, elements[0])):
                 for label, element in zip(labels, objects, strict=True):
                     self._add({label: element}, path, flat)
         elif is_repeats:
@@ -73,7 +73,7 @@ class Flattener:
         name = key[:LONGEST_PATH]
         if name.isdecimal() and _holds_repeats(parent):
             name = EACH
-        for numbered in (names.NUMBERED_PASS, names.NUMBERED_VOTE):
+        for numbered in (field_names.NUMBERED_PASS, field_names.NUMBERED_VOTE):
             name = numbered.sub(rf"\1_{EACH}", name)
         path = (f"{parent}.{name}" if parent else name)[-LONGEST_PATH:] or "(no name)"
         self._paths[parent][key] = path
@@ -82,18 +82,20 @@ class Flattener:
 
 def _label_of_result(element: Row) -> str:
     """If the element has an answer and a verdict, return a field that may say whose they are."""
-    if not (any(map(names.is_answer, element)) and any(map(names.is_judgment, element))):
+    if not (
+        any(map(field_names.is_answer, element)) and any(map(field_names.is_judgment, element))
+    ):
         return ""
     for key, value in element.items():
         is_word = type(value) is str and len(value) <= 40 and " " not in value
-        if is_word and not names.is_answer(key) and not names.is_result(key):
+        if is_word and not field_names.is_answer(key) and not field_names.is_result(key):
             return key
     return ""
 
 
 def _holds_repeats(path: str) -> bool:
-    word = names.head(path)
-    return word in names.PASS or word in names.VOTE
+    word = field_names.head(path)
+    return word in field_names.PASS or word in field_names.VOTE
 
 
 def _too_wide(limit: str) -> Fault:

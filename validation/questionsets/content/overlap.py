@@ -9,7 +9,7 @@ from functools import cached_property
 from statistics import median_low
 from typing import Any
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.values import Row, as_score
 
 _WORD = re.compile(r"\w+")
@@ -46,8 +46,10 @@ class Overlap:
         if not best or leads[best] < _CLEAR_LEAD:
             return ""
         # A retrieval hit follows what was retrieved in the same way.
-        own_words = [word for word in names.words(mark) if word not in names.words(best)]
-        return "" if names.is_other_measure("_".join(own_words)) else best
+        own_words = [
+            word for word in field_names.words(mark) if word not in field_names.words(best)
+        ]
+        return "" if field_names.is_other_measure("_".join(own_words)) else best
 
     def suits(self, mark: str, text: str) -> bool:
         """Tell whether the mark could be about this text, for all that the gold can show."""
@@ -64,7 +66,9 @@ class Overlap:
         found = []
         for text in self._texts if len(self._rows) >= 2 * _FEWEST_ROWS else ():
             length = median_low(len(first_text(row.get(text))) for row in self._rows)
-            is_judges = names.head(text) in names.REASON and names.has(text, names.JUDGE)
+            is_judges = field_names.head(text) in field_names.REASON and field_names.has(
+                text, field_names.JUDGE
+            )
             if length <= _LONGEST_USUAL_ANSWER and not is_judges and self._is_mixed(text):
                 found.append(text)
             if len(found) == _MOST_TEXTS:

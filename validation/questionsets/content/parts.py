@@ -8,9 +8,9 @@ from typing import Any
 from validation.benchmark import Job
 from validation.findings import Fault
 from validation.limits import Limits
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.catalogue import Catalogue
-from validation.questionsets.content.identity import Identity, identify
+from validation.questionsets.content.question_matching import Identity, identify
 from validation.questionsets.content.roles import Casting, Roles
 from validation.questionsets.content.rows import Spot
 from validation.questionsets.content.sheets import Entry, Sheet
@@ -54,13 +54,13 @@ class Part:
         """Its folders, its file and its inner label, less the number of its pass."""
         if self.is_own_run:
             return self._numbered_label
-        return tuple(names.NUMBERED_PASS.sub(r"\1", name) for name in self._numbered_label)
+        return tuple(field_names.NUMBERED_PASS.sub(r"\1", name) for name in self._numbered_label)
 
     @cached_property
     def pass_number(self) -> tuple[int, ...]:
         if self.is_own_run:
             return ()
-        found = names.NUMBERED_PASS.findall("/".join(self._numbered_label))
+        found = field_names.NUMBERED_PASS.findall("/".join(self._numbered_label))
         return tuple(int(number) for _, number in found)
 
     @cached_property

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from validation.benchmark import Job
 from validation.findings import Fault, Findings, Unclear
-from validation.questionsets.content import facts, names
+from validation.questionsets import field_names
+from validation.questionsets.content import facts
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.joining import add_answers, join
 from validation.questionsets.content.overlap import first_text
@@ -176,7 +177,7 @@ def _state_verdict_rule(run: Run, part: Part) -> None:
     if part.roles.is_majority:
         run.conditions["verdict_rule"] = "majority"
     elif item and len(item.scores) > 1:
-        is_named_pass = names.has(part.roles.verdict, names.PASS)
+        is_named_pass = field_names.has(part.roles.verdict, field_names.PASS)
         run.judge_repeats = len(item.answers) == 1 or not (item.answers or is_named_pass)
         if run.judge_repeats:
             run.conditions["verdict_rule"] = "mean"

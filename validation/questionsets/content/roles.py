@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from validation.findings import Fault
 from validation.limits import Limits
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.answers import Texts
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.flattening import MOST_SYSTEMS
-from validation.questionsets.content.identity import Identity
+from validation.questionsets.content.question_matching import Identity
 from validation.questionsets.content.second_systems import has_other_answers, other_verdicts
 from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.verdicts import Column, Marks
@@ -74,14 +74,16 @@ class Casting:
         taken = {identity.id, identity.question, identity.conversation}
         self._marks = Marks(sheet, scored or sheet.entries, taken, limits)
         marks = [column.path for column in self._marks.columns] + self._marks.fractions
-        results = {path for path in marks if names.is_result(names.without_system(path))}
+        results = {
+            path for path in marks if field_names.is_result(field_names.without_system(path))
+        }
         self._texts = Texts(sheet, _each_once(scored), catalogue, taken, ignores_verdicts, results)
 
     def roles(self) -> list[Roles]:
         """One for each system in a row."""
         by_prefix: dict[str, list[str]] = {}
         for column in self._marks.columns:
-            if names.is_judgment(column.path):
+            if field_names.is_judgment(column.path):
                 by_prefix.setdefault(_LAST_WORD.sub("", column.path), []).append(column.path)
         systems = self._cast()
         for roles in systems:
@@ -125,12 +127,12 @@ class Casting:
     def _could_be_verdict(self, column: Column) -> bool:
         path = column.path
         # "Context" in `full_context.correct` names a system, if that has answers of its own.
-        name = names.without_system(path) if self._texts.of_system(path) else path
-        if names.is_other_measure(name) or self._marks.is_pass_number(column):
+        name = field_names.without_system(path) if self._texts.of_system(path) else path
+        if field_names.is_other_measure(name) or self._marks.is_pass_number(column):
             return False
-        if names.is_judgment(name) or column.is_spelled_out:
+        if field_names.is_judgment(name) or column.is_spelled_out:
             return True
-        if not names.is_result(name) or names.is_other_measure(path):
+        if not field_names.is_result(name) or field_names.is_other_measure(path):
             return False
         answer = self._texts.likeliest(path)
         return not (answer and self._texts.is_string_match(path, answer))
@@ -159,10 +161,12 @@ class Casting:
         return roles
 
     def _reason(self, verdict: str) -> str:
-        reasons = [path for path in self._sheet.columns if names.head(path) in names.REASON]
+        reasons = [
+            path for path in self._sheet.columns if field_names.head(path) in field_names.REASON
+        ]
         parent = verdict.rpartition(".")[0]
         beside = [path for path in reasons if path.rpartition(".")[0] == parent]
-        of_judge = [path for path in beside or reasons if names.has(path, names.JUDGE)]
+        of_judge = [path for path in beside or reasons if field_names.has(path, field_names.JUDGE)]
         return next(iter(of_judge or beside), "")
 
     def _systems(self) -> list[Roles]:
@@ -171,7 +175,7 @@ class Casting:
         for column in self._marks.columns:
             prefix = _LAST_WORD.sub("", column.path)
             own = column.path.removeprefix(prefix)
-            if prefix and names.is_result(own) and not names.is_other_measure(own):
+            if prefix and field_names.is_result(own) and not field_names.is_other_measure(own):
                 by_prefix.setdefault(prefix, []).append(column)
         answers = {
             prefix: self._answers_under(prefix, by_prefix[prefix][0])
@@ -204,7 +208,9 @@ class Casting:
         return next(filter(None, followed), "")
 
     def _no_verdict(self) -> Fault:
-        is_retrieval = any(names.has(path, names.RETRIEVAL) for path in self._sheet.columns)
+        is_retrieval = any(
+            field_names.has(path, field_names.RETRIEVAL) for path in self._sheet.columns
+        )
         if is_retrieval and not self._texts.candidates("") and not self._credited_text():
             return self._retrieval_only()
         found = "No row has a verdict."
@@ -220,7 +226,9 @@ class Casting:
 
     def _retrieval_only(self) -> Fault:
         columns = self._sheet.columns
-        paths = self._texts.pointers + [one for one in columns if names.has(one, names.RETRIEVAL)]
+        paths = self._texts.pointers + [
+            one for one in columns if field_names.has(one, field_names.RETRIEVAL)
+        ]
         return Fault(
             "file_retrieval",
             f"The file holds retrieval results ({listing(dict.fromkeys(paths), 4)}) and no "

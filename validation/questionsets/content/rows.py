@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from validation.findings import Fault
-from validation.questionsets.content import conversations, names
+from validation.questionsets import field_names
+from validation.questionsets.content import conversations
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.documents import MOST_ROWS, Document
 from validation.questionsets.values import Row
@@ -145,10 +146,12 @@ class RowFinder:
         catalogue = self._catalogue
         if any(catalogue.names_question(value) for value in row.values() if type(value) is str):
             return True
-        ids = [value for key, value in row.items() if names.is_question_id(key)]
+        ids = [value for key, value in row.items() if field_names.is_question_id(key)]
         if any(map(catalogue.numbers_in, ids)) or any(map(catalogue.by_number, ids)):
             return True
-        is_numbered = bool(catalogue.conversations and ids) and any(map(names.is_conversation, row))
+        is_numbered = bool(catalogue.conversations and ids) and any(
+            map(field_names.is_conversation, row)
+        )
         return is_numbered and _has_result(row) and not _has_rows_inside(row)
 
 
@@ -168,22 +171,26 @@ class _Labels:
         label = (*self._spot.label, *self._own[position])
         if self._are_distinct:
             return label
-        is_pass = bool(self._spot.label) and names.head(self._spot.label[-1]) in names.PASS
+        is_pass = (
+            bool(self._spot.label) and field_names.head(self._spot.label[-1]) in field_names.PASS
+        )
         return (*label, f"pass {position}" if is_pass else str(position))
 
 
 def _own_names(element: Any) -> tuple[str, ...]:
     found = []
     for key, value in islice(element.items(), 100) if type(element) is dict else ():
-        if type(value) is int and names.is_pass(key):
+        if type(value) is int and field_names.is_pass(key):
             found.append(f"pass {value}")
-        elif type(value) in (str, int) and (names.is_system(key) or names.is_conversation(key)):
+        elif type(value) in (str, int) and (
+            field_names.is_system(key) or field_names.is_conversation(key)
+        ):
             found.append(printable(str(value), 60))
     return tuple(found[:4])
 
 
 def _is_naming_key(key: str) -> bool:
-    return names.is_question_id(key) or names.head(key) in ("question", "query")
+    return field_names.is_question_id(key) or field_names.head(key) in ("question", "query")
 
 
 def _has_containers(value: Any) -> bool:
@@ -193,7 +200,7 @@ def _has_containers(value: Any) -> bool:
 
 
 def _has_result(row: Row) -> bool:
-    return any(names.is_result(key) or names.is_answer(key) for key in row)
+    return any(field_names.is_result(key) or field_names.is_answer(key) for key in row)
 
 
 def _has_rows_inside(row: Row) -> bool:

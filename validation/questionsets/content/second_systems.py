@@ -4,26 +4,28 @@ A word in a system's name, such as "search", can make its fields look like those
 the signs here do not depend on what a system is called, and any of them leads to a question.
 """
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.answers import Texts
 from validation.questionsets.content.verdicts import Column, Marks
 
 
 def has_other_answers(verdict: str, answer: str, marks: Marks, texts: Texts) -> bool:
     """Tell whether some answers carry another system's name, though they have no verdicts."""
-    system = names.system_in(verdict)
+    system = field_names.system_in(verdict)
     for fraction in marks.fractions:
-        is_another_score = names.system_in(fraction) != system and names.is_result(fraction)
+        is_another_score = field_names.system_in(fraction) != system and field_names.is_result(
+            fraction
+        )
         own_answers = texts.of_system(fraction)
         if is_another_score and own_answers and texts.differ(own_answers[0], answer):
             return True
-    if not system or names.system_in(answer) != system:
+    if not system or field_names.system_in(answer) != system:
         return False
     return any(
-        names.system_in(path) not in (system, frozenset()) and texts.differ(path, answer)
+        field_names.system_in(path) not in (system, frozenset()) and texts.differ(path, answer)
         for path in texts.worded_as_answers
-        if names.without_system(path) == names.without_system(answer)
-        and names.head(path) not in names.REASON
+        if field_names.without_system(path) == field_names.without_system(answer)
+        and field_names.head(path) not in field_names.REASON
     )
 
 
@@ -44,7 +46,7 @@ def other_verdicts(verdict: Column, answer: str, marks: Marks, texts: Texts) -> 
 
 def _is_named_alike(path: str, verdict: str) -> bool:
     """As `hybrid_search_correct` is beside `baseline_correct`, but not beside a bare `correct`."""
-    if not names.system_in(verdict):
+    if not field_names.system_in(verdict):
         return False
-    role = names.without_system(path)
-    return role == names.without_system(verdict) and names.is_judgment(role)
+    role = field_names.without_system(path)
+    return role == field_names.without_system(verdict) and field_names.is_judgment(role)

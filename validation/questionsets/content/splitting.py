@@ -6,7 +6,7 @@ from typing import Any
 
 from validation.findings import Fault
 from validation.limits import Limits
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.flattening import MOST_SYSTEMS
 from validation.questionsets.content.sheets import Entry
 from validation.questionsets.coverage import check_passes
@@ -32,7 +32,7 @@ def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
             continue
         finer = _split_by(groups, path)
         if (left := _excess(finer)) < excess:
-            if names.is_pass(path):
+            if field_names.is_pass(path):
                 check_passes(len({label[-1] for label in finer}), limits)
             groups = finer
             excess = left
@@ -48,9 +48,9 @@ def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
 
 def _turn(path: str) -> int:
     """Fields named as systems are tried first, since passes are those of one system."""
-    if names.is_system(path):
+    if field_names.is_system(path):
         return 0
-    return 1 if names.is_pass(path) else 2
+    return 1 if field_names.is_pass(path) else 2
 
 
 def _excess(groups: Groups) -> int:
@@ -66,12 +66,12 @@ def _could_split(path: str, entries: list[Entry], excess: int) -> bool:
     values = [entry.row.get(path) for entry in entries]
     if list in map(type, values):
         return False
-    if names.is_pass(path):
+    if field_names.is_pass(path):
         return True
     distinct = set(values)
     if len(distinct) > MOST_SYSTEMS:
         return False
-    if names.is_system(path):
+    if field_names.is_system(path):
         return True
     # With no telling name, it must be a few labels that each go with many questions.
     is_label = all(type(value) is str and as_score(value) is None for value in distinct)
@@ -80,7 +80,7 @@ def _could_split(path: str, entries: list[Entry], excess: int) -> bool:
 
 def _split_by(groups: Groups, path: str) -> Groups:
     finer: Groups = defaultdict(list)
-    is_pass = names.is_pass(path)
+    is_pass = field_names.is_pass(path)
     for label, entries in groups.items():
         for entry in entries:
             finer[(*label, _label(entry.row.get(path), is_pass))].append(entry)

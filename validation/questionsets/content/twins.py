@@ -4,9 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any
 
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.catalogue import Candidates, Catalogue
-from validation.questionsets.content.identity import has_gold
+from validation.questionsets.content.question_matching import has_gold
 from validation.questionsets.content.sheets import Entry
 from validation.questionsets.values import Row, as_score
 
@@ -27,7 +27,7 @@ class Twins:
         if not twins:
             return
         homes = self._catalogue.homes
-        naming = list(filter(names.is_conversation, columns))
+        naming = list(filter(field_names.is_conversation, columns))
         homes_by_name = defaultdict(set)
         settled = set()
         for entry in entries:
@@ -79,7 +79,7 @@ def _values(row: Row, paths: list[str]) -> tuple[str, ...]:
 def _is_adversarial(row: Row) -> bool:
     """As LoCoMo's unscored category 5 is."""
     for path, value in row.items():
-        own = names.words(path)
+        own = field_names.words(path)
         if "adversarial" in own and value and as_score(value) != 0:
             return True
         is_category = not {"category", "cat", "type"}.isdisjoint(own)

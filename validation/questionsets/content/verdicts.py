@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from validation.limits import Limits
-from validation.questionsets.content import names
+from validation.questionsets import field_names
 from validation.questionsets.content.rows import spread
 from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.coverage import check_passes
@@ -66,26 +66,26 @@ class Marks:
         rows = spread(self._rows, 20)
         found = []
         for path in self._paths:
-            if names.has(path, names.JUDGE) and names.is_result(path):
+            if field_names.has(path, field_names.JUDGE) and field_names.is_result(path):
                 values = [row.get(path) for row in rows]
                 if 2 * sum(in_reply(value) != value for value in values if value) > len(rows):
                     found.append(path)
         return found
 
     def _sort(self, path: str) -> None:
-        is_named = names.is_result(path)
+        is_named = field_names.is_result(path)
         rows = self._rows if is_named else spread(self._rows, 20)
         values = [row[path] for row in rows if path in row]
         if is_named:
             longest = max((len(value) for value in values if type(value) is list), default=0)
-            if not names.is_other_measure(path):
+            if not field_names.is_other_measure(path):
                 check_passes(longest, self._limits)
         elif not values or any(_score(value) is None and value for value in values):
             return
         column = self._column(path)
         is_fraction = any(map(_is_other_number, values)) if column.unclear else False
         # In the plain layout, a wrong value is a fault of its row.
-        is_plain = names.words(path) == ("verdict",)
+        is_plain = field_names.words(path) == ("verdict",)
         if is_fraction and not is_plain:
             self.fractions.append(path)
         elif column.count > column.unclear or (is_plain and column.count + column.unclear):
@@ -106,7 +106,7 @@ class Marks:
 
     def is_pass_number(self, column: Column) -> bool:
         """`pass` is a verdict where it holds true and false, and a number where it holds 1."""
-        if not names.is_pass(column.path):
+        if not field_names.is_pass(column.path):
             return False
         return any(str(row.get(column.path))[:1].isdigit() for row in self._rows)
 

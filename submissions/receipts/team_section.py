@@ -9,12 +9,12 @@ from django.urls import reverse
 from accounts.models import Team
 from leaderboard.claims.disputes import ANSWERABLE, LONGEST_STATEMENT
 from leaderboard.refusals import not_possible
+from leaderboard.runs.other_runs import other_full_runs
 from leaderboard.runs.transitions import Change, needs_review, why_not
-from leaderboard.runs.tries import other_full_runs
 from submissions.actions import by_team
 from submissions.models import Submission
-from submissions.teams.comparing import choices_for
-from submissions.teams.owners import Owner
+from submissions.owners import Owner
+from submissions.pages.team_comparison import choices_for
 
 
 def team_context(request: HttpRequest, submission: Submission) -> dict[str, object]:

@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from accounts.models import Team
 from accounts.tokens import team_of_token
 from submissions.models import Submission, hash_token
-from submissions.teams.owners import receipt_counts
+from submissions.owners import receipt_counts
 
 
 def issue_token(submission: Submission) -> str:

@@ -1,11 +1,8 @@
 """From a claimed attempt to its verdict."""
 
 import logging
-import os
-import socket
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 
 from django.conf import settings
 from django.db import Error, connection
@@ -16,19 +13,14 @@ from submissions.queue.attempts import Failure
 from submissions.queue.child_process import run_validator
 from submissions.queue.digests import Digest
 from submissions.queue.jobs import job_for, name_matching_release
-from submissions.queue.lease import Lease
+from submissions.queue.lease import Lease, stopping, worker_name
 from submissions.uploads.recovery import LOST, PartsNeeded, ask_for_parts
 from submissions.uploads.stores import StoreError, UploadLost, part_store
 from validation.report import Report
 from validation.text import counted, printable
 
 RETRIES_IF_LOST = 2  # a store that is starting up may not show an upload yet
-stopping = Event()
 log = logging.getLogger(__name__)
-
-
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def work_off_queue() -> None:

@@ -4,8 +4,8 @@ import difflib
 import re
 from functools import cached_property
 
-from leaderboard.cohorts.spelling import spelling_key, split_version
 from leaderboard.models import Alias, Judge, Term, Vocabulary
+from leaderboard.spelling import spelling_key, split_version
 
 _VENDOR = re.compile(
     r"^(?:(?:anthropic|azure|deepseek|gemini|google|groq|minimax|openai|openrouter)[/:])+", re.I

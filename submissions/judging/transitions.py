@@ -7,11 +7,11 @@ from django.conf import settings
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from submissions.judging import budget
 from submissions.judging.eligibility import to_be_judged, wanted_judgings
-from submissions.judging.identity import configured_judges
 from submissions.judging.provider import Outcome, Reply
+from submissions.judging.registration import configured_judges
 from submissions.models import Judging, JudgingState, Wait
 from submissions.queue.attempts import BACK_OFF, Failure
 

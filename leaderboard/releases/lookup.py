@@ -1,6 +1,6 @@
 """Which release a name means, and which one a board opens on."""
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import Release
 from validation.benchmark import OFFICIAL, ReleaseError
 

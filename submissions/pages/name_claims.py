@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from accounts.models import Team
 from accounts.pages.access import for_user, private
-from leaderboard.claims import names
+from leaderboard.claims import name_claims
 from leaderboard.models import NameClaim
 from leaderboard.refusals import Refusal
 from submissions.form.fields import Text, require_a_name, require_plain
@@ -38,7 +38,7 @@ def claim_names(request: HttpRequest, user: User) -> HttpResponse:
     form.fields["team"].queryset = teams  # type: ignore[attr-defined]
     if form.is_valid():
         try:
-            names.claim(**form.cleaned_data)
+            name_claims.claim(**form.cleaned_data)
         except Refusal as refusal:
             form.add_error("memory", refusal.message)
         else:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from validation.benchmark import Benchmark, CohortField, Engine, Links, ReleaseError
-from validation.questionsets.declared.declaration import VERDICTS, Declaration, parse
+from validation.declared.declaration import VERDICTS, Declaration, parse
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -45,7 +45,7 @@ def declared_benchmark(text: str) -> Benchmark:
     declaration = parse(text)
 
     def engine() -> Engine:
-        from validation.questionsets.declared.reader import engine_for
+        from validation.declared.reader import engine_for
 
         return engine_for(declaration)
 

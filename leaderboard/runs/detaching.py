@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from leaderboard.board.lock import board_locked, expire_pages, require_board_lock
+from leaderboard.board_lock import board_locked, expire_pages, require_board_lock
 from leaderboard.models import Outcomes, Release, Result, Run
 from leaderboard.refusals import not_possible
 from leaderboard.runs.saving import editing_run

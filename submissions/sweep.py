@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from leaderboard.models import Visibility
 from submissions import mails
-from submissions.actions.editing import SYSTEM, locked
+from submissions.editing import SYSTEM, locked
 from submissions.judging.sweeping import forget_judged, requeue_judgings
 from submissions.models import OPEN_STATES, Blame, Heartbeat, Part, State, Submission, Upload
 from submissions.queue import attempts, broker, health

@@ -11,9 +11,9 @@ from accounts.pages.access import for_user, private
 from leaderboard.claims.disputes import ANSWERABLE
 from leaderboard.models import Dispute
 from submissions.models import State
-from submissions.receipts.status import status_of
-from submissions.teams.history import histories
-from submissions.teams.listing import runs_of
+from submissions.pages.score_chart import histories
+from submissions.status import status_of
+from submissions.team_runs import runs_of
 
 RUNS_PER_PAGE = 50
 

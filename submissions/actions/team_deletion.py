@@ -1,15 +1,15 @@
 """What becomes of a team's runs and names when the team ends."""
 
 from accounts.models import Team
-from leaderboard.board.lock import board_locked
-from leaderboard.claims.names import mark_runs
+from leaderboard.board_lock import board_locked
 from leaderboard.models import NameClaim
+from leaderboard.runs.provenance import mark_runs
 from leaderboard.runs.transitions import Change, make_change
+from submissions import receipt_links
 from submissions.actions import by_submitter
-from submissions.actions.editing import SYSTEM, editing
+from submissions.editing import SYSTEM, editing
 from submissions.models import Submission
-from submissions.receipts import links
-from submissions.teams.owners import receipt_counts
+from submissions.owners import receipt_counts
 
 
 def before_team_ends(team: Team, **kwargs: object) -> None:
@@ -28,7 +28,7 @@ def before_team_ends(team: Team, **kwargs: object) -> None:
 def _disown(submission: Submission) -> None:
     with editing(submission) as fresh:
         if not receipt_counts(fresh):
-            links.issue_token(fresh)  # so that an ended receipt does not come back to life
+            receipt_links.issue_token(fresh)  # so that an ended receipt does not come back to life
             fresh.contact = ""
         if fresh.submitted_run.is_private:  # its upload was unfinished, and has been cancelled
             make_change(Change.WITHDRAW, fresh.submitted_run)

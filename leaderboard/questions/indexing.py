@@ -4,7 +4,7 @@ import json
 import logging
 import zlib
 
-from leaderboard.board.lock import changing_board, require_board_lock
+from leaderboard.board_lock import changing_board, require_board_lock
 from leaderboard.models import Question, Release, ReleaseFiles, ReleaseIndex
 from validation.benchmark import Index, ReleaseError
 from validation.release_files import compile_packed

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from validation.benchmark import Index
+from validation.declared.declaration import VERDICTS, Declaration
+from validation.declared.matching import exact_match, token_f1
 from validation.files.tables import column_key
 from validation.findings import Fault, Place
-from validation.questionsets.declared.declaration import VERDICTS, Declaration
-from validation.questionsets.declared.matching import exact_match, token_f1
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
 from validation.questionsets.rates import Metrics, rate_by

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from validation.questionsets.content import names, numbering
+from validation.questionsets import field_names
+from validation.questionsets.content import numbering
 from validation.questionsets.content.catalogue import Candidates, Catalogue
 from validation.questionsets.content.rows import KEY
 from validation.questionsets.content.sheets import Entry, Sheet
@@ -72,14 +73,14 @@ def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) 
         identity = Identity(
             _id_field(sheet, catalogue), _best_field(sheet, "question", catalogue.by_text)
         )
-    texts = [path for path in sheet.columns if names.head(path) in ("question", "query")]
+    texts = [path for path in sheet.columns if field_names.head(path) in ("question", "query")]
     if given_id and not given_text:  # its rows' texts must still agree with their ids
         identity.question = next((path for path in texts if _has_texts(sheet, path, catalogue)), "")
     if not identity.id and not identity.question:  # so that the unknown values are reported
         identity.question = next(iter(texts), "")
     values = [row.get(identity.id) for row in sheet.sample]
     if catalogue.conversations and identity.id and not any(map(catalogue.numbers_in, values)):
-        identity.conversation = next(filter(names.is_conversation, sheet.columns), "")
+        identity.conversation = next(filter(field_names.is_conversation, sheet.columns), "")
     return identity
 
 
@@ -93,13 +94,13 @@ def _id_field(sheet: Sheet, catalogue: Catalogue) -> str:
         return exact
     if respelled := _best_field(sheet, "id", catalogue.by_id):
         return respelled
-    named = [path for path in sheet.columns if names.is_question_id(path) or path == KEY]
+    named = [path for path in sheet.columns if field_names.is_question_id(path) or path == KEY]
     for path in sheet.columns:
         values = [row.get(path) for row in sheet.sample]
         numbered = [value for value in values if catalogue.numbers_in(value)]
         if numbered and (path in named or any(map(catalogue.names_question, numbered))):
             return path
-    return max(named, key=lambda path: len(names.words(path)), default="")
+    return max(named, key=lambda path: len(field_names.words(path)), default="")
 
 
 def _best_field(sheet: Sheet, role: Role, look_up: Callable[[str], Any]) -> str:

@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 
-from leaderboard.cohorts.names import Names
+from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Release, Vocabulary
 from leaderboard.refusals import not_possible
 from leaderboard.releases.closing import open_releases
 from leaderboard.runs.transitions import OWNERS
 from submissions.actions.by_submitter import require_room_for_a_change
-from submissions.actions.editing import SUBMITTER, editing
+from submissions.editing import SUBMITTER, editing
 from submissions.models import State, Submission
 from submissions.queue import attempts
 from submissions.queue.jobs import release_key
-from submissions.receipts.status import MOST_ATTEMPTS, latest_report, open_choices
+from submissions.status import MOST_ATTEMPTS, latest_report, open_choices
 from validation.text import show
 
 RELEASE = "release"

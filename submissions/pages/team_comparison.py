@@ -16,7 +16,7 @@ from leaderboard.models.result import ResultQuerySet
 from leaderboard.pages.access import public_result
 from leaderboard.pages.compare import MOST_CHOICES, comparable_with, comparison_page
 from leaderboard.runs.transitions import OWNERS
-from submissions.receipts import links
+from submissions import receipt_links
 
 
 def _own_results(user: User) -> ResultQuerySet:
@@ -54,4 +54,4 @@ def own_result(request: HttpRequest, user: User, key: str) -> HttpResponse:
     result = _own_results(user).filter(pk=key).first()
     if result is None:
         raise Http404("Your teams have no result at this address.")
-    return redirect(links.team_path(result.scored_run.submission))
+    return redirect(receipt_links.team_path(result.scored_run.submission))

@@ -13,7 +13,7 @@ from leaderboard.models import Dispute, Run
 from leaderboard.pages.access import public_result
 from leaderboard.refusals import Refusal
 from submissions import mails
-from submissions.actions.editing import SYSTEM
+from submissions.editing import SYSTEM
 from submissions.form.fields import Text, require_plain
 from submissions.models import Submission
 

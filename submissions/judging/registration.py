@@ -6,7 +6,7 @@ import logging
 
 from django.conf import settings
 
-from leaderboard.board.lock import changing_board
+from leaderboard.board_lock import changing_board
 from leaderboard.models import Judge, Result
 from leaderboard.runs.saving import regroup
 from leaderboard.site import known_benchmarks

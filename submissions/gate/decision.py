@@ -9,9 +9,9 @@ from leaderboard.models import Result, Visibility
 from leaderboard.refusals import Refusal
 from leaderboard.runs.comparison import Comparison, compare
 from leaderboard.runs.transitions import OWNERS
+from submissions.gate import baselines
 from submissions.models import Submission
-from submissions.receipts.status import public_result_of
-from submissions.teams import baselines
+from submissions.status import public_result_of
 from validation.text import counted, show
 
 LAST = "last"

@@ -1,0 +1,1 @@
+"""The pages that need an account: a team's runs, its comparisons, name claims and disputes."""

@@ -1,1 +1,0 @@
-"""A team's runs: private ones, publishing them, and comparing each with the last."""
