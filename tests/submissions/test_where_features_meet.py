@@ -188,7 +188,7 @@ def test_verdicts_that_await_review_make_no_question_easier(client):
     assert page.paginator.count == 20
 
 
-def test_the_current_judge_comes_first_and_a_run_counts_once(judge, settings, client):
+def test_only_the_current_judge_is_shown_and_a_run_counts_once(judge, settings, client):
     first = send(ANSWERS_ALONE, memory="First")
     send(results(voice="Second"), memory="Second")
     work_off_judgings()
@@ -196,8 +196,8 @@ def test_the_current_judge_comes_first_and_a_run_counts_once(judge, settings, cl
     rejudge([first.submission])
     work_off_judgings()
     sections = client.get("/benchmarks/recall/").context["board"].sections
-    assert ["newer" in section.cohort.label for section in sections] == [True, False]
-    assert "2 of 2 runs" in client.get(f"{QUESTIONS}q3").text
+    assert ["newer" in section.cohort.label for section in sections] == [True]
+    assert "1 of 1 run<" in client.get(f"{QUESTIONS}q3").text
 
 
 def test_an_upload_of_a_published_rows_evidence_adds_no_row(recall):
