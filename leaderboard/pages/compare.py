@@ -23,7 +23,7 @@ def compare(request: HttpRequest) -> HttpResponse:
 def comparison_page(
     request: HttpRequest, find: Callable[[str], Result], choices_for: Callable[[Result], list[Row]]
 ) -> HttpResponse:
-    """A result's page asks by `a` and `b`, and a board's ticked rows by `r`."""
+    """Render the comparison. A result's page sends `a` and `b`, and a board sends `r`."""
     asked = [key for name in ("a", "b", "r") for key in request.GET.getlist(name) if key]
     keys = list(dict.fromkeys(asked))
     chosen = [find(key) for key in keys[:2]]
@@ -42,7 +42,7 @@ def comparison_page(
 
 
 def comparable_with(result: Result) -> list[Row]:
-    """The other results of its board, with those of its own cohort first."""
+    """Return the other rows of the result's board, with those of its own cohort first."""
     others = Result.objects.filter(is_listed=True, cohort__release=result.release.board_id)
     others = others.exclude(pk=result.pk).for_display()
     own = others.filter(cohort=result.cohort_id).order_by("-score")

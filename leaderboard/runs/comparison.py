@@ -1,4 +1,4 @@
-"""Two results side by side: how their conditions differ, and whether their gap is just noise."""
+"""Compare two results: how their conditions differ, and whether their gap is just noise."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from validation.text import SUBSET_AFTER, counted
 
 @dataclass
 class Split:
-    """The items of one group on which the two differ. Hidden outcomes have no id here."""
+    """One group's items on which the two results differ. Hidden outcomes have no id here."""
 
     only_first: list[Item] = field(default_factory=list)
     only_second: list[Item] = field(default_factory=list)
@@ -42,7 +42,7 @@ class Comparison:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """The two, under names that differ."""
+        """Return a row for each of the two results, under names that tell them apart."""
         results = (self.first, self.second)
         details = details_that_tell_apart(results, across_cohorts=True)
         rows = [row_for(result) for result in results]
@@ -76,7 +76,7 @@ class Comparison:
 
     @property
     def _is_one_teams(self) -> bool:
-        """A team's private run and another of its own, for which even its own harness is one."""
+        """Return whether one team owns both runs, and at least one of them is private."""
         runs = (self.first.scored_run, self.second.scored_run)
         return runs[0].team_id == runs[1].team_id and any(run.is_private for run in runs)
 

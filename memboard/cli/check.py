@@ -1,4 +1,4 @@
-"""`memboard check`."""
+"""`memboard check` validates a run on the user's own machine."""
 
 import json
 from argparse import Namespace
@@ -31,7 +31,7 @@ def validate_file(
     partial: bool = False,
     mirror: str = "",
 ) -> Report:
-    """`path` may be a folder, and `release` the word `official`."""
+    """Validate a file or a folder. The `release` is a path, or the word `official`."""
     path.stat()  # a wrong path should not wait for the release to be downloaded or compiled
     index = cached_index(benchmark, release_path(benchmark, release, mirror))
     job = Job(index, name_of(path), Limits.from_environment(), strict, run)

@@ -34,7 +34,7 @@ def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
 
 
 def print_section(title: str, lines: list[tuple[str, str]]) -> None:
-    """Nothing, if no line has any text."""
+    """Print the lines that have text under a title, or nothing if none has."""
     if lines := [(label, text) for label, text in lines if text]:
         print(f"\n{title}:")
         _print_lines(lines)
