@@ -25,3 +25,17 @@ def test_links_between_pages_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.is_file(), path
         assert not anchor or anchor in anchors(target), anchor
+
+
+def test_every_python_file_that_the_docs_name_exists():
+    folders = ("accounts", "leaderboard", "memboard", "memboard_compat", "submissions", "tests")
+    files = [ROOT / "manage.py"]
+    for folder in (*folders, "validation"):
+        files += (ROOT / folder).rglob("*.py")
+    paths = "\n".join(file.as_posix() for file in files) + "\n"
+    missing = []
+    for page in (ROOT / "docs").glob("*.md"):
+        named = re.findall(r"`([\w/]+\.py)`", page.read_text())
+        real = [name for name in named if "/recall/" not in name]  # a tutorial's own benchmark
+        missing += [f"{page.name}: {name}" for name in real if f"/{name}\n" not in paths]
+    assert missing == []
