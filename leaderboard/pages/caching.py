@@ -152,9 +152,11 @@ def streamed_by_revision(view: Callable[..., HttpResponseBase]) -> Callable[...,
 
 def _drop_ignored_parameters(request: HttpRequest) -> None:
     """From the request itself, so that none reaches the links of a page that others will get."""
+    read = _parameters_read(request)
     kept = {}
-    for name in _parameters_read(request):
-        values = request.GET.getlist(name)
+    for name, values in request.GET.lists():  # the links keep the order that the reader gave
+        if name not in read:
+            continue
         counted = values if name in REPEATED else values[-1:]
         kept[name] = [value for value in counted if value]  # a form sends its empty boxes too
     request.META["QUERY_STRING"] = urlencode(kept, doseq=True)
