@@ -1,3 +1,5 @@
+import gc
+import inspect
 import os
 import sys
 
@@ -5,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support import services
+from tests.support.databases import PreparedRows, migrated_once
 from validation.dolphinbench import DOLPHINBENCH, demo
 from validation.indexes import compile_release
 
@@ -20,6 +23,10 @@ settings.load_profile("seeded")
 # Hundreds of processes are started, and each would compile the whole project again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+gc.set_threshold(50_000)
+
+# A test that names one of these, or whose fixtures do, starts a browser, a server or our portal.
+SERVER_STARTERS = {"Stack", "stack_for", "production_services", "program", "upgraded"}
 
 # Groups and folders, longest first, so that no worker is left with a long one at the end.
 LONGEST = (
@@ -61,6 +68,16 @@ def is_for_these_servers(item):
     return True
 
 
+def needs_server(item):
+    """Says whether `make test` leaves this test to `make test-all`."""
+    fixtures = item._fixtureinfo.name2fixturedefs
+    functions = [item.function, *(each[-1].func for each in fixtures.values())]
+    names = set(fixtures)
+    for function in functions:
+        names.update(inspect.unwrap(function).__code__.co_names)
+    return not SERVER_STARTERS.isdisjoint(names)
+
+
 def pytest_make_parametrize_id(val, argname):
     """Workers must agree on the ids, and a ZIP's or gzip's bytes hold the time of their making."""
     return argname if isinstance(val, bytes) else None
@@ -68,12 +85,25 @@ def pytest_make_parametrize_id(val, argname):
 
 def pytest_itemcollected(item):
     item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    if needs_server(item):
+        item.add_marker(pytest.mark.needs_server)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     yield
     items[:] = sorted(filter(is_for_these_servers, items), key=place_of)
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector from walking every imported module again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(request):
+    with migrated_once():
+        request.getfixturevalue("django_db_setup")
 
 
 @pytest.fixture(autouse=True)
@@ -108,17 +138,28 @@ def run():
     return demo.make_run((17, 15, 16), seed=1)
 
 
-@pytest.fixture
-def release(db, release_folder):
-    """The demo's files, installed as a real release, with the shipped names and rows."""
+@pytest.fixture(scope="session")
+def release_rows(release_folder):
     from leaderboard.imports.shipped import load_reference
     from leaderboard.releases.installing import install
+
+    def fill():
+        load_reference(DOLPHINBENCH)
+        install(DOLPHINBENCH, release_folder, "v1")
+
+    return PreparedRows(fill)
+
+
+@pytest.fixture
+def release(db, release_rows):
+    """The demo's files, installed as a real release, with the shipped names and rows."""
+    from leaderboard.models import Release
     from leaderboard.releases.lookup import make_current
     from submissions.uploads.stores import part_store
 
-    load_reference(DOLPHINBENCH)
+    release_rows.load()
     part_store().prepare()
-    installed = install(DOLPHINBENCH, release_folder, "v1")
+    installed = Release.objects.get(benchmark=DOLPHINBENCH.key, name="v1")
     make_current(installed)
     installed.refresh_from_db()
     return installed
