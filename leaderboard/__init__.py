@@ -1,4 +1,4 @@
-"""Releases, runs, results and cohorts, with the public pages and the read API."""
+"""This app stores releases, runs and results, and serves the public pages and the read API."""
 
 from memboard_compat import keep_old_imports
 

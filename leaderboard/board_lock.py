@@ -18,7 +18,7 @@ _is_held = ContextVar("board_lock_is_held", default=False)
 
 @contextmanager
 def board_locked() -> Iterator[None]:
-    """A transaction that holds the board's lock. Take it before any other lock."""
+    """Run the block in a transaction that holds the board's lock. Take it before other locks."""
     with transaction.atomic():
         if not Revision.objects.filter(pk=1).update(token=F("token")):
             Revision.objects.update_or_create(pk=1)
@@ -31,7 +31,7 @@ def board_locked() -> Iterator[None]:
 
 @contextmanager
 def changing_board() -> Iterator[None]:
-    """The lock, for a change that the public is sure to see."""
+    """Take the board's lock and expire the cached pages, for a change that the public sees."""
     with board_locked():
         expire_pages()
         yield
@@ -43,7 +43,7 @@ def require_board_lock() -> None:
 
 
 def expire_pages() -> None:
-    """Takes effect in every process when the transaction commits."""
+    """Expire every process's cached pages, from the moment that the transaction commits."""
     require_board_lock()
     Revision.objects.filter(pk=1).update(token=secrets.token_hex(16))
 

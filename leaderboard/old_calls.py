@@ -1,4 +1,4 @@
-"""Released calls whose arguments or answers have since changed, adapted to today's.
+"""These adapters keep released calls working whose arguments or return values have changed.
 
 Only `memboard_compat.moved` refers to this module.
 """
@@ -112,7 +112,7 @@ def record_validation(result: Result, report: Report, validator: str) -> None:
 
 
 def _run_with(result: Result) -> Run:
-    """Its run, set to save this very instance of the result."""
+    """Return the result's run, set up so that saving it saves this instance of the result."""
     run = result.scored_run
     run.release_id = run.release_id or result.release_id
     run.origin = run.origin or (Origin.PUBLISHED if run.import_key else Origin.UPLOADED)

@@ -1,4 +1,4 @@
-"""The site, releases, results, names, reports and the log. Importing a module registers it."""
+"""This package has the leaderboard's admin pages. Importing a module registers its pages."""
 
 from leaderboard.admin import (
     claims_admin,

@@ -1,4 +1,4 @@
-"""The admin's page for attaching a public result file to a published row, and detaching it."""
+"""On this admin page, a maintainer attaches a result file to a published row, or detaches it."""
 
 from typing import get_args
 
@@ -24,7 +24,7 @@ from validation.limits import MIB
 from validation.report import DECISIONS, Role
 from validation.text import printable, size
 
-MOST_BYTES = 128 * MIB  # a web process validates it, while the maintainer waits
+MOST_BYTES = 128 * MIB  # The limit is low because a web process validates the file.
 
 
 class AttachForm(forms.Form):
@@ -48,7 +48,7 @@ class AttachForm(forms.Form):
                 help_text="A dotted path in a row, if the file leaves it unclear.",
             )
         for ask, (question, options) in DECISIONS.items():
-            # Evidence has to give the published figure, which answers alone cannot.
+            # Evidence must reproduce the published score, so its verdicts cannot be ignored.
             usable = [option for option in options.items() if option[0] != "ignored"]
             self.fields[ask] = forms.ChoiceField(
                 label=question, choices=[("", "Not asked"), *usable], required=False

@@ -1,4 +1,4 @@
-"""What the admin's pages share: an action asks why, has a permission of its own, and is logged."""
+"""Every admin action asks for a reason, has a permission of its own, and is logged."""
 
 import secrets
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 Answers = dict[str, Any]  # the cleaned data of an action's form
-MOST_LISTED = 200  # on a confirming page
+MOST_LISTED = 200  # A confirmation page lists at most this many of the selected rows.
 
 
 class ReasonForm(forms.Form):
@@ -21,10 +21,12 @@ class ReasonForm(forms.Form):
 
 
 class SelectionForm(forms.Form):
-    """What a confirming page carries. The ids are in one field, since Django takes only 1,000."""
+    """Carries the selected ids through a confirmation, in one field since Django allows 1,000."""
 
-    seen = forms.JSONField(required=False, widget=forms.HiddenInput)  # id to fingerprint
-    occasion = forms.CharField(required=False, widget=forms.HiddenInput)  # the same on a reload
+    # maps each id to its fingerprint
+    seen = forms.JSONField(required=False, widget=forms.HiddenInput)
+    # reveals a form sent twice
+    occasion = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def clean_seen(self) -> dict[str, str]:
         seen = self.cleaned_data["seen"] or {}
@@ -41,7 +43,7 @@ class HarnessForm(ReasonForm):
 
 
 class ActionAdmin(admin.ModelAdmin):
-    """Read-only, but for its actions."""
+    """An admin whose records can be changed only through its actions."""
 
     formfield_overrides = {URLField: {"assume_scheme": "https"}}
 
@@ -59,11 +61,11 @@ class ActionAdmin(admin.ModelAdmin):
         return super().media + forms.Media(css={"all": ["leaderboard/admin.css"]})
 
     def fingerprint(self, chosen: Any) -> str:
-        """For an action that must refuse what has changed since it was shown."""
+        """Return a digest of the record, so that an action can tell if it has changed."""
         return ""
 
     def describe(self, chosen: Any, action: str) -> str:
-        """Its line on a confirming page."""
+        """Return the record's line on an action's confirmation page."""
         return str(chosen)
 
     def page(
@@ -74,7 +76,7 @@ class ActionAdmin(admin.ModelAdmin):
 
 
 def may(verb: str) -> Callable[[ActionAdmin, HttpRequest], bool]:
-    """For a class's `has_<verb>_permission`: the model's permission `<verb>_<model>`."""
+    """Make a `has_<verb>_permission` method that checks the permission `<verb>_<model>`."""
 
     def has_permission(model_admin: ActionAdmin, request: HttpRequest) -> bool:
         options = model_admin.opts
@@ -90,7 +92,7 @@ Action = Callable[[ActionAdmin, HttpRequest, QuerySet], HttpResponse | None]
 def reasoned_action(
     title: str, permission: str, explanation: str, form_class: type[ReasonForm] = ReasonForm
 ) -> Callable[[Act], Action]:
-    """An action that first shows the selection and a form, then gets that form's answers."""
+    """Make an admin action that first shows the selection and a form, then gets the answers."""
 
     def decorate(act: Act) -> Action:
         def action(

@@ -1,4 +1,4 @@
-"""Claims to a name, and reports on a run, in the admin."""
+"""On these admin pages, a maintainer decides claims to a name and reports on a run."""
 
 import hashlib
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class DecidingAdmin(ActionAdmin):
     has_decide_permission = may("decide")
 
     def statements(self, chosen: Any) -> str:
-        """What a decision rests on."""
+        """Return the text that a maintainer reads before deciding."""
         raise NotImplementedError
 
     def fingerprint(self, chosen: Any) -> str:

@@ -1,4 +1,4 @@
-"""The admin's page for importing published rows: choose a file, see a preview, confirm."""
+"""On this admin page, a maintainer chooses a file of published rows, previews it and confirms."""
 
 from collections import Counter
 
@@ -24,7 +24,7 @@ class ImportForm(ReasonForm):
     field_order = ("release", "file", "reason")
 
     def clean(self) -> None:
-        """Leaves in `text` the chosen file's, or else the one that was previewed."""
+        """Set `self.text` to the chosen file's text, or else to the text that was previewed."""
         self.text = self.cleaned_data.get("previewed", "")
         if file := self.cleaned_data.get("file"):
             if file.size > MOST_BYTES:

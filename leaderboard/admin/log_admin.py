@@ -1,4 +1,4 @@
-"""Who did what in the admin, and why."""
+"""This admin page lists who did what in the admin, and why."""
 
 from django.contrib import admin
 from django.contrib.admin.models import LogEntry

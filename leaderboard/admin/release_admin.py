@@ -1,4 +1,4 @@
-"""Releases in the admin. They are installed from the command line."""
+"""This admin page manages releases. Only the command line installs them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -121,7 +121,7 @@ class ReleaseAdmin(ActionAdmin):
         what: str,
         answers: Answers,
     ) -> None:
-        """`what` has a place for the release's name."""
+        """Apply `act` to each release, and log `what` with the release's name in its `{}`."""
         for release in chosen:
             try:
                 act(release)

@@ -1,4 +1,4 @@
-"""Results in the admin: published rows, and linking runs. Uploads have a list of their own."""
+"""This admin page manages published rows and links runs. Uploads are managed as submissions."""
 
 from collections.abc import Callable
 
@@ -178,7 +178,7 @@ class ResultAdmin(ActionAdmin):
     def _change_published(
         self, request: HttpRequest, chosen: Chosen, change: Callable[[Run], None]
     ) -> list[Result]:
-        """Gives those that were changed."""
+        """Apply the change to the chosen published rows, and return those that allowed it."""
         published = [result for result in chosen if not result.scored_run.is_uploaded]
         if len(published) < len(chosen):
             messages.warning(

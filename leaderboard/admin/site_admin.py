@@ -1,4 +1,4 @@
-"""The site's name, logo, words and choice of benchmarks, in the admin."""
+"""This admin page sets the site's name, logo, texts and choice of benchmarks."""
 
 import hashlib
 from typing import Any
@@ -17,7 +17,7 @@ from leaderboard.site import known_benchmarks
 from validation.text import size
 
 LARGEST_LOGO = 256 * 1024
-# By a file's ending: its media type, and what its first bytes hold.
+# Each file extension has a media type, and a signature that the file's first bytes must hold.
 LOGO_FORMATS = {
     "png": ("image/png", b"\x89PNG"),
     "jpg": ("image/jpeg", b"\xff\xd8\xff"),

@@ -1,4 +1,4 @@
-"""Known harnesses and models in the admin. Any change to them regroups the board."""
+"""This admin page edits the known harnesses and models. Any change regroups the board."""
 
 from typing import Any
 
@@ -57,7 +57,7 @@ class TermForm(forms.ModelForm):
         kept = [given.get("name"), given.get("label"), *aliases]
         for old in filter(None, [self.instance.name, self.instance.label]):
             if old not in kept:
-                aliases.append(old)  # results and shipped rows may still be spelled so
+                aliases.append(old)  # Stored and shipped rows may still use the old spelling.
 
 
 class MergeForm(ReasonForm):

@@ -1,1 +1,1 @@
-"""The read API: boards and results as JSON and CSV."""
+"""The read API serves boards and results as JSON and CSV."""

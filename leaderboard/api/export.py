@@ -1,4 +1,4 @@
-"""Results as CSV that is safe to open in a spreadsheet."""
+"""Write results as CSV that is safe to open in a spreadsheet."""
 
 import csv
 from collections.abc import Callable
@@ -61,7 +61,7 @@ def _columns(benchmark: Benchmark) -> dict[str, Column]:
 
 
 def submitted_score(row: Row) -> float | None:
-    """None for a file that had no verdicts."""
+    """Return the score by the run's own verdicts, or None if its file had none."""
     if not row.result.judge:
         return row.result.score
     return row.counterpart.score if row.counterpart else None

@@ -1,4 +1,4 @@
-"""The table of questions by results, as CSV that is written while it is sent."""
+"""Stream a CSV that has a line for each question and a column for each result."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ LINES_AT_ONCE = 32
 
 
 def outcomes_csv(selection: Selection) -> StreamingHttpResponse:
-    """The database is read before the first byte goes, so a slow reader holds no connection."""
+    """Read the database before sending a byte, so that a slow client holds no connection."""
     release = selection.release_with_questions()
     if release is None:
         raise Http404("This release is not installed here, so no result has outcomes on it.")

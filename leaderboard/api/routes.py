@@ -1,4 +1,4 @@
-"""The read API's routes."""
+"""These routes make up the read API."""
 
 from itertools import groupby
 
@@ -33,9 +33,9 @@ from leaderboard.runs.outcomes import items_of
 from leaderboard.site import offered_benchmarks
 
 router = Router(tags=["Results"])
-CSV_BATCH = 5000  # a query may have only so many parameters
+CSV_BATCH = 5000  # The CSV is read in batches, since a query may have only so many parameters.
 
-Body = dict[str, object]  # which the route's schema checks
+Body = dict[str, object]  # Each route's schema checks the body that the route returns.
 
 
 @router.get("/benchmarks", response=list[BenchmarkOut], summary="The benchmarks and their releases")

@@ -1,4 +1,4 @@
-"""What the read API takes and gives. /api/v1/docs is made from these."""
+"""These schemas say what the read API takes and returns. /api/v1/docs is made from them."""
 
 from datetime import date, datetime
 from typing import Any
@@ -15,7 +15,7 @@ class CheckedFilters(Filters):
     @field_validator(*CHOICES)
     @classmethod
     def _known(cls, value: str, info: ValidationInfo) -> str:
-        """A mistyped value would otherwise look like an empty board, or an unfiltered one."""
+        """Refuse a mistyped value, which would look like an empty or unfiltered board."""
         name = info.field_name or ""
         if mistake := Filters(**{name: value}).mistakes.get(name):
             raise PydanticCustomError("unknown_choice", "{mistake}", {"mistake": mistake})

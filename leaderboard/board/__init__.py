@@ -1,1 +1,1 @@
-"""What a board shows: its filters, sections and charts, and the lock under which it changes."""
+"""This package works out what a board shows: its filters, sections, charts and questions."""

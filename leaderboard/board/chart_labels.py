@@ -1,4 +1,4 @@
-"""Finding room for the labels of a chart's points."""
+"""Find room for the labels of a chart's points."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaderboard.cohorts.ranking import Row
 
-# The picture, and the plot within it.
+# These give the size of the SVG picture, and the edges of the plot within it.
 WIDTH = 400
 HEIGHT = 300
 LEFT = 36
@@ -41,7 +41,7 @@ class Point:
     x: float
     y: float
     on_front: bool = False
-    box: Box | None = None  # of its label, if there was room for one
+    box: Box | None = None  # where its label goes, or None if there was no room
     leader: tuple[float, float] | None = None  # where a line from the point meets a distant label
     low: float = 0
     high: float = 0
@@ -52,7 +52,7 @@ class Point:
 
     @property
     def anchor(self) -> tuple[float, str]:
-        """Text is narrower than its box, so it hangs from the side nearest the point."""
+        """Return the label's x and SVG text-anchor, on the side of its box nearest the point."""
         if self.box is None:
             return self.x, "start"
         if self.box.left >= self.x:
@@ -63,7 +63,7 @@ class Point:
 
 
 def label_of(row: Row) -> str:
-    """Namesakes differ at the end of their details, so that end is what a short label keeps."""
+    """Return a row's short label. It keeps the end of the details, where similar runs differ."""
     mark = "*" if row.result.is_provisional else ""
     room = LONGEST_LABEL * 7 - text_width(mark)
     if not row.details:
@@ -81,7 +81,7 @@ def _shortened(text: str, room: float) -> str:
 
 
 def text_width(text: str) -> float:
-    """On the wide side for an 11 px sans-serif face, since we cannot know the reader's font."""
+    """Estimate the pixel width in an 11 px sans-serif font, generously since fonts vary."""
     return sum(map(_letter_width, text))
 
 
@@ -94,7 +94,7 @@ def _letter_width(letter: str) -> float:
 
 
 def position_labels(points: list[Point]) -> None:
-    """Gives each label the nearest spot that covers nothing else. The front chooses first."""
+    """Give each label the nearest free spot, starting with the points on the Pareto front."""
     taken = [Box(point.x - DOT, point.y - DOT, point.x + DOT, point.y + DOT) for point in points]
     for point in sorted(points, key=lambda point: not point.on_front)[:MOST_LABELS]:
         point.box = _first_free(_near_spots(point), taken)
@@ -118,7 +118,7 @@ def _leader(point: Point, box: Box) -> tuple[float, float]:
 
 
 def _near_spots(point: Point) -> Iterator[Box]:
-    """Right, above, below and left."""
+    """Yield the spots to the right of the point, above it, below it and to its left."""
     width = point.label_width
     yield _box(point, point.x + DOT + 3, 0)
     yield _box(point, point.x - width / 2, LINE_HEIGHT)

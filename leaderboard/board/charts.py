@@ -1,4 +1,4 @@
-"""The geometry of a cohort's charts. Templates draw it as SVG."""
+"""Compute the geometry of a cohort's charts, which templates draw as SVG."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,7 @@ from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Result
 
 MOST_POINTS = 15
-NAMES_WIDTH = 140  # left of the intervals
+NAMES_WIDTH = 140  # The names take this many pixels to the left of the intervals.
 LARGEST_DRAWN = 1e15
 
 
@@ -32,7 +32,7 @@ class Chart:
     points: list[Point]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
-    front: str = ""  # the points of a polyline
+    front: str = ""  # the Pareto front, as the points of an SVG polyline
     left_out: int = 0
 
     @property
@@ -45,7 +45,7 @@ class Chart:
 
 
 class Scale:
-    """Maps values onto a stretch of pixels, between round numbers."""
+    """Maps values onto a range of pixels, on an axis that starts and ends at round numbers."""
 
     def __init__(
         self, values: list[float], start: float, end: float, most: float = math.inf
@@ -70,14 +70,14 @@ class Scale:
 
 
 def _round_step(span: float) -> float:
-    """One that cuts the span into about four."""
+    """Return a round step between ticks that cuts the span into about four parts."""
     magnitude = 10 ** math.floor(math.log10(span / 4))
     steps = [magnitude * factor for factor in (1, 2, 5, 10)]
     return next(step for step in steps if span / step <= 4.5)
 
 
 def cohort_charts(selection: Selection, section: Section) -> list[Chart]:
-    """Of the best runs and those on a Pareto front, whatever the table's order and page."""
+    """Chart the best runs and those on a Pareto front, whatever the table's order and page."""
     if not section.cohort or not section.rows:
         return []
     ranking = section.rows[0].ranking
@@ -91,7 +91,7 @@ def cohort_charts(selection: Selection, section: Section) -> list[Chart]:
 
 
 def _on_front(ranked: QuerySet[Result], field: str, front: list[tuple[float, float]]) -> set[str]:
-    """One result for each of the front's points."""
+    """Return the id of one result for each point of the Pareto front."""
     candidates = ranked.filter(**{f"{field}__in": [price for price, _ in front]})
     by_point: dict[tuple[float, float], str] = {}
     for key, price, score in candidates.values_list("pk", field, "score"):
@@ -100,7 +100,7 @@ def _on_front(ranked: QuerySet[Result], field: str, front: list[tuple[float, flo
 
 
 def charts_for(rows: list[Row]) -> list[Chart]:
-    """Of the ranked rows among these, which share a cohort. One row alone makes no chart."""
+    """Chart the ranked rows among these rows of one cohort, if there are at least two."""
     ranked = [row for row in rows if row.rank]
     best = sorted(ranked, key=lambda row: -row.result.score)
     if len(best) < 2:

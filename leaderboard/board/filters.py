@@ -1,4 +1,4 @@
-"""What a reader can ask of a board. Its pages, the API and the CSV all take these filters."""
+"""A reader narrows a board with these filters, which its pages, the API and the CSV all take."""
 
 import re
 from typing import Self
@@ -74,7 +74,7 @@ class Filters(Schema):
 
     @property
     def mistakes(self) -> dict[str, str]:
-        """By filter, for those that have only a few values. A mistaken one matches nothing."""
+        """Return a message for each filter whose value is not among its fixed choices."""
         mistakes = {
             name: f"Expected one of {', '.join(choices)}"
             for name, choices in CHOICES.items()

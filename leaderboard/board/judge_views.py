@@ -1,4 +1,4 @@
-"""A board's views: the scores as submitted, and those by each site judge.
+"""A board has one view of the scores as submitted, and one for each site judge.
 
 A view has one judge's results, so no run appears in it twice.
 """
@@ -13,7 +13,7 @@ from leaderboard.models import Judge, Origin, Result, Run, Screening, Visibility
 
 @dataclass(frozen=True)
 class JudgeView:
-    judge: str  # its id, or empty for each run's own verdicts
+    judge: str  # the judge's id, or empty for each run's own verdicts
     name: str
     runs: int
     is_retired: bool = False

@@ -1,4 +1,4 @@
-"""Each memory system's result in each cohort. It has no totals: each column is a race."""
+"""Tabulate each memory system's result in each cohort. Scores never add up across cohorts."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,7 @@ class Matrix:
 
 
 def one_for_each_cohort(results: ResultQuerySet, memory_keys: list[str]) -> list[Result]:
-    """For each of these memory systems."""
+    """Pick the preferred result of each of these memory systems in each cohort."""
     position = Window(RowNumber(), partition_by=[F("cohort"), F(MEMORY)], order_by=PREFERRED)
     named = results.filter(scored_run__memory_key__in=memory_keys)
     return list(named.annotate(position=position).filter(position=1).for_display())

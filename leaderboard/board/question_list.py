@@ -1,4 +1,4 @@
-"""The index of a release's questions: how hard each is, and which separate the leaders."""
+"""List a release's questions, with how hard each is and which ones separate the leaders."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 
     @property
     def spread(self) -> float:
-        """How evenly it splits the leaders: 0 if they agree."""
+        """Return how evenly the question splits the leaders, which is 0 if they all agree."""
         return min(self.by_leaders.right, self.by_leaders.asked - self.by_leaders.right)
 
 
@@ -106,7 +106,7 @@ class QuestionIndex:
         return entries
 
     def _matching(self, search: Search) -> QuerySet[Question]:
-        """What is private is neither searched nor sorted by, since that would give it away."""
+        """Find the matching questions. Searching or sorting by private text would leak it."""
         release = self._release
         questions = release.questions.all()
         if search.group:

@@ -1,4 +1,4 @@
-"""One page of a benchmark's board, in a fixed number of queries."""
+"""Build one page of a benchmark's board, in a fixed number of queries."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ from validation.benchmark import Metric
 
 COHORTS_PER_PAGE = 6
 ROWS_PER_COHORT = 20
-ROWS_PER_PAGE = 50  # of one cohort shown alone
+ROWS_PER_PAGE = 50  # This applies when one cohort is shown alone.
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Section:
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        """Its columns: those for which one of its rows has a value."""
+        """Return the metrics that get a column, because at least one row has a value."""
         if not self.rows:
             return []
         measured = {key for row in self.rows for key in row.result.metrics}
@@ -111,7 +111,7 @@ def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort
 
 
 def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
-    """The wanted stretch of each cohort."""
+    """Return the ids in the wanted slice of each cohort's rows."""
     position = Window(RowNumber(), partition_by=F("cohort"), order_by=selection.order())
     numbered = results.annotate(position=position)
     shown = numbered.filter(position__gt=wanted.start, position__lte=wanted.stop)
@@ -119,7 +119,7 @@ def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) 
 
 
 def _apart_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
-    """By name, since an order would read as a ranking. Only one judge's scores are put in order."""
+    """Order the runs shown apart by name, so as not to rank them, unless one judge scored all."""
     apart = results.filter(cohort__in=selection.cohorts.filter(kind=Cohort.Kind.APART))
     order = ["scored_run__memory_key"]
     if selection.by_site_judge:

@@ -1,4 +1,4 @@
-"""The results that a reader's filters select, and their order."""
+"""Select and order the results that a reader's filters ask for."""
 
 from functools import cached_property
 
@@ -39,7 +39,7 @@ def benchmark_or_404(key: str) -> Benchmark:
 
 class Selection:
     def __init__(self, key: str, query: Filters, prefers_site_judge: bool = False) -> None:
-        """If it `prefers_site_judge`, a query that names no judge gets that one's rows, if any."""
+        """With `prefers_site_judge`, default to the site judge's view if that has rows."""
         self.benchmark = benchmark_or_404(key)
         self.query = query
         self.names = Names()
@@ -66,7 +66,7 @@ class Selection:
         self.cohorts = self._board.filter(judge=judge_id)
 
     def _judge_asked_for(self) -> str:
-        """A link to a cohort goes on showing that cohort after its judge has retired."""
+        """Return the judge to show. A link to a cohort keeps its judge, even a retired one."""
         query = self.query
         if query.judge not in ("", SITE):
             return "" if query.judge == SUBMITTED else query.judge
@@ -76,7 +76,7 @@ class Selection:
         return self._site_judge_id() if query.judge else ""
 
     def _site_judge_id(self) -> str:
-        """A site that has switched its judge off shows the one that last gave a result here."""
+        """Return the current judge's id or, if judging is off, that of the last to score."""
         if self.current_judge:
             return self.current_judge.pk
         judged = Result.objects.filter(is_listed=True, cohort__in=self._board.exclude(judge=""))
@@ -85,7 +85,7 @@ class Selection:
 
     @cached_property
     def current_judge(self) -> Judge | None:
-        """A judge that only makes spot checks gives no results, and so does not count here."""
+        """Return the site's judge, unless it only makes spot checks on this benchmark."""
         if self.benchmark.site_judging != "answers":
             return None
         current = Judge.objects.filter(benchmark=self.benchmark.key, is_current=True)
@@ -109,14 +109,14 @@ class Selection:
 
     @property
     def judge(self) -> str | None:
-        """The filter that asks the API for the same view."""
+        """Return the value of the `judge` filter that asks the API for the same view."""
         if self.by_retired_judge:
             return self.judge_id
         return SITE if self.by_site_judge else None
 
     @property
     def hides_outcomes(self) -> bool:
-        """Whether only maintainers may see how this view's results did on single questions."""
+        """Return whether only maintainers may see this view's outcomes on single questions."""
         on_board = [each for each in self.releases if each.board_id == self._board_id]
         return any(hides_outcomes(each, self.judge_id) for each in on_board)
 
@@ -124,14 +124,14 @@ class Selection:
         self._narrowed &= condition
 
     def release_with_questions(self) -> Release | None:
-        """The chosen one if it is installed, or else an equivalent that is."""
+        """Return the chosen release if it is installed, or else an equivalent one that is."""
         if self.release is None:
             return None
         equivalents = [each for each in self.releases if each.board_id == self.release.board_id]
         return next((each for each in (self.release, *equivalents) if each.installed_at), None)
 
     def canonical(self, vocabulary: str) -> str:
-        """The harness or model asked for, as cohorts spell it."""
+        """Return the harness or model that the reader asked for, as cohorts spell it."""
         text = getattr(self.query, vocabulary)
         return self.names.canonical(vocabulary, text).name if text else ""
 
@@ -172,7 +172,7 @@ class Selection:
         return cohorts
 
     def order(self) -> list[OrderBy | str]:
-        """Within one cohort. Unknown values come last whichever way it runs."""
+        """Return the order of rows within a cohort. Unknown values always come last."""
         best_first: list[OrderBy | str] = ["-is_ranked", "-score", "pk"]
         value = self._sorted_value()
         if value is None:
@@ -191,6 +191,6 @@ class Selection:
         return None
 
     def in_cohort_order(self) -> QuerySet[Result]:
-        """Cohort after cohort, each in the order that the board has it."""
+        """Return the results cohort by cohort, each cohort's rows in the board's order."""
         by_cohort = ("cohort__is_subset", "cohort__kind", "cohort__label", "cohort_id")
         return self.results().for_display().order_by(*by_cohort, *self.order())

@@ -1,1 +1,1 @@
-"""Names that belong to a team, and reports that dispute a run."""
+"""This package handles a team's claim to a memory system's name, and reports that dispute a run."""

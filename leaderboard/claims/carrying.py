@@ -1,4 +1,4 @@
-"""Carrying a report over to the run that takes a reported run's place.
+"""Carry a report over to the run that takes a reported run's place.
 
 The new run gets a copy of the report, which stays with it if the runs are unlinked. A maintainer
 can dismiss the copy alone, if the new run has mended the fault.
@@ -16,7 +16,7 @@ _REPORTS = Dispute.objects.annotate(original=Coalesce("carried_from", "pk"))
 def carry_through_lineage(run: Run) -> None:
     """Give each run of this one's lineage the reports that stand against the runs it replaces."""
     require_board_lock()
-    latest: dict[int, Dispute] = {}  # each report's last copy, by the original
+    latest: dict[int, Dispute] = {}  # maps an original report's id to its last copy
     for member in Run.objects.filter(lineage=run.lineage).order_by("generation"):
         own = {report.original: report for report in _REPORTS.filter(run=member)}
         for original, report in latest.items():
@@ -57,7 +57,7 @@ def _is_alike(run: Run) -> Q:
 
 
 def _next_run(report: Dispute) -> Run | None:
-    """Return a like run that came to the board after the report, if there is one."""
+    """Return a run of the same team or name that came to the board after the report, if any."""
     alike = Run.objects.filter(_is_alike(report.run), is_sample=False).exclude(archive_sha256="")
     live = alike.filter(visibility__in=(Visibility.PUBLIC, Visibility.HELD))
     return live.exclude(results__created_at__lt=report.created_at).first()

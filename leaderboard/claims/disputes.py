@@ -1,4 +1,4 @@
-"""Reporting a run, answering the report, and deciding it."""
+"""A user reports a run, the run's owner answers, and a maintainer decides."""
 
 from datetime import timedelta
 
@@ -18,7 +18,7 @@ ANSWERABLE = (Dispute.State.OPEN, Dispute.State.UPHELD)
 
 
 def report(run: Run, reporter: User, reason: str) -> Dispute | None:
-    """It changes nothing public. None if they have reported this run already."""
+    """Record a report, which is not public. Return None if this user has reported the run."""
     with board_locked():
         own = Dispute.objects.filter(reporter=reporter)
         if own.filter(run=run, state__in=ANSWERABLE).exists():

@@ -14,7 +14,7 @@ MOST_OPEN = 5  # of one team
 
 
 def claim(team: Team, memory: str, evidence: str) -> None:
-    """Asking again for a name replaces the evidence, and reopens a refused claim."""
+    """Claim a name for the team. Asking again replaces the evidence and reopens the claim."""
     with transaction.atomic():
         locked(Team.objects.filter(pk=team.pk))
         asked = team.claims.filter(memory_key=spelling_key(memory)).first() or NameClaim(team=team)
@@ -30,7 +30,7 @@ def claim(team: Team, memory: str, evidence: str) -> None:
 
 
 def decide(asked: NameClaim, state: NameClaim.State, reason: str) -> None:
-    """Refusing a granted claim takes the name back."""
+    """Grant or refuse a claim. Refusing a granted claim takes the name back."""
     with board_locked():
         asked.refresh_from_db()
         if asked.state == state:

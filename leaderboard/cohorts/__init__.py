@@ -1,1 +1,1 @@
-"""Which results may be ranked together, and their ranks."""
+"""This package decides which results may be ranked together, and gives them their ranks."""

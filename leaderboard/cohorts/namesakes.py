@@ -1,4 +1,4 @@
-"""Telling apart results that have one name."""
+"""Tell apart results that have the same name."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ TELLTALES: tuple[Callable[[Result], str], ...] = (
 def details_that_tell_apart(
     results: Iterable[Result], across_cohorts: bool = False
 ) -> dict[str, str]:
-    """By result: its run's name and its key in the file, and more if another has those too."""
+    """Map each result's id to its run name and key, plus a further detail if those clash."""
     namesakes = defaultdict(list)
     for result in results:
         cohort = "" if across_cohorts else result.cohort_id

@@ -1,4 +1,4 @@
-"""Ranks within a cohort. They come from all of its ranked results, so no filter changes one."""
+"""Rank results within a cohort. Ranks come from the whole cohort, so no filter changes one."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -22,7 +22,7 @@ from validation.statistics import wilson
 
 
 class Tie(NamedTuple):
-    """The ranked results of a cohort that have one score."""
+    """A tie is the ranked results of a cohort that have the same score."""
 
     score: float
     items: int
@@ -32,7 +32,7 @@ class Tie(NamedTuple):
 
 
 class _Counts:
-    """How many results have a value above a given one."""
+    """Counts how many results have a value above a given one."""
 
     def __init__(self, values: Iterable[tuple[float, int]]) -> None:
         ordered = sorted(values)
@@ -47,7 +47,7 @@ class _Counts:
 
 
 class Ranking:
-    """One cohort's ranked results, as far as ranks and Pareto fronts need them."""
+    """Holds what ranks and Pareto fronts need to know of one cohort's ranked results."""
 
     def __init__(self, scores: list[Tie]) -> None:
         ties = list(map(Tie._make, scores))
@@ -67,7 +67,7 @@ class Ranking:
         return 1 + self._scores.above(result.score)
 
     def rank_range(self, result: Result) -> tuple[int, int]:
-        """From just below those whose intervals lie wholly above, to just above those below."""
+        """Return the best and the worst rank that the 95% intervals leave possible."""
         low, high = result.interval
         best = 1 + self._lows.above(high)
         worst = max(self.rank(result), self._highs.at_least(low))
@@ -75,7 +75,7 @@ class Ranking:
 
 
 class Counterpart(NamedTuple):
-    """The same run on the same release: by the current judge, or else by its own verdicts."""
+    """The same run's other score on a release: the current judge's, or its own verdicts'."""
 
     id: str
     score: float
@@ -84,7 +84,7 @@ class Counterpart(NamedTuple):
 @keep_old_fields
 @dataclass
 class Row:
-    """A result as a board shows it."""
+    """A row is a result together with the rank and other details that a board shows."""
 
     result: Result
     ranking: Ranking
@@ -102,7 +102,7 @@ class Row:
 
     @property
     def rank_if_listed(self) -> int | None:
-        """The rank that a private result would have, were it published beside the others."""
+        """Return the rank that a private result would have if it were published."""
         return None if why_it_cannot_rank(self.result) else self.ranking.rank(self.result)
 
     @cached_property
@@ -120,7 +120,7 @@ class _Baseline(NamedTuple):
 
 
 def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
-    """Four queries, however many results there are."""
+    """Turn results into rows, in four queries however many results there are."""
     cohort_ids = {result.cohort_id for result in results}
     ranked = Result.objects.filter(is_listed=True, is_ranked=True, cohort__in=cohort_ids)
     ties = _ties(ranked)
@@ -165,7 +165,7 @@ def _rank(row: Row, baseline: _Baseline | None) -> None:
 
 
 def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
-    """By cohort."""
+    """Return each cohort's ties, by the cohort's id."""
     found = ranked.values_list("cohort", "score", "items").annotate(
         size=Count("pk"),
         lowest_cost=Min("cost", filter=Q(cost__gt=0)),
@@ -178,7 +178,7 @@ def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
 
 
 def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, _Baseline]:
-    """By cohort: the most trusted and then the oldest, so that a namesake moves nobody's lift."""
+    """Pick each cohort's most trusted, then oldest baseline, so that no upload displaces it."""
     namesakes = Run.objects.filter(memory_key=spelling_key(benchmark.baseline))
     candidates = ranked.filter(scored_run__in=namesakes).only("cohort", "trust", "score")
     oldest_first = candidates.order_by("created_at")
@@ -199,7 +199,7 @@ def _scores_by_side(results: list[Result]) -> dict[tuple[str, int, bool], Counte
 
 
 def _shown_generations(results: list[Result]) -> dict[str, list[int]]:
-    """By lineage."""
+    """Map each of the results' lineages to the generations that the public sees."""
     lineages = [result.scored_run.lineage for result in results]
     generations = defaultdict(list)
     shown = Run.objects.filter(SHOWN_IN_LINEAGE, lineage__in=lineages)

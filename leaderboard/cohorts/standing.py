@@ -1,4 +1,4 @@
-"""A result's standing: its rank or why it has none, and what must be said beside its score.
+"""A result's standing is its rank or why it has none, and the caveats beside its score.
 
 Every page, chart, badge, citation, feed and export describes a result from here.
 """
@@ -42,13 +42,13 @@ class Caveat:
 @dataclass(frozen=True)
 class Standing:
     trust: str
-    rank: str  # in words
+    rank: str  # such as "rank 2 of 7"
     why_unranked: str
     caveats: list[Caveat]
 
     @property
     def marks(self) -> str:
-        """As in "validated, provisional"."""
+        """Return the trust level and the caveats' labels, as in "validated, provisional"."""
         return ", ".join([self.trust, *(caveat.label for caveat in self.caveats)])
 
     @property

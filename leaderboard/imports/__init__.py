@@ -1,1 +1,1 @@
-"""Results that were published elsewhere: those shipped here, and a maintainer's imports."""
+"""This package imports results that were published elsewhere, from shipped or uploaded files."""

@@ -1,4 +1,4 @@
-"""Putting published rows on the board, once each."""
+"""Put published rows on the board, so that importing a row again never repeats it."""
 
 import hashlib
 import json
@@ -28,10 +28,10 @@ REMOVED = "left as removed"
 @dataclass
 class PlannedRow:
     line: int
-    result: Result  # as it would be
+    result: Result  # as it would be after the import
     kind: str
     overwritten: list[str]  # what a changed row loses
-    drops_evidence: bool = False  # that was attached to the figures which it had
+    drops_evidence: bool = False  # The attached evidence no longer fits the figures.
 
     @property
     def warning(self) -> str:
@@ -47,7 +47,7 @@ class PlannedRow:
 
 
 def plan_import(release: Release, file: ImportFile) -> list[PlannedRow]:
-    """What importing would do. Two lines for the same result are added to the file's errors."""
+    """Return what an import would do. Two lines for one result add to the file's errors."""
     names = Names()
     stored = _published_on(release)
     by_identity = {identity_of(result): result for result in stored}
@@ -74,7 +74,7 @@ def plan_import(release: Release, file: ImportFile) -> list[PlannedRow]:
 def apply_import(
     release: Release, file: ImportFile, kinds: tuple[str, ...] = (NEW, CHANGED)
 ) -> list[PlannedRow]:
-    """Imports every line or, if the file has errors, none."""
+    """Import every line of the file, or none if the file has errors."""
     with board_locked():
         planned = plan_import(release, file)
         if file.errors:
@@ -90,7 +90,7 @@ def apply_import(
 
 
 def _published_on(release: Release) -> list[Result]:
-    """On its whole board. Of twins, one that is listed comes last, and so is the one matched."""
+    """Return the board's published rows. Listed ones come last, to win over their repeats."""
     on_board = Result.objects.on_board(release.board_id)
     runs = Run.objects.filter(origin=Origin.PUBLISHED, results__in=on_board)
     runs = runs.prefetch_related("release", "results__release")
@@ -99,7 +99,7 @@ def _published_on(release: Release) -> list[Result]:
 
 
 def _size_of(release: Release, published: list[Result]) -> int:
-    """Until it is installed, the size that most of its published rows have. 0 if unknown."""
+    """Return the release's number of questions, or else its published rows' usual size, or 0."""
     sizes = Counter(result.questions or result.items for result in published)
     return release.questions.count() or max(sizes, key=sizes.__getitem__, default=0)
 
@@ -148,7 +148,7 @@ def _in_words(value: object) -> str:
 
 
 def import_key(release_id: int, description: Description) -> str:
-    """Of a row as it was first written. It is stored, so a change here needs a migration."""
+    """Return the key of a row as first imported. It is stored, so a change needs a migration."""
     parts = {"memory": description.memory, "run_name": description.run_name}
     parts |= description.declared
     stated = {name: spelling_key(value) for name, value in parts.items() if value}

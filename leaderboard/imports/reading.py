@@ -1,4 +1,4 @@
-"""Reading published rows from a CSV or JSON file, with an error for each line that needs fixing."""
+"""Read published rows from a CSV or JSON file, with an error for each line that needs fixing."""
 
 import json
 import re
@@ -42,7 +42,7 @@ def read_import(benchmark: Benchmark, text: str) -> ImportFile:
 
 
 def check_rows(benchmark: Benchmark, rows: Iterable[tuple[int, Cells]]) -> ImportFile:
-    """Each row comes with its line number."""
+    """Check rows that come with their line numbers, and collect the valid ones and the errors."""
     file = ImportFile()
     ignored: dict[str, None] = {}
     for count, (line, cells) in enumerate(rows, 1):
@@ -65,7 +65,7 @@ def check_rows(benchmark: Benchmark, rows: Iterable[tuple[int, Cells]]) -> Impor
 
 
 def _was_scored_here(cells: Cells) -> bool:
-    """Only in a `results.csv`, which has ids. In another file, such a trust is a mistake."""
+    """Return whether this row of the site's own `results.csv`, which has ids, was an upload."""
     return "id" in cells and str(cells.get("trust")).strip().lower() in _SCORED_HERE
 
 
@@ -78,7 +78,7 @@ def _csv_rows(text: str) -> Iterator[tuple[int, Cells]]:
 
 
 def _json_rows(text: str) -> Iterator[tuple[int, Cells]]:
-    """A list of objects, or one object after another."""
+    """Yield each row and its line, from a JSON list or from one object after another."""
     decoder = json.JSONDecoder()
     end = 0
     line = 1

@@ -1,4 +1,4 @@
-"""Checking one row of an import."""
+"""Check one row of an import."""
 
 import dataclasses
 import re
@@ -28,7 +28,7 @@ REQUIRED = ("memory", "source", "harness")
 
 @dataclasses.dataclass(frozen=True)
 class PublishedRow:
-    """A result as its source gives it."""
+    """A published row holds a result's figures as its source gives them."""
 
     description: Description
     source: str
@@ -47,7 +47,7 @@ class PublishedRow:
 
 
 class Cell(forms.Field):
-    """Text as a spreadsheet or a JSON file gives it. Each error names the column."""
+    """Reads text as a spreadsheet or a JSON file gives it. Each error names the column."""
 
     def __init__(self, column: str, longest: int = 40, required: bool = False) -> None:
         super().__init__(required=required, error_messages={"required": f"{column} is empty"})
@@ -56,7 +56,8 @@ class Cell(forms.Field):
 
     def to_python(self, value: Any) -> Any:
         text = "" if value is None else " ".join(str(value).split())
-        if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):  # as our export has it
+        # Our export adds the quote.
+        if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
             text = text[1:]
         if len(text) > self.longest or isinstance(value, list | dict):
             raise self.unexpected(show(value), f"text of up to {self.longest:,} characters")
@@ -67,7 +68,7 @@ class Cell(forms.Field):
 
 
 class ChoiceCell(Cell):
-    """The first choice is the default."""
+    """Reads one of a few choices. An empty cell means the first choice."""
 
     def __init__(self, column: str, *choices: str) -> None:
         super().__init__(column)
@@ -112,7 +113,7 @@ class CountCell(NumberCell):
 
 
 class PublishedRowForm(forms.Form):
-    """Has a field for each column that an import for this benchmark may have."""
+    """This form has a field for each column that an import for the benchmark may have."""
 
     def __init__(self, benchmark: Benchmark, cells: dict[str, Any] | None = None) -> None:
         super().__init__(cells)
@@ -155,7 +156,7 @@ class PublishedRowForm(forms.Form):
             )
 
     def messages(self) -> list[str]:
-        """The errors, in the order of the columns."""
+        """Return the error messages in the order of the columns."""
         names = [*self.fields, NON_FIELD_ERRORS]
         return [str(message) for name in names for message in self.errors.get(name, ())]
 
@@ -187,7 +188,7 @@ class PublishedRowForm(forms.Form):
 
 
 def _score_from_passes(passes: int, items: int, stated: float | None) -> float:
-    """A stated score may be rounded to a whole percent."""
+    """Compute the score, and check it against a stated one that may be a whole percent."""
     if passes > items:
         raise ValidationError(f"passes is {passes}, which is more than its {items} items")
     score = 100 * passes / items

@@ -1,4 +1,4 @@
-"""The published rows and known names that come with Memboard, a file for each benchmark."""
+"""Load the published rows and known names that come with Memboard, one file for each benchmark."""
 
 import json
 from importlib import resources
@@ -19,7 +19,7 @@ def _reference_file(benchmark: Benchmark) -> Traversable:
 
 
 def published_hashes(benchmark: Benchmark) -> set[str]:
-    """Of the releases that the shipped rows name."""
+    """Return the SHA-256 of each release that the shipped rows name."""
     file = _reference_file(benchmark)
     if not file.is_file():
         return set()
@@ -27,7 +27,7 @@ def published_hashes(benchmark: Benchmark) -> set[str]:
 
 
 def load_reference(benchmark: Benchmark) -> None:
-    """Adds the shipped names and rows that are not here yet. Maintainers' changes stay."""
+    """Add the shipped names and rows that are missing, and keep what maintainers changed."""
     file = _reference_file(benchmark)
     if not file.is_file():
         return
@@ -58,7 +58,7 @@ def _add_term(vocabulary: str, name: str, label: str = "", aliases: tuple[str, .
 
 
 def _published_release(benchmark: Benchmark, name: str, sha256: str) -> Release:
-    """A benchmark's first published release is current, until a maintainer chooses another."""
+    """Find or create the release. It becomes current if the benchmark has no current one."""
     releases = Release.objects.filter(benchmark=benchmark.key)
     same = releases.filter(sha256=sha256) if sha256 else releases.filter(name=name)
     if release := same.first():

@@ -1,4 +1,4 @@
-"""When two published rows are one result: the same cohort, memory system and run name."""
+"""Two published rows are twins if they have the same cohort, memory system and run name."""
 
 from collections import defaultdict
 
@@ -12,7 +12,7 @@ def identity_of(result: Result) -> tuple[str, str, str]:
 
 
 def find_twins() -> list[list[Result]]:
-    """Groups of published rows that the board lists though they are one result."""
+    """Return each group of listed published rows that are really one result."""
     listed = Result.objects.filter(is_listed=True, scored_run__origin=Origin.PUBLISHED)
     groups = defaultdict(list)
     for result in listed.for_display().order_by("created_at"):

@@ -1,4 +1,4 @@
-"""Between a published row's columns and the fields of its run and result."""
+"""Convert between a published row's columns and the fields of its run and result."""
 
 from dataclasses import replace
 from typing import Any
@@ -28,7 +28,7 @@ def fill(result: Result, row: PublishedRow) -> None:
 
 
 def values_of(result: Result) -> dict[str, Any]:
-    """All that an import can change, by column."""
+    """Return every value that an import can change, by the name of its column."""
     run = result.scored_run
     return {
         "memory": run.memory,

@@ -1,4 +1,4 @@
-"""What the board is made of. docs/architecture.md has the glossary."""
+"""These are the board's models. docs/architecture.md has the glossary."""
 
 from leaderboard.models.claims import Dispute, NameClaim
 from leaderboard.models.cohort import Cohort, CohortQuerySet

@@ -1,4 +1,4 @@
-"""What people ask a maintainer to settle: whose name a memory system is, and a disputed run."""
+"""A maintainer settles two kinds of request: a claim to a name, and a report on a run."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from leaderboard.spelling import spelling_key
 
 
 class NameClaim(models.Model):
-    """A team's word that it makes a memory system. It counts once a maintainer grants it."""
+    """A team claims that it makes a memory system, which counts once a maintainer grants it."""
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -48,7 +48,7 @@ class NameClaim(models.Model):
 
 
 class Dispute(models.Model):
-    """A report on a run, with its owner's answer. Only an upheld one is public."""
+    """A dispute is a report on a run, with its owner's answer. Only an upheld one is public."""
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -56,7 +56,7 @@ class Dispute(models.Model):
         DISMISSED = "dismissed"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="disputes")
-    # Only maintainers see who it is.
+    # Only maintainers see who the reporter is.
     reporter = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )

@@ -11,17 +11,17 @@ from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
 
 class CohortQuerySet(OldFieldsQuerySet["Cohort"]):
     def with_rows(self) -> Self:
-        """Those that a board shows."""
+        """Keep the cohorts that have a listed result, which are those that a board shows."""
         listed = Result.objects.filter(cohort=models.OuterRef("pk"), is_listed=True)
         return self.filter(models.Exists(listed))
 
 
 @keep_old_fields
 class Cohort(models.Model):
-    """Results that share a release and every condition that the benchmark names."""
+    """A cohort is the results that share a release and every condition of the benchmark."""
 
     class Kind(models.IntegerChoices):
-        """In the order in which a board shows them, subsets aside."""
+        """A board shows its cohorts in this order, first the full runs and then the subsets."""
 
         REFERENCE = 0
         RANKED = 1
@@ -29,7 +29,7 @@ class Cohort(models.Model):
 
     id = models.CharField(primary_key=True, max_length=16)  # a hash of release and conditions
     release = models.ForeignKey(Release, models.CASCADE, related_name="cohorts")
-    conditions = models.JSONField()  # field to the value shown
+    conditions = models.JSONField()  # maps each cohort field to the value shown
     label = models.TextField()
     harness = models.TextField()
     model = models.TextField()
@@ -37,7 +37,7 @@ class Cohort(models.Model):
     kind = models.SmallIntegerField(choices=Kind)
     is_subset = models.BooleanField(default=False)  # its runs leave questions out
     why_apart = models.TextField(blank=True)
-    judge = models.CharField(max_length=64, blank=True)  # as its results have it
+    judge = models.CharField(max_length=64, blank=True)  # the site judge's id, if one scored it
     is_retired = models.BooleanField(default=False)  # its judge is no longer the site's
 
     objects = CohortQuerySet.as_manager()

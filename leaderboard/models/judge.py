@@ -1,5 +1,3 @@
-"""The site judge's identity, which is public."""
-
 from typing import TypedDict
 
 from django.db import models
@@ -7,21 +5,21 @@ from django.utils import timezone
 
 
 class Trial(TypedDict):
-    """How the judge took one kind of made-up answer."""
+    """A trial counts how often the judge accepted one kind of made-up answer."""
 
     label: str  # as in "The gold answer"
     should_accept: bool
     accepted: int
-    asked: int  # and answered with a verdict
+    asked: int  # counts only the calls that gave a verdict
 
 
 class Judge(models.Model):
-    """One model, prompt and set of parameters, on one benchmark."""
+    """A site judge is one model, prompt and set of parameters on one benchmark. It is public."""
 
     id = models.CharField(primary_key=True, max_length=16)  # a hash of those four
     benchmark = models.CharField(max_length=40)
     model = models.TextField()
-    # By the kind of question. Empty where the run's own judge questions are asked again.
+    # There is a prompt for each kind of question, or none if the run's own prompts are reused.
     prompts = models.JSONField(default=dict)
     parameters = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)

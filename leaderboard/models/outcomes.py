@@ -1,4 +1,4 @@
-"""How a result did on each question, and the evidence for that.
+"""These models store how a result did on each question, and the evidence for that.
 
 A table row for each outcome would be 15 million rows at 10,000 runs of 1,540 questions. So outcomes
 are one character each, which the database can pick out by position, and evidence is compressed in
@@ -20,7 +20,7 @@ QUESTIONS_PER_BLOCK = 32
 
 
 class Item(NamedTuple):
-    """One question, as a result did on it."""
+    """An item is one question together with how a result did on it."""
 
     id: str
     group: str
@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
     @property
     def has_remark(self) -> bool:
-        """It passed, but fell short in a way that a metric counts."""
+        """Return whether the item passed, but fell short in a way that a metric counts."""
         return self.score == 1 and bool(self.failure)
 
     @property
@@ -45,7 +45,7 @@ class Item(NamedTuple):
 
 class Outcomes(models.Model):
     result = models.OneToOneField(Result, models.CASCADE, primary_key=True, related_name="outcomes")
-    # A character for each of the release's questions, by position: "0" for the first of `kinds`.
+    # Each question has one character, at its position. "0" stands for the first of `kinds`.
     marks = models.TextField()
     kinds = models.JSONField()  # each distinct pair of score and failure
 
@@ -57,7 +57,7 @@ class Outcomes(models.Model):
 
     @property
     def items(self) -> list[Item]:
-        """In the release's order."""
+        """Return the items that the run was asked, in the release's order."""
         questions = self.result.release.questions.values_list("key", "group")
         return [
             Item(key, group, *self.kinds[ord(mark) - FIRST_MARK])
@@ -67,7 +67,7 @@ class Outcomes(models.Model):
 
     @property
     def lines(self) -> dict[str, list[dict[str, object]]]:
-        """All the evidence, by question. A page reads one block instead."""
+        """Return all the evidence, by question. A page should read one block instead."""
         return {
             key: [vars(line) for line in lines]
             for block in self.result.evidence_blocks.all()
@@ -76,12 +76,12 @@ class Outcomes(models.Model):
 
 
 class EvidenceBlock(models.Model):
-    """The evidence for neighbouring questions. It is private unless the run's author shares it."""
+    """A block holds the evidence for neighbouring questions. It is private unless shared."""
 
     result = models.ForeignKey(
         Result, models.CASCADE, related_name="evidence_blocks", db_index=False
     )
-    number = models.PositiveIntegerField()  # a question's position, over QUESTIONS_PER_BLOCK
+    number = models.PositiveIntegerField()  # a question's position // QUESTIONS_PER_BLOCK
     compressed_json = models.BinaryField()
 
     class Meta:

@@ -1,4 +1,4 @@
-"""One exact version of a benchmark's questions, and what is kept of it."""
+"""A release is one exact version of a benchmark's questions."""
 
 from django.db import models
 from django.db.models import Q
@@ -11,12 +11,12 @@ from validation.lookup import benchmark_for
 
 
 class Disclosure(models.TextChoices):
-    """What the public may read of a release."""
+    """A release's disclosure says what the public may read of it."""
 
     ALL = "all", "Questions and gold"
     QUESTIONS = "questions", "Questions, without their gold"
     NOTHING = "nothing", "Neither"
-    # As format version 1 left it: question pages show neither, and a run's evidence is whole.
+    # Releases from format version 1 have this. Question pages show neither, but evidence is whole.
     UNSAID = "", "Not said yet"
 
 
@@ -33,7 +33,7 @@ class Release(models.Model):
     same_as = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="equivalents"
     )
-    declaration = models.TextField(blank=True)  # of a benchmark that was added without Python
+    declaration = models.TextField(blank=True)  # the TOML of a benchmark added without Python
     disclosure = models.CharField("public", max_length=10, choices=Disclosure, blank=True)
     closed_on = models.DateField(null=True, blank=True)  # the first day without uploads, in UTC
     closing_note = models.TextField(blank=True)
@@ -79,7 +79,7 @@ class Release(models.Model):
 
     @property
     def guards_gold(self) -> bool:
-        """Then no run's evidence is public either, since right answers give the gold away."""
+        """Return whether the gold is private. If so, evidence is too, as it would leak gold."""
         return self.disclosure in (Disclosure.QUESTIONS, Disclosure.NOTHING)
 
     @property
@@ -88,12 +88,12 @@ class Release(models.Model):
 
     @property
     def board_id(self) -> int:
-        """The release whose cohorts this one's results join."""
+        """Return the id of the release whose cohorts this release's results join."""
         return self.same_as_id or self.pk
 
 
 class ReleaseIndex(models.Model):
-    """What the validator needs of a release. It is a table apart, so that no page loads it."""
+    """Holds what the validator needs of a release, in its own table so that no page loads it."""
 
     release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="index")
     compressed_json = models.BinaryField()
@@ -104,7 +104,7 @@ class ReleaseIndex(models.Model):
 
 
 class ReleaseFiles(models.Model):
-    """The files that an index was compiled from. Releases of format version 1 have none."""
+    """Holds the files that an index was compiled from. Format version 1 did not keep them."""
 
     release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="files")
     packed = models.BinaryField()
@@ -139,14 +139,15 @@ class Question(models.Model):
 
 
 class KnownError(models.Model):
-    """What somebody has found wrong with a question or its gold."""
+    """A known error is a fault that somebody has found in a question or its gold."""
 
     question = models.OneToOneField(Question, models.CASCADE, related_name="known_error")
     kind = models.CharField(max_length=60, blank=True)
     finding = models.TextField()
     correct_answer = models.TextField(blank=True)
     source = models.TextField()
-    spoils_gold = models.BooleanField(default=True)  # so that a second score leaves it out
+    # If so, a second score leaves the question out.
+    spoils_gold = models.BooleanField(default=True)
 
     class Meta:
         default_permissions = ()
@@ -156,7 +157,7 @@ class KnownError(models.Model):
 
 
 def why_closed(release: Release) -> str:
-    """Nothing while it is open."""
+    """Return a message that the release is closed, or an empty string while it is open."""
     if not release.is_closed:
         return ""
     sentences = [f"{release} closed on {release.closed_on:%Y-%m-%d}.", release.closing_note]

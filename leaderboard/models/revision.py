@@ -2,7 +2,7 @@ from django.db import models
 
 
 class Revision(models.Model):
-    """One row, renewed with every change that the public can see. Pages are cached under it."""
+    """This table's one row changes whenever the public board does. Pages are cached under it."""
 
     token = models.CharField(max_length=32)
 

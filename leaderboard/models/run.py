@@ -1,4 +1,4 @@
-"""What somebody did, once: its description, origin, evidence and visibility."""
+"""A run is one attempt at a benchmark, with its description, origin, evidence and visibility."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Origin(models.TextChoices):
 
 
 class Visibility(models.TextChoices):
-    PRIVATE = "private"  # to its team
+    PRIVATE = "private"  # Only its team sees it.
     PUBLIC = "public"
     HELD = "held"
     WITHDRAWN = "withdrawn"
@@ -35,7 +35,7 @@ class Visibility(models.TextChoices):
 
 
 class Provenance(models.TextChoices):
-    """Whose run it is, where a team has been granted its memory system's name."""
+    """Says whether a run comes from the team that was granted its memory system's name."""
 
     MAKERS = "makers"
     OTHERS = "others"
@@ -47,31 +47,31 @@ SHOWN_IN_LINEAGE = Q(was_public=True, visibility__in=(Visibility.PUBLIC, Visibil
 
 @dataclass(frozen=True)
 class Description:
-    """What a run's author says of it."""
+    """A description is what a run's author says about the run."""
 
     memory: str
     run_name: str = ""
     harness_version: str = ""
     method: str = ""
     link: str = ""
-    declared: dict[str, str] = field(default_factory=dict)  # cohort field to value
+    declared: dict[str, str] = field(default_factory=dict)  # maps cohort fields to values
 
 
 class Run(models.Model):
-    """An upload has one from its start. The public sees none until it has a result."""
+    """A run is created when its upload starts. The public sees it only once it has a result."""
 
     id = models.CharField(primary_key=True, max_length=12, default=new_id, editable=False)
     release = models.ForeignKey(Release, models.PROTECT, related_name="runs")
     origin = models.CharField(max_length=10, choices=Origin)
 
-    # Its owner. Without one, an upload belongs to whoever holds its receipt.
+    # The team owns the run. Without a team, an upload belongs to whoever holds its receipt.
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="runs")
     # It was uploaded for its team alone, and never published. It may have been withdrawn since.
     kept_private = models.BooleanField(default=False)
     # The other full runs that its team had scored on the release when it published this one.
     earlier_tries = models.PositiveIntegerField(null=True, blank=True)
 
-    # Its description.
+    # These fields hold the run's `Description`.
     memory = models.CharField(max_length=120)
     memory_key = models.TextField(db_index=True, editable=False)  # the same for every spelling
     run_name = models.CharField(max_length=120, blank=True)
@@ -80,34 +80,34 @@ class Run(models.Model):
     link = models.URLField(max_length=500, blank=True)
     declared = models.JSONField(default=dict)
 
-    # How its author asked for the file to be read.
-    field_map = models.JSONField(default=dict, blank=True)  # such as verdict, to a row's field
+    # These say how the author asked for the file to be read.
+    field_map = models.JSONField(default=dict, blank=True)  # maps a role to a row's field
     is_unfinished = models.BooleanField(default=False)
 
-    # An upload's evidence, once it has a result.
+    # These identify an upload's evidence, once it has been accepted.
     archive_sha256 = models.CharField(max_length=64, blank=True)
-    key_in_archive = models.CharField(max_length=200, blank=True)  # if that holds several runs
+    key_in_archive = models.CharField(max_length=200, blank=True)  # if the file has several runs
     evidence_public = models.BooleanField(default=False)
-    is_sample = models.BooleanField(default=False)  # of the demo, which anyone may upload
-    # As in a report. Runs of format version 1 have neither until they are validated again.
+    is_sample = models.BooleanField(default=False)  # It is a demo file, which anyone may upload.
+    # The validator's report gives these. Runs from format version 1 lack them until revalidated.
     content_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     answers_sha256 = models.CharField(max_length=64, blank=True, db_index=True)
-    # An earlier run with the same answers, and other verdicts.
+    # This is an earlier run that has the same answers, but other verdicts.
     same_answers_as = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+"
     )
-    # The same run, submitted before, and the result that it had by then. This one gets none.
+    # A run that was submitted before gets no result. These point to the original and its result.
     copy_of = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     duplicate_of = models.ForeignKey(
         "leaderboard.Result", models.PROTECT, null=True, blank=True, related_name="+"
     )
 
-    # A published run's source.
+    # These say where a published run comes from.
     source = models.TextField(blank=True)
     import_key = models.CharField(max_length=64, blank=True)
-    evidence_source = models.TextField(blank=True)  # of its outcomes, if a maintainer attached any
+    evidence_source = models.TextField(blank=True)  # where an attached file was published
 
-    # Visibility and review, which change as `leaderboard.runs.transitions` allows.
+    # Visibility and review change only as `leaderboard.runs.transitions` allows.
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.PUBLIC)
     removal_reason = models.TextField(blank=True)
     was_reviewed = models.BooleanField(default=False)
@@ -119,7 +119,7 @@ class Run(models.Model):
     )
     ended_at = models.DateTimeField(null=True, blank=True)  # when it was withdrawn or removed
 
-    # What the public has seen of it. `leaderboard.runs.saving` keeps these.
+    # These record what the public has seen of the run. `leaderboard.runs.saving` updates them.
     was_public = models.BooleanField(default=False)
     provenance = models.CharField(max_length=10, choices=Provenance, blank=True)
     is_disputed = models.BooleanField(default=False)
@@ -191,7 +191,7 @@ class Run(models.Model):
 
     @property
     def shown_harness_version(self) -> str:
-        """A submitter may have typed it as part of the harness's name."""
+        """Return the harness's version, which a submitter may have typed as part of its name."""
         if self.harness_version or not self.is_uploaded:
             return self.harness_version
         _, version = split_version(self.declared_harness)
@@ -199,12 +199,12 @@ class Run(models.Model):
 
     @cached_property
     def all_results(self) -> list["Result"]:
-        """Read once, so that changes to them last until `save_run` saves them with the run."""
+        """Return the results, read only once so that changes last until `save_run` saves them."""
         return [] if self._state.adding else list(self.results.all())
 
     @property
     def own_result(self) -> "Result | None":
-        """Its result on the release that it was made on, by its own verdicts."""
+        """Return the result by the run's own verdicts, on the release that it was made on."""
         return self._find(self.release_id, "")
 
     @property
@@ -218,7 +218,7 @@ class Run(models.Model):
 
     @property
     def is_accepted(self) -> bool:
-        """It has a result, or waits for the site judge to give it one."""
+        """Return whether the run has a result, or waits for the site judge to give it one."""
         return bool(self.archive_sha256 or self.all_results)
 
     def result_on(self, release: Release, judge: str = "") -> "Result | None":
@@ -232,7 +232,7 @@ class Run(models.Model):
 
 
 class PublicName(models.Model):
-    """A name and conditions under which the public has seen a run. Its page lists them."""
+    """Records a name and conditions under which the public has seen a run, for its page."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="public_names")
     since = models.DateTimeField(default=timezone.now)

@@ -1,12 +1,10 @@
-"""What makes a site its operator's own."""
-
 from django.db import models
 
 PRODUCT = "Memboard"
 
 
 class Site(models.Model):
-    """One row at most. Without it, a site has these defaults."""
+    """Holds the site's name, logo and texts, in one row. Without a row, the defaults apply."""
 
     name = models.CharField(max_length=60, default=PRODUCT)
     logo = models.BinaryField(blank=True, default=b"")

@@ -1,5 +1,3 @@
-"""The known harnesses and models, and their other spellings."""
-
 from django.db import models
 
 
@@ -9,7 +7,7 @@ class Vocabulary(models.TextChoices):
 
 
 class Term(models.Model):
-    """A known harness or model."""
+    """A term is a known harness or model. Its aliases are its other spellings."""
 
     vocabulary = models.CharField(max_length=10, choices=Vocabulary)
     name = models.CharField(max_length=120, help_text="As the API gives it, such as gpt-5.6-luna.")
