@@ -205,10 +205,12 @@ MOVED: dict[str, dict[str, str]] = {
     "submissions.judging.identity": {"*": "submissions.judging.registration"},
     "submissions.judging.turns": {"*": "submissions.judging.transitions"},
     "submissions.publishing": {"*": "submissions.old_calls"},
+    "submissions.queue.attempts": {"BACK_OFF": "submissions.queue.failures.BACK_OFF"},
     "submissions.queue.health": {
         "Readiness": "submissions.probes.Readiness",
         "readiness": "submissions.probes.readiness",
     },
+    "submissions.queue.lease": {"Lease": "submissions.validation_worker.Lease"},
     "submissions.queue.probes": {"*": "submissions.probes"},
     "submissions.queue.sweep": {"*": "submissions.sweep"},
     "submissions.queue.worker": {

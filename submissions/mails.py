@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from django.core.mail import send_mail
 from django.db.models import F, Q
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.addresses import is_mailable
@@ -18,7 +19,7 @@ from accounts.models import Team
 from leaderboard.models import Dispute
 from leaderboard.runs.transitions import OWNERS
 from leaderboard.site import current_site, the_maintainers
-from submissions.models import Attempt, Mail, State, Submission
+from submissions.models import Attempt, Judging, Mail, State, Submission
 from submissions.owners import receipt_counts
 from validation.report import Report, Verdict
 
@@ -39,11 +40,8 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
     subject = f"Your {submission.release.spec.name} run {outcome}"
     body = _body("verdict", submission, report=report, outcome=outcome)
     _write(submission, f"verdict {attempt.pk}", _contact(submission), subject, body)
-    if (
-        submission.result
-        and submission.result.is_flagged
-        and not submission.submitted_run.is_private
-    ):
+    result = submission.result
+    if result and result.is_flagged and not submission.submitted_run.is_private:
         cause = "A new validation rejected a run that is on the board, so it has lost its rank."
         _alert_maintainers(submission, f"flagged {attempt.pk}", "A result was flagged", cause)
 
@@ -89,15 +87,27 @@ def tell_of_failure(submission: Submission, attempt: Attempt, cause: str) -> Non
     _alert_maintainers(submission, f"failed {attempt.pk}", "A validation failed", cause)
 
 
+def tell_of_failed_judging(judging: Judging, cause: str) -> None:
+    """Link to the list of judgings, since maintainers cannot open a private run's own page."""
+    page = f"{reverse('admin:submissions_judging_changelist')}?q={judging.submission_id}"
+    occasion = f"judging {judging.pk} turn {judging.turn}"
+    cause = f"{cause} No retry is left, so it waits for you."
+    _alert_maintainers(judging.submission, occasion, "A judging failed", cause, page)
+
+
 def tell_of_bad_transfer(submission: Submission, attempt: Attempt, cause: str) -> None:
     body = _body("resend", submission, cause=cause)
     _write(submission, f"resend {attempt.pk}", _contact(submission), "Send your file again", body)
 
 
-def _alert_maintainers(submission: Submission, occasion: str, subject: str, cause: str) -> None:
+def _alert_maintainers(
+    submission: Submission, occasion: str, subject: str, cause: str, page: str = ""
+) -> None:
     superusers = User.objects.filter(is_superuser=True, is_active=True)
     addresses = settings.MAINTAINER_EMAILS or list(superusers.values_list("email", flat=True))
-    _write(submission, occasion, addresses, subject, _body("attention", submission, cause=cause))
+    page = page or reverse("admin:submissions_submission_change", args=[submission.pk])
+    body = _body("attention", submission, cause=cause, page=page)
+    _write(submission, occasion, addresses, subject, body)
 
 
 def _body(template: str, submission: Submission, **context: object) -> str:

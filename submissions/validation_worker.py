@@ -1,26 +1,38 @@
 """From a claimed attempt to its verdict."""
 
-import logging
-import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 from django.conf import settings
-from django.db import Error, connection
 
 from submissions.models import Attempt, Submission
 from submissions.queue import attempts, broker
-from submissions.queue.attempts import Failure
 from submissions.queue.child_process import run_validator
 from submissions.queue.digests import Digest
+from submissions.queue.failures import Failure
 from submissions.queue.jobs import job_for, name_matching_release
-from submissions.queue.lease import Lease, stopping, worker_name
+from submissions.queue.lease import HeldLease, stopping, worker_name
 from submissions.uploads.recovery import LOST, PartsNeeded, ask_for_parts
-from submissions.uploads.stores import StoreError, UploadLost, part_store
+from submissions.uploads.stores import UploadLost, part_store
+from submissions.worker_errors import as_failure
 from validation.report import Report
 from validation.text import counted, printable
 
 RETRIES_IF_LOST = 2  # a store that is starting up may not show an upload yet
-log = logging.getLogger(__name__)
+
+
+class Lease(HeldLease):
+    """An attempt's lease, each renewal of which also stores the validator's progress."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._progress = 0.0
+        super().__init__(
+            attempt.submission_id,
+            lambda: attempts.renew(attempt, self._progress),
+            settings.RENEW_SECONDS,
+        )
+
+    def advance(self, progress: float) -> None:
+        self._progress = progress
 
 
 def work_off_queue() -> None:
@@ -36,7 +48,7 @@ def carry_out(attempt: Attempt) -> None:
         try:
             _settle(attempt, lease)
         except Exception as error:
-            attempts.fail(attempt, _as_failure(error))
+            attempts.fail(attempt, as_failure(error, printable))
 
 
 def _settle(attempt: Attempt, lease: Lease) -> None:
@@ -47,17 +59,6 @@ def _settle(attempt: Attempt, lease: Lease) -> None:
         ask_for_parts(attempt, needed)
     else:
         attempts.finish(attempt, report, sha256, peak_memory)
-
-
-def _as_failure(error: Exception) -> Failure:
-    if isinstance(error, Failure):
-        return error
-    if isinstance(error, StoreError):
-        return Failure("The archive could not be read from storage.", printable(str(error), 2000))
-    if isinstance(error, Error):
-        connection.close()
-        return Failure("The database did not take the verdict.", printable(str(error), 2000))
-    return Failure("The worker met an error of its own.", printable(traceback.format_exc(), 8000))
 
 
 def _join(attempt: Attempt) -> None:

@@ -1,27 +1,30 @@
 """A judging's life: claimed under a lease for one turn, then put back, done or failed."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.board_lock import changing_board
+from submissions import mails
 from submissions.judging import budget
 from submissions.judging.eligibility import to_be_judged, wanted_judgings
 from submissions.judging.provider import Outcome, Reply
 from submissions.judging.registration import configured_judges
 from submissions.models import Judging, JudgingState, Wait
-from submissions.queue.attempts import BACK_OFF, Failure
+from submissions.queue.failures import Failure
+from submissions.queue.lease import Leases
 
 LONGEST_WAIT = 900  # in seconds, between two tries at a provider
 MOST_STALLS = 100  # which take about a day
+_leases = Leases(Judging, JudgingState.RUNNING, lambda judging: Q(pk=judging.pk, turn=judging.turn))
 log = logging.getLogger(__name__)
 
 
 def due() -> QuerySet[Judging]:
-    return wanted_judgings().filter(state=JudgingState.QUEUED, due_at__lte=timezone.now())
+    return wanted_judgings() & _leases.due()
 
 
 def troubled() -> QuerySet[Judging]:
@@ -31,13 +34,7 @@ def troubled() -> QuerySet[Judging]:
 
 
 def leased(judging: Judging) -> QuerySet[Judging]:
-    return Judging.objects.filter(
-        pk=judging.pk, turn=judging.turn, state=JudgingState.RUNNING, lease_until__gt=timezone.now()
-    )
-
-
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+    return _leases.held(judging)
 
 
 def claim(worker: str) -> Judging | None:
@@ -56,26 +53,16 @@ def claim(worker: str) -> Judging | None:
 
 
 def _take(judging: Judging, worker: str) -> bool:
-    """One conditional UPDATE, so that of two racing workers only one gets the turn."""
+    """Begin the judging's next turn, which follows the latest validation of its run."""
     latest = to_be_judged().filter(submission=judging.submission_id, on_release=judging.release_id)
-    unclaimed = Judging.objects.filter(
-        pk=judging.pk, turn=judging.turn, state=JudgingState.QUEUED, due_at__lte=timezone.now()
-    )
+    attempt = latest.values_list("pk", flat=True).first() or F("attempt")
+    is_ours = _leases.take(judging, worker, turn=judging.turn + 1, attempt=attempt, waits_for="")
     judging.turn += 1
-    taken = unclaimed.update(
-        state=JudgingState.RUNNING,
-        turn=judging.turn,
-        attempt=latest.values_list("pk", flat=True).first() or F("attempt"),
-        worker=worker,
-        lease_until=_lease_end(),
-        waits_for="",
-    )
-    return bool(taken)
+    return is_ours
 
 
 def renew(judging: Judging) -> bool:
-    """Whether the lease was still held."""
-    return bool(leased(judging).update(lease_until=_lease_end()))
+    return _leases.renew(judging)
 
 
 def put_back(judging: Judging) -> None:
@@ -133,21 +120,19 @@ def fail(judging: Judging, failure: Failure) -> None:
 
 def fail_abandoned() -> None:
     """Fails, and so retries, every turn whose lease has run out."""
-    lapsed = Judging.objects.filter(state=JudgingState.RUNNING, lease_until__lte=timezone.now())
-    for judging in lapsed.defer("digests"):
-        failure = Failure("The worker stopped answering.", f"Worker: {judging.worker}")
-        _fail(lapsed.filter(pk=judging.pk, turn=judging.turn), judging, failure)
+    for own, judging, failure in _leases.abandoned("The worker stopped answering."):
+        _fail(own, judging, failure)
 
 
 def _fail(own: QuerySet[Judging], judging: Judging, failure: Failure) -> None:
     judging.refresh_from_db(fields=["failures"])
-    if failure.hit_limit or judging.failures >= settings.RETRIES:
+    due_at = failure.retry_time(judging.failures)
+    if due_at is None:
         _end(own, judging, f"The site judge could not finish. {failure.cause}", failure.detail)
         return
-    pause = timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**judging.failures)
     is_ours = own.update(
         state=JudgingState.QUEUED,
-        due_at=timezone.now() + pause,
+        due_at=due_at,
         waits_for=Wait.RETRY,
         failures=judging.failures + 1,
         detail=f"{failure.cause} {failure.detail}",
@@ -159,6 +144,7 @@ def _fail(own: QuerySet[Judging], judging: Judging, failure: Failure) -> None:
 def _end(own: QuerySet[Judging], judging: Judging, cause: str, detail: str) -> None:
     with changing_board():  # The run's public page tells of the failure.
         if own.update(state=JudgingState.FAILED, submitter="", cause=cause, detail=detail):
+            mails.tell_of_failed_judging(judging, cause)
             log.warning("%s failed: %s %s", named(judging), cause, detail)
 
 

@@ -1,6 +1,5 @@
 """From a claimed judging to its run's result."""
 
-import traceback
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -8,7 +7,6 @@ from functools import partial
 from typing import IO, Any
 
 from django.conf import settings
-from django.db import Error, connection
 
 from submissions.judging import transitions
 from submissions.judging.asking import TRIES, Answers, Ask, Asking
@@ -24,11 +22,11 @@ from submissions.judging.reservations import reserved_cases, reserving
 from submissions.judging.sampling import LEAST_ANSWERED, draw_sample, secret_for
 from submissions.models import Judging
 from submissions.queue import broker
-from submissions.queue.attempts import Failure
 from submissions.queue.child_process import run_validator
 from submissions.queue.jobs import job_for
 from submissions.queue.lease import HeldLease, stopping, worker_name
-from submissions.uploads.stores import StoreError, part_store
+from submissions.uploads.stores import part_store
+from submissions.worker_errors import as_failure
 from validation.report import JudgeCase, Report
 from validation.text import counted, printable, size
 
@@ -70,7 +68,7 @@ def take_turn(judging: Judging) -> None:
             if stopping.is_set():
                 transitions.put_back(judging)
             else:
-                transitions.fail(judging, _as_failure(error))
+                transitions.fail(judging, as_failure(error, scrubbed))
 
 
 def _validate(judging: Judging, file: IO[bytes], lease: HeldLease, **more: Any) -> Report:
@@ -82,17 +80,6 @@ def _validate(judging: Judging, file: IO[bytes], lease: HeldLease, **more: Any) 
         cause = "The site judge cannot read it, since the validator no longer accepts it."
         raise CannotJudge(cause, f"Re-run its validation. {report.problems[0].message}")
     return report
-
-
-def _as_failure(error: Exception) -> Failure:
-    if isinstance(error, Failure):
-        return error
-    if isinstance(error, StoreError):
-        return Failure("The archive could not be read from storage.", scrubbed(str(error), 2000))
-    if isinstance(error, Error):
-        connection.close()
-        return Failure("The database did not take a verdict.", scrubbed(str(error), 2000))
-    return Failure("The worker met an error of its own.", scrubbed(traceback.format_exc(), 8000))
 
 
 def _judge(judging: Judging, validate: Validate) -> None:

@@ -1,9 +1,7 @@
 """An attempt's life: queued, claimed under a lease, and finished by whoever still holds that."""
 
 import logging
-from datetime import datetime, timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -14,6 +12,8 @@ from submissions import mails
 from submissions.editing import SYSTEM, locked
 from submissions.models import OPEN_STATES, Attempt, Blame, Part, State, Submission
 from submissions.queue import broker, fairness
+from submissions.queue.failures import Failure
+from submissions.queue.lease import Leases
 from submissions.queue.locks import CLAIM_LOCK, lock_until_commit
 from submissions.queue.verdicts import apply_report, apply_rescoring
 from validation.report import Report
@@ -26,22 +26,8 @@ TRANSITIONS = {
     State.REJECTED: State.VALIDATING,
     State.FAILED: State.VALIDATING,
 }
-BACK_OFF = 4
+_leases = Leases(Attempt, State.VALIDATING, lambda attempt: Q(pk=attempt.pk))
 log = logging.getLogger(__name__)
-
-
-class Failure(Exception):
-    """Our fault. A limit would only be hit again, so that failure waits for a maintainer."""
-
-    def __init__(
-        self, cause: str, detail: str = "", hit_limit: bool = False, peak_memory: int | None = None
-    ) -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.detail = detail
-        self.hit_limit = hit_limit
-        self.blame = Blame.LIMIT if hit_limit else Blame.PORTAL
-        self.peak_memory = peak_memory
 
 
 def _move(attempts: QuerySet[Attempt], state: State, **fields: object) -> bool:
@@ -49,19 +35,8 @@ def _move(attempts: QuerySet[Attempt], state: State, **fields: object) -> bool:
     return bool(attempts.filter(state=TRANSITIONS[state]).update(state=state, **fields))
 
 
-def _leased(attempt: Attempt) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(
-        pk=attempt.pk, state=State.VALIDATING, lease_until__gt=timezone.now()
-    )
-
-
-def _lease_end() -> datetime:
-    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
-
-
 def due() -> QuerySet[Attempt]:
-    waiting = Attempt.objects.filter(state=State.QUEUED, due_at__lte=timezone.now())
-    return waiting.order_by("due_at", "pk")
+    return _leases.due().order_by("due_at", "pk")
 
 
 def queue_position(attempt: Attempt) -> int:
@@ -97,12 +72,10 @@ def claim(worker: str) -> Attempt | None:
         if attempt is None:
             return None
         release = attempt.release
-        is_ours = _move(
-            Attempt.objects.filter(pk=attempt.pk),
-            State.VALIDATING,
-            worker=worker,
+        is_ours = _leases.take(
+            attempt,
+            worker,
             started_at=timezone.now(),
-            lease_until=_lease_end(),
             validator=validator_version(release.spec),
             release_sha256=release.sha256,
         )
@@ -138,8 +111,7 @@ def _behind_an_earlier_copy() -> Exists:
 
 
 def renew(attempt: Attempt, progress: float) -> bool:
-    """Whether the lease was still held."""
-    return bool(_leased(attempt).update(lease_until=_lease_end(), progress=progress))
+    return _leases.renew(attempt, progress=progress)
 
 
 def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | None = None) -> bool:
@@ -151,7 +123,7 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
         if attempt.corrected_release:
             stored["followed_from"] = submission.release.sha256
         is_ours = _move(
-            _leased(attempt),
+            _leases.held(attempt),
             State(report.status),
             finished_at=now,
             progress=1,
@@ -174,25 +146,23 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
 
 def fail(attempt: Attempt, failure: Failure) -> bool:
     """For the lease's holder."""
-    return _fail(_leased(attempt), attempt, failure)
+    return _fail(_leases.held(attempt), attempt, failure)
 
 
 def fail_abandoned() -> None:
     """Fails, and so retries, every attempt whose lease has run out."""
-    lapsed = Attempt.objects.filter(state=State.VALIDATING, lease_until__lte=timezone.now())
     cause = "The worker stopped answering in the middle of the validation."
-    for attempt in lapsed:
-        _fail(lapsed.filter(pk=attempt.pk), attempt, Failure(cause, f"Worker: {attempt.worker}"))
+    for own, attempt, failure in _leases.abandoned(cause):
+        _fail(own, attempt, failure)
 
 
 def _fail(own: QuerySet[Attempt], attempt: Attempt, failure: Failure) -> bool:
     with transaction.atomic():
         submission = locked(attempt.submission_id)
-        now = timezone.now()
         is_ours = _move(
             own,
             State.FAILED,
-            finished_at=now,
+            finished_at=timezone.now(),
             blame=failure.blame,
             cause=failure.cause,
             detail=failure.detail,
@@ -200,8 +170,7 @@ def _fail(own: QuerySet[Attempt], attempt: Attempt, failure: Failure) -> bool:
         )
         if not is_ours:
             return False
-        if failure.blame == Blame.PORTAL and attempt.retry < settings.RETRIES:
-            due_at = now + timedelta(seconds=settings.RETRY_SECONDS * BACK_OFF**attempt.retry)
+        if due_at := failure.retry_time(attempt.retry):
             submission.attempts.create(
                 retry=attempt.retry + 1, due_at=due_at, corrected_release=attempt.corrected_release
             )

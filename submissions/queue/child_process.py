@@ -18,7 +18,7 @@ from typing import IO, NotRequired, TypedDict
 
 from django.conf import settings
 
-from submissions.queue.attempts import Failure
+from submissions.queue.failures import Failure
 from validation.benchmark import Index, Progress
 from validation.child import OUT_OF_MEMORY
 from validation.report import Report

@@ -9,8 +9,8 @@ from leaderboard.models import Release
 from leaderboard.questions.indexing import index_of
 from leaderboard.releases.closing import open_releases
 from submissions.models import Submission
-from submissions.queue.attempts import Failure
 from submissions.queue.child_process import ValidatorJob
+from submissions.queue.failures import Failure
 from validation.report import Choice, Option, Problem, Report
 
 # The problems that a run has when it was made on another release, or for another benchmark.

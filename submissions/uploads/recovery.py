@@ -10,7 +10,7 @@ from submissions import mails
 from submissions.editing import SYSTEM
 from submissions.models import Attempt, Blame, Submission, Upload
 from submissions.queue import attempts
-from submissions.queue.attempts import Failure
+from submissions.queue.failures import Failure
 from submissions.uploads.stores import part_store
 
 MOST_REOPENINGS = 3  # each costs a worker's reading of the whole archive

@@ -3,11 +3,14 @@
 import json
 
 import pytest
+from django.utils import timezone
 
 from leaderboard.releases.installing import install
 from leaderboard.runs.doubtful_answers import Doubt
-from submissions.judging.queueing import rejudge
+from submissions.judging import transitions
+from submissions.judging.queueing import queue_new, rejudge
 from submissions.judging.worker import work_off_judgings
+from submissions.models import Judging, Mail
 from tests.submissions.judging.test_judging import SUBMISSIONS, judged, resume, submit
 from tests.support import portal
 from tests.support.judge import ACCOUNT_FAULTS, holds_the_gold
@@ -94,3 +97,40 @@ def test_public_page_says_that_the_judging_failed_until_it_succeeds(stand_in, cl
 
 def test_method_page_warns_that_locomo_scores_are_lower(stand_in, client):
     assert "lower LoCoMo scores than the published ones" in client.get("/method/").text
+
+
+@pytest.fixture
+def mail_to_maintainers(settings):
+    settings.SENDS_MAIL = True
+    settings.MAINTAINER_EMAILS = ["team@example.org"]
+    return Mail.objects.filter(subject__contains="A judging failed")
+
+
+def test_each_judging_that_fails_for_good_mails_the_maintainers(
+    stand_in, mail_to_maintainers, maintainer
+):
+    stand_in.reply = lambda call: "Hm."
+    submit()
+    work_off_judgings()
+    mail = mail_to_maintainers.get()
+    assert mail.recipients == ["team@example.org"]
+    assert "The site judge gave no verdict" in mail.body
+    page = maintainer.get(mail.body[mail.body.index("/admin/") :].strip())
+    assert "The site judge gave no verdict" in page.text
+    rejudge()
+    work_off_judgings()
+    assert mail_to_maintainers.count() == 2
+
+
+def test_abandoned_judging_mails_only_once_no_retry_is_left(
+    stand_in, mail_to_maintainers, settings
+):
+    settings.RETRY_SECONDS = 0
+    submit()
+    queue_new()
+    for _ in range(settings.RETRIES + 1):
+        assert not mail_to_maintainers.exists()
+        assert transitions.claim("a worker that dies")
+        Judging.objects.update(lease_until=timezone.now())
+        transitions.fail_abandoned()
+    assert "The worker stopped answering" in mail_to_maintainers.get().body
