@@ -1,4 +1,4 @@
-"""What only maintainers may read while a release's gold is private.
+"""Hide from the public whatever would give away a release's private gold.
 
 A submitter knows their own answers. Whoever also learns which of them were right has learnt the
 gold, so everyone else gets a result's total and its groups, and nothing about a single question.
@@ -23,7 +23,7 @@ _SCREEN_MESSAGE = (
 
 
 def hides_outcomes(release: Release, judge_id: str = "") -> bool:
-    """Return whether these outcomes come from holding answers against a private gold here.
+    """Return whether the outcomes are hidden, because they were scored against a private gold.
 
     The verdicts that a run recorded itself tell nobody anything about the gold.
     """
@@ -53,7 +53,7 @@ def disclosed_summary(summary: Mapping[str, Any], release: Release) -> dict[str,
 
 
 def disclosed_notes(notes: list[ProblemJson], release: Release) -> list[ProblemJson]:
-    """The screen's note names questions whose answers equal the gold, or are unlike it."""
+    """Replace the screen's note, which names questions whose answers match the gold or not."""
     if not release.guards_gold:
         return notes
     return [
@@ -69,7 +69,7 @@ def disclosed_spot_check(result: Result) -> dict[str, Any] | None:
 
 
 def disclosed_reading(evidence: dict[str, str], release: Release) -> dict[str, str]:
-    """A report says how the file was read, and its sample row has that question's score."""
+    """Leave the sample row out of how a file was read, since it shows one question's score."""
     if not hides_outcomes(release):
         return evidence
     return {heading: text for heading, text in evidence.items() if heading != "Sample row"}

@@ -1,4 +1,4 @@
-"""Why a request cannot be carried out, in words for whoever made it."""
+"""A refusal says why a request cannot be carried out, in words for whoever made it."""
 
 from validation.report import Problem
 
@@ -15,5 +15,5 @@ class Refusal(Exception):
 
 
 def not_possible(message: str) -> Refusal:
-    """For an action that the state of a run or a submission rules out."""
+    """Return the refusal for an action that the state of a run or a submission rules out."""
     return Refusal(409, "not_possible", message)

@@ -1,4 +1,4 @@
-"""This site: its name and contact, and the benchmarks that it has."""
+"""Look up this site's name and contact, and the benchmarks that it knows and offers."""
 
 from dataclasses import dataclass
 
@@ -17,26 +17,26 @@ def current_site() -> Site:
 
 
 def known_benchmarks() -> dict[str, Benchmark]:
-    """The built-in ones, then the declared ones, each as its current release declares it."""
+    """Return the built-in benchmarks, then the declared ones as their current releases say."""
     declared = Release.objects.exclude(declaration="").order_by("benchmark", "is_current", "pk")
     return BENCHMARKS | {release.benchmark: release.spec for release in declared}
 
 
 def offered_benchmarks(site: Site | None = None) -> dict[str, Benchmark]:
-    """Those that the site lists and takes uploads for. The others' stored pages still open."""
+    """Return the benchmarks that are listed and take uploads. The others' pages still open."""
     known = known_benchmarks()
     chosen = (site or current_site()).benchmarks
     return {key: benchmark for key, benchmark in known.items() if key in chosen} or known
 
 
 def the_maintainers() -> str:
-    """For a message that sends somebody to them."""
+    """Return the words "the maintainers" and how to reach them, for use in a message."""
     return f"the maintainers ({current_site().contact or f'{settings.SITE_URL}/about/'})"
 
 
 @dataclass(frozen=True)
 class Frame:
-    """What every page's header and footer show."""
+    """Holds what every page's header and footer show."""
 
     site: Site
     benchmarks: list[Benchmark]
@@ -47,7 +47,7 @@ class Frame:
 
 
 def site_context(request: HttpRequest) -> dict[str, object]:
-    """Read only by a template that uses it. A page that reports an outage gets the defaults."""
+    """Give templates the `frame`, which is read from the database only if they use it."""
     return {"frame": SimpleLazyObject(current_frame)}
 
 

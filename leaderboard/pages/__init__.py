@@ -1,1 +1,1 @@
-"""The public pages. Their templates are in templates/leaderboard/."""
+"""This package serves the public pages. Their templates are in templates/leaderboard/."""

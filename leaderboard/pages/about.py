@@ -1,4 +1,4 @@
-"""The site's own pages: its rules and contact, its logo, and the method."""
+"""Serve the site's own pages: its rules and contact, its logo, and the method."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render

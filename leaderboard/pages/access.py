@@ -1,4 +1,4 @@
-"""Finding a result on behalf of the public."""
+"""Find a result for a public page, or raise a 404 that says why it is not shown."""
 
 from django.http import Http404
 
@@ -12,7 +12,7 @@ WHAT_HAPPENED: dict[str, str] = {
 
 
 class NoLongerPublic(Http404):
-    """For a result that may have been cited. It says what happened, and nothing of the run."""
+    """Says what happened to a result that was once public, since it may have been cited."""
 
     def __init__(self, run: Run) -> None:
         self.visibility = run.visibility

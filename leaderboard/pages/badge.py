@@ -1,4 +1,4 @@
-"""A result's badge, for a README."""
+"""Draw a result's SVG badge, for use in a README."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

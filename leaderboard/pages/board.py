@@ -1,4 +1,4 @@
-"""A benchmark's board, and its table of memory by agent."""
+"""Serve a benchmark's board, and its table of memory systems by cohort."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -15,7 +15,7 @@ from leaderboard.releases.corrections import predecessors_of
 
 
 def frame_of(selection: Selection) -> dict[str, object]:
-    """For the heading and the notices, which all of a board's pages have."""
+    """Return the context for the heading and the notices that all of a board's pages have."""
     return {
         "benchmark": selection.benchmark,
         "query": selection.query,
@@ -53,7 +53,7 @@ def board_page(request: HttpRequest, benchmark: str, is_home: bool = False) -> H
 
 
 def _other_boards(selection: Selection) -> list[Release]:
-    """Those with real results, for a reader who has come to an empty one."""
+    """Return the other releases that have real results, to suggest on an empty board."""
     others = [each for each in selection.releases if each != selection.release]
     boards = Cohort.objects.with_rows().filter(release__in=others).values("release")
     return list(Release.objects.filter(pk__in=boards, is_synthetic=False))

@@ -1,4 +1,4 @@
-"""Public pages, kept in each process until the board's revision changes.
+"""Each process caches the public pages until the board's revision changes.
 
 The revision is read from the database on every request, so a change shows at once in every
 process, and pages do not depend on Redis.
@@ -66,7 +66,7 @@ class _Page(NamedTuple):
 
 
 class _Pages:
-    """The most recently used pages of one revision.
+    """Keeps the most recently used pages of one revision.
 
     Django's own cache counts entries and not bytes, and copies a value at every use.
     """
@@ -102,7 +102,7 @@ _pages = _Pages()
 
 
 def cached_by_revision(view: View) -> View:
-    """For views whose answer is the same for everyone. Adds compression and an ETag.
+    """Cache a view whose answer is the same for everyone, and add compression and an ETag.
 
     The view sees only the query parameters that `_PARAMETERS_READ` lists for its route.
     """
@@ -133,7 +133,7 @@ def cached_by_revision(view: View) -> View:
 
 
 def streamed_by_revision(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """For an answer that is too large to keep. Whoever has the current one gets a 304.
+    """Give an ETag to a view whose answer is too large to cache, so that clients get a 304.
 
     An answer that sets its own `Cache-Control` is for one reader, and gets no ETag.
     """
@@ -151,7 +151,7 @@ def streamed_by_revision(view: Callable[..., HttpResponseBase]) -> Callable[...,
 
 
 def _drop_ignored_parameters(request: HttpRequest) -> None:
-    """From the request itself, so that none reaches the links of a page that others will get."""
+    """Remove unread parameters from the request, so that none gets into a cached page's links."""
     read = _parameters_read(request)
     kept = {}
     for name, values in request.GET.lists():  # the links keep the order that the reader gave

@@ -1,4 +1,4 @@
-"""Citing a result. A score means nothing without its cohort and its standing."""
+"""Write a result's citation, always with its cohort and standing, which give the score meaning."""
 
 from leaderboard.cohorts.ranking import Row
 from leaderboard.models.site import PRODUCT

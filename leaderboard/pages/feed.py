@@ -1,4 +1,4 @@
-"""The newest results, as Atom."""
+"""Serve the newest results as an Atom feed."""
 
 from datetime import datetime
 

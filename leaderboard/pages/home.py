@@ -1,4 +1,4 @@
-"""The home page, with each benchmark's leaders."""
+"""Serve the home page, which shows each benchmark's leaders."""
 
 from dataclasses import dataclass
 
@@ -51,12 +51,12 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def _contenders(results: ResultQuerySet) -> ResultQuerySet:
-    """Those with a rank, and the figures that were published elsewhere."""
+    """Keep the results that have a rank or were published elsewhere, except for ceilings."""
     return results.filter(Q(is_ranked=True) | Q(trust=Trust.REPORTED), is_ceiling=False)
 
 
 def _best_first(listed: ResultQuerySet) -> list[Cohort]:
-    """Cohorts of full runs: first those that a maintainer vouches for, then the site judge's."""
+    """Order the cohorts of full runs: those vouched for come first, then the site judge's."""
     ranked = listed.filter(is_ranked=True)
     sizes = dict(ranked.values_list("cohort").annotate(Count("pk")))
     vouched_for = set(ranked.filter(IS_VOUCHED_FOR).values_list("cohort", flat=True).distinct())
@@ -66,7 +66,7 @@ def _best_first(listed: ResultQuerySet) -> list[Cohort]:
 
 
 def _leaders(cohort: Cohort) -> list[Result]:
-    """Anyone can upload a high score, so those that a maintainer vouches for come first."""
+    """Return the top results, with those vouched for first since anyone can upload a score."""
     rivals = _contenders(Result.objects.filter(cohort=cohort, is_listed=True))
     if rivals.filter(is_ranked=True).exists():
         rivals = rivals.filter(is_ranked=True)

@@ -1,4 +1,4 @@
-"""Memory systems across the benchmarks. No score is blended or ordered across cohorts."""
+"""Show memory systems across the benchmarks. No score is blended or ordered across cohorts."""
 
 from collections import defaultdict
 
@@ -22,7 +22,7 @@ COHORTS_PER_CELL = 3
 
 @cached_by_revision
 def memories(request: HttpRequest) -> HttpResponse:
-    """Every system against every benchmark's current release."""
+    """Show every memory system's results on every benchmark's current release."""
     benchmarks = offered_benchmarks()
     current = Release.objects.filter(is_current=True, benchmark__in=benchmarks)
     boards = [release.board_id for release in current]

@@ -1,4 +1,4 @@
-"""Putting any text, such as a question's id, at the end of a page's address.
+"""Put any text, such as a question's id, at the end of a page's address.
 
 Browsers and proxies tidy away a path's segments that are empty, `.` or `..`, however those are
 encoded. Such a segment therefore gets a tilde in front, which the view never sees.

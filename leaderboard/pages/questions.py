@@ -1,4 +1,4 @@
-"""The index of a release's questions, and each question's page."""
+"""Serve the list of a release's questions, and each question's page."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -106,7 +106,7 @@ def _page(request: HttpRequest, template: str, context: dict[str, object]) -> Ht
 
 
 def _selection(benchmark: str, filters: Filters) -> Selection:
-    """On these pages, the words and the order are of questions and not of runs."""
+    """Select the runs, ignoring `q` and `sort`, which on these pages apply to the questions."""
     of_runs = filters.model_copy(update={"q": "", "sort": ""})
     selection = Selection(benchmark, of_runs, prefers_site_judge=True)
     if selection.hides_outcomes:
@@ -119,10 +119,10 @@ def _board_of(release: Release) -> list[Release]:
 
 
 def _tallies(selection: Selection, items: dict[str, Item]) -> dict[str, list[Item]]:
-    """Every counted run's item, by its section's key."""
+    """Group the items of all the counted runs by the key of their section."""
     by_section = defaultdict(list)
     for key, cohort_id, kind in selection.results().values_list("pk", "cohort", "cohort__kind"):
-        if key in items:  # unless it was accepted a moment ago
+        if key in items:  # A run that was accepted a moment ago has no item yet.
             by_section[APART if kind == Cohort.Kind.APART else cohort_id].append(items[key])
     return by_section
 

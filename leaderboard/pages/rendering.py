@@ -1,4 +1,4 @@
-"""Rendering a page once for all the requests that wait for it.
+"""Render a page once for all the requests that wait for it.
 
 Under gunicorn, a thread of its own renders the pages, and a request holds no thread while
 it waits. That leaves the server's threads free for probes and for pages that are cached.

@@ -1,4 +1,4 @@
-"""A result's page, and the page of each of its items."""
+"""Serve a result's page, and the page of each of its items."""
 
 import shlex
 

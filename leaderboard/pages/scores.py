@@ -1,4 +1,4 @@
-"""A result's scores and items, as its public page and its receipt both show them."""
+"""Prepare a result's scores and items, which its public page and its receipt both show."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -17,7 +17,7 @@ from validation.benchmark import Metric
 
 
 def scores_context(result: Result) -> dict[str, object]:
-    """For headline.html and grid.html."""
+    """Return the context that the templates headline.html and grid.html need."""
     row = row_for(result)
     split = _disagreements(row)
     return {
@@ -40,7 +40,7 @@ def scores_context(result: Result) -> dict[str, object]:
 
 
 def _disagreements(row: Row) -> Split | None:
-    """Between the submitter's judge, which comes first, and the site's."""
+    """Return the items on which the submitter's judge (first) and the site judge disagree."""
     if row.counterpart is None:
         return None
     pair = [row.result, Result.objects.for_display().get(pk=row.counterpart.id)]
@@ -64,7 +64,7 @@ def _metrics_by_basis(result: Result) -> dict[str, list[tuple[Metric, float]]]:
 
 
 def _one_for_each_meaning(result: Result) -> list[Metric]:
-    """A figure that is also given for each group is explained once."""
+    """Return the metrics to explain, without repeating one that is also given for each group."""
     defined: dict[str, Metric] = {}
     for metric in result.release.spec.metrics:
         if metric.meaning and metric.key in result.metrics:
@@ -73,7 +73,7 @@ def _one_for_each_meaning(result: Result) -> list[Metric]:
 
 
 def grid_context(result: Result) -> dict[str, object]:
-    """The items by group, and the failures by how they failed, the commonest first."""
+    """Return the items by group, and the failed items by kind of failure, commonest first."""
     items = items_of(result)
     has_partial = any(item.outcome == "partial" for item in items)
     groups = grouped(items, lambda item: item.group)
@@ -116,7 +116,7 @@ def evidence_context(result: Result, item_id: str) -> dict[str, object]:
 
 
 def item_page(request: HttpRequest, result: Result, item_id: str, parent_url: str) -> HttpResponse:
-    """The caller has decided that this visitor may see the evidence."""
+    """Render an item's evidence. The caller must have checked that this visitor may see it."""
     context = {
         "result": result,
         "benchmark": result.release.spec,

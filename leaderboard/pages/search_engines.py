@@ -1,4 +1,4 @@
-"""Keeping gold answers out of search engines, where an agent under test could find them."""
+"""Keep gold answers out of search engines, where an agent under test could find them."""
 
 from typing import TypeVar
 

@@ -1,4 +1,4 @@
-"""A cohort's table for a paper or a README, with all that must be said beside it."""
+"""Export a cohort's table as LaTeX or Markdown, with the caveats that belong beside it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Table:
 
 @dataclass(frozen=True)
 class _Markup:
-    """How a format writes the site's own words, and how it writes a name that a user gave."""
+    """Holds a format's ways to escape the site's own words, and a name that a user gave."""
 
     words: Callable[[str], str]
     name: Callable[[str], str]
@@ -54,7 +54,7 @@ def cohort_table(request: HttpRequest, benchmark: str, key: str, ending: str) ->
 
 
 def _table(cohort: Cohort, url: str, markup: _Markup) -> Table:
-    """Everything but the headings is written in the markup already."""
+    """Build the table, with everything except the headings already escaped for the format."""
     release = cohort.release
     selection = Selection(release.benchmark, Filters(release=release.name, cohort=cohort.pk))
     results = selection.in_cohort_order()
@@ -118,7 +118,7 @@ def _as_markdown(table: Table) -> str:
 
 
 def _as_latex(table: Table) -> str:
-    """It needs no package."""
+    """Write the table in LaTeX that needs no extra package."""
 
     columns = "".join(
         rf"p{{{TEX_WIDTHS[heading]}\textwidth}}" if table.is_text(at) else "r"
@@ -147,7 +147,7 @@ def _tex(text: str) -> str:
 
 
 def _stacked(heading: str) -> str:
-    """A word on each line, so that a column is little wider than its figures."""
+    """Put each word of a heading on its own line, to keep the column narrow."""
     words = r"\\{}".join(_tex(heading).split())
     return rf"\shortstack[l]{{{words}}}"
 

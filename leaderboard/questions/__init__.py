@@ -1,1 +1,1 @@
-"""A release's questions: how the runs did on each, and what is known to be wrong with them."""
+"""This package stores a release's questions, their known errors, and how the runs did on each."""

@@ -1,4 +1,4 @@
-"""Reading a list of faulty questions: a CSV, or JSON as LoCoMo's public audit has it."""
+"""Read a list of faulty questions, from a CSV or from the JSON of LoCoMo's public audit."""
 
 import json
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Finding:
 
 
 def read_findings(path: Path, source: str = "") -> list[Finding]:
-    """`source` is for the lines that name none."""
+    """Read the file's findings. Those that name no source get the given `source`."""
     if path.stat().st_size > MOST_BYTES:
         raise ReleaseError(f"{path.name} is past the limit of {size(MOST_BYTES)}.")
     try:

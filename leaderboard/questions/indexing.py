@@ -1,4 +1,4 @@
-"""A release's index and questions: stored when it is installed, renewed when the compiler is."""
+"""Store a release's index and questions, and compile them again when the validator changes."""
 
 import json
 import logging
@@ -26,7 +26,7 @@ def store_index(release: Release, index: Index) -> None:
 
 
 def _store_questions(release: Release, index: Index) -> None:
-    """Stored outcomes go by position, so a question keeps its own, and new ones come last."""
+    """Store the questions. Outcomes go by position, so old ones stay put and new ones go last."""
     positions = dict(release.questions.values_list("key", "position"))
     questions = [
         Question(
@@ -49,7 +49,7 @@ def _store_questions(release: Release, index: Index) -> None:
 
 
 def recompile_outdated() -> None:
-    """So that the portal reads a release as `memboard check` does. One without files stays."""
+    """Recompile each release whose files are stored, so that it reads as in `memboard check`."""
     for release in Release.objects.exclude(files=None):
         compiler = validator_version(release.spec)
         if ReleaseIndex.objects.filter(release=release, compiler=compiler).exists():

@@ -1,4 +1,4 @@
-"""Installing a list of a release's faulty questions, and scoring without them."""
+"""Install a list of a release's faulty questions, and score results without those questions."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,12 +21,12 @@ class ScoreWithout(NamedTuple):
 @dataclass(frozen=True)
 class Installed:
     findings: int
-    spoiling: int  # of those, the ones that make the gold wrong or unusable
-    unscored: int  # left out, since their questions are outside the score
+    spoiling: int  # the findings that make the gold wrong or unusable
+    unscored: int  # the findings left out, since their questions are outside the score
 
 
 def set_score_without_errors(result: Result, outcomes: list[ItemOutcome]) -> None:
-    """The caller saves the result."""
+    """Set the score that leaves out questions with a wrong gold. The caller saves the result."""
     spoiled = set(_spoiled(result.release).values())
     sound = [outcome.score for outcome in outcomes if outcome.id not in spoiled] if spoiled else []
     result.score_without_errors, result.items_without_errors = _mean(sum(sound), len(sound))
@@ -37,13 +37,13 @@ def _mean(total: float, items: int) -> ScoreWithout:
 
 
 def _spoiled(release: Release) -> dict[int, str]:
-    """Their ids, by position."""
+    """Return the ids of the questions whose gold is known to be wrong, by position."""
     questions = release.questions.filter(known_error__spoils_gold=True)
     return dict(questions.values_list("position", "key"))
 
 
 def install_errors(release: Release, findings: list[Finding]) -> Installed:
-    """In place of the list that it has. Ranks do not change."""
+    """Replace the release's known errors with these findings. Ranks do not change."""
     index = index_of(release)
     aliases = index.get("aliases", {})
     unscored = set(index.get("unscored", ()))

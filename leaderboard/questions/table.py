@@ -1,4 +1,4 @@
-"""Many results' outcomes at once, as one string with a character for each."""
+"""Hold many results' outcomes at once, as one string with a character for each outcome."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -13,7 +13,7 @@ RIGHT = "1"
 
 
 class Tally(NamedTuple):
-    """How some runs did on one question."""
+    """A tally counts how a set of runs did on one question."""
 
     asked: int
     right: int
@@ -25,7 +25,7 @@ class Tally(NamedTuple):
 
 
 class OutcomeTable:
-    """The results that have outcomes, in the order given, against the release's questions."""
+    """Tabulates the release's questions against those of the results that have outcomes."""
 
     def __init__(self, release: Release, results: QuerySet[Result] | list[str]) -> None:
         self._release = release
@@ -41,12 +41,12 @@ class OutcomeTable:
         self.arrange(list(self._lines))
 
     def arrange(self, result_ids: list[str]) -> None:
-        """Keeps these results, in this order."""
+        """Keep only these results, in this order."""
         self.result_ids = [key for key in result_ids if key in self._lines]
         self._cells = "".join(self._lines[key] for key in self.result_ids)
 
     def cells(self, position: int) -> str:
-        """One for each result: a key of `scores`, or `NOT_ASKED`."""
+        """Return a question's character for each result: a key of `scores`, or `NOT_ASKED`."""
         return self._cells[position :: self._width]
 
     def tally(self, position: int) -> Tally:
@@ -71,7 +71,7 @@ class OutcomeTable:
         return self._characters.setdefault(round(score, 4), chr(FIRST_MARK + len(self._characters)))
 
     def _order(self, release_id: int) -> list[int]:
-        """Where an equivalent release has each of our questions; past its end if it has none."""
+        """Return each question's position in an equivalent release, or one past its end."""
         if release_id not in self._orders:
             theirs = dict(
                 Question.objects.filter(release=release_id).values_list("key", "position")

@@ -1,1 +1,1 @@
-"""Installing a benchmark's releases, and choosing among them."""
+"""This package installs a benchmark's releases, manages them and looks them up."""

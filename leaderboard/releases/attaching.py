@@ -1,4 +1,4 @@
-"""Attaching a public result file to the published row whose figure it gives."""
+"""Attach a public result file, as evidence, to the published row whose score it reproduces."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -43,7 +43,7 @@ class FileRejected(Refusal):
 
 
 def why_nothing_attaches(result: Result) -> str:
-    """Nothing if evidence can be attached to it."""
+    """Return why no evidence can be attached to the result, or an empty string if it can."""
     if result.scored_run.is_uploaded:
         return "It is an upload, which has its own evidence."
     if result.scored_run.visibility == Visibility.REMOVED:
@@ -54,7 +54,7 @@ def why_nothing_attaches(result: Result) -> str:
 
 
 def attach_file(result: Result, file: PublicFile) -> Result:
-    """Replaces what was attached before. Gives the result as it is then, or raises `Refusal`."""
+    """Attach the file in place of any earlier one and return the result, or raise `Refusal`."""
     source = printable(" ".join(file.source.split()), LONGEST_SOURCE)
     if not source:
         raise not_possible("Say where the file is published: the row will name that source.")
@@ -81,7 +81,7 @@ def attach_file(result: Result, file: PublicFile) -> Result:
 
 
 def accept_verdicts(result: Result, seen: str) -> None:
-    """Of a suspect file. `seen` is the content hash of the one that the maintainer has read."""
+    """Accept a suspect file's verdicts. `seen` is the hash of the file the maintainer read."""
     with editing_run(result.scored_run_id) as run:
         if run.content_sha256 != seen:
             raise not_possible("The row's evidence has changed since you opened this page.")
@@ -89,7 +89,7 @@ def accept_verdicts(result: Result, seen: str) -> None:
 
 
 def name_source(run: Run, source: str) -> None:
-    """Attached evidence was published already, so everyone may read it."""
+    """Record where the evidence was published, and let everyone read it here too."""
     run.evidence_source = source
     run.evidence_public = True
     expire_pages()
@@ -122,13 +122,13 @@ def _require_same_figure(published: Figures, found: Summary, release: Release) -
 
 
 def _decimals(score: float) -> int:
-    """At least one, since a stored 74.0 does not show whether it was written as 74."""
+    """Count the score's decimals, but at least one, since 74 and 74.0 are stored alike."""
     _, _, decimals = format(Decimal(repr(score)), "f").partition(".")
     return max(len(decimals), 1)
 
 
 def _rescore(result: Result, report: Report) -> None:
-    """Its conditions, cost and latency stay as they were published."""
+    """Score the result from the report, but keep its published conditions, cost and latency."""
     published = Figures.shown_by(result)
     kept = {name: getattr(result, name) for name in ("cost", "median_latency", "p95_latency")}
     result.trust = Trust.VALIDATED

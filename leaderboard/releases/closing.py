@@ -1,4 +1,4 @@
-"""Closing a release to new runs. Its board stays."""
+"""Close a release to new runs, or reopen it. A closed release keeps its board."""
 
 from datetime import date
 
@@ -9,7 +9,7 @@ from validation.benchmark import ReleaseError
 
 
 def close(release: Release, on: date, note: str, successor: Release | None = None) -> None:
-    """Uploads that have begun by that day may still finish."""
+    """Close the release from the given day. Uploads that have begun by then may still finish."""
     if successor and (successor == release or successor.benchmark != release.benchmark):
         raise ReleaseError(f"The successor of {release} must be another of its releases.")
     if successor and successor.is_synthetic and not release.is_synthetic:
@@ -29,7 +29,7 @@ def _set(release: Release, **fields: object) -> None:
 
 
 def open_releases() -> list[Release]:
-    """Those that take uploads, of all the benchmarks on offer."""
+    """Return the releases that take uploads, for all the benchmarks that the site offers."""
     installed = Release.objects.filter(benchmark__in=offered_benchmarks()).exclude(
         installed_at=None
     )

@@ -1,4 +1,4 @@
-"""Which earlier releases a release corrects, and what it changes in them."""
+"""Find the earlier releases that a release corrects, and what it changes in them."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,7 +16,7 @@ class Predecessor:
 
 
 def predecessors_of(release: Release, releases: list[Release]) -> list[Predecessor]:
-    """Return those of the releases that name it as successor, or whose runs were scored on it."""
+    """Return the releases that name this one as successor, or whose runs were rescored on it."""
     found = []
     for other in releases:
         is_same_kind = other.is_synthetic == release.is_synthetic
@@ -31,7 +31,7 @@ def predecessors_of(release: Release, releases: list[Release]) -> list[Predecess
 
 @lru_cache(maxsize=32)
 def _changes(earlier: Release, corrected: Release, hashes: tuple[str, str]) -> tuple[str, ...]:
-    """The hashes are part of the cache's key, since they fix what the two releases hold."""
+    """Describe the changes. The `hashes` are only there to be part of the cache's key."""
     old = _questions(earlier)
     new = _questions(corrected)
     if not old or not new:

@@ -1,4 +1,4 @@
-"""Releases whose results rank together, as when upstream changes only its code."""
+"""Equivalent releases rank their results together, as when a benchmark changes only its code."""
 
 from django.db.models import Count, Q
 
@@ -10,7 +10,7 @@ from validation.benchmark import ReleaseError
 
 
 def declare_equivalent(releases: list[Release]) -> None:
-    """Their results rank together from now on. One release alone stands by itself again."""
+    """Rank these releases' results together. Given one release, separate it from any others."""
     if len({release.benchmark for release in releases}) > 1:
         raise ReleaseError("Releases of different benchmarks cannot be equivalent.")
     if len({release.is_synthetic for release in releases}) > 1:
@@ -43,7 +43,7 @@ def _join(releases: list[Release], board_id: int) -> None:
 
 
 def _set_apart(release: Release) -> None:
-    """If others had joined its board, the oldest of them takes its place."""
+    """Give the release its own board. If others had joined it, the oldest now leads those."""
     heir = release.equivalents.order_by("pk").first()
     if heir:
         release.equivalents.update(same_as=heir)
@@ -51,7 +51,7 @@ def _set_apart(release: Release) -> None:
 
 
 def _link_twins(board_id: int) -> None:
-    """A run that was accepted on two of the releases keeps one row."""
+    """Link the copies of a run that was accepted on two of the releases, so it has one row."""
     uploads = Result.objects.on_board(board_id).filter(
         scored_run__origin=Origin.UPLOADED, scored_run__kept_private=False
     )

@@ -1,4 +1,4 @@
-"""Installing and uninstalling releases."""
+"""Install and uninstall releases."""
 
 import re
 import tempfile
@@ -36,9 +36,10 @@ def install(
     synthetic: bool = False,
     disclosure: str | None = None,
 ) -> Release:
-    """Published rows join it if they name its hash or, having none, if it takes their name.
+    """Install a release, or fill in one that so far has only published rows.
 
-    Without a `disclosure`, a new release gets `_inherited`, and any other stays as it is.
+    Such a release is matched by its hash or, if it has none, by its name. Without a `disclosure`, a
+    new release inherits its benchmark's strictest, and any other keeps its own.
     """
     if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
         raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
@@ -78,7 +79,7 @@ def install(
 
 
 def _inherited(release: Release) -> Disclosure:
-    """The strictest of its benchmark's, since a corrected release has nearly the same gold."""
+    """Return the benchmark's strictest disclosure, as its releases share most of their gold."""
     others = Release.objects.filter(benchmark=release.benchmark, is_synthetic=release.is_synthetic)
     used = set(others.exclude(installed_at=None).values_list("disclosure", flat=True))
     strictest_first = (Disclosure.NOTHING, Disclosure.QUESTIONS, Disclosure.UNSAID)
@@ -86,7 +87,7 @@ def _inherited(release: Release) -> Disclosure:
 
 
 def _follow_declaration(benchmark: Benchmark) -> None:
-    """Its protocols become known harnesses, and its cohort fields may have changed."""
+    """Add the declared protocols as known harnesses, and regroup under the declared fields."""
     for protocol in benchmark.protocols:
         if not Names().find(Vocabulary.HARNESS, protocol):
             Term.objects.create(vocabulary=Vocabulary.HARNESS, name=protocol)
@@ -105,7 +106,7 @@ def require_free_name(release: Release, name: str, sha256: str) -> None:
 
 
 def _require_same_size(published: Release, count: int) -> None:
-    """With no hash to go by, the number of questions is all that can show a wrong file."""
+    """Refuse a file with another number of questions, the only check left without a hash."""
     expected = published.results.aggregate(most=Max("items"))["most"]
     if expected not in (None, count):
         raise ReleaseError(
@@ -115,14 +116,14 @@ def _require_same_size(published: Release, count: int) -> None:
 
 
 def disclose(release: Release, disclosure: str) -> None:
-    """Sets what the public may read of it."""
+    """Set what the public may read of the release."""
     release.disclosure = Disclosure(disclosure)
     with changing_board():
         release.save(update_fields=("disclosure",))
 
 
 def uninstall(release: Release) -> None:
-    """Undoes a mistaken `install`. Published rows and rejected uploads stay under its name."""
+    """Undo a mistaken `install`. Published rows and rejected uploads stay under its name."""
     with changing_board():
         if release.is_demo:
             raise ReleaseError("The demo release is built in, and stays.")

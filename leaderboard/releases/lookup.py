@@ -1,4 +1,4 @@
-"""Which release a name means, and which one a board opens on."""
+"""Find the release that a name means, and set the one that a board opens on."""
 
 from leaderboard.board_lock import changing_board
 from leaderboard.models import Release
@@ -8,12 +8,11 @@ SHORTEST_HASH = 8
 
 
 def installed_releases(benchmark: str) -> list[Release]:
-    """Those that take uploads."""
     return list(Release.objects.filter(benchmark=benchmark).exclude(installed_at=None))
 
 
 def pick(releases: list[Release], name: str) -> Release | None:
-    """By name, by the start of its hash, or as `official`; without a name, the current one."""
+    """Find a release by name, start of hash or `official`. No name means the current one."""
     name = name.strip().casefold()
     if not name:
         return next((release for release in releases if release.is_current), None)

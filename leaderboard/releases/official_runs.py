@@ -1,4 +1,4 @@
-"""Attaching the official runs' outcomes to the official rows whose counts they give."""
+"""Attach the outcomes of a benchmark's official runs to the official rows with the same counts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -21,15 +21,15 @@ from validation.text import listing
 
 @dataclass(frozen=True)
 class Attachment:
-    """What became of one run."""
+    """Says which row an official run was attached to, or why it was not attached."""
 
     run: str
-    result: Result | None = None  # the row that it was attached to
+    result: Result | None = None
     why_not: str = ""
 
 
 def official_rows(release: Release) -> QuerySet[Result]:
-    """On its whole board."""
+    """Return the official rows of the release and of its equivalents."""
     rows = Result.objects.on_board(release.board_id).select_related("scored_run", "release")
     return rows.filter(trust=Trust.OFFICIAL, scored_run__origin=Origin.PUBLISHED)
 
@@ -37,7 +37,7 @@ def official_rows(release: Release) -> QuerySet[Result]:
 def attach_official_runs(
     release: Release, runs: Iterable[OfficialRun], source: str
 ) -> Iterator[Attachment]:
-    """Each in a transaction of its own, so that no file is read under the board's lock."""
+    """Attach each run in its own transaction, so that no file is read under the board's lock."""
     for run in runs:
         with board_locked():
             attachment = _attach(release, run, source)
@@ -66,7 +66,7 @@ def _attach(release: Release, run: OfficialRun, source: str) -> Attachment:
 
 
 def _is_row_of(run: OfficialRun, row: Result, names: Names) -> bool:
-    """Under any spelling or alias."""
+    """Return whether the row has the run's memory system and conditions, under any alias."""
     if spelling_key(run.memory) != row.scored_run.memory_key:
         return False
     for field in row.release.spec.cohort_fields:
@@ -80,7 +80,7 @@ def _is_row_of(run: OfficialRun, row: Result, names: Names) -> bool:
 
 
 def _other_items(row: Result, run: OfficialRun) -> str:
-    """Nothing if the run has each of the release's items once."""
+    """Say how the run's items differ from the release's, or return an empty string."""
     nouns = f"{row.release.spec.item_noun}s"
     expected = Counter(row.release.questions.values_list("key", flat=True))
     found = Counter(outcome.id for outcome in run.outcomes)
@@ -92,7 +92,7 @@ def _other_items(row: Result, run: OfficialRun) -> str:
 
 
 def _other_counts(row: Result, run: OfficialRun) -> str:
-    """Nothing if as many passed as were published, in all and in each group that has a figure."""
+    """Say how the run's passes differ from the published ones, or return an empty string."""
     if len(run.outcomes) != row.items:
         return f"It is out of {len(run.outcomes):,}, and the published figure of {row.items:,}."
     differences = []

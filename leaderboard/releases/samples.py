@@ -1,4 +1,4 @@
-"""Knowing a demo release's samples by their bytes."""
+"""Recognise a demo release's sample files by their hashes."""
 
 import hashlib
 from functools import cache
@@ -8,7 +8,7 @@ from validation.registry import BENCHMARKS
 
 
 def is_sample(release: Release, sha256: str) -> bool:
-    """Every visitor uploads the same bytes, and each gets a row of their own on the demo."""
+    """Return whether this is a demo sample, for which every uploader gets a row of their own."""
     return release.is_demo and sha256 in _sample_hashes(release.benchmark)
 
 

@@ -1,1 +1,1 @@
-"""Changing a run, scoring it, and reading its outcomes."""
+"""This package changes a run, scores it, and reads its outcomes."""

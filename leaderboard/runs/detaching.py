@@ -1,4 +1,4 @@
-"""Taking attached evidence off a published row, which then has its published figures again."""
+"""Take attached evidence off a published row, which then has its published figures again."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -8,7 +8,7 @@ from leaderboard.models import Outcomes, Release, Result, Run
 from leaderboard.refusals import not_possible
 from leaderboard.runs.saving import editing_run
 
-PUBLISHED = "published"  # in the summary of a re-scored row: the `Figures` that it had before
+PUBLISHED = "published"  # A rescored row's summary keeps its earlier `Figures` under this key.
 # Attaching may set these, and a published figure has none of them.
 _FROM_EVIDENCE = (
     "notes",
@@ -30,7 +30,7 @@ _RUN_FROM_EVIDENCE = (
 
 @dataclass(frozen=True)
 class Figures:
-    """The part of a published row that attached evidence replaces, or must agree with."""
+    """These are the figures of a published row that attached evidence replaces or must match."""
 
     trust: str
     score: float
@@ -57,7 +57,7 @@ class Figures:
         return cls.shown_by(result)
 
     def put_on(self, result: Result) -> None:
-        """The caller saves it."""
+        """Copy these figures onto the result. The caller saves the result."""
         for name, value in asdict(self).items():
             setattr(result, name, value)
         result.metrics = result.summary.get("metrics", {})
@@ -71,14 +71,14 @@ def detach(result: Result) -> None:
 
 
 def detach_all(release: Release) -> None:
-    """Outcomes go by the positions of a release's questions, so they cannot outlast those."""
+    """Detach all of a release's evidence, which cannot be read once its questions are gone."""
     with board_locked():
         for result in release.results.exclude(scored_run__evidence_source=""):
             detach(result)
 
 
 def drop_evidence(run: Run) -> None:
-    """The caller saves the run."""
+    """Delete the run's evidence and restore its published figures. The caller saves the run."""
     require_board_lock()
     for result in run.all_results:
         Figures.published_for(result).put_on(result)

@@ -1,4 +1,4 @@
-"""The answers that a maintainer reads before accepting a suspect run's verdicts."""
+"""Find the answers that a maintainer reads before accepting a suspect run's verdicts."""
 
 from typing import NamedTuple
 

@@ -28,13 +28,13 @@ def _all_results(lineage: str) -> list[Result]:
 
 
 def public_before(run: Run) -> Result | None:
-    """The result that it keeps off the board while it is public itself."""
+    """Return the result of the earlier public run that this run replaces on the board."""
     lineage = lineage_of(run.lineage)
     return _last_public([each for each in lineage if each.scored_run.generation < run.generation])
 
 
 def public_after(run: Run) -> Result | None:
-    """The result that has replaced it on the board of its own release."""
+    """Return the result that has replaced this run on the board of its own release."""
     board_id = run.release.board_id
     rivals = [each for each in _all_results(run.lineage) if each.release.board_id == board_id]
     later = [each for each in rivals if each.scored_run.generation > run.generation]
@@ -50,7 +50,7 @@ def relist(lineage: str) -> None:
 
 
 def replace(earlier: Run, later: Run) -> None:
-    """As their author declares, whichever was uploaded first."""
+    """Make `later` replace `earlier`, as their author asks, whichever was uploaded first."""
     if earlier.lineage == later.lineage:
         others = [run for run in _runs_of(later.lineage) if run != later]
         _arrange([*others, later])
@@ -60,7 +60,7 @@ def replace(earlier: Run, later: Run) -> None:
 
 
 def link(results: QuerySet[Result]) -> None:
-    """On a maintainer's word, by date. A published figure counts as older than any upload."""
+    """Link runs by date, for a maintainer. A published row counts as older than any upload."""
     lineages = list(results.values_list("scored_run__lineage", flat=True))
     members = Result.objects.filter(scored_run__lineage__in=lineages).for_display()
     by_date = [result.scored_run for result in members.order_by("created_at", "pk")]
@@ -70,7 +70,7 @@ def link(results: QuerySet[Result]) -> None:
 
 
 def unlink(run_id: str) -> None:
-    """Gives the run a lineage of its own again."""
+    """Give the run a lineage of its own again."""
     require_board_lock()
     former = Run.objects.get(pk=run_id).lineage
     if _count_shown(former) > 1:
@@ -93,7 +93,7 @@ def _runs_of(lineage: str) -> list[Run]:
 
 
 def _arrange(runs: list[Run]) -> None:
-    """Makes them one lineage, in this order."""
+    """Make the runs one lineage, in the order given."""
     require_board_lock()
     lineage = runs[0].lineage
     for generation, run in enumerate(runs):

@@ -1,4 +1,4 @@
-"""Storing which results a board lists and ranks, as `derive_listing` has it."""
+"""Store which results a board lists and ranks, by the rule in `derive_listing`."""
 
 from django.db.models import QuerySet
 from django.forms import model_to_dict

@@ -1,4 +1,4 @@
-"""Counting a team's tries, since the best of many runs flatters a system."""
+"""Count a team's other runs, since the best of many runs flatters a system."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from leaderboard.models import Result, Run
 
 
 def other_full_runs(run: Run, before: datetime | None = None) -> int:
-    """That its team has scored on its release: private, public or withdrawn, and each once."""
+    """Count the team's other distinct full runs on this board, even private or withdrawn ones."""
     full = Result.objects.on_board(run.release.board_id).filter(
         scored_run__team=run.team_id, items__gte=F("questions")
     )

@@ -1,4 +1,4 @@
-"""Storing a result's outcomes, and reading them by result, by question, or one at a time."""
+"""Store a result's outcomes, and read them by result, by question, or one at a time."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ QUESTION_LINES = ("Question", "Request")
 class ItemEvidence:
     item: Item
     lines: list[Line]
-    following: Item | None  # the next that passed too, or that failed in the same way
+    following: Item | None  # the next item that also passed, or that failed in the same way
 
 
 def store_outcomes(result: Result, outcomes: list[ItemOutcome]) -> None:
@@ -40,20 +40,20 @@ def store_outcomes(result: Result, outcomes: list[ItemOutcome]) -> None:
 
 
 def items_of(result: Result) -> list[Item]:
-    """Empty for a published figure."""
+    """Return the result's items. A published row without evidence has none."""
     outcomes = Outcomes.objects.filter(result=result).select_related("result__release").first()
     return outcomes.items if outcomes else []
 
 
 def covering(question: Question) -> QuerySet:
-    """The outcomes that have the question, each with its `mark` for it."""
+    """Return the outcomes that include the question, each annotated with its `mark` for it."""
     outcomes = Outcomes.objects.filter(result__release=question.release_id)
     marked = outcomes.annotate(mark=Substr("marks", question.position + 1, 1))
     return marked.exclude(mark__in=("", NOT_ASKED))
 
 
 def outcomes_on(question: Question) -> dict[str, Item]:
-    """By result, for every result that covers the question. The caller decides who sees which."""
+    """Map each result's id to its item for the question. The caller decides who sees which."""
     asked = covering(question)
     return {
         result_id: Item(question.key, question.group, *kinds[ord(mark) - FIRST_MARK])
@@ -62,7 +62,7 @@ def outcomes_on(question: Question) -> dict[str, Item]:
 
 
 def evidence_for(result: Result, item_id: str) -> ItemEvidence | None:
-    """None if the result has no such item. The caller decides who sees it."""
+    """Return an item's evidence, or None if there is no such item. The caller checks access."""
     items = iter(items_of(result))
     item = next((item for item in items if item.id == item_id), None)
     if item is None:
@@ -74,7 +74,7 @@ def evidence_for(result: Result, item_id: str) -> ItemEvidence | None:
 
 
 def evidence_of(result: Result, item_ids: list[str]) -> dict[str, list[Line]]:
-    """Whole, gold included, so for maintainers only."""
+    """Return these items' whole evidence. It includes the gold, so it is for maintainers only."""
     positions = result.release.questions.filter(key__in=item_ids).values_list("position", flat=True)
     numbers = {position // QUESTIONS_PER_BLOCK for position in positions}
     stored: dict[str, list[Line]] = {}
@@ -84,7 +84,7 @@ def evidence_of(result: Result, item_ids: list[str]) -> dict[str, list[Line]]:
 
 
 def answers_to(question: Question, results: list[Result]) -> dict[str, list[Line]]:
-    """What each of the results said or did, by its id. The caller decides who sees which."""
+    """Map each result's id to its answer to the question. The caller decides who sees which."""
     number = question.position // QUESTIONS_PER_BLOCK
     blocks = EvidenceBlock.objects.filter(
         result__in=results, result__release=question.release_id, number=number
@@ -96,7 +96,7 @@ def answers_to(question: Question, results: list[Result]) -> dict[str, list[Line
 
 
 def _disclosed(lines: list[Line], release: Release) -> list[Line]:
-    """A check or a judge's reason may quote the gold, so all goes that is not known to be safe."""
+    """Keep only the safe lines if the gold is private, since a check or a judge may quote it."""
     if not release.guards_gold:
         return lines
     return _only(

@@ -1,4 +1,4 @@
-"""Marking each upload as its makers' or a third party's, where a team holds its system's name."""
+"""Mark each upload as its makers' or a third party's, where a team holds its system's name."""
 
 import re
 import unicodedata
@@ -14,12 +14,12 @@ _JOINED_VERSION = re.compile(r"(?<=[^\W_])v\d+$|(?<=[^\W\d_])[1-9]\d*$", re.IGNO
 
 
 def provenance_of(run: Run) -> str:
-    """Nothing for a figure that was published elsewhere, whose source says whose it is."""
+    """Return whose upload this is. A published row gets no mark, since its source says that."""
     return _provenance(run.memory, run.team_id, _granted()) if run.is_uploaded else ""
 
 
 def mark_runs(memory_key: str) -> None:
-    """Mark again each upload whose name may hold this one."""
+    """Update the provenance of each upload whose name may contain this name."""
     require_board_lock()
     granted = _granted()
     runs = Run.objects.filter(memory_key__contains=memory_key, origin=Origin.UPLOADED)
@@ -35,7 +35,7 @@ def mark_all_runs() -> None:
 
 
 def _provenance(memory: str, team_id: object, granted: list[NameClaim]) -> str:
-    """Of several granted names in a run's name, the first counts, and then the longest."""
+    """Go by the first granted name within `memory`, and by the longest if two start together."""
     key = spelling_key(memory)
     holders = {each.memory_key: each.team_id for each in granted if each.memory_key in key}
     for name in _names_within(memory) if holders else ():

@@ -1,4 +1,4 @@
-"""What the site judge's work does to a run. The caller holds it through `editing_run`."""
+"""Record the site judge's work on a run. The caller holds the run through `editing_run`."""
 
 from leaderboard.models import Judge, Release, Result, Run, Screening, Trust
 from leaderboard.models.result import SpotCheck
@@ -9,7 +9,7 @@ from validation.report import Report
 def record_rejudged(
     run: Run, release: Release, judge: Judge, report: Report, validator: str
 ) -> Result:
-    """From a report that was scored by the judge's verdicts. It may be repeated."""
+    """Store a report that the judge's verdicts scored. Doing so again updates the same result."""
     result = run.result_on(release, judge.pk) or add_result(run, release, Trust.REJUDGED, judge.pk)
     were_answers_read = any(
         each.screen == Screening.SUSPECT and each.is_cleared for each in run.all_results
@@ -20,7 +20,7 @@ def record_rejudged(
 
 
 def record_spot_check(result: Result, check: SpotCheck) -> None:
-    """The result is one of its run's `all_results`."""
+    """Store a spot check on the result, which must be one of its run's `all_results`."""
     screen = Screening.SUSPECT if check["is_suspect"] else Screening.PASSED
     if screen != result.screen:
         result.is_cleared = False

@@ -1,4 +1,4 @@
-"""Runs that have the same answers: one of them ranks under a judge, and none after a removal."""
+"""Of runs with the same answers, only one ranks under a site judge, and none after a removal."""
 
 from datetime import UTC, datetime
 
@@ -56,7 +56,7 @@ class SameAnswers:
         return Repeats.RANKED if _race_of(result) in self._ranked else ""
 
     def note_rank(self, result: Result) -> None:
-        """As submitted, runs with the same answers differ in their verdicts, and each ranks."""
+        """Note a rank under a site judge. By their own verdicts, all such runs may rank."""
         if result.is_ranked and result.judge:
             self._ranked.add(_race_of(result))
 

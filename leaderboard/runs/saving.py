@@ -1,4 +1,4 @@
-"""Saving a run with all that follows from it: its results' cohorts, and which are listed."""
+"""Save a run and all that follows from it: its results' cohorts, and which of them are listed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ OUR_NOTES = (CONFLICT, SAME_ANSWERS_NOTE)
 
 @contextmanager
 def editing_run(run_id: str) -> Iterator[Run]:
-    """Gives the run as it is now, under the board's lock, and saves it afterwards."""
+    """Yield the run as it is stored now, under the board's lock, and save it afterwards."""
     with board_locked():
         run = Run.objects.get(pk=run_id)
         yield run
@@ -31,7 +31,7 @@ def editing_run(run_id: str) -> Iterator[Run]:
 
 
 def save_run(run: Run, names: Names | None = None) -> None:
-    """Saves a new or changed run and its results. Pages expire if the public can see the change."""
+    """Save a run and its results, and expire the cached pages if the public sees the change."""
     require_board_lock()
     before = _as_the_public_sees(run)
     stored_answers = Run.objects.filter(pk=run.pk).values_list("answers_sha256", flat=True).first()
@@ -59,7 +59,7 @@ def save_run(run: Run, names: Names | None = None) -> None:
 
 
 def add_public_run(run: Run, names: Names) -> None:
-    """What `save_run` does for a new run that replaces none, in a quarter of the queries."""
+    """Save a new run that replaces none, as `save_run` would, in a quarter of the queries."""
     require_board_lock()
     run.was_public = True
     run.save(force_insert=True)
@@ -73,7 +73,7 @@ def add_public_run(run: Run, names: Names) -> None:
 
 
 def regroup() -> None:
-    """Assigns every cohort again, after a change of names, judges or equivalent releases."""
+    """Assign every cohort again, after a change of names, judges or equivalent releases."""
     require_board_lock()
     names = Names()
     cohorts: dict[str, Cohort] = {}
@@ -99,14 +99,14 @@ def regroup() -> None:
 
 
 def _follow_own_screen(result: Result) -> None:
-    """The site judge's result says if the run's own verdicts are suspect, and ranks even so."""
+    """Mark a site judge's result if the run's own verdicts are suspect. It ranks even so."""
     if result.judge and result.screen != Screening.SUSPECT:
         own = result.scored_run.result_on(result.release)
         result.screen = Screening.SET_ASIDE if own and own.is_suspect else Screening.PASSED
 
 
 def _assign_cohort(result: Result, names: Names) -> None:
-    """Our own notes, such as on where the form and the file disagree, come and go with it."""
+    """Set the result's cohort, and renew the notes that the site adds to the validator's."""
     conditions = Conditions(result, names)
     result.cohort = conditions.cohort()
     validators_notes = [note for note in result.notes if note["code"] not in OUR_NOTES]
@@ -116,7 +116,7 @@ def _assign_cohort(result: Result, names: Names) -> None:
 
 
 def _stored(cohort: Cohort, run: Run) -> Cohort:
-    """While a cohort has public results its spelling stands, so nobody else rewords its label."""
+    """Save the cohort, unless other runs are public in it: no upload may reword its label."""
     public = Result.objects.public().filter(cohort=cohort.pk)
     if run.is_public:
         public = public.exclude(scored_run=run)
@@ -127,9 +127,9 @@ def _stored(cohort: Cohort, run: Run) -> Cohort:
 
 
 def _take_over_reports(run: Run) -> None:
-    """So that withdrawing a run and sending it again sheds none of them.
+    """Move the reports on a withdrawn run to this new upload of the same content.
 
-    Under another name it may be somebody else's, so a maintainer decides again.
+    Under another name the run may be somebody else's, so a maintainer decides again.
     """
     if not run.content_sha256 or run.is_sample:
         return
@@ -144,7 +144,7 @@ def _take_over_reports(run: Run) -> None:
 
 
 def _record_public_name(run: Run) -> None:
-    """So that a change leaves a public trace. What nobody was shown leaves none."""
+    """Record the run's public name and conditions, so that its page can list each change."""
     shown = _public_name(run)
     last = run.public_names.values(*shown).last()
     if last == shown:
@@ -157,7 +157,7 @@ def _record_public_name(run: Run) -> None:
 
 
 def _link_same_answers(run: Run) -> None:
-    """To the first run that the public saw with them, unless that is this very run again."""
+    """Link the run to the first one shown with its answers, unless the content is the same."""
     if not run.answers_sha256 or run.is_sample:
         return
     board = run.release.board_id
@@ -173,7 +173,7 @@ def _public_name(run: Run) -> dict[str, object]:
 
 
 def _as_the_public_sees(run: Run) -> list[object]:
-    """What is stored of the run, as far as any public page may show it."""
+    """Return a snapshot of all that a public page may show of the stored run."""
     # A board counts the accepted runs that wait for the site judge, even those with no result.
     accepted = Run.objects.filter(pk=run.pk).exclude(archive_sha256="")
     seen: list[object] = [accepted.filter(visibility=Visibility.PUBLIC).exists()]

@@ -1,4 +1,4 @@
-"""Turning a validator's report into a result."""
+"""Turn a validator's report into a result."""
 
 from django.db.models import Q
 from django.utils import timezone
@@ -13,13 +13,13 @@ from validation.report import Report, Summary
 
 
 def live_result(release: Release, archive_sha256: str, run: str) -> Result | None:
-    """The result that this archive has already."""
+    """Return the result that this archive already has on the release's board, if any."""
     same = live_run(release, Run(archive_sha256=archive_sha256, key_in_archive=run))
     return same.main_result if same else None
 
 
 def live_run(release: Release, like: Run) -> Run | None:
-    """Another run on the release's board with the same content, or from the same archive.
+    """Return another run on the release's board that has the same content or archive.
 
     A removed one counts, so that uploading again undoes no removal. So does a published row to
     which that content is attached.
@@ -35,7 +35,7 @@ def live_run(release: Release, like: Run) -> Run | None:
 
 
 def add_result(run: Run, release: Release, trust: Trust, judge: str = "") -> Result:
-    """An unsaved result, which is saved with its run."""
+    """Add an unsaved result to the run. Saving the run saves the result too."""
     result = Result(scored_run=run, release=release, trust=trust, judge=judge)
     run.all_results.append(result)
     return result
@@ -68,7 +68,7 @@ def record_report(result: Result, report: Report, validator: str) -> None:
 
 
 def _set_screen(result: Result, summary: Summary) -> None:
-    """A maintainer who cleared it vouched for the figures that they saw."""
+    """Store the screen's status. A change of status or score undoes a maintainer's clearing."""
     screen = summary["screen"]["status"] if "screen" in summary else result.screen
     if result.is_cleared and (screen, summary["score"]) != (result.screen, result.score):
         result.is_cleared = False

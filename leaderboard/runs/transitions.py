@@ -1,4 +1,4 @@
-"""The changes of visibility and review that a run allows.
+"""This module lists the changes of visibility and review that a run allows.
 
 The receipt, the API and the admin's lists all offer and carry out changes by this one table.
 """
@@ -26,22 +26,22 @@ REMOVED = Visibility.REMOVED
 
 
 class Change(Enum):
-    ACCEPT = auto()  # its first result
-    EDIT = auto()  # any of its details, public or not
-    REDESCRIBE = auto()  # what the public reads of it
+    ACCEPT = auto()  # The run gets its first result.
+    EDIT = auto()  # Any of its details changes, public or not.
+    REDESCRIBE = auto()  # Its public description changes.
     SHARE = auto()
     UNSHARE = auto()
     WITHDRAW = auto()
-    GO_PUBLIC = auto()  # by its team
+    GO_PUBLIC = auto()  # Its team publishes a private run.
     JOIN_TEAM = auto()
-    PUBLISH = auto()  # by a maintainer, after review
+    PUBLISH = auto()  # A maintainer publishes a held run.
     REMOVE = auto()
     RESTORE = auto()
     CONFIRM_HARNESS = auto()
     VERIFY = auto()
     UNVERIFY = auto()
-    CLEAR = auto()  # accept verdicts that are suspect or unscreened, or a removed run's answers
-    UNLINK = auto()  # by its author
+    CLEAR = auto()  # A maintainer accepts doubtful verdicts, or a removed run's answers.
+    UNLINK = auto()  # Its author unlinks it from its lineage.
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Rule:
     after: Visibility | None = None
     needs: tuple[Callable[[Run], str], ...] = ()  # each says what stands in the way, if anything
     effects: tuple[Callable[[Run], None], ...] = ()
-    goes_to_review: bool = False  # where the site holds runs, and this one is not reviewed
+    goes_to_review: bool = False  # An unreviewed run is then held, if the site holds runs.
 
 
 def _a_result(run: Run) -> str:
@@ -128,7 +128,7 @@ def _count_tries(run: Run) -> None:
 
 
 def _end_privacy(run: Run) -> None:
-    """Its results date from now, so that it comes first in no order by age."""
+    """End the run's privacy, and date its results from now so that they gain no seniority."""
     run.kept_private = False
     for result in sorted(run.all_results, key=lambda each: each.created_at):
         result.created_at = timezone.now()
@@ -147,7 +147,7 @@ def _record_review(run: Run) -> None:
 
 
 def _undo_review(run: Run) -> None:
-    """A review vouches for the description as it stood."""
+    """Forget the review, since it vouched for the description as it stood."""
     run.was_reviewed = False
 
 
@@ -156,7 +156,7 @@ def _record_end(run: Run) -> None:
 
 
 def _spare_review(run: Run) -> None:
-    """What the public has seen already needs no review if it is restored."""
+    """Count a run that is public as reviewed, so that restoring it needs no review."""
     if run.is_public and run.is_accepted:
         run.was_reviewed = True
 
@@ -244,7 +244,7 @@ def is_verified(run: Run) -> bool:
 
 
 def why_not(change: Change, run: Run) -> str:
-    """Nothing if the run allows the change."""
+    """Return why the run does not allow the change, or an empty string if it does."""
     rule = RULES[change]
     if change == Change.GO_PUBLIC and run.is_public:
         return "It is public already."
@@ -261,7 +261,7 @@ def allows(change: Change, run: Run) -> bool:
 
 
 def make_change(change: Change, run: Run) -> None:
-    """Raises `Refusal` unless the run allows it. The caller saves the run."""
+    """Make the change, or raise `Refusal` if the run forbids it. The caller saves the run."""
     if obstacle := why_not(change, run):
         raise not_possible(obstacle)
     rule = RULES[change]

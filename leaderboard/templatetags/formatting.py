@@ -1,4 +1,4 @@
-"""How numbers read on a page. An unknown one is a dash, never 0."""
+"""These template filters and tags format numbers and text. An unknown number is a dash, never 0."""
 
 from collections.abc import Mapping
 from urllib.parse import quote
@@ -69,14 +69,14 @@ def size(count: int) -> str:
 
 @register.filter
 def shortened(words: str, most: int) -> str:
-    """In the middle, since names that begin alike differ at the end."""
+    """Cut long text in the middle, since names that begin alike differ at the end."""
     half = most // 2
     return words if len(words) <= most else f"{words[:half]}…{words[-half:]}"
 
 
 @register.filter
 def source_name(source: str) -> str:
-    """A source that starts with a repository is known by that, without the files in it."""
+    """Shorten a source to the repository that it starts with, or else to 40 characters."""
     first, *_ = source.split() or [""]
     return first if "/" in first else Truncator(source).chars(40)
 
@@ -94,7 +94,7 @@ def get(mapping: Mapping[str, object], key: str) -> object:
 
 @register.filter
 def markdown(words: str) -> str:
-    """HTML in it stays text, and a link cannot run a script."""
+    """Render Markdown safely: HTML in it stays text, and a link cannot run a script."""
     from markdown_it import MarkdownIt  # most sites have no such text, and it is slow to import
 
     return mark_safe(MarkdownIt("js-default").render(words))
@@ -107,7 +107,7 @@ def all_benchmarks() -> list[Benchmark]:
 
 @register.simple_tag
 def release_query(release: Release | None) -> str:
-    """What a board's other pages need after their path to stay on the release."""
+    """Return the query string that keeps a link to a board's other pages on this release."""
     return f"?{urlencode({'release': release.name})}" if release and not release.is_current else ""
 
 
@@ -115,7 +115,7 @@ def release_query(release: Release | None) -> str:
 def sort_heading(
     request: HttpRequest, section: Section, key: str, label: str, first: str = "", css: str = "num"
 ) -> str:
-    """A column's heading. Its link sorts by it: `first` (nothing or a minus), then reversed."""
+    """Render a heading whose link sorts by its column, descending at first if `first` is "-"."""
     if section.cohort is None:
         return format_html('<th scope="col" class="{}">{}</th>', css, label)
     query = request.GET.copy()
