@@ -1,4 +1,4 @@
-"""Wiring: settings, URLs, WSGI, the Celery app and the command line."""
+"""This package wires the project together: settings, URLs, WSGI, Celery and the command line."""
 
 from memboard_compat import keep_old_imports
 

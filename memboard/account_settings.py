@@ -1,4 +1,4 @@
-"""The settings of accounts and of django-allauth. `settings.py` takes them all."""
+"""These settings configure accounts and django-allauth. `settings.py` imports them all."""
 
 from datetime import timedelta
 from typing import Any

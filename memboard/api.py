@@ -1,4 +1,4 @@
-"""The JSON API, with one shape for every error: `code` and `detail`."""
+"""Assemble the JSON API, in which every error has the same shape: `code`, `detail`, `problems`."""
 
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
@@ -47,6 +47,6 @@ def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
 def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
     faults = []
     for fault in error.errors[:10]:
-        path = fault["loc"][2:] or fault["loc"]  # less the part of the request and the argument
+        path = fault["loc"][2:] or fault["loc"]  # The first two name the source and the argument.
         faults.append(f"{'.'.join(map(str, path))}: {fault['msg']}.")
     return _error(request, Refusal(400, "request_malformed", " ".join(faults)))

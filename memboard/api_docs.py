@@ -1,4 +1,4 @@
-"""The API's manual, rendered from its OpenAPI schema: it needs no script and cannot go stale."""
+"""Render the API's manual from its OpenAPI schema, so that it needs no script and stays current."""
 
 from typing import Any
 

@@ -10,6 +10,6 @@ class MemboardConfig(AppConfig):
     name = "memboard"
 
     def ready(self) -> None:
-        # Here and not in the package's __init__, which commands that need no Django import too.
+        # Celery is imported here, so that commands that need no Django do not load it.
         import_module("memboard.celery")
         connection_created.connect(limit_idle_transactions)

@@ -1,4 +1,4 @@
-"""The Celery app. Importing this module makes it the one that the submissions app sends through."""
+"""Importing this module creates the Celery app through which `submissions` sends its tasks."""
 
 from celery import Celery
 
@@ -9,7 +9,7 @@ app.autodiscover_tasks(["submissions"])
 
 
 def run_worker(queue: str, slots: int) -> None:
-    """Threads suffice, since each validation has a process of its own, and a judge mostly waits."""
+    """Run a worker on threads, since each validation has its own process and a judge waits."""
     pool = ["--pool=threads", f"--concurrency={slots}", f"--queues={queue}"]
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", "--loglevel=WARNING", *pool, *alone])

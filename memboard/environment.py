@@ -1,4 +1,4 @@
-"""Reading settings from the environment. A wrong one raises a `SettingError` that names it."""
+"""Read settings from the environment. A wrong one raises a `SettingError` that names it."""
 
 import ipaddress
 import os
@@ -41,7 +41,7 @@ def flag(name: str, default: bool) -> bool:
 
 
 def url(name: str, *schemes: str, bare: bool = False) -> str:
-    """A `bare` address has only scheme and host. An error omits the value, a possible secret."""
+    """Read a URL, with no path if it must be `bare`. An error omits it, as it may be secret."""
     value = text(name).rstrip("/")
     if not value or _is_address(value, schemes, bare):
         return value
@@ -96,7 +96,7 @@ def mail_url() -> str:
 
 
 def github() -> dict[str, Any]:
-    """allauth's settings for its provider. Empty if sign-in with GitHub is not set up."""
+    """Return allauth's settings for sign-in with GitHub, which are empty if it is not set up."""
     client_id = text("MEMBOARD_GITHUB_CLIENT_ID")
     secret = text("MEMBOARD_GITHUB_CLIENT_SECRET")
     server = url("MEMBOARD_GITHUB_URL", "https", "http", bare=True)
@@ -165,7 +165,7 @@ def database(folder: Path) -> dict[str, Any]:
             "OPTIONS": options,
             "CONN_MAX_AGE": 60,
             "CONN_HEALTH_CHECKS": True,
-            "DISABLE_SERVER_SIDE_CURSORS": True,  # which a pooler such as PgBouncer would lose
+            "DISABLE_SERVER_SIDE_CURSORS": True,  # A pooler such as PgBouncer would lose them.
         }
     return {
         "ENGINE": "django.db.backends.sqlite3",
@@ -180,7 +180,7 @@ def database(folder: Path) -> dict[str, Any]:
 
 
 def redis_url() -> str:
-    """Kombu verifies no certificate unless the address says so."""
+    """Read REDIS_URL, and ask for the certificate to be verified, which Kombu would skip."""
     address = url("REDIS_URL", "redis", "rediss")
     query = urlsplit(address).query
     if not address.startswith("rediss:") or "ssl_cert_reqs" in parse_qs(query):
@@ -192,7 +192,7 @@ def redis_url() -> str:
 
 
 def s3() -> dict[str, Any]:
-    """Empty for the folder store. boto3 finds the credentials itself."""
+    """Return the S3 settings, or none if files are kept in a folder. boto3 finds the keys."""
     bucket = text("AWS_STORAGE_BUCKET_NAME")
     endpoint = url("AWS_S3_ENDPOINT_URL", "http", "https")
     if not bucket:
@@ -228,7 +228,7 @@ def s3() -> dict[str, Any]:
 
 
 def _signed_url(store: dict[str, Any]) -> str:
-    """Only botocore knows the host for each bucket name and region. Signing sends nothing."""
+    """Sign a URL offline, to learn which host botocore uses for the bucket and region."""
     import boto3
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
@@ -258,7 +258,7 @@ def require_public_store(s3: dict[str, Any], site: str) -> None:
 
 
 def require_secure_store(s3: dict[str, Any]) -> None:
-    """Browsers let an https page upload only to https, or to their own machine."""
+    """Refuse a store without https, to which a browser on an https page would not upload."""
     for origin in s3.get("origins", ()):
         if not origin.startswith("https:") and not _is_loopback(origin):
             raise SettingError(

@@ -1,4 +1,4 @@
-"""What a request gets when no view answers it: a page or, under /api/, the API's own shape."""
+"""Answer a request that no view handled, with an error page or, under /api/, a JSON error."""
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig, TooManyFieldsSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -21,7 +21,7 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    """Our own refusals say why; the resolver's carry a dictionary, which is not for readers."""
+    """Show the reason that a view gave. The URL resolver's reason is a dictionary, so hide it."""
     reason = exception.args[0] if exception.args and isinstance(exception.args[0], str) else ""
     message = reason or "There is no page at this address."
     return _answer(request, 404, "not_found", "Not here", message)

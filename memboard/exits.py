@@ -1,4 +1,4 @@
-"""How a command ends."""
+"""Define the commands' exit codes, and the error that ends a command with a message."""
 
 COULD_NOT_TELL = 2
 WORSE = 3

@@ -1,4 +1,4 @@
-"""Bringing an installation up to date. Every step may be repeated, by several processes at once."""
+"""Bring an installation up to date. Every step may be repeated, by several processes at once."""
 
 import fcntl
 import logging
@@ -30,7 +30,7 @@ def _alone() -> Iterator[None]:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with closing(connections.create_connection(DEFAULT_DB_ALIAS)) as holder:
             if holder.vendor == "postgresql":
-                # In a transaction, since a pooler would keep a session's lock after we had left.
+                # The lock is a transaction's, since a pooler would keep a session's lock too long.
                 holder.set_autocommit(False)
                 with holder.cursor() as cursor:
                     cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
@@ -55,7 +55,7 @@ def prepare() -> None:
         log.warning("MEMBOARD_JUDGE_PROMPTS: %s is named after no judged benchmark.", name)
     with board_locked():
         regroup()  # a new version may assign cohorts differently
-        mark_all_runs()  # or find a granted name in more runs' names
+        mark_all_runs()  # It may also find a granted name in more runs' names.
     for twins in find_twins():
         log.warning(
             "%s is listed %d times under %s (%s). Remove the repeats in the admin's Results.",

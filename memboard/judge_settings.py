@@ -1,4 +1,4 @@
-"""The site judge's settings, from the environment. docs/judging.md describes them."""
+"""Read the site judge's settings from the environment. docs/judging.md describes them."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from memboard import environment
 from validation.limits import MIB, SettingError
 from validation.limits import amount_from_environment as amount
 
-# A reasoning model spends its allowance on thinking first, so a word's worth would not do.
+# `max_tokens` is large because a reasoning model spends tokens on thinking before it answers.
 PARAMETERS = {"temperature": 0, "max_tokens": 2048}
 NOT_PARAMETERS = ("model", "messages", "stream", "n")
 PLACEHOLDERS = ("{question}", "{gold}", "{answer}")
@@ -17,7 +17,7 @@ _TOKENS_FOR_A_CALL = 1000  # A built-in prompt with a short answer has about 450
 
 
 def read_judge() -> dict[str, Any]:
-    """Empty where the site has no judge."""
+    """Return the site judge's settings, which are empty if the site has no judge."""
     address = environment.url("MEMBOARD_JUDGE_URL", "http", "https")
     model = environment.text("MEMBOARD_JUDGE_MODEL")
     key = _key()
@@ -43,7 +43,7 @@ def read_judge() -> dict[str, Any]:
 
 
 def _key() -> str:
-    """An HTTP library would refuse any other key, and quote it in the error."""
+    """Read the API key. It must be ASCII, or the HTTP library would quote it in an error."""
     key = environment.text("MEMBOARD_JUDGE_KEY")
     if not re.fullmatch(r"[ -~]*", key):
         raise SettingError("MEMBOARD_JUDGE_KEY is not usable: one line of ASCII is expected.")
@@ -67,7 +67,7 @@ def _parameters() -> dict[str, Any]:
 
 
 def _prompts() -> dict[str, str]:
-    """The operator's own, each by its file's name less the ending."""
+    """Read the operator's own prompts, each under its file's name without the `.txt`."""
     folder = environment.text("MEMBOARD_JUDGE_PROMPTS")
     if not folder:
         return {}

@@ -1,4 +1,4 @@
-"""Keeping secrets out of the logs, whoever writes the line."""
+"""Keep secrets out of the logs, whichever library writes the line."""
 
 import logging
 import re

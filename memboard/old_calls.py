@@ -1,4 +1,4 @@
-"""The released handlers of the operator's commands, which are management commands now.
+"""These adapters keep the released handlers of the operator's commands working.
 
 Only `memboard_compat.moved` refers to this module.
 """

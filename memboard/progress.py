@@ -1,4 +1,4 @@
-"""Messages and progress bars on standard error, which leaves standard output to the result."""
+"""Show messages and progress bars on standard error, leaving standard output for the result."""
 
 import math
 import sys
@@ -20,11 +20,11 @@ def tell(message: str) -> None:
 
 @contextmanager
 def progress_bar(title: str, size: int = 0) -> Iterator[Callable[[float], None]]:
-    """Gives a function that takes the share done. With a `size` in bytes, it shows the speed."""
+    """Yield a function that takes the share done. With a `size` in bytes, show the speed too."""
     if not sys.stderr.isatty():
         yield _quarters(title)
         return
-    from rich import progress as rich  # here, since scripts need not wait for it
+    from rich import progress as rich  # imported late, so that scripts start faster
     from rich.console import Console
 
     speed = (rich.DownloadColumn(binary_units=True), rich.TransferSpeedColumn()) if size else ()
@@ -56,7 +56,7 @@ def countdown(words: str, seconds: int) -> None:
 
 
 def _quarters(title: str) -> Callable[[float], None]:
-    """Progress for a log file: a line at each quarter."""
+    """Return a function that reports progress for a log file, with a line at each quarter."""
     told = 0
 
     def advance(share: float) -> None:

@@ -1,4 +1,4 @@
-"""Django's settings, from the environment. docs/settings.md describes every variable."""
+"""Django's settings come from the environment. docs/settings.md describes every variable."""
 
 from pathlib import Path
 from typing import Any
@@ -116,7 +116,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_ASSETS / "static"]
 STATIC_ROOT = DATA_DIR / "static"
-WHITENOISE_USE_FINDERS = True  # for the plain names, which work before anything is collected
+WHITENOISE_USE_FINDERS = True  # This serves the plain names before anything is collected.
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"
 STORAGES: dict[str, Any] = {
     "staticfiles": {"BACKEND": "memboard.static_files.HashedStorage"},

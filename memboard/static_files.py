@@ -1,4 +1,4 @@
-"""Static files under names made from their content, so that browsers can keep them for good."""
+"""Serve static files under names made from their content, so that browsers keep them for good."""
 
 import fcntl
 import hashlib
@@ -13,12 +13,12 @@ class HashedStorage(CompressedManifestStaticFilesStorage):
     support_js_module_import_aggregation = True
 
     def stored_name(self, name: str) -> str:
-        """A shell or a test may render a page before anything has been collected."""
+        """Fall back on the plain name, since a shell or test may not have collected files."""
         return super().stored_name(name) if self.hashed_files else name
 
 
 def collect_static_files() -> None:
-    """Each web server does this as it starts, if they have changed, so no operator has to."""
+    """Collect the static files if they have changed. Each web server does this as it starts."""
     if settings.DEBUG:
         return
     stamp = settings.STATIC_ROOT / ".stamp"

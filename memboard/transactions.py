@@ -1,4 +1,4 @@
-"""Having PostgreSQL end a transaction whose process has frozen, so that its locks pass on.
+"""Have PostgreSQL end a transaction whose process has frozen, so that its locks are released.
 
 The limit is set in each transaction. PgBouncer refuses it as a start-up option, and would hand a
 session's setting to other clients.
@@ -13,7 +13,7 @@ IDLE_LIMIT = "SET LOCAL idle_in_transaction_session_timeout = '20s'"
 
 
 def limit_idle_transactions(connection: BaseDatabaseWrapper, **kwargs: object) -> None:
-    """For the signal `connection_created`, which also follows a reconnection."""
+    """Add the limit to a connection, once: `connection_created` also fires on a reconnection."""
     if connection.vendor == "postgresql" and _with_limit not in connection.execute_wrappers:
         connection.execute_wrappers.insert(0, _with_limit)
 

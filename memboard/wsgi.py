@@ -11,4 +11,4 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memboard.settings")
 django.setup()
 collect_static_files()  # before WhiteNoise lists them
 application = get_wsgi_application()
-import_module(settings.ROOT_URLCONF)  # now, and not in each forked process at its first request
+import_module(settings.ROOT_URLCONF)  # Load the views once, before the server forks.

@@ -1,4 +1,4 @@
-"""Keeps released import paths working after code has moved. `moved.py` is the table.
+"""This package keeps released import paths working after code has moved. See `moved.py`.
 
 Each of the other packages calls `keep_old_imports` as it is imported. The project's own code uses
 the new names only.

@@ -1,4 +1,4 @@
-"""Keeps a class's moved attributes working: to read, to set, to construct with and to query by."""
+"""Keep a class's moved attributes working, to read, to set, to construct with and to query by."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ Model = TypeVar("Model", bound=models.Model)
 
 
 def keep_old_fields(cls: Class) -> Class:
-    """The type checker does not see what this adds, so the project's own code cannot use it."""
+    """Add the class's old attributes. mypy does not see them, so our own code cannot use them."""
     moved = MOVED_FIELDS[cls.__name__]
     for old, path in moved.items():
         if isinstance(getattr(cls, path, None), type):  # a nested class
@@ -30,7 +30,7 @@ def keep_old_fields(cls: Class) -> Class:
 
 
 def _rename_arguments(cls: Any, moved: dict[str, str]) -> None:
-    """A model needs none of this, since Django takes its properties as arguments."""
+    """Let a plain class take its old argument names. A Django model does that by itself."""
     initialise = cls.__init__
 
     def with_old_names(self: Any, *args: Any, **kwargs: Any) -> None:
@@ -59,7 +59,7 @@ def _setter(path: str) -> Any:
 
 
 def _changed_run(instance: Any, relation: str) -> Any:
-    """The run that has taken over an instance's fields, to be saved when the instance is."""
+    """Return the run that now has the instance's old fields, and mark it to be saved with it."""
     try:
         run = getattr(instance, relation)
     except ObjectDoesNotExist:
@@ -77,7 +77,7 @@ def _save_changed_run(instance: Any, **kwargs: Any) -> None:
 
 
 class _OldFieldsQuery(Query):
-    """Filters, orderings, `values` and `F` all find their fields through this one method."""
+    """Translates old field names in the method that filters, orderings, `values` and `F` use."""
 
     def names_to_path(self, names: Sequence[str], opts: Any, *args: Any, **kwargs: Any) -> Any:
         return super().names_to_path(_new_names(names, opts), opts, *args, **kwargs)

@@ -1,4 +1,4 @@
-"""The import hook that looks up old module paths and names in the table."""
+"""This import hook looks up old module paths and names in the table of `moved.py`."""
 
 import sys
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ class _Loader:
 
 
 def _find_name(old_module: str, name: str) -> Any:
-    """Imports nothing until a name is asked for, so an old path loads no more than it did."""
+    """Find an old name, importing its new module only now so that an old path loads no more."""
     places = MOVED[old_module]
     if name == "__all__":
         return _all_names(old_module)
@@ -66,7 +66,7 @@ def _find_name(old_module: str, name: str) -> Any:
 
 
 def _all_names(old_module: str) -> list[str]:
-    """What `from old_module import *` gives."""
+    """Return the names that `from old_module import *` gives."""
     places = MOVED[old_module]
     names = [*vars(sys.modules[old_module]), *places]
     if "*" in places:

@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def manage(argv: list[str]) -> int:
-    """Django's own command line. The first word is the program's name."""
+    """Run Django's own command line. The first word of `argv` is the program's name."""
     return _run(Namespace(handler="operate:manage", program=argv[0], arguments=argv[1:]))
 
 

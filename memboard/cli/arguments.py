@@ -1,4 +1,4 @@
-"""The commands and their options. The operator's are management commands too."""
+"""Define the commands and their options. The operator's commands are Django commands too."""
 
 import argparse
 from argparse import ArgumentParser
@@ -36,7 +36,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _path_or_official(text: str) -> Path | str:
-    """The word stays text, since a `Path` would not tell it from ./official."""
+    """Parse a path, but keep `official` as text, since a `Path` would equal ./official."""
     return text if text == OFFICIAL else Path(text)
 
 

@@ -1,4 +1,4 @@
-"""Which benchmark a command means: a built-in one, or one that a TOML file declares."""
+"""Find the benchmark that a command means: a built-in one, or one that a TOML file declares."""
 
 from pathlib import Path
 
@@ -13,9 +13,9 @@ def is_declaration(path: Path | str | None) -> bool:
 
 
 def benchmark_and_release(key: str, release: Path | str) -> tuple[Benchmark, Path | str]:
-    """A declaration stands for its benchmark, and for the question file that it names."""
+    """Return the benchmark and the release's path. A TOML declaration supplies both."""
     if is_declaration(release):
-        # Here, since its checks take a while to import.
+        # This is imported only when needed, because it is slow to load.
         from validation.declared import read_declaration
 
         benchmark, questions = read_declaration(Path(release))

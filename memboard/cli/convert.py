@@ -1,4 +1,4 @@
-"""`memboard pack`, `memboard compact` and `memboard expand`."""
+"""`memboard pack`, `memboard compact` and `memboard expand` write a run in another form."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""A folder in place of a file."""
+"""Let a command take a folder in place of a file."""
 
 import tempfile
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def name_of(path: Path) -> str:
 
 
 def runner_form(benchmark: Benchmark, path: Path) -> FolderForm | None:
-    """What reads the path, if it is the output folder of the benchmark's own runner."""
+    """Return the reader for the path if the benchmark's own runner wrote it, or else None."""
     if not path.is_dir() or benchmark.folder_form is None:
         return None
     form = benchmark.folder_form()
@@ -29,7 +29,7 @@ def runner_form(benchmark: Benchmark, path: Path) -> FolderForm | None:
 def as_file(
     benchmark: Benchmark, path: Path, compacted: bool = False, partial: bool = False
 ) -> Iterator[IO[bytes]]:
-    """The file itself, or a folder's temporary ZIP. Raises `Fault` if that cannot be made."""
+    """Yield the open file, or a folder's temporary ZIP. Raise `Fault` if packing fails."""
     if not path.is_dir():
         with path.open("rb") as file:
             yield file

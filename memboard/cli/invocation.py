@@ -1,4 +1,4 @@
-"""Spelling an operator's command so that it works as printed, in another terminal too."""
+"""Spell an operator's command so that it works as printed, even in another terminal."""
 
 import os
 import shlex

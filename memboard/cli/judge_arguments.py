@@ -1,5 +1,3 @@
-"""The options of `memboard judge`."""
-
 from argparse import ArgumentParser, ArgumentTypeError
 
 

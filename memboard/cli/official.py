@@ -1,4 +1,4 @@
-"""The word `official` in place of a release's path."""
+"""Let a command take the word `official` in place of a release's path."""
 
 import os
 from pathlib import Path
@@ -10,12 +10,12 @@ from validation.indexes import cache_folder
 
 
 def release_path(benchmark: Benchmark, given: Path | str, mirror: str = "") -> Path:
-    """Downloads the official release, if that is what was given and the cache lacks it."""
+    """Return the release's path. For `official`, first download whatever the cache lacks."""
     if given != OFFICIAL:
         if mirror:
             raise CommandError(f"--mirror needs “{OFFICIAL}” in place of the release's path.")
         return Path(given)
-    # Here, so that a check with a path does not wait for the HTTP client to load.
+    # This is imported late, so that a check with a path does not load the HTTP client.
     from memboard.downloads.releases import official_release
 
     if os.path.lexists(OFFICIAL):

@@ -1,4 +1,4 @@
-"""Starting Django for the operator's commands, which are in `memboard/management/commands`."""
+"""Start Django for the operator's commands, which are in `memboard/management/commands`."""
 
 import os
 import sys
@@ -25,7 +25,7 @@ def start_django() -> None:
 
 @contextmanager
 def portal() -> Iterator[None]:
-    """Starts Django. A service that does not answer becomes a message that names its setting."""
+    """Start Django, and turn a service's failure into a message that names its setting."""
     start_django()
     from submissions.uploads.stores import StoreError
 

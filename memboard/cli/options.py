@@ -1,4 +1,4 @@
-"""The options that several commands share."""
+"""Several commands share these options."""
 
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import get_args
@@ -21,7 +21,7 @@ def _role_and_field(text: str) -> tuple[str, str]:
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
-    """How a result file is to be read."""
+    """Add the options that say how to read a result file."""
     add = parser.add_argument
     add("--run", default="", metavar="KEY", help="which run, if the file holds several")
     add(

@@ -1,4 +1,4 @@
-"""The actions and options of `memboard release`."""
+"""Define the actions and options of `memboard release`."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`memboard runs` and `memboard baseline`."""
+"""`memboard runs` lists a team's runs, and `memboard baseline` sets the one to compare with."""
 
 import json
 from argparse import Namespace

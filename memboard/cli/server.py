@@ -1,4 +1,4 @@
-"""Reaching the portal that a command names."""
+"""Connect to the portal that a command names."""
 
 import os
 import re
@@ -15,7 +15,7 @@ NO_TOKEN = "Set MEMBOARD_TOKEN to your team's token. The team's page on the site
 
 
 def team_token() -> str:
-    """Empty for somebody who submits without a team."""
+    """Return the token in MEMBOARD_TOKEN, which is empty for a submitter without a team."""
     token = os.environ.get("MEMBOARD_TOKEN", "").strip()
     if not re.fullmatch(r"[!-~]*", token):
         raise CommandError("MEMBOARD_TOKEN holds spaces or other marks that no token has.")
@@ -24,7 +24,7 @@ def team_token() -> str:
 
 @contextmanager
 def connected(server: str, if_unreachable: str = "") -> Iterator[Portal]:
-    """The portal's refusals and silences become the command's errors."""
+    """Yield a portal client, and raise `CommandError` if it is refused or gets no answer."""
     patience = amount_from_environment("MEMBOARD_PATIENCE_SECONDS", 900)
     portal = Portal(_with_scheme(server), patience, tell)
     try:

@@ -1,4 +1,4 @@
-"""`memboard submit`."""
+"""`memboard submit` uploads a run, and can wait for its verdict and compare it with another."""
 
 import json
 import tempfile
@@ -36,7 +36,7 @@ NOT_SENT: Answer = {
     "summary": None,
     "notes": [],
 }
-# For a program that makes its own arguments, as it could before these options were added.
+# These are defaults for a program that builds its own arguments and predates these options.
 LATER_OPTIONS = {
     "map": [],
     "partial": False,
@@ -90,7 +90,7 @@ def _exit_code(args: Namespace, answer: Answer) -> int:
 
 
 def _benchmark(args: Namespace, portal: Portal) -> Benchmark:
-    """The portal has the declaration of one that is not built in."""
+    """Return the benchmark, asking the portal for its declaration if it is not built in."""
     if args.check_with:
         return benchmark_and_release(args.benchmark, args.check_with)[0]
     if args.benchmark in BENCHMARKS:
@@ -104,7 +104,7 @@ def _benchmark(args: Namespace, portal: Portal) -> Benchmark:
 
 
 def _checked_locally(args: Namespace) -> Answer | None:
-    """The rejection, if there is one. Only the portal knows whether it judges answers itself."""
+    """Return the local check's rejection, if any. An unjudged file is left to the portal."""
     if not args.check_with:
         return None
     benchmark, release = benchmark_and_release(args.benchmark, args.check_with)
@@ -144,7 +144,7 @@ def _file_to_send(args: Namespace, benchmark: Benchmark) -> Iterator[IO[bytes]]:
 
 
 def _compact(benchmark: Benchmark, source: IO[bytes], target: IO[bytes]) -> bool:
-    """False if the run is compact already."""
+    """Write the compact form and return True, or return False if the run is compact already."""
     try:
         rewrite(benchmark, "compact", source, target)
     except Fault as fault:
@@ -155,7 +155,7 @@ def _compact(benchmark: Benchmark, source: IO[bytes], target: IO[bytes]) -> bool
 
 
 def _request(args: Namespace, benchmark: Benchmark) -> dict[str, Any]:
-    """An option is sent only if it is set, since an older portal would not know it."""
+    """Build the request. It omits the options that are not set, for an older portal's sake."""
     options = {"map": dict(args.map), "partial": args.partial, "private": args.private}
     return {
         "benchmark": benchmark.key,
@@ -207,7 +207,7 @@ def _wait(upload: Upload) -> Answer:
 
 
 def _gate(args: Namespace, portal: Portal, answer: Answer) -> Answer:
-    """If there can be no comparison, the submission's own answer is still given."""
+    """Ask the portal to compare the run. If it refuses, return the error in place of a gate."""
     path = f"submissions/{answer['id']}/comparison?{urlencode({'with': args.no_worse_than})}"
     try:
         return {"gate": portal.ask("GET", path, team_token() or answer["token"])}

@@ -1,1 +1,1 @@
-"""`memboard doctor`: trying a deployment as a visitor would, and naming what to change."""
+"""`memboard doctor` tries a deployment as a visitor would, and names what to change."""

@@ -1,4 +1,4 @@
-"""What a trial of one part of a deployment comes to."""
+"""A diagnosis says whether one part of a deployment works, and what to change if it does not."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from submissions.uploads.stores import StoreError
 
 
 class Broken(Exception):
-    """The message says what was found and what to change."""
+    """A part does not work. The message says what was found and what to change."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Diagnosis:
 
 
 def diagnose(part: str, trial: Callable[[], str]) -> Diagnosis:
-    """A trial gives what it saw working, or raises."""
+    """Run a trial, which returns what it saw working or raises an error that says what failed."""
     try:
         return Diagnosis(part, True, trial())
     except (Broken, StoreError) as error:

@@ -1,4 +1,4 @@
-"""Trying the site judge, with one call."""
+"""Try the site judge with one call."""
 
 from leaderboard.models import Judge
 from memboard.doctor.diagnosis import Broken

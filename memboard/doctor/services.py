@@ -1,4 +1,4 @@
-"""Trying the database, the broker, a worker and the mail server."""
+"""Try the database, the broker, a worker and the mail server."""
 
 import secrets
 import time
@@ -24,7 +24,7 @@ def try_database() -> str:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             raise Broken("Its tables are missing or out of date. Run memboard setup.")
-        with board_locked():  # which writes
+        with board_locked():  # Taking the lock is a write.
             return f"{connection.display_name} is up to date and takes writes."
     except Error as error:
         raise Broken(f"Check {name}: {error}") from None
@@ -33,7 +33,7 @@ def try_database() -> str:
 def try_broker() -> str:
     try:
         broker.check()
-    except Exception as error:  # each transport has its own
+    except Exception as error:  # Each transport raises its own kinds of error.
         name = (
             "REDIS_URL" if settings.CELERY_BROKER_URL.startswith("redis") else "MEMBOARD_DATA_DIR"
         )
@@ -42,7 +42,7 @@ def try_broker() -> str:
 
 
 def try_worker() -> str:
-    """A worker that gets the message deletes a row, which shows that it shares both services."""
+    """Ask a worker to delete a row, which shows that it shares our broker and our database."""
     if not health.worker_is_alive():
         raise Broken("None is running. Start memboard worker, with this site's settings.")
     expired = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)

@@ -1,4 +1,4 @@
-"""Trying the site and an upload from outside, with the requests that a browser would make."""
+"""Try the site and an upload from outside, with the requests that a browser would make."""
 
 import base64
 import hashlib
@@ -51,7 +51,7 @@ def try_site(site: str) -> str:
 
 
 def try_upload(site: str) -> str:
-    """With one part of the full size, which a proxy may refuse. It leaves nothing behind."""
+    """Upload one part of the full size, which a proxy may refuse, and then delete it."""
     data = os.urandom(settings.PART_BYTES)
     submission = _begin(len(data))
     try:

@@ -1,1 +1,1 @@
-"""Downloading a benchmark's official release and runs. No Django, and it works on Windows."""
+"""This package downloads official releases and runs. It needs no Django, and works on Windows."""

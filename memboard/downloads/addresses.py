@@ -1,4 +1,4 @@
-"""Where a benchmark's files are: beside its pinned address, or on a mirror."""
+"""Find the address of a benchmark's file, either where it was published or on a mirror."""
 
 from urllib.parse import quote
 
@@ -9,13 +9,13 @@ from validation.benchmark import Benchmark
 
 
 def address_of(benchmark: Benchmark, path: str, home: str, mirror: str) -> str:
-    """`home` is the address of the folder that has the file where it was published."""
+    """Return the file's address on the mirror, or else under `home`, where it was published."""
     folder = f"{mirror.rstrip('/')}/{benchmark.key}" if mirror else home
     return f"{folder}/{quote(path)}"
 
 
 def require_usable(mirror: str) -> None:
-    """No mirror is fine too."""
+    """Refuse a mirror that is not the address of a folder. An empty one means no mirror."""
     if mirror and not _is_folder_address(mirror):
         raise DownloadError(
             "--mirror takes the http or https address of a folder, "

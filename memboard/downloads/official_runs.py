@@ -1,4 +1,4 @@
-"""Downloading the records of a benchmark's official runs."""
+"""Download the records of a benchmark's official runs."""
 
 import hashlib
 import shutil
@@ -20,7 +20,7 @@ def download_runs(
     mirror: str = "",
     cache: Path | None = None,
 ) -> list[str]:
-    """Fills an empty folder as a checkout has them. Gives what went wrong, if anything.
+    """Download the runs into the empty folder `checkout`, and return a message for each failure.
 
     A run is left whole or not at all. Files stay in the `cache` only so that an unfinished download
     can resume, since without hashes a wrong file could not be told from a right one later.

@@ -1,4 +1,4 @@
-"""Recognising a server's rate limit, and how long to wait for it to pass."""
+"""Recognise a server's rate limit, and work out how long to wait for it to pass."""
 
 import math
 import time

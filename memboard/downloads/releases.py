@@ -1,4 +1,4 @@
-"""An official release in the cache.
+"""Download an official release into the cache.
 
 A file gets its name only once it has the right hash. A download can therefore be interrupted,
 repeated or run twice at once, and needs no lock.
@@ -21,7 +21,7 @@ from memboard.progress import progress_bar, tell
 from validation.benchmark import Benchmark, Download, Progress
 from validation.text import counted, show
 
-ABANDONED_SECONDS = 3600  # a draft that nothing has written to for so long is a killed process's
+ABANDONED_SECONDS = 3600  # A draft that is idle for this long was left by a killed process.
 # Backslashes and colons lead out of a folder on Windows, which also drops a name's last dots.
 _UNSAFE_STEP = re.compile(r"[. ]*|.*[\\:\x00-\x1f].*", re.DOTALL)
 
@@ -38,7 +38,7 @@ def require_download(benchmark: Benchmark) -> Download:
 
 
 def official_release(benchmark: Benchmark, cache: Path, mirror: str = "") -> Path:
-    """Downloads the files that the cache lacks. Gives the release's path."""
+    """Download the files that the cache lacks, and return the release's path."""
     download = require_download(benchmark)
     require_usable(mirror)
     with ExitStack() as cleanup:
@@ -85,7 +85,7 @@ class _CachedRelease:
 
     @cached_property
     def _http(self) -> httpx.Client:
-        """Starts the download, once a file turns out to be missing."""
+        """Announce the download and open a client, the first time that a file is missing."""
         self._prepare_drafts()
         source = shown(self._address(self._download.file_name))
         tell(f"Downloading {self._benchmark.name} from {source} into {self._folder}")

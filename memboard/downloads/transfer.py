@@ -1,4 +1,4 @@
-"""Getting one file over a connection that may break."""
+"""Download one file over a connection that may break."""
 
 import time
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from validation.benchmark import Progress
 from validation.text import printable, size
 
 PAUSES = (1, 2, 4, 8)  # in seconds, before each further try
-LONGEST_PAUSE = 60  # that a server may ask for
+LONGEST_PAUSE = 60  # A server's Retry-After is honoured up to this many seconds.
 PASSING_STATUSES = (408, 425, 500, 502, 503, 504)
 RESUMING = "Repeating the command resumes the download."
 
@@ -29,7 +29,7 @@ class NotFound(DownloadError):
 
 
 class _Broken(Exception):
-    """Another try may succeed."""
+    """The transfer failed in a way that another try may overcome."""
 
     def __init__(self, reason: str, pause: int = 0) -> None:
         super().__init__(reason)
@@ -45,7 +45,7 @@ class _RateLimited(Exception):
 
 @contextmanager
 def connection() -> Iterator[httpx.Client]:
-    # Uncompressed, since a transfer is resumed and measured by the file's own bytes.
+    # We ask for no compression, since a transfer is resumed and measured by the file's own bytes.
     headers = {"Accept-Encoding": "identity"}
     timeout = httpx.Timeout(60, connect=10)
     with ProxyAwareClient(headers=headers, timeout=timeout, follow_redirects=True) as http:
@@ -53,7 +53,7 @@ def connection() -> Iterator[httpx.Client]:
 
 
 def shown(address: str) -> str:
-    """Without the password that a mirror's address may hold."""
+    """Return the address for a message, without the password that a mirror's may hold."""
     return printable(str(httpx.URL(address).copy_with(userinfo=b"")), 500)
 
 
@@ -64,7 +64,7 @@ def receive(
     most_bytes: int,
     progress: Progress = lambda share: None,
 ) -> None:
-    """Fills the empty `target`. A try that breaks off is continued, where the server allows it.
+    """Download into the empty `target`, resuming after a break where the server allows it.
 
     A rate limit is waited out, however long it lasts.
     """
@@ -128,7 +128,7 @@ def _empty(target: IO[bytes]) -> None:
 
 
 def _number_in(response: httpx.Response, header: str) -> int:
-    """0 if the header has none."""
+    """Return the header's value as a number, or 0 if it is not one."""
     text = response.headers.get(header, "")
     return int(text) if text.isdecimal() and len(text) < 20 else 0
 

@@ -1,5 +1,3 @@
-"""What the operator's commands share."""
-
 from argparse import ArgumentParser
 
 from django.core.management import BaseCommand

@@ -1,1 +1,1 @@
-"""Running the portal: its web server, its static files, and the supervisor behind `serve`."""
+"""This package runs the portal: its web server, and the supervisor behind `memboard serve`."""

@@ -1,4 +1,4 @@
-"""Debugging, which shows settings and source to whoever asks, and so stays on loopback."""
+"""Debug mode shows settings and source to whoever asks, so it is kept to loopback."""
 
 import ipaddress
 from collections.abc import Callable
@@ -28,7 +28,7 @@ def require_loopback(host: str) -> None:
 
 
 def loopback_only(get_response: Handler) -> Handler:
-    """Middleware, for a server that we did not start, or a proxy in front of ours."""
+    """This middleware refuses remote requests, even behind a proxy or another web server."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         is_forwarded = "X-Forwarded-For" in request.headers or "Forwarded" in request.headers
@@ -40,7 +40,7 @@ def loopback_only(get_response: Handler) -> Handler:
 
 
 def source_state() -> dict[Path, int]:
-    """It differs once a file that the processes have loaded is saved. Empty unless debugging."""
+    """Return when each source file was last saved, or nothing unless debug mode is on."""
     if not settings.DEBUG:
         return {}
     files = [file for package in PACKAGES for file in (ROOT / package).rglob("*.py")]

@@ -1,4 +1,4 @@
-"""What `memboard serve` prints once the portal answers."""
+"""Write the message that `memboard serve` prints once the portal answers."""
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -25,7 +25,7 @@ def greeting(address: str) -> str:
 
 
 def _fetch_step() -> str:
-    """Nothing once each benchmark that can be downloaded has a real release."""
+    """Return advice on downloading the real releases that are missing, if any are."""
     real = Release.objects.filter(is_synthetic=False).exclude(installed_at=None)
     installed = set(real.values_list("benchmark", flat=True))
     downloadable = [key for key, benchmark in offered_benchmarks().items() if benchmark.download]

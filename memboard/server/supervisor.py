@@ -1,4 +1,4 @@
-"""`memboard serve`: set up, then keep a web server, a worker and the sweep running."""
+"""`memboard serve` sets up the site, then keeps a web server, a worker and the sweep running."""
 
 import atexit
 import os
@@ -91,7 +91,7 @@ def serve(host: str, port: int) -> None:
 
 @contextmanager
 def running_beside(name: str, arguments: list[str], stop: Event) -> Iterator[None]:
-    """Keeps another command running until `stop` is set, which the end of the block does too."""
+    """Keep another command running until `stop` is set or the block ends."""
     children = Children({name: arguments}, {**os.environ, SUPERVISOR: str(os.getpid())})
 
     def keep() -> None:
@@ -130,7 +130,7 @@ def end_with_supervisor() -> None:
 def _stop_on_signals() -> Event:
     stop = Event()
     numbers = [signal.SIGINT, signal.SIGTERM]
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup ignores it
         numbers.append(signal.SIGHUP)
     for number in numbers:
         signal.signal(number, lambda *_: stop.set())

@@ -1,4 +1,4 @@
-"""The web server: gunicorn, configured from the settings."""
+"""Run gunicorn as the web server, configured from the settings."""
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler

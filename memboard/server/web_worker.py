@@ -1,4 +1,4 @@
-"""gunicorn's threaded worker, which spends no thread on a quiet client or on a wait for a page."""
+"""This gunicorn worker spends no thread on a quiet client or on a wait for a page."""
 
 import socket
 from concurrent.futures import Future
@@ -61,6 +61,6 @@ class WebWorker(gthread.ThreadWorker):
 
 
 def _stop_reading(conn: Any) -> None:
-    """Otherwise the one accepting thread waits two seconds for this client to hang up."""
+    """Shut the socket for reading, or the accepting thread would wait 2 seconds for a hang-up."""
     with suppress(OSError):
         conn.sock.shutdown(socket.SHUT_RD)

@@ -4,7 +4,7 @@ from memboard.installation import prepare_database
 
 
 class Command(createsuperuser.Command):
-    """Django's, made to work before the portal's first start."""
+    """This is Django's own command, extended to work before the portal's first start."""
 
     def execute(self, *args: object, **options: object) -> str | None:
         prepare_database()

@@ -15,7 +15,7 @@ TOKEN_LABEL = "memboard team add"
 
 
 class Command(OperatorCommand):
-    """Always makes a new team: one that has the name already may be a stranger's."""
+    """Always adds a new team, since an existing team of that name may be a stranger's."""
 
     def handle(self, **options: Any) -> None:
         form = TeamForm({"name": options["name"]})

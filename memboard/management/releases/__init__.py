@@ -1,1 +1,1 @@
-"""The longer actions of `memboard release`, and what they tell the operator."""
+"""This package has the longer actions of `memboard release`, and their messages."""

@@ -1,4 +1,4 @@
-"""`memboard release add`, and what an operator should know of a release that is installed."""
+"""`memboard release add` installs a release, and tells the operator what to know about it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -34,7 +34,7 @@ def add(
 
 
 def describe(say: Say, release: Release, was_asked: bool) -> None:
-    """`was_asked` is whether the operator has just said what is public."""
+    """Say what is public and which rows it joins. `was_asked` means that --public was given."""
     say(DISCLOSED[release.disclosure])
     if not was_asked:
         other = Disclosure.NOTHING if release.shows_questions else Disclosure.ALL

@@ -1,4 +1,4 @@
-"""`memboard release attach` and `memboard release detach`."""
+"""`memboard release attach` and `memboard release detach` change a published row's evidence."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`memboard release fetch`."""
+"""`memboard release fetch` downloads and installs official releases, and their official runs."""
 
 import os
 import sys
@@ -35,7 +35,7 @@ class Fetch:
     results: bool | None  # whether to download the official runs; None to ask
 
     def all_of(self, benchmarks: list[Benchmark]) -> None:
-        """One that fails does not stop the others."""
+        """Fetch each of the benchmarks. One that fails does not stop the others."""
         require_usable(self.mirror)
         for benchmark in benchmarks:
             require_download(benchmark)
@@ -71,7 +71,7 @@ class Fetch:
         return release
 
     def _offer(self, release: Release, runs: OfficialRuns) -> bool:
-        """False if a download failed."""
+        """Offer to download the official runs, and return False only if a download failed."""
         rows = official_rows(release).filter(scored_run__visibility=Visibility.PUBLIC)
         if self.results is False or not rows.exists():
             return True
@@ -100,14 +100,14 @@ class Fetch:
 
 
 def _cache() -> Path:
-    """The one that `check` uses, unless the user has no home to keep it in, as in a container."""
+    """Return the cache that `check` uses, or the data folder if that cache is not writable."""
     with suppress(OSError):
         cache_folder().mkdir(parents=True, exist_ok=True)
     return cache_folder() if os.access(cache_folder(), os.W_OK) else settings.DATA_DIR
 
 
 def _agrees(question: str) -> bool:
-    """No, unless somebody is there to ask."""
+    """Ask a yes-or-no question. Without a terminal, the answer is no."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         return False
     try:
