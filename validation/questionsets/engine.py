@@ -10,6 +10,7 @@ from validation.benchmark import Index, Job, Question
 from validation.findings import Fault, Findings, Overwhelmed, Place, Unclear
 from validation.limits import Limits
 from validation.questionsets import coverage, decisions, hashes, judging, summary
+from validation.questionsets.content.catalogue import RowTest
 from validation.questionsets.content.facts import says_oracle
 from validation.questionsets.corrections import compare_releases
 from validation.questionsets.documents import check_container
@@ -47,6 +48,9 @@ class QuestionSet:
     kind_of: judging.KindOf | None = None  # where some questions are judged by rules of their own
     # What `judge` reads of an item beside its answers, as JSON values for the run's hash.
     also_scored: Callable[[Item], Any] = lambda item: []
+    # This tells whether a flattened row says that its question is one that the score leaves out.
+    # It decides between a scored and an unscored question that have the same wording.
+    says_unscored: RowTest | None = None
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
@@ -144,7 +148,8 @@ class QuestionSet:
         """A file's ids and wordings are those of the release that the run was made on."""
         own_job = replace(job, index=job.own_index or job.index)
         decisions.check_answers(job.fields)
-        name, run = Upload(file, own_job, self.layouts, self.by_content).read(place.findings)
+        upload = Upload(file, own_job, self.layouts, self.by_content, self.says_unscored)
+        name, run = upload.read(place.findings)
         decisions.settle_repeated_rows(run, own_job.index, job, place.findings)
         coverage.match_questions(run, own_job.index, place, self.id_hint)
         if job.own_index:

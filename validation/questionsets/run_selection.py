@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from validation.benchmark import Job
 from validation.findings import Fault, Findings, Overwhelmed, Unclear
-from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.catalogue import Catalogue, RowTest
 from validation.questionsets.content.facts import says_oracle
 from validation.questionsets.content.parts import Part
 from validation.questionsets.content.reader import Content, describe
@@ -51,12 +51,17 @@ class Upload:
     """A document has the first layout that recognises it. The others may be read by content."""
 
     def __init__(
-        self, file: IO[bytes], job: Job, layouts: tuple[Layout, ...], by_content: bool
+        self,
+        file: IO[bytes],
+        job: Job,
+        layouts: tuple[Layout, ...],
+        by_content: bool,
+        says_unscored: RowTest | None = None,
     ) -> None:
         self._job = job
         self._layouts = layouts
         self._by_content = by_content
-        catalogue = Catalogue(job.index)
+        catalogue = Catalogue(job.index, says_unscored)
         self._documents, self._unread = read_documents(
             file, job.name, job.limits, lambda cells: any(map(catalogue.names_question, cells))
         )

@@ -1,4 +1,4 @@
-"""Which of a sheet's fields is the system's answer, and which the gold."""
+"""This module finds the fields of a sheet that could be the system's answer or the gold."""
 
 import re
 from collections import defaultdict
@@ -13,8 +13,8 @@ from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.values import as_score
 
 SAMPLED = 100
-GOLD_SHARE = 0.8  # of rows; no system words its answers as the gold does so often
-RELATED_SHARE = 0.2  # of rows, in which an answer has a word of the gold
+GOLD_SHARE = 0.8  # A field is the gold if it equals it in this share of the rows.
+RELATED_SHARE = 0.2  # An answer has a word of the gold in at least this share of the rows.
 _RECORD_ID = re.compile(r"[A-Za-z]+[0-9]*[_:][\w:-]*[0-9][\w:-]*")
 _NUMBER = re.compile(r"[0-9.,e+-]+")
 _ABOUT_AN_ANSWER = field_names.vocabulary("model prompt type format id error status")
@@ -22,7 +22,7 @@ _DRAFT = frozenset(("raw", "full", "original", "initial", "draft", "preview", "s
 
 
 class Texts:
-    """The fields that hold text, by how they compare with the gold."""
+    """This class sorts a sheet's fields of text by how they compare with the gold."""
 
     def __init__(
         self,
@@ -33,9 +33,9 @@ class Texts:
         is_matched: bool = False,
         marks: Collection[str] = (),
     ) -> None:
-        """Where an answer `is_matched` with the gold, a good system's answers do equal it.
+        """`is_matched` says that answers are scored by equalling the gold, so they may well do so.
 
-        `marks` are the fields that could be verdicts.
+        `taken` are the fields that name the question, and `marks` are those that could be verdicts.
         """
         self._sheet = sheet
         self._sample = [
@@ -56,7 +56,7 @@ class Texts:
         self._judged_systems = set(map(field_names.system_in, marks)) & set(self._by_system)
         paired = {path for system in self._judged_systems for path in self._by_system[system]}
         named = [path for path in self._pairs if path in paired or field_names.is_answer(path)]
-        # Fields named as answers whose values are the ids of sessions or turns.
+        # These fields are named as answers, but hold the ids of sessions or turns.
         self.pointers = list(filter(self._holds_ids, named))
         named = [path for path in named if not self._holds_ids(path)]
         if not is_matched:
@@ -67,7 +67,7 @@ class Texts:
             self.named = named
 
     def candidates(self, verdict: str) -> list[str]:
-        """The fields that could be the answer which this verdict is about. Each differs."""
+        """Return the fields that could be this verdict's answer, leaving out any copies."""
         paths = [path for path in self._nearest(verdict) if path != verdict]
         paths = [path for path in paths if not self._is_another_systems(path, verdict)] or paths
         paths = [path for path in paths if not _is_draft(path)] or paths
@@ -92,7 +92,7 @@ class Texts:
         return self._pairs.get(path) != self._pairs.get(other)
 
     def is_string_match(self, verdict: str, answer: str) -> bool:
-        """Whether the field credits only answers that hold the gold's words, as no judge does."""
+        """Return whether the field credits only answers with the gold's words, as no judge does."""
         return len(self._sample) >= SAMPLED / 2 and self.overlap.credits_only_matches(
             verdict, answer
         )
@@ -114,7 +114,7 @@ class Texts:
 
     @cached_property
     def _by_parents(self) -> dict[tuple[str, ...], list[str]]:
-        """The possible answers under each object that they are inside, with drafts last."""
+        """Return the possible answers under each object that encloses them, with drafts last."""
         found = defaultdict(list)
         for path in sorted(self.named or self._related_to_gold, key=_is_draft):
             parents = tuple(path.split(".")[:-1])
@@ -139,7 +139,7 @@ class Texts:
         return all(as_score(given) is not None for given, _ in self._pairs[path])
 
     def _may_be_text(self, path: str) -> bool:
-        """A number is an answer only under such a name."""
+        """Return whether a field holds text, or is named as an answer and so may hold numbers."""
         if field_names.is_answer(path):
             return True
         return any(type(row.get(path)) in (str, list) for row, _ in self._sample[:10])
@@ -154,7 +154,7 @@ class Texts:
         return same >= GOLD_SHARE * len(pairs)
 
     def _verbatim(self, named: list[str]) -> list[str]:
-        """A field that equals the gold is the answer too only if the row leaves no doubt."""
+        """Return which of these fields, all equal to the gold, may still be the system's answer."""
         is_plain = "verdict" in map(str.lower, self._sheet.columns)
         if is_plain or len(self.golds) > len(named):
             return named
@@ -180,7 +180,7 @@ class Texts:
 
 
 def _is_cut_from(given: str, gold: list[str]) -> bool:
-    """Whether it is the gold in another case, or its start."""
+    """Return whether the text is the gold or its start, in any letter case."""
     if not gold or len(given) > len(gold[0]):
         return False
     is_long_enough = len(given) == len(gold[0]) or len(given) >= 40

@@ -1,15 +1,17 @@
-"""Looking up a release's questions by an id or a wording, as harnesses spell them."""
+"""This module looks up a release's questions by an id or a wording, as harnesses spell them."""
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from validation.benchmark import Index
-from validation.questionsets.values import folded
+from validation.questionsets.values import Row, folded
 
-Candidates = tuple[str, ...]  # the ids that a row could stand for; questions may share a wording
+Candidates = tuple[str, ...]  # A row could stand for any of these ids, which share a wording.
+RowTest = Callable[[Row], bool]
 
 LONGEST_ID = 120
 LONGEST_QUESTION = 4000
@@ -21,17 +23,18 @@ _TWO_NUMBERS = re.compile(r"(?<![0-9])([0-9]{1,4})(?!.?conv)[^0-9\s.]{1,12}([0-9
 
 
 class Catalogue:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, says_unscored: RowTest | None = None) -> None:
+        self.says_unscored = says_unscored  # See `QuestionSet.says_unscored`.
         self.questions = index["questions"]
         self.unscored = set(index["unscored"])
-        # For a release whose questions have no ids but their positions: lists of id, wording and
-        # whether it is scored.
+        # Where ids are only positions, each conversation lists its questions as [id, wording,
+        # whether it is scored].
         self.conversations: list[list[list[Any]]] = index.get("conversations", [])
         own = {key: key for key in (*self.questions, *self.unscored)}
         self.ids: dict[str, str] = own | index["aliases"]
 
     def by_id(self, value: Any) -> str | None:
-        """Whatever its case and punctuation, and with any prefix."""
+        """Return the release's id for this one, ignoring case, punctuation and any prefix."""
         if type(value) is not str or len(value) > LONGEST_ID:
             return None
         value = value.strip()
@@ -44,7 +47,7 @@ class Catalogue:
         return None
 
     def by_number(self, value: Any) -> str | None:
-        """The one id that a spreadsheet would have turned into this number."""
+        """Return the id that a spreadsheet would have turned into this number, if only one fits."""
         if type(value) not in (str, int, float) or not _NUMBER.fullmatch(written := str(value)):
             return None
         number = Decimal(written.replace(",", "."))
@@ -60,7 +63,7 @@ class Catalogue:
         return self._wordings.get(folded(value), ())
 
     def by_opening(self, value: Any) -> Candidates:
-        """For a wording whose punctuation or end was changed."""
+        """Return the questions that have this wording, but for its punctuation or its end."""
         if type(value) is not str or len(value) > LONGEST_QUESTION:
             return ()
         letters = _MARKS.sub("", folded(value))
@@ -72,7 +75,7 @@ class Catalogue:
         return similar.get(max(filter(letters.startswith, similar), key=len, default=""), ())
 
     def numbers_in(self, value: Any) -> tuple[int, int] | None:
-        """The conversation's number and the question's, in an id such as `conv-26-q0`."""
+        """Return the conversation's number and the question's, from an id like `conv-26-q0`."""
         if not self.conversations or type(value) is not str or len(value) > LONGEST_ID:
             return None
         match = _TWO_NUMBERS.search(value)
@@ -88,7 +91,7 @@ class Catalogue:
 
     @cached_property
     def homes(self) -> dict[str, Any]:
-        """Each question's conversation, or failing that its group."""
+        """Return each question's conversation, or its group if the release has no conversations."""
         homes = {key: entry["group"] for key, entry in self.questions.items()}
         for position, listed in enumerate(self.conversations):
             homes |= {key: position for key, _, _ in listed}
@@ -96,7 +99,7 @@ class Catalogue:
 
     @cached_property
     def _respelled_ids(self) -> dict[str, str]:
-        if self.conversations:  # whose ids go by `numbers_in`
+        if self.conversations:  # Such ids are read by `numbers_in`.
             return {}
         return {_MARKS.sub("_", alias.lower()): key for alias, key in self.ids.items()}
 

@@ -1,4 +1,4 @@
-"""The conversation that a file, a key or an enclosing object names for the rows inside it."""
+"""This module finds the conversation that a file, a key or an object names for the rows in it."""
 
 import re
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from validation.questionsets import field_names
 from validation.questionsets.values import Row
 
-FIELD = "(conversation)"  # the field that such rows are given
+FIELD = "(conversation)"  # Such rows are given this field.
 _NAME = re.compile(r"(?<![a-z])(?:conv|conversation|sample)[ _-]?[0-9]{1,5}(?![0-9])", re.I)
 
 
@@ -19,7 +19,7 @@ def named_by(name: str) -> str:
 
 
 def named_by_key(key: str, parent_key: str) -> str:
-    """A bare number may be a category, so it counts only under a key such as `conversations`."""
+    """Return the conversation that a key names. A bare number needs a parent such as `samples`."""
     if key.isdecimal() and field_names.head(parent_key) in ("conv", "conversation", "sample"):
         return key
     return named_by(key)

@@ -1,4 +1,4 @@
-"""What a file plainly says of its run, outside the rows or alike in all of them."""
+"""This module reads what a file says about its run as a whole, such as the judge's model."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from validation.questionsets.content.parts import Part
 from validation.questionsets.run import Run
 from validation.questionsets.values import Row, as_score
 
-MOST_FACTS = 200  # from one object
+MOST_FACTS = 200  # No more members of one object are read.
 _SETTINGS = field_names.vocabulary(
     "config configuration metadata meta setting arg args param parameter info model llm judge "
     "reader answerer protocol experiment summary dataset"
@@ -30,7 +30,10 @@ def says_oracle(text: str) -> bool:
 
 
 def add_facts(run: Run, parts: list[Part], beside: list[Row]) -> None:
-    """`beside` has the run's files that hold no rows, such as a summary."""
+    """Add the models that the file names, and any mention of an oracle, to the run.
+
+    `beside` has the contents of the run's files that hold no rows, such as a summary.
+    """
     objects = {id(one): one for part in parts for one in part.spot.around}
     facts = [fact for one in (*objects.values(), *beside) for fact in _facts_in(one)]
     facts += _row_facts(parts)
@@ -50,7 +53,7 @@ def add_facts(run: Run, parts: list[Part], beside: list[Row]) -> None:
 
 
 def add_claims(run: Run, document: Row) -> None:
-    """From the top level of a file that is the whole run."""
+    """Add the score and the count of questions that the file's top level claims to the run."""
     run.claimed = document.get("accuracy")
     if type(run.claimed) in (int, float) and run.claimed > 1:
         run.claimed_scale = 100
@@ -58,7 +61,7 @@ def add_claims(run: Run, document: Row) -> None:
 
 
 def _facts_in(members: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Other objects may be other runs', so only settings are looked into."""
+    """Yield the texts and flags of an object and its settings. Others may be of other runs."""
     for key, value in islice(members.items(), MOST_FACTS):
         if type(value) in (str, bool):
             yield prefix + key[:100], value
@@ -68,7 +71,7 @@ def _facts_in(members: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
 
 def _row_facts(parts: list[Part]) -> list[tuple[str, Any]]:
     facts: dict[tuple[str, Any], None] = {}
-    telling: dict[int, list[str]] = {}  # by sheet
+    telling: dict[int, list[str]] = {}  # These are the fields about the run, for each sheet.
     for part in parts:
         if id(part.sheet) not in telling:
             telling[id(part.sheet)] = list(filter(_is_about_run, part.sheet.columns))
@@ -83,7 +86,7 @@ def _is_about_run(path: str) -> bool:
 
 
 def _role_of(path: str) -> str:
-    """A bare `model` may be the reader, the judge or the memory's own, so it says nothing."""
+    """Return "model" or "judge" if the field names that model. A bare `model` could be either."""
     own = [word for word in field_names.words(path) if word not in ("name", "id")]
     if not own or not {"embedding", "embed", "memory", "extraction"}.isdisjoint(own):
         return ""
@@ -100,7 +103,7 @@ def _role_of(path: str) -> str:
 
 
 def _model(role: str, facts: list[tuple[str, Any]]) -> tuple[str, ...]:
-    """Several if one field has several values, and none if two fields disagree."""
+    """Return the models that the facts name for this role, or none if two fields disagree."""
     by_path = defaultdict(set)
     for path, value in facts:
         if type(value) is str and _role_of(path) == role and _is_model_name(path, value):

@@ -1,4 +1,4 @@
-"""A row's nested fields as one level, each under its dotted path."""
+"""This module flattens a row's nested fields into one level, each under its dotted path."""
 
 from collections import defaultdict
 from typing import Any
@@ -8,18 +8,18 @@ from validation.limits import Limits
 from validation.questionsets import field_names
 from validation.questionsets.values import Row
 
-EACH = "*"  # stands in a path for the number of a pass or a vote; the field's value is then a list
+EACH = "*"  # In a path, this stands for the number of a pass or a vote. The value is then a list.
 LONGEST_PATH = 150
-MOST_PATHS = 100_000  # some keys are data, such as the ids of retrieved sessions
+MOST_PATHS = 100_000  # Some keys are data, such as the ids of retrieved sessions.
 MOST_SYSTEMS = 100
 
 
 class Flattener:
-    """Keeps each path once, for all of an upload's rows."""
+    """A flattener serves all of an upload's rows, so that each path is stored only once."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._paths: dict[str, dict[str, str]] = defaultdict(dict)  # by parent, then by key
+        self._paths: dict[str, dict[str, str]] = defaultdict(dict)  # It is keyed by parent and key.
         self._count = 0
 
     def flatten(self, row: Row) -> Row:
@@ -44,7 +44,7 @@ class Flattener:
                 flat[path] = value
 
     def _add_list(self, elements: list[Any], path: str, flat: Row) -> None:
-        """A list of systems, passes or votes. Any other holds what was retrieved, or the like."""
+        """Add a list of systems, passes or votes. Skip any other, such as what was retrieved."""
         is_repeats = _holds_repeats(path)
         if not is_repeats and len(elements) > MOST_SYSTEMS:
             return

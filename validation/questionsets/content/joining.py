@@ -1,4 +1,4 @@
-"""Joining a run's parts into its items: pieces side by side, answers to verdicts, pass to pass."""
+"""This module joins the parts of a run, and its files of answers, into one item per question."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -11,12 +11,12 @@ from validation.questionsets.nearness import Nearness, nearness
 from validation.questionsets.passes import join_passes
 from validation.questionsets.run import Item
 
-# Each answer is held against each verdict on its question: thirty systems make about this many.
+# Each answer is compared with each verdict on its question. Thirty systems make about this many.
 MOST_PAIRS = 1_500_000
 
 
 def join(parts: list[Part], findings: Findings) -> list[Item]:
-    """An item that contradicts an earlier one comes last, for the engine to report."""
+    """Return the run's items. Rows that contradict earlier ones come last, to be reported."""
     has_passes = _has_passes(parts)
     numbers = sorted({part.pass_number for part in parts})
     if has_passes:
@@ -24,7 +24,7 @@ def join(parts: list[Part], findings: Findings) -> list[Item]:
     positions = {number: position for position, number in enumerate(numbers, 1)}
     passes: dict[str, dict[int, Item]] = defaultdict(dict)
     repeated = []
-    latest: dict[tuple[str, int], Item] = {}  # of the rows that contradict an earlier one
+    latest: dict[tuple[str, int], Item] = {}  # This has the last row to contradict an earlier one.
     for part in parts:
         position = positions[part.pass_number] if has_passes else 1
         for item in part.items:
@@ -42,7 +42,7 @@ def join(parts: list[Part], findings: Findings) -> list[Item]:
 
 
 def _has_passes(parts: list[Part]) -> bool:
-    """Files numbered as runs are only pieces of one if no question is in two."""
+    """Return whether numbered parts are passes, which they are if they share a question."""
     if len({part.pass_number for part in parts}) == 1:
         return False
     first: dict[str, tuple[int, ...]] = {}
@@ -58,11 +58,11 @@ def _length(item: Item) -> int:
 
 
 def add_answers(run: list[Part], everything: list[Part], place: Place) -> list[Part]:
-    """Gives verdicts without answers those of the nearest unjudged parts, and returns those."""
+    """Copy missing answers from the nearest unjudged parts, and return the parts that were used."""
     lacking = {id(part) for part in run if not part.roles.answer}
     if not lacking:
         return []
-    owners: dict[str, list[Part]] = defaultdict(list)  # of each question's verdicts
+    owners: dict[str, list[Part]] = defaultdict(list)  # These parts judge each question.
     for part in everything:
         for key in part.judged:
             owners[key].append(part)
@@ -101,7 +101,7 @@ def _check_pairs(sources: list[Part], owners: dict[str, list[Part]]) -> None:
 def _nearest_owners(
     source: Part, owners: dict[str, list[Part]]
 ) -> list[tuple[Item, Part, Nearness]]:
-    """An answer belongs to the verdict that lies nearest, and never to another run's."""
+    """Pair each answer with the nearest parts that judge its question, and their nearness."""
     distances: dict[int, Nearness] = {}
     found = []
     for item in source.items:

@@ -1,4 +1,4 @@
-"""Ids made of a conversation's number and a question's, which harnesses count in several ways."""
+"""This module reads ids that are a conversation's number and a question's, however counted."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ Ids = list[str | None]
 def resolve(
     numbers: list[Numbers | None], catalogue: Catalogue, fits: Callable[[int, str], bool]
 ) -> Ids:
-    """Each row's id. `fits` says whether the row at a position has an id's wording or gold.
+    """Return each row's id. `fits` says whether the row at a position has an id's wording or gold.
 
     The usual count is from 0, over all of a conversation's questions. Another is taken only if it
     fits more rows, or if it alone makes the rows whole conversations.
@@ -50,7 +50,7 @@ def _readings(numbers: list[Numbers | None], catalogue: Catalogue) -> Iterator[I
 
 
 def _number_in(key: str) -> int:
-    """The 26 of `conv-26_q0`, or -1."""
+    """Return the conversation's number, such as 26 for `conv-26_q0`, or -1 if there is none."""
     found = re.findall(r"[0-9]{1,9}", key)
     return int(found[-2]) if len(found) > 1 else -1
 

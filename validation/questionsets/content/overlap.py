@@ -1,6 +1,7 @@
-"""Which fields of true and false go with which texts, by how the texts overlap with the gold.
+"""This module finds which text a mark, which is a field of true and false, is the verdict on.
 
-A set of sampled rows is held as the bits of one number, so comparing two fields costs little.
+A verdict tends to be true where its answer has the gold's words. A set of sampled rows is held as
+the bits of one number, so comparing two fields costs little.
 """
 
 import re
@@ -13,9 +14,9 @@ from validation.questionsets import field_names
 from validation.questionsets.values import Row, as_score
 
 _WORD = re.compile(r"\w+")
-_LONGEST_USUAL_ANSWER = 1_000  # characters. A field of longer texts holds what was retrieved
-_FEWEST_ROWS = 5  # with the gold, and without it, that can show a field to follow a text
-_MOST_TEXTS = 20  # that each field of true and false is compared with
+_LONGEST_USUAL_ANSWER = 1_000  # A field with more characters holds what was retrieved.
+_FEWEST_ROWS = 5  # A text needs this many rows with the gold, and as many without it.
+_MOST_TEXTS = 20  # Each mark is compared with at most this many texts.
 # A mark's lead is how much more often it credits a text that has the gold than one that lacks it.
 _CLEAR_LEAD = 0.5
 _SLIGHT_LEAD = 0.3

@@ -1,4 +1,4 @@
-"""Parts: the items that one listing has for one system and one pass."""
+"""This module reads a sheet into parts. A part has one listing's items for one system and pass."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,22 +24,22 @@ from validation.questionsets.run import Item
 from validation.questionsets.values import Row, as_score, mapping, text, verdict
 from validation.text import show
 
-MOST_FAULTS = 1_000  # kept for one part, which may not be the run that is read
+MOST_FAULTS = 1_000  # A part keeps no more than this, since its run may never be read.
 
 
 @dataclass
 class Part:
     spot: Spot
-    inner_label: tuple[str, ...]  # what leads to it inside its document
+    inner_label: tuple[str, ...]  # These names lead to the part inside its document.
     sheet: Sheet
     identity: Identity
     roles: Roles
     entries: list[Entry]
     items: list[Item] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
-    # The elements of its listing that are no rows. The listing's parts share this list.
+    # These elements of the listing are not rows. The listing's parts share this list.
     others: list[tuple[int, Any]] = field(default_factory=list)
-    is_own_run: bool = False  # whether a number in its label names a run, and not a pass
+    is_own_run: bool = False  # If so, a number in its label names a run and not a pass.
 
     @property
     def file_name(self) -> str:
@@ -51,7 +51,7 @@ class Part:
 
     @cached_property
     def label(self) -> tuple[str, ...]:
-        """Its folders, its file and its inner label, less the number of its pass."""
+        """Return the part's folders, file and inner label, without the number of its pass."""
         if self.is_own_run:
             return self._numbered_label
         return tuple(field_names.NUMBERED_PASS.sub(r"\1", name) for name in self._numbered_label)
@@ -73,7 +73,7 @@ class Part:
 
 
 def faults_of(parts: list[Part]) -> Iterator[Fault]:
-    """An element that is no row is one fault, however many parts its listing has."""
+    """Yield the parts' faults. An element that is not a row counts once for its whole listing."""
     for part in parts:
         yield from part.faults
     for part in {id(part.others): part for part in parts}.values():
@@ -151,7 +151,7 @@ def _each(value: Any) -> list[Any]:
 
 
 def _unknown(row: Row, part: Part) -> list[Item]:
-    """The item of an unknown id, which the engine will report. A summary line gives none."""
+    """Return an item for the engine to report as unknown, or none if the row is a summary line."""
     identity = part.identity
     if not is_blank(wording := row.get(identity.question)):
         raise unknown_wording(wording)

@@ -1,4 +1,4 @@
-"""Which question each row is about: by the fields whose values are the release's ids or texts."""
+"""This module matches rows with questions, by the fields that hold the release's ids or texts."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -14,21 +14,21 @@ from validation.questionsets.content.wordings import match_rows
 from validation.questionsets.values import Row
 from validation.report import Role
 
-TRUSTED_SHARE = 0.8  # of ids must agree with the wordings, for any to count beside them
+TRUSTED_SHARE = 0.8  # The ids are ignored unless this share of them agree with the wordings.
 _LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,5}$")
 
 
 @dataclass
 class Identity:
-    """The fields that name a row's question. Any may be empty."""
+    """These are the paths of the fields that name a row's question. Any may be empty."""
 
     id: str = ""
     question: str = ""
-    conversation: str = ""  # where `id` is only a position in it
+    conversation: str = ""  # This is set if `id` is only a position within a conversation.
 
 
 def identify(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> Identity:
-    """Gives each of the sheet's entries its candidates."""
+    """Give each of the sheet's entries its candidates, and return the fields that were used."""
     identity = _find_fields(sheet, catalogue, fields)
     entries = sheet.entries
     texts = [entry.row.get(identity.question) for entry in entries]
@@ -74,9 +74,9 @@ def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) 
             _id_field(sheet, catalogue), _best_field(sheet, "question", catalogue.by_text)
         )
     texts = [path for path in sheet.columns if field_names.head(path) in ("question", "query")]
-    if given_id and not given_text:  # its rows' texts must still agree with their ids
+    if given_id and not given_text:  # The rows' texts must still agree with their ids.
         identity.question = next((path for path in texts if _has_texts(sheet, path, catalogue)), "")
-    if not identity.id and not identity.question:  # so that the unknown values are reported
+    if not identity.id and not identity.question:  # This gets the unknown values reported.
         identity.question = next(iter(texts), "")
     values = [row.get(identity.id) for row in sheet.sample]
     if catalogue.conversations and identity.id and not any(map(catalogue.numbers_in, values)):
@@ -104,7 +104,7 @@ def _id_field(sheet: Sheet, catalogue: Catalogue) -> str:
 
 
 def _best_field(sheet: Sheet, role: Role, look_up: Callable[[str], Any]) -> str:
-    """The field that names a question in most rows. Raises `Unclear` if two do, and differ."""
+    """Return the field that names a question in most rows. Raise `Unclear` if two disagree."""
     found = {}
     for path in sheet.columns:
         values = [row.get(path) for row in sheet.sample]

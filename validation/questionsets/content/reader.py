@@ -1,4 +1,4 @@
-"""The runs that an upload's documents hold, and reading one of them."""
+"""This module finds the runs in an upload's documents, and reads one of them."""
 
 from dataclasses import replace
 
@@ -43,10 +43,11 @@ class Content:
         self._judged = with_draws_apart(self._judged)
         with_rows = {part.file_name for part in self._parts}
         self._rowless = [document for document in documents if document.name not in with_rows]
-        self.files = list(dict.fromkeys(part.file_name for part in self._judged))  # with verdicts
+        # These have verdicts.
+        self.files = list(dict.fromkeys(part.file_name for part in self._judged))
 
     def runs(self, with_file: bool) -> dict[str, list[Part]]:
-        """By name. `with_file` says that the upload has runs which are not among these."""
+        """Return each run's parts by its name. `with_file` puts the file's name into that name."""
         if not self._judged:
             return {}
         if not with_file:
@@ -62,18 +63,18 @@ class Content:
         return {name or file_name: members for name, members in runs.items()}
 
     def labelled(self, name: str) -> list[Part]:
-        """The parts that have this name in their labels, if they are one run."""
+        """Return the parts that have this name in their labels, if they make one run."""
         parts = [part for part in self._judged if name in part.label]
         return parts if len(sort_into_runs(parts, with_file=False)) == 1 else []
 
     def why_no_run(self) -> Fault | None:
-        """None if there are no rows at all."""
+        """Return the fault that explains why no run was found, or None if no part has a doubt."""
         self._check_fields()
         parts = sorted(self._parts, key=lambda part: (not part.roles.answer, -len(part.items)))
         return next((part.roles.doubt for part in parts if part.roles.doubt), None)
 
     def unjudged(self) -> list[Part]:
-        """For an upload in which every row is unscored or lacks the verdict that was named."""
+        """Return every part, for an upload whose rows are all unscored or without a verdict."""
         return self._parts
 
     def read(self, parts: list[Part], findings: Findings) -> Run:
@@ -151,7 +152,7 @@ def _has_answers(part: Part) -> bool:
 
 
 def _with_stand_in_verdicts(part: Part, catalogue: Catalogue) -> Part:
-    """Lets answers alone be sorted into runs and passes, which goes by the judged items."""
+    """Return the part with dummy verdicts, since only judged items are sorted into runs."""
     items = [
         item if item.id in catalogue.unscored else replace(item, scores=[0.0])
         for item in part.items
@@ -161,7 +162,7 @@ def _with_stand_in_verdicts(part: Part, catalogue: Catalogue) -> Part:
 
 
 def describe(parts: list[Part]) -> list[str]:
-    """What helps to pick a run: its score and size, and an answer."""
+    """Return a run's score, its size and one answer, to help a submitter pick a run."""
     items = [item for part in parts for item in part.judged.values()]
     if not items:
         return []

@@ -1,4 +1,4 @@
-"""Which field is read as the verdict and which as the answer. Where that is unclear, it asks."""
+"""This module chooses the fields that are read as the verdict and the answer, or asks which."""
 
 import re
 from collections.abc import Mapping
@@ -23,21 +23,21 @@ _JUDGE_IT = "Run the benchmark's judge, and send the file that it writes."
 
 @dataclass
 class Roles:
-    """Paths of fields. Any may be empty."""
+    """These are the paths of the fields that are read for one system. Any may be empty."""
 
     verdict: str = ""
     answer: str = ""
     gold: str = ""
     reason: str = ""
-    system: str = ""  # whose fields these are, where a row has several systems side by side
-    is_reply: bool = False  # whether the verdict is inside the judge's reply
-    is_majority: bool = False  # whether the verdict is that of votes which the row also has
-    # Why the sheet cannot be scored as it is. It counts only if the sheet's run is the one to read.
+    system: str = ""  # This names the system, where a row has several side by side.
+    is_reply: bool = False  # If so, the verdict is inside the judge's reply.
+    is_majority: bool = False  # If so, the verdict is the majority of votes that the row also has.
+    # This says why the sheet cannot be scored. It is raised only if the sheet's run is read.
     doubt: Fault | None = None
-    answer_doubt: Fault | None = None  # the doubt that remains if no verdict is needed
-    # The verdict's field and the judge's others beside it, any of which may say that it failed.
+    answer_doubt: Fault | None = None  # This doubt remains even if no verdict is needed.
+    # Any of these fields, which are the verdict and its neighbours, may say that the judge failed.
     judge_fields: tuple[str, ...] = ()
-    credited_text: str = ""  # where there is no verdict, texts that some true or false goes with
+    credited_text: str = ""  # If no verdict was found, some mark seems to judge this field.
 
 
 def _each_once(entries: list[Entry]) -> list[Entry]:
@@ -55,7 +55,7 @@ def _filled_fields(entry: Entry) -> int:
 
 
 class Casting:
-    """Gives one sheet's fields their roles."""
+    """A casting gives one sheet's fields their roles, such as verdict, answer and gold."""
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Casting:
         self._texts = Texts(sheet, _each_once(scored), catalogue, taken, ignores_verdicts, results)
 
     def roles(self) -> list[Roles]:
-        """One for each system in a row."""
+        """Return the roles of each system that has results in a row."""
         by_prefix: dict[str, list[str]] = {}
         for column in self._marks.columns:
             if field_names.is_judgment(column.path):
@@ -170,7 +170,7 @@ class Casting:
         return next(iter(of_judge or beside), "")
 
     def _systems(self) -> list[Roles]:
-        """Where verdicts and answers come in pairs, as `zep.answer` and `zep.correct` do."""
+        """Return each system's roles, if fields come in pairs like `zep.answer`, `zep.correct`."""
         by_prefix: dict[str, list[Column]] = {}
         for column in self._marks.columns:
             prefix = _LAST_WORD.sub("", column.path)
@@ -199,7 +199,7 @@ class Casting:
         return systems
 
     def _answers_under(self, prefix: str, verdict: Column) -> list[str]:
-        """`mem0_` also starts `mem0_graph_answer`, so an answer of the same name comes first."""
+        """Return the answers with this prefix. `mem0_answer` precedes `mem0_graph_answer`."""
         paths = self._texts.of_system(verdict.path) + self._texts.named
         return [path for path in paths if path.startswith(prefix)]
 

@@ -1,4 +1,4 @@
-"""Finding the rows in a document, wherever they are. A row is an object that names a question."""
+"""This module finds the rows anywhere in a document. A row is an object that names a question."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,22 +13,22 @@ from validation.questionsets.documents import MOST_ROWS, Document
 from validation.questionsets.values import Row
 from validation.text import printable
 
-KEY = "(key)"  # the field that a row's key becomes, where rows are members of an object
-SAMPLED = 20  # elements, to tell whether a list holds rows
-DEEPEST_NAME = 2  # levels inside a row at which its question is looked for
+KEY = "(key)"  # Where rows are the members of an object, each row's key becomes this field.
+SAMPLED = 20  # This many elements are looked at, to tell whether a list holds rows.
+DEEPEST_NAME = 2  # A row's question is looked for this many levels inside it.
 MOST_LISTS = 10_000
 _Element = TypeVar("_Element")
 
 
 @dataclass(frozen=True)
 class Spot:
-    """Where in an upload something is."""
+    """A spot is a place in an upload: a document, and a path inside it."""
 
     document: Document
-    path: str = ""  # for messages
-    label: tuple[str, ...] = ()  # the keys and names that lead to it, which may name its run
-    around: tuple[Row, ...] = ()  # the objects that it is inside
-    conversation: str = ""  # as the nearest of those objects, their keys or the file names it
+    path: str = ""  # Messages show this path.
+    label: tuple[str, ...] = ()  # These keys and names lead to it, and may name its run.
+    around: tuple[Row, ...] = ()  # These objects enclose it.
+    conversation: str = ""  # The nearest object, key or file name that names one gives this.
 
     def inside(self, parent: Row, key: str) -> "Spot":
         name = printable(key, 60)
@@ -49,16 +49,16 @@ class Spot:
 class Listing:
     spot: Spot
     rows: list[Any]
-    is_known: bool = True  # whether any row names a question
+    is_known: bool = True  # This is false if no row names a question of the release.
 
 
 def spread(values: Sequence[_Element], most: int) -> Sequence[_Element]:
-    """About that many, from all over."""
+    """Return about `most` of the values, taken at even steps."""
     return values[:: max(1, len(values) // most)]
 
 
 class RowFinder:
-    """Keeps count over all of an upload's documents."""
+    """A finder serves all of an upload's documents, so that its limits apply to them together."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -71,7 +71,7 @@ class RowFinder:
             found = list(self._in_list(document.rows, spot))
         else:
             found = list(self._in_object(document.fields, spot))
-        # One file for each question.
+        # Some harnesses write one file for each question.
         is_single = all(len(listing.rows) == 1 for listing in found if listing.is_known)
         if is_single and self._names_question(document.fields):
             return [Listing(spot, [document.fields])]
@@ -156,7 +156,7 @@ class RowFinder:
 
 
 class _Labels:
-    """What tells a list's elements apart: the names that they give themselves, or their places."""
+    """This class labels a list's elements by the names that they hold, or else by position."""
 
     def __init__(self, elements: list[Any], spot: Spot) -> None:
         self._elements = elements

@@ -1,4 +1,4 @@
-"""Sorting an upload's judged parts into runs, and naming each.
+"""This module sorts an upload's judged parts into runs, and names each run.
 
 Parts that cover different questions, or that agree, are one run. Where parts differ on a question,
 what differs in their labels tells the runs apart.
@@ -14,14 +14,14 @@ from validation.questionsets.content.parts import Part
 from validation.questionsets.run import Item
 
 Label = tuple[str, ...]
-Tokens = frozenset[tuple[int, str]]  # a label's words, each with its depth
+Tokens = frozenset[tuple[int, str]]  # These are a label's words, each with its depth.
 
 MOST_RUNS = 200
 _TOKEN = re.compile(r"[^\W_]+")
 
 
 def agree(item: Item, other: Item) -> bool:
-    """Whether they are one row listed twice, perhaps with its answer cut short or left out."""
+    """Return whether two items are the same row, perhaps with its answer cut short or left out."""
     if item.scores != other.scores:
         return False
     if item.answers == other.answers:
@@ -50,7 +50,7 @@ def with_draws_apart(parts: list[Part]) -> list[Part]:
 
 
 def sort_into_runs(parts: list[Part], with_file: bool) -> dict[str, list[Part]]:
-    """By name, which is empty if there is one run. `with_file` puts a file's name into them."""
+    """Return each run's parts by name, or by "" for an only run. `with_file` adds files' names."""
     if not _has_rivals(parts):
         return {"": parts}
     parts = _without_excerpts(parts)
@@ -81,8 +81,8 @@ def _has_rivals(parts: list[Part]) -> bool:
 
 
 def _without_excerpts(parts: list[Part]) -> list[Part]:
-    """Drops a file's lists by category, or of its failures, that its longest list has too."""
-    longest: dict[tuple[str, str], Part] = {}  # by file and question
+    """Drop the parts that only repeat some of a longer list, such as a list of the failures."""
+    longest: dict[tuple[str, str], Part] = {}  # It is keyed by file and question.
     kept = set()
     for part in sorted(parts, key=lambda part: -len(part.judged)):
         whole = longest.get((part.file_name, next(iter(part.judged), "")))
@@ -101,7 +101,7 @@ def _is_excerpt(part: Part, whole: Part) -> bool:
 
 
 def _keys(parts: list[Part]) -> dict[Label, Tokens]:
-    """For each label, the words that set it apart from others that have the same questions."""
+    """Return, for each label, the words that set it apart from others with the same questions."""
     labels_by_question: dict[str, set[Label]] = defaultdict(set)
     for part in parts:
         for question in part.judged:
@@ -123,7 +123,7 @@ def _tokens(label: Label) -> Tokens:
 
 
 def _name(key: Tokens, members: list[Part], with_file: bool) -> str:
-    """FILE:KEY, less whichever part there is no choice of, or else the words of its key."""
+    """Return a run's name, as FILE:KEY or as the pieces of its label that set it apart."""
     first = members[0]
     depths = sorted({depth for depth, _ in key}) or list(range(len(first.label)))
     if with_file and all(part.file_name == first.file_name for part in members):

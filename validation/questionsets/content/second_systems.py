@@ -1,4 +1,4 @@
-"""Noticing that a row may hold another system's results beside those that would be read.
+"""This module notices that a row may hold another system's results beside those to be read.
 
 A word in a system's name, such as "search", can make its fields look like those of retrieval. So
 the signs here do not depend on what a system is called, and any of them leads to a question.
@@ -45,7 +45,7 @@ def other_verdicts(verdict: Column, answer: str, marks: Marks, texts: Texts) -> 
 
 
 def _is_named_alike(path: str, verdict: str) -> bool:
-    """As `hybrid_search_correct` is beside `baseline_correct`, but not beside a bare `correct`."""
+    """Return whether two verdicts differ only in their system, as `zep_correct`, `rag_correct`."""
     if not field_names.system_in(verdict):
         return False
     role = field_names.without_system(path)

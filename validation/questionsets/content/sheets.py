@@ -1,4 +1,4 @@
-"""Listings whose rows have the same fields, pooled so that a field is judged on all its values."""
+"""This module pools listings with the same fields into sheets, to see all of a field's values."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -18,27 +18,27 @@ from validation.report import Role
 from validation.text import listing, show
 
 MOST_SHEETS = 200
-_WIDEST_SHEETS = 5  # all the sheets together may have the columns of this many full ones
-RAREST = 20  # a field that fewer than one row in this many has is data, not a column
+_WIDEST_SHEETS = 5  # All the sheets together may have the columns of this many full ones.
+RAREST = 20  # A field is not a column if fewer than one row in this many has it.
 
 
 @dataclass(slots=True)
 class Entry:
-    """A row, and what is known of it."""
+    """An entry is a flattened row, with the questions that it could be about."""
 
-    position: int  # in its listing
-    row: Row  # flattened
+    position: int  # This is the row's position in its listing.
+    row: Row
     candidates: Candidates = ()
-    mismatch: str = ""  # as in `wordings.Match`
+    mismatch: str = ""  # See `wordings.Match`.
 
 
 @dataclass
 class Block:
-    """One listing's rows."""
+    """A block holds the entries of one listing."""
 
     spot: Spot
     entries: list[Entry]
-    others: list[tuple[int, Any]]  # the elements that are no objects, with their positions
+    others: list[tuple[int, Any]]  # These elements are not objects. Each has its position.
 
 
 @dataclass
@@ -62,7 +62,7 @@ class Sheet:
         return [path for path, count in common if count * RAREST >= len(self.entries)]
 
     def column_named(self, name: str) -> str | None:
-        """A table's headings have lost their case and punctuation."""
+        """Return the column with this name, ignoring case and punctuation if none is exact."""
         if name in self.columns:
             return name
         return next((path for path in self.columns if column_key(path) == column_key(name)), None)
@@ -72,14 +72,14 @@ class Sheet:
         return list(dict.fromkeys(map(show, values)))[:SAMPLES]
 
     def question(self, code: str, found: str, role: Role, paths: Iterable[str]) -> Unclear:
-        """Asks which field has the role."""
+        """Return a fault that asks the submitter which of these fields has the role."""
         options = {path: self.samples(path) for path in paths}
         advice = f"Pick one with --map {role}=FIELD: {listing(options, 12)}."
         return Unclear(code, f"{found} {advice}", role, options)
 
 
 def pool(listings: list[Listing], limits: Limits) -> list[Sheet]:
-    """A listing of unknown questions joins a sheet that it resembles, where it will be reported."""
+    """Return the listings as sheets. A listing of unknown questions joins one that it resembles."""
     flattener = Flattener(limits)
     sheets: list[Sheet] = []
     has_known = any(one.is_known for one in listings)

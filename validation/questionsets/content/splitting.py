@@ -1,4 +1,4 @@
-"""Splitting a listing that has each question several times, by the fields that say why."""
+"""This module splits a listing that repeats its questions, by fields such as system or pass."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,7 +13,7 @@ from validation.questionsets.coverage import check_passes
 from validation.questionsets.values import as_score
 from validation.text import printable
 
-Groups = dict[tuple[str, ...], list[Entry]]  # by what each adds to the listing's label
+Groups = dict[tuple[str, ...], list[Entry]]  # A key is what the group adds to the listing's label.
 
 MOST_SPLITS = 3
 _MOST_GROUPS = 1_000
@@ -47,14 +47,14 @@ def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
 
 
 def _turn(path: str) -> int:
-    """Fields named as systems are tried first, since passes are those of one system."""
+    """Return a field's place in the order of trial. Systems come first, since each has passes."""
     if field_names.is_system(path):
         return 0
     return 1 if field_names.is_pass(path) else 2
 
 
 def _excess(groups: Groups) -> int:
-    """How many rows are about a question that an earlier row of their group has."""
+    """Return how many rows repeat a question of an earlier row in their group."""
     excess = 0
     for entries in groups.values():
         counts = Counter(entry.candidates for entry in entries if entry.candidates)

@@ -1,4 +1,4 @@
-"""Telling apart the questions that share a wording, in rows that have no id."""
+"""This module tells apart twins, which are questions with one wording, in rows that have no id."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -8,21 +8,21 @@ from validation.questionsets import field_names
 from validation.questionsets.content.catalogue import Candidates, Catalogue
 from validation.questionsets.content.question_matching import has_gold
 from validation.questionsets.content.sheets import Entry
-from validation.questionsets.values import Row, as_score
+from validation.questionsets.values import Row
 
 HOLDERS_KEPT = 12
 
 
 class Twins:
-    """Remembers who took each twin, since a run's rows may be spread over several listings."""
+    """This class remembers which listings took each twin, since a run may span several listings."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        # For each id, the other questions of the listings that have it.
+        # For each twin's id, this has the other questions of each listing that took it.
         self._holders: dict[str, deque[set[str]]] = defaultdict(lambda: deque(maxlen=HOLDERS_KEPT))
 
     def settle(self, entries: list[Entry], columns: list[str]) -> None:
-        """Leaves each entry, of one pass of one run, with at most one candidate."""
+        """Leave each entry with at most one candidate. The entries are one pass of one run."""
         twins = [entry for entry in entries if len(entry.candidates) > 1]
         if not twins:
             return
@@ -49,14 +49,14 @@ class Twins:
     def _narrow(self, entry: Entry, own_homes: set[Any]) -> Candidates:
         catalogue = self._catalogue
         keys = _keep(entry.candidates, lambda key: catalogue.homes[key] in own_homes)
-        if _is_adversarial(entry.row):
+        if catalogue.says_unscored and catalogue.says_unscored(entry.row):
             return _keep(keys, lambda key: key in catalogue.unscored)
         return _keep(keys, lambda key: has_gold(entry.row, key, catalogue))
 
     def _take(
         self, entry: Entry, keys: Candidates, taken: dict[str, Row], settled: set[str]
     ) -> str:
-        """The first that is free, in the release's order. A row that is there twice has one id."""
+        """Return the first id that no row has taken. A row that is there twice keeps one id."""
         free = tuple(key for key in keys if key not in taken)
         if not free:
             again = [key for key in keys if taken[key] == entry.row]
@@ -68,21 +68,9 @@ class Twins:
 
 
 def _keep(keys: Candidates, test: Callable[[str], bool]) -> Candidates:
-    """Those that pass, or all if none does."""
+    """Return the ids that pass the test, or all of them if none does."""
     return tuple(filter(test, keys)) or keys
 
 
 def _values(row: Row, paths: list[str]) -> tuple[str, ...]:
     return tuple(str(row.get(path)) for path in paths)
-
-
-def _is_adversarial(row: Row) -> bool:
-    """As LoCoMo's unscored category 5 is."""
-    for path, value in row.items():
-        own = field_names.words(path)
-        if "adversarial" in own and value and as_score(value) != 0:
-            return True
-        is_category = not {"category", "cat", "type"}.isdisjoint(own)
-        if is_category and str(value).lower() in ("5", "adversarial"):
-            return True
-    return False

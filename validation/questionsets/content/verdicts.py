@@ -1,4 +1,4 @@
-"""Which of a sheet's fields could be the judge's verdict."""
+"""This module finds the fields of a sheet that could be the judge's verdict."""
 
 import re
 from dataclasses import dataclass
@@ -22,13 +22,13 @@ _IN_REPLY = re.compile(
 
 @dataclass
 class Column:
-    """A field whose values are true or false, at least in most rows."""
+    """A column is a field whose values are true or false, at least in most rows."""
 
     path: str
-    scores: list[float | None]  # for each scored row; a list of votes gives its majority
-    unclear: int  # how many rows have a value that is no verdict
+    scores: list[float | None]  # Each scored row has one. A list of votes gives its majority.
+    unclear: int  # This many rows have a value that is not a verdict.
     is_list: bool
-    is_spelled_out: bool  # as "correct" and "wrong", which need no telling name
+    is_spelled_out: bool  # Values such as "correct" and "wrong" are verdicts under any name.
 
     @property
     def count(self) -> int:
@@ -44,13 +44,13 @@ def is_blank(value: Any) -> bool:
 
 
 def in_reply(value: Any) -> Any:
-    """The verdict that a judge's reply opens with, or has in its JSON. Else the value itself."""
+    """Return the verdict that opens a judge's reply or is in its JSON, or else the value itself."""
     match = _IN_REPLY.search(value) if type(value) is str else None
     return match[1] or match[2] if match else value
 
 
 class Marks:
-    """A sheet's fields of true and false, and its fields of fractions."""
+    """This class finds a sheet's marks, which are its fields of true and false or of fractions."""
 
     def __init__(self, sheet: Sheet, scored: list[Entry], taken: set[str], limits: Limits) -> None:
         self._rows = [entry.row for entry in scored]
@@ -62,7 +62,7 @@ class Marks:
             self._sort(path)
 
     def replies(self) -> list[str]:
-        """The judge's fields in which most verdicts come with more words."""
+        """Return the judge's fields in which most verdicts are part of a longer reply."""
         rows = spread(self._rows, 20)
         found = []
         for path in self._paths:
@@ -105,7 +105,7 @@ class Marks:
         )
 
     def is_pass_number(self, column: Column) -> bool:
-        """`pass` is a verdict where it holds true and false, and a number where it holds 1."""
+        """Return whether a field such as `pass` holds the number of a pass, and not a verdict."""
         if not field_names.is_pass(column.path):
             return False
         return any(str(row.get(column.path))[:1].isdigit() for row in self._rows)

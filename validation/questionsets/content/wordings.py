@@ -1,7 +1,7 @@
-"""Holding a row's id against its question text, where it has both.
+"""This module compares a row's id with its question text, where it has both.
 
-Many ids are positions, and these shift when a release loses or gains a question. The text
-therefore outweighs the id, and the report has a note wherever the two disagree.
+Many ids are positions, and these shift when a release loses or gains a question. The text therefore
+outweighs the id, and the report has a note wherever the two disagree.
 """
 
 import re
@@ -18,8 +18,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 class Match(NamedTuple):
-    candidates: Candidates  # empty if the row is about no question of the release
-    mismatch: str = ""  # the code of a note, if its id and its text disagree
+    candidates: Candidates  # This is empty if the row is about no question of the release.
+    mismatch: str = ""  # This is the code of a note, if the row's id and text disagree.
 
 
 def match_rows(ids: list[str | None], texts: list[Any], catalogue: Catalogue) -> list[Match]:
@@ -28,8 +28,8 @@ def match_rows(ids: list[str | None], texts: list[Any], catalogue: Catalogue) ->
     named = [catalogue.by_text(text) or catalogue.by_opening(text) for text in texts]
     # A harness may translate every question, or wrap it in a prompt. Only the ids are left then.
     texts_count = 2 * sum(map(bool, named)) >= sum(map(bool, texts))
-    taken: set[str] = set()  # the questions that some row names by its text
-    displaced: set[Candidates] = set()  # those that a row names under another question's id
+    taken: set[str] = set()  # Some row names each of these questions by its text.
+    displaced: set[Candidates] = set()  # A row names these under another question's id.
     for key, candidates in zip(ids, named, strict=True):
         if key in candidates:
             taken.add(key)
@@ -63,11 +63,11 @@ def unknown_wording(text: Any) -> Fault:
 
 
 def _is_wording(value: Any, catalogue: Catalogue) -> bool:
-    """A field that is called `question` may hold a number or an id instead."""
+    """Return whether a value is a question's text, and not a number or an id."""
     return type(value) is str and bool(_LETTER.search(value)) and value not in catalogue.ids
 
 
 def _own_wording(key: str, catalogue: Catalogue) -> str:
-    """Return an empty string for an unscored question, and where the release has no texts."""
+    """Return a question's wording, or an empty string if it is unscored or has no text."""
     entry = catalogue.questions.get(key)
     return folded(whole_question(entry)) if entry and entry["shown"] != key else ""

@@ -4,16 +4,14 @@ from collections.abc import Callable
 
 from validation.benchmark import Index
 from validation.findings import Place
-from validation.questionsets import layouts
+from validation.questionsets import field_names, layouts
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
 from validation.questionsets.locomo.overlap import bleu1, mem0_f1
 from validation.questionsets.rates import Metrics, percent, rate_by, score_of
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
-from validation.questionsets.values import (
-    folded,
-)
+from validation.questionsets.values import Row, as_score, folded
 
 # By the dataset's number, since papers and harnesses disagree on the names.
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
@@ -74,10 +72,23 @@ def _rescored(item: Item, question: IndexEntry, compare: Callable[[str, str], fl
     return Item(item.id, scores=[compare(given, question["gold"][0]) for given in answers])
 
 
+def _says_category_5(row: Row) -> bool:
+    """Return whether a row says that its question is in category 5, the adversarial one."""
+    for path, value in row.items():
+        words = field_names.words(path)
+        if "adversarial" in words and value and as_score(value) != 0:
+            return True
+        is_category = not {"category", "cat", "type"}.isdisjoint(words)
+        if is_category and str(value).lower() in ("5", "adversarial"):
+            return True
+    return False
+
+
 ENGINE = QuestionSet(
     read_questions,
     (layouts.MEM0,),
     measure,
     id_hint="Ids read like conv-26_q3: the sample_id, then the position in its qa list, from 0.",
     by_content=True,
+    says_unscored=_says_category_5,
 )
