@@ -1,28 +1,5 @@
-"""Telling when two spellings are one name."""
+"""The spelling rules, under the path from which released migrations import them."""
 
-import re
-import unicodedata
+from validation.spelling import spelling_key, split_version
 
-_PUNCTUATION = re.compile(r"(?<=\d)(?P<between_digits>[\W_]+)(?=\d)|[\W_]+")
-_VERSION = re.compile(
-    r"[\s@_-]+\(?(v\d[\w.+-]*|\d+\.\d[\w.+-]*|(?=[a-f]*\d)[0-9a-f]{7,40})\)?$", re.I
-)
-
-
-def spelling_key(text: str) -> str:
-    """What is left when case, spaces and punctuation are set aside.
-
-    5.1 and 51 stay apart, and so do R and R+. Cohort ids and import keys are made from it and
-    stored, so a change here needs a migration.
-    """
-    text = unicodedata.normalize("NFKC", text).casefold().replace("+", "plus").replace("\0", "")
-    key = _PUNCTUATION.sub(lambda match: "." if match["between_digits"] else "", text)
-    return key or text.strip()
-
-
-def split_version(harness: str) -> tuple[str, str]:
-    """`Hermes Agent 0.21.0` is the harness `Hermes Agent`, at version `0.21.0`."""
-    match = _VERSION.search(harness)
-    if not match or match.start() == 0:
-        return harness, ""
-    return harness[: match.start()], match[1]
+__all__ = ["spelling_key", "split_version"]

@@ -1,7 +1,7 @@
 """Intervals and tests on per-question scores, which run from 0 to 1.
 
-Totals and their differences are in percent, and intervals are at 95%. A difference is more than
-noise exactly when its interval leaves out zero.
+Totals and their differences are in percent, and intervals are at 95% unless a stricter level is
+asked for. A difference is more than noise exactly when its interval leaves out zero.
 """
 
 import math
@@ -21,22 +21,23 @@ class Difference:
     high: float
     p_value: float
     test: str = ""  # the name of the test, for a reader
+    level: float = LEVEL  # The interval misses the true difference this often.
 
     @property
     def is_significant(self) -> bool:
-        return self.p_value < LEVEL
+        return self.p_value < self.level
 
     def reconciled(self) -> "Difference":
         """Return this difference with an interval that agrees with its exact test.
 
-        Close to the 5% line, an approximate interval can fall on the wrong side of zero. Its
+        Close to the level, an approximate interval can fall on the wrong side of zero. Its
         nearer end is then taken from the p-value, as in Miettinen's test-based interval.
         """
         leaves_out_zero = self.low > 0 or self.high < 0
         if leaves_out_zero == self.is_significant:
             return self
         standard_errors = max(-NormalDist().inv_cdf(self.p_value / 2), 1e-9)
-        nearer_end = self.points * (1 - Z / standard_errors)
+        nearer_end = self.points * (1 - _critical_z(self.level) / standard_errors)
         if self.points > 0:
             return replace(self, low=max(-100, nearer_end))
         return replace(self, high=min(100, nearer_end))
@@ -63,27 +64,61 @@ def mcnemar(only_first: int, only_second: int) -> float:
     return min(1.0, float(Fraction(2 * tail, 2**count)))
 
 
-def paired_difference(pairs: Sequence[tuple[float, float]]) -> Difference:
+def fisher(first: int, first_items: int, second: int, second_items: int) -> float:
+    """The exact two-sided p-value for two counts of passes."""
+    passes = first + second
+
+    def log_ways(taken: int) -> float:
+        parts = (taken, first_items - taken, passes - taken, second_items - passes + taken)
+        return -sum(math.lgamma(part + 1) for part in parts)
+
+    possible = range(max(0, passes - second_items), min(first_items, passes) + 1)
+    logs = [log_ways(taken) for taken in possible]
+    top = max(logs)
+    seen = log_ways(first) + 1e-7  # so that rounding splits no tie
+    as_extreme = sum(math.exp(log - top) for log in logs if log <= seen)
+    return as_extreme / sum(math.exp(log - top) for log in logs)
+
+
+def unpaired_difference(
+    first: float, first_items: int, second: float, second_items: int
+) -> Difference:
+    """From two scores alone. The interval is Newcombe's, built from the two Wilson intervals."""
+    first_low, first_high = wilson(first, first_items)
+    second_low, second_high = wilson(second, second_items)
+    first_passes = round(first * first_items / 100)
+    second_passes = round(second * second_items / 100)
+    points = first - second
+    return Difference(
+        points=points,
+        low=points - math.hypot(first - first_low, second_high - second),
+        high=points + math.hypot(first_high - first, second - second_low),
+        p_value=fisher(first_passes, first_items, second_passes, second_items),
+        test="Fisher’s exact test",
+    ).reconciled()
+
+
+def paired_difference(pairs: Sequence[tuple[float, float]], level: float = LEVEL) -> Difference:
     """Return the first run less the second, from the two scores of each shared question."""
     gaps = [first - second for first, second in pairs]
     if all(score in (0, 1) for pair in pairs for score in pair):
-        return _difference_of_passes(gaps)
-    return _difference_of_fractions(gaps)
+        return _difference_of_passes(gaps, level)
+    return _difference_of_fractions(gaps, level)
 
 
-def _difference_of_passes(gaps: list[float]) -> Difference:
+def _difference_of_passes(gaps: list[float], level: float) -> Difference:
     """The interval is Agresti and Min's, which adds half a question to each of four cells."""
     only_first = gaps.count(1)
     only_second = gaps.count(-1)
     count = len(gaps) + 2
     mean = (only_first - only_second) / count
     variance = (only_first + only_second + 1) / count - mean**2
-    reach = Z * math.sqrt(variance / count)
+    reach = _critical_z(level) * math.sqrt(variance / count)
     p_value = mcnemar(only_first, only_second)
-    return _in_points(gaps, mean, reach, p_value, "Exact McNemar test").reconciled()
+    return _in_points(gaps, mean, reach, p_value, "Exact McNemar test", level).reconciled()
 
 
-def _difference_of_fractions(gaps: list[float]) -> Difference:
+def _difference_of_fractions(gaps: list[float], level: float) -> Difference:
     """Use the paired t-test, after adding one question that each run wins outright.
 
     Many small gains can be balanced by a few large losses, which a sample may happen to miss.
@@ -93,13 +128,13 @@ def _difference_of_fractions(gaps: list[float]) -> Difference:
     mean = fmean(padded)
     standard_error = stdev(padded) / math.sqrt(len(padded))
     degrees = len(padded) - 1
-    reach = _critical_t(degrees) * standard_error
+    reach = _critical_t(degrees, level) * standard_error
     p_value = _t_tails(mean / standard_error, degrees)
-    return _in_points(gaps, mean, reach, p_value, "Adjusted t-test")
+    return _in_points(gaps, mean, reach, p_value, "Adjusted t-test", level)
 
 
 def _in_points(
-    gaps: list[float], centre: float, reach: float, p_value: float, test: str
+    gaps: list[float], centre: float, reach: float, p_value: float, test: str, level: float
 ) -> Difference:
     return Difference(
         # Thirds that cancel leave a rounding error, which must not read as a gap.
@@ -108,16 +143,23 @@ def _in_points(
         high=min(100, 100 * (centre + reach)),
         p_value=p_value,
         test=test,
+        level=level,
     )
 
 
-def _critical_t(degrees: int) -> float:
-    """Find by bisection the t whose two tails hold `LEVEL`. It is under 5 from two degrees on."""
-    low = Z
+def _critical_z(level: float) -> float:
+    return NormalDist().inv_cdf(1 - level / 2)
+
+
+def _critical_t(degrees: int, level: float) -> float:
+    """Find by bisection the t whose two tails hold `level`."""
+    low = _critical_z(level)
     high = 5.0
+    while _t_tails(high, degrees) >= level:
+        high *= 2
     for _ in range(50):
         middle = (low + high) / 2
-        if _t_tails(middle, degrees) < LEVEL:
+        if _t_tails(middle, degrees) < level:
             high = middle
         else:
             low = middle

@@ -1,15 +1,10 @@
 """Looking up a harness or model, under any of its aliases."""
 
 import difflib
-import re
 from functools import cached_property
 
 from leaderboard.models import Alias, Judge, Term, Vocabulary
-from leaderboard.spelling import spelling_key, split_version
-
-_VENDOR = re.compile(
-    r"^(?:(?:anthropic|azure|deepseek|gemini|google|groq|minimax|openai|openrouter)[/:])+", re.I
-)
+from validation.spelling import bare_name, spelling_key
 
 
 class Names:
@@ -33,7 +28,7 @@ class Names:
             self._by_key[term.vocabulary, spelling_key(spelling)] = term
 
     def find(self, vocabulary: str, text: str) -> Term | None:
-        for spelling in (text, _bare(vocabulary, text)):
+        for spelling in (text, bare_name(vocabulary, text)):
             if term := self._by_key.get((vocabulary, spelling_key(spelling))):
                 return term
         return None
@@ -41,7 +36,7 @@ class Names:
     def canonical(self, vocabulary: str, text: str) -> Term:
         """The known term, or an unsaved one for a name that nobody has listed."""
         known = self.find(vocabulary, text)
-        return known or Term(vocabulary=vocabulary, name=_bare(vocabulary, text))
+        return known or Term(vocabulary=vocabulary, name=bare_name(vocabulary, text))
 
     def harness_warning(self, text: str) -> str:
         """What a submitter should know before using this name; nothing for a known harness."""
@@ -60,19 +55,10 @@ class Names:
             for (vocabulary, key), term in self._by_key.items()
             if vocabulary == Vocabulary.HARNESS
         }
-        typed = spelling_key(_bare(Vocabulary.HARNESS, text))
+        typed = spelling_key(bare_name(Vocabulary.HARNESS, text))
         misspelled = difflib.get_close_matches(typed, known, n=1, cutoff=0.75)
         contained = [key for key in known if key in typed]
         return next((known[key] for key in misspelled + contained), None)
-
-
-def _bare(vocabulary: str, text: str) -> str:
-    """A harness without its version, or a model without its vendor."""
-    if vocabulary == Vocabulary.HARNESS:
-        return split_version(text)[0]
-    if vocabulary == Vocabulary.MODEL:
-        return _VENDOR.sub("", text) or text
-    return text
 
 
 def merge(others: list[Term], kept: Term) -> None:

@@ -10,9 +10,9 @@ from collections.abc import Mapping
 
 from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Cohort, Result, Term, Vocabulary
-from leaderboard.spelling import spelling_key
 from validation.benchmark import SUBSET_KEY, CohortField
 from validation.report import Problem, ProblemJson
+from validation.spelling import spelling_key, usual_spelling
 
 CONFLICT = "stated_differs"
 SITE_JUDGE = "site_judge"  # among a cohort's conditions
@@ -140,7 +140,8 @@ class Conditions:
         terms = {}
         for value in values:
             if text := value or field.absent:
-                term = self._names.canonical(field.vocabulary, _usual_spelling(field, text))
+                usual = usual_spelling(field.spellings, text)
+                term = self._names.canonical(field.vocabulary, usual)
                 terms[spelling_key(term.name)] = term
         return list(terms.values())
 
@@ -186,13 +187,6 @@ class Conditions:
         if unstated:
             return f"It matches no other run, since this is not stated: {', '.join(unstated)}."
         return ""
-
-
-def _usual_spelling(field: CohortField, text: str) -> str:
-    for spelling, usual in field.spellings.items():
-        if spelling_key(spelling) == spelling_key(text):
-            return usual
-    return text
 
 
 def _keys(terms: list[Term]) -> list[str]:

@@ -10,8 +10,8 @@ from django.utils import timezone
 from leaderboard.models.judge import Judge
 from leaderboard.models.release import Release
 from leaderboard.models.run import Run, Visibility, new_id
-from leaderboard.statistics import wilson
 from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
+from validation.statistics import wilson
 
 
 class Trust(models.TextChoices):

@@ -12,9 +12,8 @@ from leaderboard.models import Item, Result
 from leaderboard.private_gold import hides_outcomes_of
 from leaderboard.runs.outcomes import items_of
 from leaderboard.spelling import spelling_key
-from leaderboard.statistics import unpaired_difference
 from validation.benchmark import SUBSET_KEY, CohortField
-from validation.statistics import Difference, paired_difference
+from validation.statistics import Difference, paired_difference, unpaired_difference
 from validation.text import SUBSET_AFTER, counted
 
 

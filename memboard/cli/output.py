@@ -17,7 +17,8 @@ _SCREENINGS = {
 }
 
 
-def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
+def print_verdict(benchmark: Benchmark, verdict: Verdict, flag_prefix: str = "--") -> None:
+    """Print a report. The options that it suggests for a choice start with `flag_prefix`."""
     _allow_any_character()
     problems = verdict.get("problems", [])
     if summary := verdict.get("summary"):
@@ -30,7 +31,7 @@ def print_verdict(benchmark: Benchmark, verdict: Verdict) -> None:
         _print_entry("problem", problem)
     for note in verdict.get("notes", []):
         _print_entry("note", note)
-    _print_choices(verdict.get("choices", []))
+    _print_choices(verdict.get("choices", []), flag_prefix)
 
 
 def print_section(title: str, lines: list[tuple[str, str]]) -> None:
@@ -48,14 +49,20 @@ def print_table(lines: list[list[str]]) -> None:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
+def print_text(text: str) -> None:
+    """Print lines that are safe for a terminal already, whatever its encoding."""
+    _allow_any_character()
+    print(text)
+
+
 def _allow_any_character() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def _print_choices(choices: list[Choice]) -> None:
+def _print_choices(choices: list[Choice], flag_prefix: str) -> None:
     lines = [
-        (_flag(choice["ask"], option["value"]), ", ".join(option["samples"]))
+        (_flag(choice["ask"], option["value"], flag_prefix), ", ".join(option["samples"]))
         for choice in choices
         for option in choice["options"]
     ]
@@ -65,12 +72,12 @@ def _print_choices(choices: list[Choice]) -> None:
         _print_lines(lines)
 
 
-def _flag(ask: str, value: str) -> str:
+def _flag(ask: str, value: str, prefix: str) -> str:
     if ask == "partial":
         return "--partial"
     if ask == "run":
-        return f"--run {shlex.quote(value)}"
-    return "--map " + shlex.quote(f"{ask}={value}")
+        return f"{prefix}run {shlex.quote(value)}"
+    return f"{prefix}map " + shlex.quote(f"{ask}={value}")
 
 
 def _print_lines(lines: list[tuple[str, str]]) -> None:

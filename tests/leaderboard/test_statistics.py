@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from leaderboard import statistics
+from leaderboard.statistics import pareto_front
+from validation import statistics
 
 counts = st.integers(1, 3400).flatmap(
     lambda items: st.tuples(st.integers(0, items), st.just(items))
@@ -43,4 +44,4 @@ def test_front_is_the_points_that_nothing_beats(points):
         return one != other and one[0] <= other[0] and one[1] >= other[1]
 
     unbeaten = {point for point in points if not any(beats(rival, point) for rival in points)}
-    assert statistics.pareto_front(points) == sorted(unbeaten)
+    assert pareto_front(points) == sorted(unbeaten)

@@ -11,8 +11,10 @@ from validation.report import ItemOutcome, Line, Summary
 from validation.text import counted, printable, show
 
 MOST_VALUES = 20  # of one condition
-ANSWERS_SHOWN = 5
-_END_SHOWN = 1000  # This many characters are kept from each end of a long answer.
+ANSWERS_SHOWN = 100  # A run may have this many passes, unless its site allows more.
+# A question's answers are kept whole up to this length in all, which no real run comes near.
+_MOST_ANSWER_CHARACTERS = 200_000
+_MOST_REASON_CHARACTERS = 2000
 
 
 def summarise(run: Run, metrics: Metrics, question_count: int) -> Summary:
@@ -71,19 +73,32 @@ def outcome(item: Item, question: IndexEntry) -> ItemOutcome:
     lines = [Line("Question", question["shown"])]
     if question["gold_shown"]:
         lines.append(Line("Gold", question["gold_shown"]))
-    for given in item.answers[:ANSWERS_SHOWN]:
-        lines.append(Line("Answer", _abridged(given)))
+    lines += _answer_lines(item)
     if item.reason:
-        lines.append(Line("Reason", _abridged(item.reason)))
+        lines.append(Line("Reason", _abridged(item.reason, _MOST_REASON_CHARACTERS)))
     return ItemOutcome(item.id, question["group"], score, _failure(item, score), lines)
 
 
-def _abridged(text: str) -> str:
+def _answer_lines(item: Item) -> list[Line]:
+    """Return a line for each pass's answer. Where there are several, each has its own verdict."""
+    answers = item.answers[:ANSWERS_SHOWN]
+    longest = _MOST_ANSWER_CHARACTERS
+    if sum(map(len, answers)) > _MOST_ANSWER_CHARACTERS:
+        longest //= len(answers)
+    lines = [Line("Answer", _abridged(given, longest)) for given in answers]
+    if len(item.answers) == len(item.scores) > 1 and set(item.scores) <= {0, 1}:
+        for line, score in zip(lines, item.scores, strict=False):
+            line.passed = score == 1
+    return lines
+
+
+def _abridged(text: str, longest: int) -> str:
     """Keep both ends of a long text, since an answer that reasons concludes at its end."""
-    left_out = len(text) - 2 * _END_SHOWN
+    end = longest // 2
+    left_out = len(text) - 2 * end
     if left_out > 0:
         gap = f" [… {counted(left_out, 'character')} left out …] "
-        text = text[:_END_SHOWN] + gap + text[-_END_SHOWN:]
+        text = text[:end] + gap + text[-end:]
     return printable(text, len(text))
 
 
