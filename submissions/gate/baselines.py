@@ -1,6 +1,7 @@
 """Which of a team's runs the gate means by `last`, and what it remembers in order to choose."""
 
 from datetime import datetime
+from itertools import pairwise
 
 from django.db.models import Q, QuerySet
 
@@ -41,8 +42,11 @@ def is_first_run(submission: Submission, result: Result, team: Team) -> bool:
     return not others.exclude(_has_content(result.scored_run.content_sha256)).exists()
 
 
-def last_baseline(submission: Submission, result: Result, team: Team) -> Result | None:
-    """Return the result to compare with, or None if no eligible one shares a question."""
+def last_baselines(submission: Submission, result: Result, team: Team) -> list[Result]:
+    """Return the baseline, followed by any older results that have questions which it lacks.
+
+    The list is empty if no eligible result shares a question.
+    """
     eligible = _eligible(_earlier(submission, team))
     same_system = eligible.filter(scored_run__memory_key=submission.submitted_run.memory_key)
     candidates = same_system if same_system.exists() else eligible
@@ -52,10 +56,25 @@ def last_baseline(submission: Submission, result: Result, team: Team) -> Result 
     asked = {item.id for item in items_of(result)}
     # A smoke test of a few questions must not stand in for a full run.
     for needed in (len(asked) / 2, 1):
-        for candidate in ordered:
-            if candidate.items >= needed and _count_shared(candidate, asked) >= needed:
-                return candidate
-    return None
+        for position, candidate in enumerate(ordered):
+            if candidate.items >= needed and len(_shared(candidate, asked)) >= needed:
+                return _with_fuller_runs(candidate, ordered[position + 1 :], asked)
+    return []
+
+
+def _with_fuller_runs(baseline: Result, older: list[Result], asked: set[str]) -> list[Result]:
+    """A subset that passed must not hide a later fall on the questions that it left out."""
+    chosen = [baseline]
+    lacking = asked - _shared(baseline, asked)
+    for newer, candidate in pairwise([baseline, *older]):
+        # A team that accepts a run has given up the scores before it.
+        is_accepted = newer.scored_run.submission.gate_state == GateState.ACCEPTED
+        if not lacking or is_accepted or not differ_only_in_questions(baseline, candidate):
+            break
+        if added := _shared(candidate, lacking):
+            chosen.append(candidate)
+            lacking -= added
+    return chosen
 
 
 def _earlier(submission: Submission, team: Team) -> QuerySet[Submission]:
@@ -111,5 +130,5 @@ def _unsuitability(candidate: Result, result: Result) -> tuple[bool, bool, bool]
     )
 
 
-def _count_shared(candidate: Result, asked: set[str]) -> int:
-    return sum(item.id in asked for item in items_of(candidate))
+def _shared(candidate: Result, asked: set[str]) -> set[str]:
+    return asked.intersection(item.id for item in items_of(candidate))

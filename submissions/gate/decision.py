@@ -91,10 +91,13 @@ def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
         raise _no_comparison("It has no score of its own to compare.")
     if result.is_flagged:
         raise _no_comparison("Its latest validation rejected it, so its score cannot be trusted.")
-    baseline = _last(submission, result, team) if wanted == LAST else _named(wanted, result, team)
-    if baseline is None:
+    earlier = _last(submission, result, team) if wanted == LAST else [_named(wanted, result, team)]
+    if not earlier:
         return Gate(result, None)
-    comparison = compare(result, baseline)
+    comparisons = [compare(result, each) for each in earlier]
+    worse = (each for each in comparisons if each.shared and Gate(result, each).is_worse)
+    comparison = next(worse, comparisons[0])
+    baseline = comparison.second
     if not comparison.shared and comparison.hides_outcomes:
         raise _no_comparison(
             f"{baseline} has no outcomes for the very same questions, "
@@ -116,13 +119,13 @@ def _visible(team: Team | None) -> QuerySet[Result]:
     return Result.objects.filter(is_visible).for_display()
 
 
-def _last(submission: Submission, result: Result, team: Team | None) -> Result | None:
-    """Return None only for a true first run. Any other lack of a baseline is refused."""
+def _last(submission: Submission, result: Result, team: Team | None) -> list[Result]:
+    """Return no result only for a true first run. Any other lack of a baseline is refused."""
     if team is None:
         raise _no_comparison("Only a team's token can ask for the team's last run.")
-    baseline = baselines.last_baseline(submission, result, team)
-    if baseline or baselines.is_first_run(submission, result, team):
-        return baseline
+    found = baselines.last_baselines(submission, result, team)
+    if found or baselines.is_first_run(submission, result, team):
+        return found
     raise _no_comparison(
         "The team has earlier runs on this benchmark, but none can be the baseline. Each is on "
         "another release, shares no question with this one, has not passed the gate, has no "

@@ -123,6 +123,25 @@ def test_a_smoke_test_does_not_stand_in_for_a_full_run(acme, good):
     assert baseline_of(acme, BAD) == good.result.pk
 
 
+def test_a_subset_that_passed_hides_no_fall_on_the_other_questions(acme, good):
+    assert not acme.gate(acme.send(results(range(35), size=35)))["worse"]
+    verdict = acme.gate(acme.send(results(range(35))))
+    assert verdict["worse"]
+    assert verdict["baseline"]["id"] == good.result.pk
+
+
+def test_a_gain_in_a_run_that_lacks_a_question_must_be_kept(acme):
+    acme.send(BAD)
+    assert not acme.gate(acme.send(results(range(55), size=59)))["worse"]
+    assert acme.gate(acme.send(results(range(21))))["worse"]
+
+
+def test_an_accepted_subset_ends_the_comparison_with_older_runs(acme, good):
+    post(acme, acme.send(results(range(20), size=59)), "baseline")
+    assert not acme.gate(acme.send(results(range(19), size=59)))["worse"]
+    assert not acme.gate(acme.send(BAD))["worse"]
+
+
 def test_too_few_shared_questions_give_no_answer(acme, good):
     assert "too few" in acme.gate(acme.send(results(range(1), size=5)))["detail"]
 

@@ -60,3 +60,26 @@ def test_maintainer_sees_a_private_judging_only_if_it_failed(stand_in, settings,
     assert "Secret" not in maintainer.get("/admin/").text
     Judging.objects.update(state="failed")
     assert "Secret" in maintainer.get(JUDGINGS).text
+
+
+def gated(team, wrong=0):
+    spoiled = {f"q{day}": "No idea." for day in range(wrong)}
+    receipt = team.send(answers_file(12, verdict=None, **spoiled), fields={"benchmark": "locomo"})
+    work_off_judgings()
+    return team.gate(receipt)
+
+
+@pytest.mark.parametrize("later_judge", ["stand-in", "another"])
+def test_gate_fails_worse_answers_whichever_judge_scores_them(
+    stand_in, settings, acme, later_judge
+):
+    stand_in.use(settings, private_runs="true")
+    assert gated(acme)["baseline"] is None
+    stand_in.use(settings, private_runs="true", model=later_judge)
+    assert gated(acme, wrong=12)["worse"]
+    assert gated(acme, wrong=11)["worse"]
+    assert not gated(acme, wrong=2)["worse"]
+
+
+def test_gate_passes_no_answers_that_were_not_judged(stand_in, acme):
+    assert gated(acme)["code"] == "not_comparable"
