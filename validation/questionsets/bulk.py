@@ -1,4 +1,4 @@
-"""Dropping what a result file holds beside its results, so that it takes no memory."""
+"""This module drops what a result file holds beside its results, so that it takes no memory."""
 
 import marshal
 import re
@@ -9,11 +9,11 @@ from typing import Any
 from validation.questionsets import field_names
 from validation.questionsets.values import Row, as_score
 
-# Retrieved text and conversation histories: nearly all of a file, and no part of any score.
+# Retrieved text and histories are nearly all of a file, and no part of any score.
 BULK = frozenset(
     ("context", "retrieval", "search_results", "haystack_sessions", "observation", "event_summary")
 )
-# In a long row, the same under other names.
+# A long row may hold the same things under these names.
 _BULK_NAME = re.compile(
     r"^(?!.*(?:answer|response|judge))"
     r".*(?:retriev|context|memor|chunk|search|hits|prompt|history|passage|evidence)",

@@ -1,4 +1,4 @@
-"""Following each question from a release to its correction, where it may have another id."""
+"""This module follows each question from a release to its correction, where its id may differ."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -12,9 +12,9 @@ from validation.questionsets.values import folded
 
 @dataclass(frozen=True)
 class Correction:
-    """How a corrected release differs from an earlier one. Ids are the earlier release's."""
+    """A correction says how a release differs from an earlier one, by the earlier one's ids."""
 
-    new_ids: dict[str, str]  # for each question that both have
+    new_ids: dict[str, str]  # This covers each question that both releases have.
     removed: set[str]
     reworded: set[str]
     with_new_gold: set[str]
@@ -22,13 +22,13 @@ class Correction:
 
 
 class _Traits(NamedTuple):
-    """What a question can be recognised by."""
+    """A question can be recognised by these traits."""
 
     id: str
-    wording: str  # empty where the release has no texts
+    wording: str  # This is empty where the release has no texts.
     gold: str
-    series: str  # its id less the last number, which leaves the conversation of a position
-    before: str  # the wording of the question before it
+    series: str  # This is the id without its last number, which often names the conversation.
+    before: str  # These two are the wordings of the questions on either side.
     after: str
 
 
@@ -45,7 +45,7 @@ _SAME_WORDING: tuple[_Clue, ...] = (
     lambda one: (one.wording, one.series),
     lambda one: (one.wording, one.id),
 )
-# Where a question may be whose wording has changed.
+# These clues find a question whose wording has changed.
 _SAME_PLACE: tuple[_Clue, ...] = (
     lambda one: (one.series, one.gold),
     lambda one: (one.series, one.before),
@@ -55,7 +55,7 @@ _SAME_PLACE: tuple[_Clue, ...] = (
 
 
 def compare_releases(earlier: Sequence[Question], corrected: Sequence[Question]) -> Correction:
-    """A question that cannot be recognised counts as one removed and one added."""
+    """Return what changed. An unrecognised question counts as one removed and one added."""
     old = _traits(earlier)
     new = _traits(corrected)
     pairing = _Pairing(old, new)
@@ -79,11 +79,11 @@ def compare_releases(earlier: Sequence[Question], corrected: Sequence[Question])
 
 
 class _Pairing:
-    """Pairs the questions of two releases, each at most once."""
+    """This class pairs the questions of two releases, each at most once."""
 
     def __init__(self, old: list[_Traits], new: list[_Traits]) -> None:
         self.pairs: list[tuple[_Traits, _Traits]] = []
-        # The questions that have no partner yet.
+        # These questions have no partner yet.
         self._old = dict.fromkeys(old)
         self._new = dict.fromkeys(new)
         self._by_gold = _grouped(old, lambda one: (one.series, one.gold))
@@ -152,6 +152,6 @@ def _grouped(questions: Iterable[_Traits], clue: _Clue) -> dict[Hashable, list[_
 
 
 def _is_another_key(pairs: list[tuple[_Traits, _Traits]]) -> bool:
-    """Without texts, only the gold shows that two releases use their ids for other questions."""
+    """Return whether the releases have no texts and most golds differ, so the ids are unrelated."""
     changed = [old for old, new in pairs if not old.wording and old.gold != new.gold]
     return 2 * len(changed) > len(pairs)

@@ -1,4 +1,4 @@
-"""Which of the release's questions a run covers, and whether each has its verdicts."""
+"""This module checks which of the release's questions a run covers, and that each has verdicts."""
 
 from validation.benchmark import SUBSET_KEY, Index
 from validation.findings import Fault, Place, choice_of
@@ -21,7 +21,7 @@ _MISMATCHES = {
 
 
 def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
-    """Leaves the run with the release's questions, under their own ids and in its order."""
+    """Keep only the run's items that the release has, with the release's ids and in its order."""
     questions = index["questions"]
     aliases = index["aliases"]
     unscored = set(index["unscored"])
@@ -46,7 +46,7 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
             if item.mismatch:
                 at_question(place.findings, item.id).note(item.mismatch, _MISMATCHES[item.mismatch])
     run.items = [found[key] for key in questions if key in found]
-    if run.claimed_items == len(found) + len(unscored):  # its summary counts rows that it lacks
+    if run.claimed_items == len(found) + len(unscored):  # The file's summary counts absent rows.
         left_out = dict.fromkeys(unscored) | left_out
     run.left_out = list(left_out.values())
     if not found and place.findings.problems:
@@ -82,7 +82,7 @@ def follow_correction(run: Run, correction: Correction, index: Index, place: Pla
 
 
 def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool, partial: bool) -> None:
-    """Leaves the run with its judged items."""
+    """Drop the items that have no verdict, and report each as a note or as a problem."""
     unjudged = [item for item in run.items if not item.scores]
     if unjudged and len(unjudged) == len(run.items):
         raise Fault(
@@ -111,7 +111,7 @@ def require_verdicts(run: Run, place: Place, drop_failed_judgments: bool, partia
 
 
 def state_subset(run: Run, question_count: int) -> None:
-    """By the items that are scored, so it comes after any have been left out."""
+    """Mark the run as a subset if it lacks questions. Call this after items have been left out."""
     if len(run.items) < question_count:
         ids = [item.id for item in run.items]
         run.conditions[SUBSET_KEY] = subset_name(ids, question_count, "question")
@@ -138,5 +138,5 @@ def require_whole_passes(run: Run, place: Place) -> None:
 
 
 def _problem(place: Place, item: Item, code: str, message: str) -> None:
-    """The id is the file's, and may be of any length."""
+    """Report a problem with an item, whose id comes from the file and may be of any length."""
     place.findings.at(f"questions/{printable(item.id, 80)}").problem(code, message)

@@ -1,7 +1,7 @@
-"""What only a submitter can say about a run's rows. The validator asks, and never assumes.
+"""This module asks what only a submitter can say about a run's rows, and applies the answers.
 
-An answer travels as a field's role does: in a job's `fields`, from `--map` or from the receipt.
-One that changes the score leaves a public note.
+An answer arrives in a job's `fields`, from `--map` or from the receipt. An answer that changes the
+score leaves a public note.
 """
 
 from collections.abc import Mapping
@@ -16,10 +16,11 @@ from validation.questionsets.screen.words import plain, telling_words
 from validation.report import DECISIONS, Choice, Decision
 from validation.text import counted, listing, show
 
-_FEWEST_PLAIN_ANSWERS = 3  # that must contradict verdicts which are all alike
+# This many plainly right answers cast doubt on verdicts that all say wrong.
+_FEWEST_PLAIN_ANSWERS = 3
 _LEAST_PLAIN_SHARE = 0.05
 _CONFIRMED = "The submitter chose to have them scored."
-_FEWEST_ALIKE = 10  # verdicts, for their being all alike to be odd in itself
+_FEWEST_ALIKE = 10  # It is odd in itself if this many verdicts are all alike.
 
 
 def check_answers(fields: Mapping[str, str]) -> None:
@@ -84,7 +85,7 @@ def settle_blank_verdicts(run: Run, job: Job, findings: Findings) -> None:
 
 
 def offer_blanks_as_wrong(rows: list[Item], findings: Findings) -> None:
-    """Add this to an offer of a partial run, unless the run has plainly not got far."""
+    """Offer to count blanks as wrong where a partial run is offered, unless it is far from done."""
     if not any(choice["ask"] == "partial" for choice in findings.choices):
         return
     judged = [item for item in rows if item.scores]
@@ -142,9 +143,9 @@ def _question_all_wrong(run: Run, job: Job, place: Place) -> None:
 
 
 def _why_doubt_all_wrong(run: Run, job: Job) -> str:
-    """Return a sentence, or an empty string if the answers may well all be wrong."""
+    """Return why verdicts that all say wrong are doubtful, or an empty string if they are not."""
     found = f"All {len(run.items):,} verdicts say wrong"
-    if not job.quotes_release:  # a count of right answers would give a private gold away
+    if not job.quotes_release:  # A count of right answers would give a private gold away.
         is_odd = len(run.items) >= _FEWEST_ALIKE and judging.has_answers(run)
         return f"{found}." if is_odd else ""
     questions = job.index["questions"]
@@ -163,7 +164,7 @@ def _has_whole_gold(item: Item, question: IndexEntry) -> bool:
 
 
 def _choice(ask: Decision, effects: Mapping[str, str]) -> Choice:
-    """`effects` has the options to offer, each with a sentence on what it does to this run."""
+    """Return a question to ask. `effects` says what each option to offer would do to this run."""
     question, meanings = DECISIONS[ask]
     options = {value: [f"{meanings[value]} {effect}".strip()] for value, effect in effects.items()}
     return {**choice_of(ask, options), "question": question}

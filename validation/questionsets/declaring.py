@@ -1,4 +1,4 @@
-"""The parts that question sets' declarations share. It imports no parser."""
+"""This module has the parts that question sets' declarations share. It imports no parser."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,26 +19,26 @@ RESTS_ON_THE_JUDGE = "rests on the verdicts of the submitter's judge, which are 
 
 
 def judged(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...]:
-    """Metrics that rest on the submitter's judge, from their labels by key."""
+    """Return metrics that rest on the submitter's judge, given each one's label by its key."""
     return tuple(Metric(key, label, column, basis=JUDGED) for key, label in labels.items())
 
 
 def recomputed(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...]:
-    """Metrics that are worked out here from the answers, from their labels by key."""
+    """Return metrics that are worked out from the answers, given each one's label by its key."""
     return tuple(Metric(key, label, column, basis=RECOMPUTED) for key, label in labels.items())
 
 
 def asked(
     key: str, label: str, phrase: str, *choices: str, hint: str = "", of_judging: bool = False
 ) -> CohortField:
-    """A cohort field that the form asks for."""
+    """Return a cohort field that the form asks for."""
     return CohortField(
         key, label, asked=True, phrase=phrase, choices=choices, hint=hint, of_judging=of_judging
     )
 
 
 def question_set(benchmark: Benchmark, meanings: Mapping[str, str] | None = None) -> Benchmark:
-    """Adds what the shared engine gives every question set, and the metrics' meanings by key."""
+    """Return the benchmark with the metrics and the cohort field that every question set has."""
     meanings = meanings or {}
     metrics = [replace(one, meaning=meanings.get(one.key, "")) for one in benchmark.metrics]
     return replace(

@@ -1,6 +1,7 @@
-"""Reading a result file into documents.
+"""This module reads a result file into documents, one for each file in it.
 
-It may be bare, gzipped or in a ZIP, and JSON, JSON Lines or a table. Only its content says which.
+The file may be bare, gzipped or a ZIP, and may hold JSON, JSON Lines or a table. The format is told
+from the content, and never from the name.
 """
 
 import gc
@@ -30,8 +31,8 @@ _TOTAL = re.compile(
     re.I,
 )
 MOST_ROWS = 200_000
-MOST_EMPTY_OBJECTS = 1_000  # as rows; they cost time to read and almost no bytes to send
-_MOST_EMPTY_VALUES = 500_000  # the same, at any depth
+MOST_EMPTY_OBJECTS = 1_000  # Empty rows cost time to read and almost no bytes to send.
+_MOST_EMPTY_VALUES = 500_000  # So do empty objects at any depth.
 PLAIN_HEADERS = ({"id", "answer"}, {"id", "verdict"}, {"question_id", "verdict"})
 HEADERS = (*PLAIN_HEADERS, {"seeker", "group", "question"})
 _ID_KEYS = frozenset(("id", "question_id", "question_uid", "qa_index"))
@@ -43,15 +44,15 @@ SUPPORTED = "Send the result file itself, gzipped or in a ZIP if you like."
 
 
 class Broken(Fault):
-    """Of a file in a ZIP that may hold results, unlike a README or a script."""
+    """This is the fault of a file in a ZIP that may hold results, unlike a README or a script."""
 
 
 @dataclass
 class Document:
     name: str
-    fields: dict[str, Any] = field(default_factory=dict)  # if it is one object
-    rows: list[Any] = field(default_factory=list)  # if it is a list, a run of objects or a table
-    lines: list[int] = field(default_factory=list)  # of a table's rows
+    fields: dict[str, Any] = field(default_factory=dict)  # This is set if the file is one object.
+    rows: list[Any] = field(default_factory=list)  # This is set for a list, JSON Lines or a table.
+    lines: list[int] = field(default_factory=list)  # A table's rows start on these lines.
 
     def where(self, position: int) -> str:
         if self.lines:
@@ -64,7 +65,7 @@ class Document:
 
 
 def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
-    """Gives the archive, if the file is a ZIP."""
+    """Refuse a file of the wrong size or format. Return its archive if it is a ZIP."""
     check_size(file.seek(0, io.SEEK_END), limits)
     file.seek(0)
     head = file.read(512)
@@ -79,9 +80,9 @@ def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
 def read_documents(
     file: IO[bytes], name: str, limits: Limits, is_data: Callable[[list[str]], bool] | None = None
 ) -> tuple[list[Document], list[Fault]]:
-    """The documents, and for a ZIP the faults of the files in it that could not be read.
+    """Return the documents, and the faults of any files in a ZIP that could not be read.
 
-    `is_data` tells a table's rows by their cells, where its header is not a known one.
+    `is_data` recognises a table's rows by their cells, where its header is not a known one.
     """
     reader = _Reader(limits, is_data)
     if not (archive := check_container(file, limits)):
@@ -123,7 +124,7 @@ class _Stream(io.RawIOBase):
 
 
 class _Reader:
-    """Keeps count over all of a ZIP's files."""
+    """One reader serves all of a ZIP's files, so that the limits apply to them together."""
 
     def __init__(self, limits: Limits, is_data: Callable[[list[str]], bool] | None) -> None:
         self._limits = limits
@@ -197,7 +198,7 @@ class _Reader:
             else:
                 document.fields[key].append(value)
         if not _ID_KEYS.isdisjoint(map(str.lower, document.fields)):
-            _make_first_row(document)  # JSON Lines with one line
+            _make_first_row(document)  # The file is JSON Lines with one line.
         return document
 
     def _is_row(self, value: Any) -> bool:
@@ -252,14 +253,14 @@ class _Reader:
 
 
 def _count_values(value: Any) -> tuple[int, int]:
-    """Return how many values it holds, itself included, and how many of them are empty objects."""
+    """Return how many values this one holds, itself included, and how many are empty objects."""
     count = 0
     empty = 0
     level = [value]
     while level:
         count += len(level)
         empty += level.count({})
-        level = gc.get_referents(*level)  # far faster than a loop over lists and objects
+        level = gc.get_referents(*level)  # This is far faster than a loop over lists and objects.
     return count, empty
 
 
@@ -268,7 +269,7 @@ def _is_known_header(keys: set[str]) -> bool:
 
 
 def _make_first_row(document: Document) -> None:
-    """What was read as the document's one object has turned out to be a row."""
+    """Turn what was read as the document's one object into its first row."""
     document.rows = [document.fields]
     document.fields = {}
 

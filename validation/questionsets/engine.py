@@ -1,4 +1,4 @@
-"""Validating a run of any question set: read it, match it to the release, and score it."""
+"""This module validates a run of any question set: it reads, matches and scores the run."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,23 +30,23 @@ _SITE_JUDGE = "A site that has a judge of its own takes the file as it is, and s
 
 @dataclass(frozen=True)
 class QuestionSet:
-    """An `Engine`, made from what is particular to one benchmark."""
+    """A question set is an `Engine` that is made from what is particular to one benchmark."""
 
-    read_questions: Callable[[QuestionFiles], Index]  # in the shape that `index.py` describes
-    layouts: tuple[Layout, ...]  # a document has the first that recognises it
-    # Gets a run whose items are all known and judged, each once. May add to the run's conditions.
+    read_questions: Callable[[QuestionFiles], Index]  # `index.py` describes what this returns.
+    layouts: tuple[Layout, ...]  # A document is read in the first layout that recognises it.
+    # This gets a run whose items are known, judged and unique. It may add to the run's conditions.
     measure: Callable[[Run, dict[str, IndexEntry], Place], Metrics]
     id_hint: str
-    judge: Callable[[Item, IndexEntry], None] | None = None  # where verdicts are ours to give
-    folder_pattern: str = ""  # where a release may be a folder of files
+    # This scores answers that need no judge.
+    judge: Callable[[Item, IndexEntry], None] | None = None
+    folder_pattern: str = ""  # This finds the question files, if a release may be a folder.
     drop_failed_judgments: bool = False
-    # Whether a file in none of the layouts is read by its content. It takes verdicts of right or
-    # wrong.
+    # If so, a file in none of the layouts is read by its content, with verdicts of right or wrong.
     by_content: bool = False
     oracle: Oracle | None = None
-    graded: bool = False  # its recorded verdicts are grades, where others' are right or wrong
-    kind_of: judging.KindOf | None = None  # where some questions are judged by rules of their own
-    # What `judge` reads of an item beside its answers, as JSON values for the run's hash.
+    graded: bool = False  # If so, the recorded verdicts are grades, and not right or wrong.
+    kind_of: judging.KindOf | None = None  # This says which judging rules a question has.
+    # This returns what `judge` reads beside an item's answers, as JSON values for the run's hash.
     also_scored: Callable[[Item], Any] = lambda item: []
     # This tells whether a flattened row says that its question is one that the score leaves out.
     # It decides between a scored and an unscored question that have the same wording.
@@ -113,7 +113,7 @@ class QuestionSet:
         return fault
 
     def _validate(self, file: IO[bytes], job: Job, place: Place) -> Report | None:
-        """None if it found problems."""
+        """Return the report of an accepted run, or None if there are problems."""
         findings = place.findings
         questions = job.index["questions"]
         name, run = self._read(file, job, place)
@@ -145,7 +145,7 @@ class QuestionSet:
         return report
 
     def _read(self, file: IO[bytes], job: Job, place: Place) -> tuple[str, Run]:
-        """A file's ids and wordings are those of the release that the run was made on."""
+        """Read the run against the release that it was made on, and then follow any correction."""
         own_job = replace(job, index=job.own_index or job.index)
         decisions.check_answers(job.fields)
         upload = Upload(file, own_job, self.layouts, self.by_content, self.says_unscored)
@@ -170,7 +170,7 @@ class QuestionSet:
             for item in run.items:
                 self.judge(item, questions[item.id])
         elif not has_answers:
-            for item in run.items:  # an empty column is a missing one, and scores no F1 of 0
+            for item in run.items:  # An empty column counts as missing, and not as an F1 of 0.
                 item.answers = []
         if self._suits_site_judge:
             decisions.drop_ignored_verdicts(run, job)
@@ -207,7 +207,7 @@ class QuestionSet:
         return report
 
     def _screen(self, run: Run, job: Job, place: Place) -> Screen:
-        if run.rated:  # its answers are lists of records, with no text to compare
+        if run.rated:  # Its answers are lists of records, with no text to compare.
             return {"status": "skipped"}
         questions = job.index["questions"]
         check = screen if job.verdicts is None else screen_answers

@@ -1,4 +1,4 @@
-"""Notes on rows in which the system or its judge failed. Such rows stay in the score."""
+"""This module notes the rows in which the system or its judge failed. They stay in the score."""
 
 import re
 from typing import Any
@@ -7,7 +7,7 @@ from validation.findings import Findings
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.run import Run, at_question
 
-JUDGE_FAILED = "Judge failed"  # as an item's failure
+JUDGE_FAILED = "Judge failed"  # This is shown as an item's kind of failure.
 _ERROR_MESSAGE = re.compile(
     r"\W{0,4}(?:(?:[\w.]+ ?)?(?:error|exception)(?: ?[:\])>]|\W*$)|traceback \("
     r"|error[ _](?:code|generating|during|calling|in answer|occurred)|an error occurred"

@@ -1,4 +1,4 @@
-"""What goes into a question-set run's two hashes. They are stored, so this must not change."""
+"""This module computes a question-set run's two hashes. They are stored, so it must not change."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,14 +9,14 @@ from validation.questionsets.run import Item, Run
 
 
 def answers_hash(run: Run, index: Index) -> str:
-    """Of `[id, answers]` for each question that has an answer."""
+    """Return the hash of `[id, answers]` for each question that has an answer."""
     twins = _first_twins(index)
     records = [(twins.get(item.id, item.id), _answers(item)) for item in run.items]
     return hash_records((key, answers) for key, answers in records if answers)
 
 
 def content_hash(run: Run, index: Index, recorded: Callable[[Item], Any]) -> str:
-    """Of `[id, answers, recorded]` for each question."""
+    """Return the hash of `[id, answers, recorded]` for each question."""
     twins = _first_twins(index)
     return hash_records(
         (twins.get(item.id, item.id), _answers(item), recorded(item)) for item in run.items
@@ -28,12 +28,12 @@ def recorded_verdicts(item: Item) -> list[float]:
 
 
 def _answers(item: Item) -> list[str]:
-    """Each once, since one layout repeats an answer for every vote on it and another does not."""
+    """Return each distinct answer once, since some layouts repeat an answer for every vote."""
     return sorted({" ".join(given.split()) for given in item.answers} - {""})
 
 
 def _first_twins(index: Index) -> dict[str, str]:
-    """For each question, the first that has its wording in its conversation.
+    """Map each question to the first one in its conversation that has the same wording.
 
     Rows without ids take such questions in turn, so reordering a file swaps them.
     """

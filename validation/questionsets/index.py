@@ -1,4 +1,4 @@
-"""The shape of a question set's index. Databases keep indexes, so it may only gain keys.
+"""This module defines a question set's index. Databases keep indexes, so it may only gain keys.
 
 questions   id to entry, in the release's order
 aliases     other ids that harnesses use, to the question's own
@@ -12,10 +12,10 @@ from validation.findings import Fault
 from validation.questionsets.values import text
 from validation.text import printable, show
 
-# As stored in JSON: the keys that `index_entry` gives it, and the benchmark's own.
+# An entry is stored as JSON. It has the keys that `index_entry` gives it, and the benchmark's own.
 IndexEntry = dict[str, Any]
 
-GOLD_SEPARATOR = " | "  # between the answers that a question accepts
+GOLD_SEPARATOR = " | "  # This goes between the answers that a question accepts.
 
 
 def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> IndexEntry:
@@ -33,7 +33,7 @@ def index_entry(asked: Any, gold: Iterable[Any], group: str, **own: Any) -> Inde
 
 
 def whole_question(entry: IndexEntry) -> str:
-    """An index of an earlier version has only the text that is shown."""
+    """Return a question's whole text, or its shown text if the index is too old to have more."""
     return entry.get("whole_question") or entry["shown"]
 
 

@@ -1,4 +1,4 @@
-"""A run's answers as cases for the site judge, and its verdicts in place of the run's own."""
+"""This module turns a run's answers into cases for the site judge, and applies its verdicts."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -9,9 +9,9 @@ from validation.questionsets.run import Item, Run, at_question
 from validation.report import JudgeCase
 from validation.text import counted
 
-KindOf = Callable[[str, IndexEntry], str]  # from a question's id and entry
+KindOf = Callable[[str, IndexEntry], str]  # It takes a question's id and its entry.
 
-# What a file may say of its own judge, as a run's conditions and in an item's `extra`.
+# A file describes its own judge in these conditions, and in these keys of an item's `extra`.
 JUDGING_CONDITIONS = ("judge", "judge_prompt", "verdict_rule", "votes", "failed_judgments")
 _JUDGING_EXTRAS = ("failure", "shortfall", "overruled")
 
@@ -21,7 +21,7 @@ def has_answers(run: Run) -> bool:
 
 
 def cases(run: Run, questions: dict[str, IndexEntry], kind_of: KindOf | None) -> list[JudgeCase]:
-    """By question, and then by pass. A row that lacks its answer has an empty one."""
+    """Return a case for each question and pass. A missing answer becomes an empty one."""
     passes = _answer_passes(run)
     found = []
     for item in run.items if passes else ():
@@ -35,7 +35,7 @@ def cases(run: Run, questions: dict[str, IndexEntry], kind_of: KindOf | None) ->
 
 
 def _answer_passes(run: Run) -> int:
-    """How many passes have answers of their own."""
+    """Return how many of the run's passes have answers of their own."""
     if not has_answers(run):
         return 0
     if all(len(set(item.answers)) <= 1 for item in run.items):
@@ -47,7 +47,7 @@ def _answer_passes(run: Run) -> int:
 
 
 def _answers(item: Item, passes: int) -> list[str]:
-    """One for each pass. A list that is longer than that is one answer in several parts."""
+    """Return one answer for each pass. Any further ones are joined to the last, as its parts."""
     answers = item.answers + [""] * (passes - len(item.answers))
     last = dict.fromkeys(answers[passes - 1 :])
     return [*answers[: passes - 1], "\n".join(last)]
@@ -67,7 +67,7 @@ def _majority(scores: list[float]) -> bool | None:
 
 
 def forget_judging(run: Run) -> None:
-    """Drops all that the file says of its own judge and score, but for the verdicts."""
+    """Drop all that the file says of its own judge and score, except for the verdicts."""
     run.claimed = None
     run.claimed_items = None
     run.judge_repeats = False

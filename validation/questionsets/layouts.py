@@ -1,4 +1,4 @@
-"""Layouts that several benchmarks share."""
+"""This module reads the layouts that several benchmarks share."""
 
 import re
 from bisect import bisect_left
@@ -17,7 +17,7 @@ from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row, answer, mapping, number, part, text, verdict
 from validation.text import show
 
-_TIDY_KEYS = re.compile(r"[a-z_]*")  # which need no respelling
+_TIDY_KEYS = re.compile(r"[a-z_]*")  # Such keys need no respelling.
 
 
 def _read_mem0(reading: Reading) -> Run:
@@ -60,7 +60,7 @@ def _mem0_item(row: Row, cutoff: str) -> Item:
 
 
 def keys_under(rows: list[Any], name: str) -> list[str]:
-    """The keys of the object that rows have under this name, each once, in the order met."""
+    """Return the distinct keys of the objects that rows have under this name, in order."""
     found: Row = {}
     for row in rows:
         if isinstance(members := part(row, name), dict):
@@ -69,7 +69,7 @@ def keys_under(rows: list[Any], name: str) -> list[str]:
 
 
 def has_list(document: Document, name: str, key: str) -> bool:
-    """Whether the member is a list of rows with this key."""
+    """Return whether the document has a list of this name, whose rows have this key."""
     rows = document.fields.get(name)
     return isinstance(rows, list) and any(isinstance(row, dict) and key in row for row in rows[:5])
 
@@ -84,7 +84,7 @@ MEM0 = Layout("Mem0 memory-benchmarks", _is_mem0, _read_mem0)
 
 
 def with_plain_names(document: Document, fields: Mapping[str, str]) -> Document:
-    """Its rows, with each field that was given a role under that role's name as well."""
+    """Return the document with each field that was given a role copied under that role's name."""
 
     def renamed(row: Any) -> Any:
         if not isinstance(row, dict):
@@ -100,7 +100,7 @@ def with_plain_names(document: Document, fields: Mapping[str, str]) -> Document:
 
 
 def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
-    """Our own: id, answer, verdict and perhaps pass.
+    """Return Memboard's own layout, whose rows have id, answer, verdict and perhaps pass.
 
     `read_item` is given a question's id and its row, whose keys are in lower case.
     """
@@ -125,8 +125,8 @@ def _read_plain(reading: Reading, read_item: Callable[[str, Row], Item]) -> Run:
 
     aliases = reading.index["aliases"]
     questions = reading.index["questions"]
-    passes: dict[str, dict[int, Item]] = defaultdict(dict)  # by question, then by number
-    strays = []  # unknown or repeated, which the engine will report
+    passes: dict[str, dict[int, Item]] = defaultdict(dict)  # It is keyed by question and pass.
+    strays = []  # The engine will report these unknown or repeated rows.
     for item, pass_number in reading.matched(reading.document.rows, read_row):
         key = aliases.get(item.id, item.id)
         if key not in questions or pass_number in passes[key]:

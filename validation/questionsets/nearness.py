@@ -1,15 +1,15 @@
-"""Which of a ZIP's files belong together, going by their paths."""
+"""This module tells from their paths which of a ZIP's files belong together."""
 
 import re
 from collections.abc import Sequence
 
-Nearness = tuple[int, int]  # greater is nearer
+Nearness = tuple[int, int]  # A greater value is nearer.
 
 _WORD = re.compile(r"[^\W_]+")
 
 
 def nearness(path: str, other: str) -> Nearness:
-    """How many steps the paths start with alike, and then how many words they share."""
+    """Return how many leading steps two paths share, and then how many words."""
     steps = shared_start(path.split("/"), other.split("/"))
     return steps, len(_words(path) & _words(other))
 
@@ -20,12 +20,12 @@ def shared_start(steps: Sequence[str], others: Sequence[str]) -> int:
 
 
 def folder_of(path: str) -> str:
-    """With its last slash."""
+    """Return the path's folder, with its last slash."""
     return path[: path.rfind("/") + 1]
 
 
 def belongs_with(path: str, owner: str, rivals: list[str]) -> bool:
-    """Whether a file, such as a manifest, is this result file's and no other's."""
+    """Return whether a file, such as a manifest, lies nearer to `owner` than to any rival."""
     shorter, longer = sorted((folder_of(path), folder_of(owner)), key=len)
     if not longer.startswith(shorter):
         return False
@@ -34,5 +34,5 @@ def belongs_with(path: str, owner: str, rivals: list[str]) -> bool:
 
 
 def _words(path: str) -> set[str]:
-    """Less a file's ending."""
+    """Return the path's words, without file endings."""
     return set(_WORD.findall(path.lower())) - {"json", "jsonl", "csv", "gz"}

@@ -1,4 +1,4 @@
-"""Notes on an accepted run: what a reader of its score should know."""
+"""This module writes the notes that a reader of an accepted run's score should see."""
 
 from typing import NamedTuple
 
@@ -12,14 +12,14 @@ from validation.text import show
 
 
 class Oracle(NamedTuple):
-    """The condition under which a benchmark's reader is handed the evidence."""
+    """Under this condition, a benchmark's reader model is handed the right evidence."""
 
     key: str
     value: str
 
 
 def note_oracle(run: Run, oracle: Oracle, place: Place) -> None:
-    """The word alone proves nothing, since a product may be called so."""
+    """Mark a run on oracle data as a ceiling. A mere mention gets a note: it may be a product."""
     if run.ran_on_oracle:
         run.conditions[oracle.key] = oracle.value
         run.ceiling = True
@@ -77,20 +77,20 @@ def _compare_claims(run: Run, summary: Summary, place: Place) -> None:
 
 
 def _is_claim_borne_out(run: Run, summary: Summary) -> bool:
-    """A file's own score may count the questions that the benchmark leaves out."""
+    """Return whether the rows give the file's own score, with or without unscored questions."""
     points = summary["score"] * summary["items"] + 100 * sum(filter(None, run.left_out))
     count = summary["items"] + len(run.left_out)
     lowest = points / count
     highest = (points + 100 * run.left_out.count(None)) / count
     scores = [summary["score"], lowest]
-    if run.claimed_items == count:  # then the verdicts that the file lacks may have been any
+    if run.claimed_items == count:  # The verdicts that the file lacks may then be anything.
         claimed = 100 * min(max(run.claimed, 0), run.claimed_scale) / run.claimed_scale
         scores.append(min(max(claimed, lowest), highest))
     return any(_agrees(run.claimed, run.claimed_scale, score) for score in scores)
 
 
 def _agrees(claimed: float, scale: int, score: float) -> bool:
-    """Allows for the rounding that the claim shows, down to whole percent."""
+    """Return whether the claim equals the score, allowing for rounding to at most whole percent."""
     if not 0 <= claimed <= scale:
         return False
     decimals = repr(float(claimed)).partition(".")[2].rstrip("0")

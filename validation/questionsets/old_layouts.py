@@ -1,4 +1,4 @@
-"""Released layouts that no benchmark here needs any more, since their files are read by content."""
+"""This module keeps released layouts for outside programs. Such files are now read by content."""
 
 from validation.benchmark import Job
 from validation.questionsets.content.catalogue import Catalogue

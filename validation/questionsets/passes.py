@@ -1,4 +1,4 @@
-"""Making one item of each question's passes."""
+"""This module joins the passes of each question into one item."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from validation.text import listing, printable
 
 
 def join_passes(passes: dict[str, dict[int, Item]], findings: Findings) -> list[Item]:
-    """`passes` has the items by question, and then by the number of their pass."""
+    """Return one item per question. `passes` is keyed by question, and then by pass number."""
     every_pass = sorted(set().union(*passes.values()))
     check_passes(len(every_pass), findings.limits)
     for key, own in passes.items():
@@ -34,6 +34,6 @@ def rejoined(passes: list[Item]) -> Item:
     answers = [given for item in passes for given in item.answers]
     scores = [score for item in passes for score in item.scores]
     if not all(item.scores for item in passes):
-        scores = []  # unjudged in one pass counts as unjudged
+        scores = []  # A question that is unjudged in one pass counts as unjudged.
     extra = {**passes[0].extra, "passes": [item.extra for item in passes]}
     return replace(passes[0], answers=answers, scores=scores, reason="", extra=extra, passes=passes)

@@ -1,11 +1,11 @@
-"""Averaging items' scores into a benchmark's metrics."""
+"""This module averages items' scores into a benchmark's metrics."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from validation.questionsets.run import Item
 
-Metrics = dict[str, float | None]  # one that is None is left out of the summary
+Metrics = dict[str, float | None]  # A metric that is None is left out of the summary.
 
 
 def mean(values: Iterable[float]) -> float | None:
@@ -23,7 +23,7 @@ def score_of(item: Item) -> float:
 
 
 def rate_by(items: list[Item], groups_of: Callable[[Item], Iterable[str]]) -> dict[str, float]:
-    """The score in percent of each group. An item counts in every group that it is in."""
+    """Return each group's score in percent. An item counts in every group that it is in."""
     scores = defaultdict(list)
     for item in items:
         for group in groups_of(item):

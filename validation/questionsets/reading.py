@@ -1,4 +1,4 @@
-"""What a layout is, and what its reader is given."""
+"""This module defines a layout, and the `Reading` that a layout's reader is given."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -20,10 +20,10 @@ _QUESTION_FIELDS = ("question", "Question", "query", "user_query")
 @dataclass
 class Reading:
     document: Document
-    others: list[Document]  # the ZIP's other files
+    others: list[Document]  # These are the ZIP's other files.
     index: Index
     findings: Findings
-    # Says which of the document's runs to read, given their keys. Raises `Fault` if it is unclear.
+    # Given the keys of the document's runs, this returns the one to read, or raises `Fault`.
     choose: Callable[[Iterable[str]], str]
 
     def items(self, rows: Any, read: Callable[[Row], Item | None], label: str = "") -> list[Item]:
@@ -53,7 +53,7 @@ class Reading:
         return kept
 
     def each(self, rows: Any, read: Callable[[Row], _Read], label: str = "") -> Iterator[_Read]:
-        """Reads each row. One that lacks a key or has a wrong value becomes a located problem."""
+        """Yield what `read` makes of each row. A missing key or a wrong value becomes a problem."""
         if not isinstance(rows, list):
             raise Fault(
                 "wrong_type",
@@ -99,7 +99,7 @@ def _choose_questions(
 
 @dataclass(frozen=True)
 class Layout:
-    """The way that one harness writes its results."""
+    """A layout is the way in which one harness writes its results."""
 
     name: str
     recognises: Callable[[Document], bool]

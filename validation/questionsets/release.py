@@ -1,4 +1,4 @@
-"""A question set's release: finding its files, hashing them and compiling them into an index."""
+"""This module finds a question set's release files, hashes them and compiles them to an index."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -13,19 +13,19 @@ from validation.questionsets.documents import Document, read_documents
 
 QuestionFiles = list[tuple[Path, Document]]
 
-_SINGLE_FILE = "file"  # the top folder of a packed release that is one file
+_SINGLE_FILE = "file"  # This is the top folder of a packed release that is one file.
 
 
 @dataclass(frozen=True)
 class _File:
-    path: Path  # to read it from
-    origin: Path  # where it was installed from, which may name whose questions it has
-    label: str  # what a folder's hash calls it
+    path: Path  # The file is read from here.
+    origin: Path  # It was installed from here. This path may name whose questions it has.
+    label: str  # The hash of a folder knows the file by this name.
 
 
 @dataclass(frozen=True)
 class Release:
-    """One question file, or a folder of them."""
+    """A release is one question file, or a folder of them."""
 
     name: str
     files: list[_File]
@@ -44,10 +44,10 @@ class Release:
         return cls(path.name, files, is_folder=True)
 
     def packed_names(self) -> dict[str, Path]:
-        """Each file under a name that keeps all that the hash and the index take from its path.
+        """Return each file under a name that keeps what the hash and the index take from its path.
 
-        The top folder has its position and label. Below come the last three parts of its real
-        path, which differ from the label where a link leads elsewhere.
+        The top folder has the file's position and label. Below come the last three parts of its
+        real path, which differ from the label where a link leads elsewhere.
         """
         names = {}
         for position, file in enumerate(self.files):
@@ -58,7 +58,7 @@ class Release:
 
     @classmethod
     def unpacked(cls, folder: Path) -> Self:
-        """From a folder that has the files under their `packed_names`."""
+        """Return the release in a folder that has the files under their `packed_names`."""
         files = []
         for path in sorted(filter(Path.is_file, folder.rglob("*"))):
             top, *origin = path.relative_to(folder).parts

@@ -1,4 +1,4 @@
-"""Whether two texts may be wordings of one question."""
+"""This module tells whether two texts may be wordings of one question."""
 
 import re
 
@@ -24,6 +24,6 @@ def are_nearly_same(text: str, other: str) -> bool:
 
 
 def _trigrams(text: str) -> set[str]:
-    """Runs of three characters are compared, since Chinese has no spaces between its words."""
+    """Return each run of three characters. Words would not do, since Chinese has no spaces."""
     text = folded(text)
     return {text[start : start + 3] for start in range(len(text) - 2)}

@@ -1,4 +1,4 @@
-"""Choosing what to read in an upload: which documents, in which layout, and which of their runs."""
+"""This module chooses what to read in an upload: which documents, which layout and which run."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -19,25 +19,25 @@ from validation.questionsets.run import Run
 from validation.report import DECISIONS
 from validation.text import listing, show
 
-Options = Mapping[str, list[str]]  # the names of runs, each with a few words about it
+Options = Mapping[str, list[str]]  # This has a few words about each run, by its name.
 
 
 @dataclass
 class Choice:
-    """A document in a named layout. Its runs are DOCUMENT:KEY, less what there is no choice of."""
+    """This is a document in a known layout. A run's full name in it is DOCUMENT:KEY."""
 
     document: Document
     layout: Layout
-    asked: str  # the name that the submitter gave, if any
-    prefix: str = ""  # "DOCUMENT:", if the upload has several documents with runs
-    among_several: bool = False  # whether the document turned out to hold several runs
+    asked: str  # This is the name of the run that the submitter asked for, if any.
+    prefix: str = ""  # This is "DOCUMENT:" if the upload has several documents with runs.
+    among_several: bool = False  # This is set once the document proves to hold several runs.
 
     @property
     def run_name(self) -> str:
         return self.asked if self.among_several else self.prefix.removesuffix(":")
 
     def choose_run(self, keys: Iterable[str]) -> str:
-        """The key of the run to read, of those that the document has."""
+        """Return the key of the run to read, from the keys that the document has."""
         keys_by_name = {self.prefix + key: key for key in keys}
         if self.asked in keys_by_name:
             self.among_several = len(keys_by_name) > 1
@@ -48,7 +48,7 @@ class Choice:
 
 
 class Upload:
-    """A document has the first layout that recognises it. The others may be read by content."""
+    """An upload's documents are each read in the first layout that fits, or else by content."""
 
     def __init__(
         self,
@@ -73,15 +73,15 @@ class Upload:
             if layout := next((one for one in layouts if one.recognises(document)), None):
                 self._named[document.name] = Choice(document, layout, job.run)
         self._rest = [one for one in self._documents if one.name not in self._named]
-        if self._named:  # answers beside a known layout are no run of their own
+        if self._named:  # Answers beside a known layout are not a run of their own.
             job = replace(job, takes_unjudged=False)
         self._content = Content(self._rest if by_content else [], catalogue, job)
-        # A summary beside a known layout may have ids of its own, and is no run for that.
+        # A summary beside a known layout may have ids of its own, but that does not make it a run.
         is_noise = bool(self._named) and not self._content.has_known_rows
         self._content_files = [] if is_noise else self._content.files
 
     def read(self, findings: Findings) -> tuple[str, Run]:
-        """The run that the job asks for, and its name, which is empty for an upload's only run."""
+        """Return the run that the job asks for, after its name. An only run has an empty name."""
         broken = [fault for fault in self._unread if isinstance(fault, Broken)]
         if not self._named and not self._content_files:
             return "", self._read_without_verdicts(broken, findings)
@@ -123,7 +123,7 @@ class Upload:
         return run
 
     def _probe(self, choice: Choice) -> tuple[list[str], set[str]]:
-        """The keys of a document's runs, and the questions of the first."""
+        """Return the keys of a document's runs, and the questions of its first run."""
         keys: list[str] = []
 
         def first(offered: Iterable[str]) -> str:
@@ -137,7 +137,7 @@ class Upload:
         return keys, set()
 
     def _are_pieces(self, choices: list[Choice]) -> bool:
-        """Whether the documents are alike but for covering different questions."""
+        """Return whether the documents have one layout and cover different questions."""
         seen: set[str] = set()
         for choice in choices:
             _, questions = self._probe(choice)
@@ -205,7 +205,7 @@ class Upload:
 
 
 def _usual_name(parts: list[Part], runs: dict[str, list[Part]], asked: str) -> str:
-    """A run has one name however it was asked for, or one file could get several rows."""
+    """Return the run's one name, however it was asked for, so that it cannot get two rows."""
     chosen = set(map(id, parts))
     return next((name for name, own in runs.items() if set(map(id, own)) == chosen), asked)
 
@@ -215,7 +215,7 @@ def _is_in(run_name: str, document_name: str) -> bool:
 
 
 def _merged(runs: list[Run]) -> Run:
-    """What each piece says of its own score or cost is not the run's."""
+    """Join the pieces of a run, dropping what each says of its own score and cost."""
     conditions: dict[str, Any] = {}
     for key in {key for run in runs for key in run.conditions}:
         values = (run.conditions.get(key) for run in runs)

@@ -1,4 +1,4 @@
-"""Reading the values in a row. One of the wrong type raises a `Fault` that names it."""
+"""This module reads the values in a row. A value of the wrong type raises a `Fault`."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from validation.text import show
 
 Row = dict[str, Any]
 
-# With TRUE and FALSE as spreadsheets write them in other languages.
+# These include TRUE and FALSE as spreadsheets write them in other languages.
 _RIGHT = (
     "true 1 yes y correct right pass passed ✓ ✔ ✅ "
     "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz doğru истина"
@@ -38,7 +38,7 @@ def sequence(value: Any, name: str) -> list[Any]:
 
 
 def text(value: Any, name: str = "The answer") -> str:
-    """Some answers and ids are JSON numbers."""
+    """Return the value as text, since some answers and ids are JSON numbers."""
     if type(value) is str:
         return value
     if value is None:
@@ -49,12 +49,12 @@ def text(value: Any, name: str = "The answer") -> str:
 
 
 def lowered(words: str) -> str:
-    """In lower case, with each accent stored with its letter and not after it."""
+    """Return the text in lower case, with each accent joined to its letter."""
     return unicodedata.normalize("NFC", words).lower()
 
 
 def folded(words: str) -> str:
-    """With case, spacing and the way that accents are stored set aside."""
+    """Return the text in a form that ignores case, spacing and how accents are stored."""
     return " ".join(unicodedata.normalize("NFC", words).casefold().split())
 
 
@@ -68,15 +68,15 @@ def number(value: Any, name: str, most: float) -> float:
 
 
 def answer(row: Row, key: str) -> list[str]:
-    """An item's `answers`: empty if the row has none."""
+    """Return the row's answer as an item's `answers`, which are empty if it has none."""
     return [text(row[key], key)] if key in row else []
 
 
 def as_score(value: Any) -> float | None:
-    """1 or 0, if the value is a verdict in any usual spelling."""
+    """Return 1 or 0 if the value is a verdict in any usual spelling, or else None."""
     if type(value) is str:
         word = value.strip(" \t\r\n.!*\"'").lower() if len(value) < 30 else ""
-        if word[:1].isdigit():  # whose point is no full stop
+        if word[:1].isdigit():  # A number's point must not be stripped as a full stop.
             word = _ZERO_DECIMALS.sub("", value.strip())
         return _SCORES.get(word)
     if type(value) in (bool, int, float) and value in (0, 1):
@@ -85,7 +85,7 @@ def as_score(value: Any) -> float | None:
 
 
 def verdict(value: Any) -> list[float]:
-    """An item's `scores`: empty if there is no verdict."""
+    """Return a verdict as an item's `scores`, which are empty if the value is blank."""
     if value is None or value == "":
         return []
     if (score := as_score(value)) is not None:
@@ -97,7 +97,7 @@ def verdict(value: Any) -> list[float]:
 
 
 def part(value: Any, *path: str) -> Any:
-    """What lies at the path, or None: for the optional parts of a file."""
+    """Return the value at this path of keys, or None if any of them is missing."""
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value

@@ -1,4 +1,4 @@
-"""emo-bench's declaration."""
+"""This module declares emo-bench."""
 
 from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
 from validation.questionsets.declaring import (

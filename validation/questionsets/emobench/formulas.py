@@ -1,4 +1,4 @@
-"""emo-bench's three formulas, as its own scripts compute them."""
+"""This module has emo-bench's three formulas, as its own scripts compute them."""
 
 from itertools import combinations
 
@@ -14,7 +14,7 @@ def recall_at_3(given: str, ideal: list[str]) -> float:
 
 
 def chain_score(given: str, chain: list[str]) -> float:
-    """From 0 to 10: the share of the chain retrieved, times the share of its pairs in order."""
+    """Return 10 times the share of the chain retrieved, times the share of its pairs in order."""
     positions = [chain.index(event) for event in dict.fromkeys(_events(given)) if event in chain]
     if not positions:
         return 0.0
@@ -25,7 +25,7 @@ def chain_score(given: str, chain: list[str]) -> float:
 
 
 def alpha(units: list[list[float]]) -> float | None:
-    """Krippendorff's, at the interval level. None if the ratings do not vary."""
+    """Return Krippendorff's alpha at the interval level, or None if the ratings do not vary."""
     units = [unit for unit in units if len(unit) > 1]
     everything = [rating for unit in units for rating in unit]
     if _squared_differences(everything) <= 1e-9:
@@ -36,7 +36,7 @@ def alpha(units: list[list[float]]) -> float | None:
 
 
 def _squared_differences(ratings: list[float]) -> float:
-    """Summed over all pairs."""
+    """Return the sum of the squared differences over all pairs of ratings."""
     return len(ratings) * sum(rating * rating for rating in ratings) - sum(ratings) ** 2
 
 

@@ -1,7 +1,4 @@
-"""Reading and scoring the empathic memory bench.
-
-A retrieval run is re-scored in full. A judged run has ratings by several judges.
-"""
+"""This module reads and scores emo-bench's retrieval runs, and its runs that judges have rated."""
 
 import re
 from collections import defaultdict
@@ -28,9 +25,9 @@ from validation.questionsets.values import (
 
 CORE_AXES = ("rel", "spec", "act")
 AXES = (*CORE_AXES, "stateful", "multi_signal")
-# The weight of a test's own axis, beside that of the core.
+# A test's own axis has this weight, and the core axes have the rest.
 OWN_WEIGHT = {"core": 0, "stateful": 0.3, "chain": 0.5, "multi_signal": 0.6}
-# The conditions of a retrieval run.
+# Every retrieval run has these conditions.
 RETRIEVAL = {
     "metric": "R@3",
     "judges": "none",
@@ -39,7 +36,7 @@ RETRIEVAL = {
     "systems": "none",
 }
 MOST_RETRIEVED = 1000
-Ratings = dict[str, list[float]]  # by axis
+Ratings = dict[str, list[float]]  # The key is an axis.
 
 
 def read_questions(files: QuestionFiles) -> Index:
@@ -112,7 +109,7 @@ def _read_judged(reading: Reading) -> Run:
         item = _retrieval(text(row["test_id"]), part(row, "retrievals", system) or [])
         item.extra = {
             "ratings": _ratings(row, system),
-            "units": [_ratings(row, other) for other in systems],  # for the judges' agreement
+            "units": [_ratings(row, other) for other in systems],  # Alpha is worked out from these.
         }
         return item
 
@@ -129,7 +126,7 @@ def _read_judged(reading: Reading) -> Run:
 
 
 def _share_ratings_within_pairs(items: list[Item], questions: dict[str, IndexEntry]) -> None:
-    """A pair's verdicts are recorded on one of its tests, and count for both."""
+    """Copy a pair's ratings, which are recorded on one of its tests, to the other test."""
     by_pair: dict[str, Ratings] = {}
     for item in filter(_is_rated, items):
         if pair := part(questions, item.id, "pair"):

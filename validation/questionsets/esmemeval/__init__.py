@@ -1,4 +1,4 @@
-"""ES-MemEval's declaration."""
+"""This module declares ES-MemEval."""
 
 from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
 from validation.questionsets.declaring import (

@@ -1,4 +1,4 @@
-"""Reading and scoring ES-MemEval's question answering. Its judge gives 0, 1 or 2."""
+"""This module reads and scores ES-MemEval's question answering, whose judge gives 0, 1 or 2."""
 
 import hashlib
 import re
@@ -23,7 +23,7 @@ from validation.questionsets.values import (
 )
 from validation.text import show
 
-# A capability's abbreviation, or how its name starts, to its metric.
+# This maps a capability's abbreviation, or the start of its name, to its metric.
 CAPABILITIES = {
     "ie": "ie",
     "info": "ie",
@@ -60,7 +60,7 @@ def _entry(row: Row) -> IndexEntry:
 
 
 def es_f1(answer: str, gold: str) -> float:
-    """Word overlap, from 0 to 1, as the benchmark defines it."""
+    """Return the word overlap, from 0 to 1, as the benchmark defines it."""
     given = _WORD.findall(lowered(answer))
     wanted = _WORD.findall(lowered(gold))
     shared = len(set(given) & set(wanted))
@@ -91,7 +91,7 @@ def _item(key: str, row: Row, judge_key: str) -> Item:
 
 
 def _plain_item(key: str, row: Row) -> Item:
-    """Only this layout has the answer's text."""
+    """Read a row of the plain layout, which is the only one that has the answer's text."""
     item = _item(key, row, "verdict")
     item.answers = answer(row, "answer")
     return item

@@ -1,4 +1,4 @@
-"""LifeBench's declaration."""
+"""This module declares LifeBench."""
 
 from validation.benchmark import Benchmark, Engine, Links
 from validation.questionsets.declaring import (

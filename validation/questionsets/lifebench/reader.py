@@ -1,4 +1,4 @@
-"""Reading and scoring LifeBench.
+"""This module reads and scores LifeBench.
 
 Version 2.0 gives a question up to four of nine types; version 1 gives it one of five.
 """
@@ -28,7 +28,7 @@ from validation.questionsets.values import (
     verdict,
 )
 
-# By code, since AMB swaps the names of two.
+# The types go by their codes, since the AMB harness swaps the names of two.
 VERSION_1_TYPES = {
     "0": "extraction",
     "1": "multi_hop",
@@ -51,11 +51,11 @@ def _types(entry: Row) -> list[str]:
 
 
 def _questions_in(path: Path, document: Document) -> Iterator[tuple[list[str], Row, str]]:
-    """Each question with its ids, the first being its own, and its person."""
+    """Yield each question's ids, its row and its person. The first id is the question's own."""
     for position, row in enumerate(document.rows, 1):
         if "qa" in row:
             yield from _questions_of_conversation(row)
-        else:  # from PERSON/QA_all/QA.json
+        else:  # The file is PERSON/QA_all/QA.json.
             person = path.resolve().parent.parent.name
             yield [f"{person}-q{position:03d}"], row, person
 
@@ -84,7 +84,7 @@ def read_questions(files: QuestionFiles) -> Index:
 
 
 def _judged(row: Row, id_key: str, answer_key: str, votes_key: str) -> Item:
-    """By the majority of the votes, where the row has them."""
+    """Read a row, whose verdict is the majority of its votes if it has any."""
     recorded = verdict(row.get("is_correct", row.get("correct")))
     scores = _majority(row.get(votes_key), votes_key) or recorded
     reason = text(row.get("reasoning") or row.get("judge_reasoning"))
@@ -93,7 +93,7 @@ def _judged(row: Row, id_key: str, answer_key: str, votes_key: str) -> Item:
 
 
 def _majority(votes: Any, label: str) -> list[float]:
-    """Empty if there are no votes. A failed vote is a wrong one."""
+    """Return the majority's score, or an empty list without votes. A failed vote is a wrong one."""
     if not isinstance(votes, dict):
         return []
     counts = {
@@ -140,7 +140,7 @@ def _read_wirecat(reading: Reading) -> Run:
 
 
 def _rows_key(run: Any) -> str:
-    """WireCat's report has the rows of its judge file under another name."""
+    """Return the key of a run's rows, which differs between WireCat's report and judge file."""
     return "per_question" if part(run, "per_question") else "results"
 
 

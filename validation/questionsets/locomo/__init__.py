@@ -1,4 +1,4 @@
-"""LoCoMo's declaration."""
+"""This module declares LoCoMo."""
 
 from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
 from validation.questionsets.declaring import (

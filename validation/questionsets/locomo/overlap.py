@@ -1,4 +1,4 @@
-"""Word-overlap scores of an answer against the gold text, from 0 to 1, as in the Mem0 paper."""
+"""This module scores an answer's word overlap with the gold, from 0 to 1, as Mem0's paper does."""
 
 import math
 import re
@@ -7,8 +7,8 @@ from collections import Counter
 from validation.questionsets.values import lowered
 
 _SENTENCE_MARKS = str.maketrans(".,!?", "    ")
-# Stands in for NLTK's word tokeniser: about 1% of rows differ, and the overall score moves by less
-# than 0.1 point.
+# This stands in for NLTK's word tokeniser. About 1% of rows differ, and the overall score moves by
+# less than 0.1 point.
 _TREEBANK = re.compile(r"\w+(?:[-/]\w+|[.,:]\d+)*|'\w+|[^\w\s]")
 
 

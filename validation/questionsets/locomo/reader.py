@@ -1,4 +1,4 @@
-"""LoCoMo, scored as in the Mem0 paper: categories 1 to 4, each question weighing the same."""
+"""This module scores LoCoMo as Mem0's paper does: over categories 1 to 4, with equal weights."""
 
 from collections.abc import Callable
 
@@ -13,13 +13,13 @@ from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row, as_score, folded
 
-# By the dataset's number, since papers and harnesses disagree on the names.
+# Categories go by the dataset's numbers, since papers and harnesses disagree on the names.
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
 TUNING_SPLIT = ("conv-26", "conv-30", "conv-41")
 
 
 def read_questions(files: QuestionFiles) -> Index:
-    """The index also has `conversations`: each question's id, wording and whether it is scored."""
+    """Return the index, whose `conversations` lists [id, wording, is scored] for each question."""
     _, document = files[0]
     scored = []
     unscored = []

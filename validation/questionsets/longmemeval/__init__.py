@@ -1,4 +1,4 @@
-"""LongMemEval's declaration."""
+"""This module declares LongMemEval."""
 
 from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
 from validation.limits import GIB

@@ -1,4 +1,4 @@
-"""Reading and scoring LongMemEval."""
+"""This module reads and scores LongMemEval."""
 
 from validation.benchmark import Index
 from validation.findings import Place

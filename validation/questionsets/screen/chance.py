@@ -1,13 +1,13 @@
-"""Whether a count is too high to be chance."""
+"""This module tells whether a count is too high to be chance."""
 
 import math
 
-# For each finding. An honest run whose share is at the very limit has it once in so many.
+# An honest run whose share is at the very limit gets each finding this often.
 FALSE_ALARMS = 1 / 1000
 
 
 def exceeds(count: int, total: int, share: float) -> bool:
-    """A one-sided exact binomial test of `count` in `total` against the share."""
+    """Return whether `count` in `total` is above the share, by a one-sided exact binomial test."""
     if count <= share * total:
         return False
     tail = math.fsum(_probability(hits, total, share) for hits in range(count, total + 1))

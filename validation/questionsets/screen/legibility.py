@@ -1,4 +1,4 @@
-"""Answers that may be right although they have no word of the gold: cut short, or translated."""
+"""This module finds answers that are cut short or translated, and so may lack the gold's words."""
 
 import unicodedata
 from collections import Counter
@@ -6,14 +6,14 @@ from collections import Counter
 from validation.questionsets.screen.words import COMMON, has_any, is_unspaced, plain, telling_words
 from validation.report import JudgeCase
 
-SHORTEST_CUT = 40  # characters
-CUT_SLACK = 3  # a harness may trim the spaces at a cut, or add dots
-SAMPLE = 60  # answers, to tell a run's language by
-LEAST_KNOWN = 0.3  # of the answers' words, if they are in the language of the questions
+SHORTEST_CUT = 40  # No answer is taken to be cut at fewer characters.
+CUT_SLACK = 3  # A harness may trim the spaces at a cut, or add dots.
+SAMPLE = 60  # A run's language is told from this many answers.
+LEAST_KNOWN = 0.3  # Answers in the questions' language have this share of known words.
 
 
 def cut_length(answers: list[str]) -> int | None:
-    """The length from which answers were cut off, if many different ones end at the longest."""
+    """Return the length at which answers were cut off, if many different ones end there."""
     length = max(map(len, answers)) - CUT_SLACK
     longest = {answer for answer in answers if len(answer) >= length}
     is_cut = length >= SHORTEST_CUT and len(longest) >= max(5, len(answers) / 50)
@@ -27,7 +27,7 @@ def is_cut(answer: str, length: int | None) -> bool:
 
 
 def scripts_differ(answer: str, gold: str) -> bool:
-    """As Chinese and English do. Digits belong to every script."""
+    """Return whether the texts are in different scripts, as Chinese and English are."""
     if answer.isascii() and gold.isascii():
         return False
     scripts = {_script(answer), _script(gold)}
@@ -36,14 +36,14 @@ def scripts_differ(answer: str, gold: str) -> bool:
 
 def _script(text: str) -> str:
     letters = [letter for letter in text[:60] if letter.isalpha()]
-    if any(map(is_unspaced, letters)):  # which mix with each other, and with Latin names
+    if any(map(is_unspaced, letters)):  # These scripts mix with each other, and with Latin names.
         return "unspaced"
     counts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
     return max(counts, key=counts.__getitem__, default="")
 
 
 def is_translated(cases: list[JudgeCase]) -> bool:
-    """Whether a run answers in another language than it was asked in.
+    """Return whether a run answers in another language than it was asked in.
 
     Few of its words are then in the questions or their gold. Unlike nonsense, some of its answers
     still have the gold's names and numbers.

@@ -1,8 +1,8 @@
-"""Knowing a text that says there is no answer."""
+"""This module recognises a text that says that there is no answer."""
 
 import re
 
-OPENING = 300  # characters. Later in an answer, such words are usually an aside
+OPENING = 300  # After this many characters, such words are usually an aside.
 
 _SOURCE_SAYS = "mention|specif|provid|state|contain|includ|record|indicat|availab|known|found"
 _ENGLISH = (
@@ -30,11 +30,11 @@ _GUESS = re.compile(" (?:however|but|although|though|likely|probably|suggests?|i
 
 
 def is_refusal(answer: str) -> bool:
-    """Whether a `plain` answer says so, and does not go on to make a guess."""
+    """Return whether a `plain` answer says that it does not know, and makes no guess."""
     return says_unknown(answer) and not _GUESS.search(answer)
 
 
 def says_unknown(text: str) -> bool:
-    """For a `plain` text."""
+    """Return whether a `plain` text opens by saying that the answer is not known."""
     opening = text[:OPENING]
     return bool(_SPACED.search(opening) or (not opening.isascii() and _UNSPACED.search(opening)))

@@ -1,4 +1,4 @@
-"""A run's screening, and the note that gives its evidence."""
+"""This module screens a run, and writes the note that gives the evidence."""
 
 import re
 from functools import lru_cache
@@ -11,17 +11,17 @@ from validation.questionsets.screen.sorting import Count, Counts, Sorter
 from validation.report import JudgeCase, Screen
 from validation.text import counted
 
-# The highest shares that are taken as usual. In 44 public runs, judges credited at most 47% of
-# the answers that share no word with the gold, and few refusals.
+# These are the highest shares that are taken as usual. In 44 public runs, judges credited at most
+# 47% of the answers that share no word with the gold, and few refusals.
 USUAL_UNRELATED = 1 / 2
 USUAL_REFUSALS = 1 / 3
 USUAL_COPIES = 3 / 4
 NEARLY_ALL = 0.9
-MOST_ILLEGIBLE = 0.1  # of the questions, credited with an answer that cannot be compared
+MOST_ILLEGIBLE = 0.1  # At most this share may be credited for answers that cannot be compared.
 MOST_DOUBTFUL = 50
 EXAMPLES = 3
 
-# The names of kinds of question whose gold describes a right answer, and is not one.
+# In these kinds of question, the gold describes a right answer and is not one itself.
 _NOT_LITERAL = re.compile(
     r"abstention|abstain|unanswerable|adversarial|preference|^abs$", re.IGNORECASE
 )
@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 
 
 def screen(cases: list[JudgeCase], questions: dict[str, IndexEntry], place: Place) -> Screen:
-    """Adds a note, unless the run passes or has no answers."""
+    """Screen the run's verdicts and answers. Add a note, unless it passes or has no answers."""
     cases = [case for case in cases if _has_literal_gold(case, questions[case.id])]
     if not any(case.answer for case in cases):
         return {"status": "skipped"}
@@ -57,14 +57,14 @@ def screen(cases: list[JudgeCase], questions: dict[str, IndexEntry], place: Plac
 def screen_answers(
     cases: list[JudgeCase], questions: dict[str, IndexEntry], place: Place
 ) -> Screen:
-    """Where the site judge gives the verdicts. It cannot correct for copied gold."""
+    """Screen only the answers, for copied gold, which the site judge would credit too."""
     cases = [case for case in cases if _has_literal_gold(case, questions[case.id])]
     findings = _of_answers(Sorter(cases).counts) if cases else []
     return _suspect(findings, place) if findings else {"status": "passed"}
 
 
 def _suspect(findings: list[Finding], place: Place) -> Screen:
-    """The note names questions and quotes nothing, since it is public and the gold may not be."""
+    """Add a note that names questions. It quotes nothing, since the gold may be private."""
     place.note("verdicts_suspect", _message(findings))
     share = MOST_DOUBTFUL // len(findings)
     doubtful = [key for finding in findings for key in _spread(finding.ids, share)]
@@ -135,7 +135,7 @@ def _message(findings: list[Finding]) -> str:
 
 
 def _spread(ids: list[str], most: int) -> list[str]:
-    """From all over the run, and not only its start."""
+    """Return at most this many ids, from all over the run."""
     if len(ids) <= most:
         return ids
     return [ids[position * len(ids) // most] for position in range(most)]

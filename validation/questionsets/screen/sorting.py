@@ -1,4 +1,4 @@
-"""Sorting a run's answers by how their text compares with the gold."""
+"""This module sorts a run's answers by how their text compares with the gold."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -9,12 +9,12 @@ from validation.questionsets.screen.refusals import is_refusal, says_unknown
 from validation.questionsets.screen.words import has_any, plain, telling_words
 from validation.report import JudgeCase
 
-LONG_GOLD = 5  # words, which an honest answer seldom has all in a row
+LONG_GOLD = 5  # An honest answer seldom has this many of the gold's words in a row.
 _YES_OR_NO = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
 
 
 class Count:
-    """Answers of one sort, and those of them for which something holds.
+    """This counts the answers of one sort, and the hits: those for which something holds.
 
     A question counts once, since its passes are not independent of each other.
     """
@@ -40,9 +40,9 @@ class Count:
 @dataclass
 class Counts:
     # In these three, a hit is an answer that was judged correct.
-    unrelated: Count = field(default_factory=Count)  # it shares no word with the gold
+    unrelated: Count = field(default_factory=Count)  # These share no word with the gold.
     refusals: Count = field(default_factory=Count)
-    illegible: Count = field(default_factory=Count)  # unrelated, but cut short or translated
+    illegible: Count = field(default_factory=Count)  # These seem cut short or translated.
     # In these two, a hit is an answer that is the gold, or that has all of a long one.
     copies: Count = field(default_factory=Count)
     quotes: Count = field(default_factory=Count)
@@ -75,10 +75,10 @@ class Sorter:
             self._add_unrelated(case, is_refusal(answer))
 
     def _sort_choice(self, case: JudgeCase, answer: str, choice: str) -> None:
-        """A sentence can mean yes, or option B, without saying so."""
+        """Sort an answer whose gold is yes, no or a letter. A sentence may only imply those."""
         words = answer.split()
         if is_refusal(answer):
-            if choice != "no":  # for which "that is not mentioned" may be right
+            if choice != "no":  # Where the gold is no, "that is not mentioned" may be right.
                 self._add_unrelated(case, refuses=True)
         elif _choice(words) not in ("", choice) or not words:
             self._add_unrelated(case, refuses=False)
@@ -96,7 +96,7 @@ class Sorter:
 
 
 def _nearest_gold(gold: str, answer: str) -> str:
-    """Of several accepted answers, the one that was given, or else all of them."""
+    """Return the accepted answer that was given, or else the whole gold."""
     if GOLD_SEPARATOR in gold:
         for accepted in map(plain, gold.split(GOLD_SEPARATOR)):
             if accepted.strip() and accepted in answer:
@@ -105,7 +105,7 @@ def _nearest_gold(gold: str, answer: str) -> str:
 
 
 def _choice(words: list[str]) -> str:
-    """Yes, no or an option's letter, if that is all that the words say."""
+    """Return yes, no or an option's letter, if that is all that the words say."""
     if len(words) != 1:
         return ""
     word = words[0]

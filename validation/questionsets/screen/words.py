@@ -1,11 +1,11 @@
-"""Whether an answer has a word of the gold, however either is spelled."""
+"""This module tells whether an answer has a word of the gold, however either is spelled."""
 
 import re
 import unicodedata
 from collections.abc import Iterator
 
-STEM = 4  # letters. "hiked" then matches "hikes", in any language whose words vary at the end
-# Scripts that do not put a space after each word: Thai to Khmer, Japanese, Chinese and Korean.
+STEM = 4  # Words match on this many first letters, so that "hiked" matches "hikes".
+# These scripts put no space after each word: Thai to Khmer, Japanese, Chinese and Korean.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _OTHER_MARKS = re.compile(r"[^\x00-\x7f\w]")
@@ -30,7 +30,7 @@ _CHINESE_DIGITS = str.maketrans("零一二两三四五六七八九", "0122345678
 
 
 def plain(text: str) -> str:
-    """In lower case, with a space in place of each mark and at both ends."""
+    """Return the text in lower case, with a space in place of each mark and at both ends."""
     if "," in text:
         text = _THOUSANDS.sub("", text)
     if not text.isascii():
@@ -41,18 +41,18 @@ def plain(text: str) -> str:
 
 
 def telling_words(text: str) -> list[str]:
-    """Of a `plain` text: all but the common words, unless there are no others."""
+    """Return a `plain` text's words without the common ones, unless it has no others."""
     words = text.split()
     return [word for word in words if word not in COMMON] or words
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether it is in a script without spaces, and so may be many words."""
+    """Return whether the word is in a script without spaces, and so may be many words."""
     return bool(_UNSPACED_RUN.match(word))
 
 
 def has_any(answer: str, words: list[str]) -> bool:
-    """Whether a `plain` answer has one of the words, in any of its forms."""
+    """Return whether a `plain` answer has one of the words, in any of its forms."""
     for word in words:
         if f" {word} " in answer:
             return True
@@ -60,7 +60,7 @@ def has_any(answer: str, words: list[str]) -> bool:
 
 
 def _other_forms(word: str) -> Iterator[str]:
-    """With a space at each end where a word of the answer must end too."""
+    """Yield other spellings, with a space at each end where a word of the answer must end too."""
     for synonym in _SYNONYMS.get(word, ()):
         yield f" {synonym} "
     if is_unspaced(word):
@@ -71,7 +71,7 @@ def _other_forms(word: str) -> Iterator[str]:
         yield from (f" {word}{ending} " for ending in ("st", "nd", "rd", "th"))
         if len(word) == 1:
             yield from (chr(code) for code, own in _CHINESE_DIGITS.items() if chr(own) == word)
-    elif not word.isalpha():  # such as 16gb or 15th
+    elif not word.isalpha():  # The word is like 16gb or 15th.
         yield from (f" {piece} " for piece in _NUMBER_OR_LETTERS.findall(word) if piece.isdigit())
     elif len(word) >= STEM - 1:
         yield f" {word[:STEM]}"

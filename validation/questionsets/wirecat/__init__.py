@@ -1,4 +1,4 @@
-"""The WireCat set's declaration."""
+"""This module declares the WireCat set."""
 
 from validation.benchmark import Benchmark, CohortField, Engine, Links
 from validation.questionsets.declaring import asked, question_set, recomputed

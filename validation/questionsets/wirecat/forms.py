@@ -1,4 +1,4 @@
-"""Finding the amount, date or count in an answer, so that it can be compared with the key."""
+"""This module finds the amount, date or count in an answer, to compare it with the key."""
 
 import re
 from collections.abc import Callable
@@ -59,8 +59,8 @@ FORMS: dict[str, Callable[[str], str | None]] = {
 
 
 class Comparable(NamedTuple):
-    strict: str  # as the strict metric compares an answer
-    usual: str  # as the score does
+    strict: str  # The strict metric compares this form of an answer.
+    usual: str  # The score compares this form.
 
 
 def comparable(given: str, form: str) -> Comparable:

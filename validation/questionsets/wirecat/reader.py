@@ -1,4 +1,4 @@
-"""Reading and scoring the WireCat set. It needs no judge: answers are compared with the key."""
+"""This module reads and scores the WireCat set, whose answers are compared with a key."""
 
 import re
 from functools import partial
@@ -26,7 +26,7 @@ from validation.questionsets.wirecat.forms import comparable
 from validation.sums import percentile
 from validation.text import show
 
-# In a cell, between any usual separator, or in a list as Python or JSON writes one.
+# This matches a citation between any usual separators, or in a list as Python or JSON writes one.
 _CITATION = re.compile(r"""[^\s,;|\[\]{}()'"]+""")
 _NOT_CITED = re.compile(r"gold|expected|required|retriev")
 VERSION_2_RECORDS = 10_000
@@ -35,15 +35,15 @@ VERSION_3_CORPUS = "74290fb30bd1fd682d6f8b828f79c142f9314bb07e1f069f0571b056229d
 
 
 class _Rates(NamedTuple):
-    """The shares of an item's passes whose answer is so."""
+    """Each rate is the share of an item's passes whose answer is of that kind."""
 
-    cited: float  # right, with exactly the key's sources
+    cited: float  # The answer is right, and cites exactly the key's sources.
     stale: float
     exact: float
 
 
 def _version_3_family(key: str) -> str:
-    """Version 3's key has no families, but its questions are numbered by them."""
+    """Return a question's family from its number, since version 3's key names no families."""
     number = int(key[1:]) if re.fullmatch(r"q[0-9]{2}", key) else 50
     if number in (37, 38, 46, 47):
         return "not recorded"
@@ -84,7 +84,7 @@ def _entry(key: str, row: Row, family: str) -> IndexEntry:
 
 
 def _prediction(key: str, row: Row, column: str = "citations") -> Item:
-    """Its citations are None if the row has no such column."""
+    """Read a row as an item, whose citations are None if the row has no such column."""
     cited = sorted(_citations(row[column])) if column in row else None
     return Item(key, [text(row["answer"])], extra={"citations": cited})
 
@@ -96,7 +96,7 @@ def _citations(value: Any) -> set[str]:
 
 
 def _citation_column(rows: list[Any], questions: dict[str, IndexEntry]) -> str:
-    """`citations`, or else the one column that holds the key's records."""
+    """Return the column of citations: `citations`, or the only one with the key's records."""
     sources = {source for question in questions.values() for source in question["sources"]}
     citing = set()
     for row in rows[:100]:
@@ -115,7 +115,7 @@ PREDICTIONS = layouts.plain_layout(_prediction)
 
 
 def _is_predictions(document: Document) -> bool:
-    is_timings = document.has_rows_with("seconds")  # per-question.json has answers too
+    is_timings = document.has_rows_with("seconds")  # per-question.json has answers too.
     return not is_timings and PREDICTIONS.recognises(document)
 
 
@@ -146,7 +146,7 @@ def _read(reading: Reading) -> Run:
 
 
 def _other_corpus(manifest: Row, questions: dict[str, IndexEntry]) -> str | None:
-    """What the run was made on, unless that may be all of this key's records.
+    """Describe the corpus that the run was made on, or return None if it may be the usual one.
 
     A key names no corpus. Only version 3's has forms, and version 1's looks like version 2's.
     """
@@ -164,7 +164,7 @@ def _other_corpus(manifest: Row, questions: dict[str, IndexEntry]) -> str | None
 
 
 def _amounts(rows: list[Any], key: str) -> list[float]:
-    """Empty unless every row has one."""
+    """Return each row's amount under this key, or an empty list if any row lacks it."""
     values = [part(row, key) for row in rows]
     if all(type(value) in (int, float) and 0 <= value < 1e9 for value in values):
         return values
