@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from django.db.models import Q
+
 from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.models import NameClaim, Origin, Provenance, Run
 from leaderboard.spelling import spelling_key
@@ -11,6 +13,11 @@ from leaderboard.spelling import spelling_key
 _WORD = re.compile(r"[^\W_]+|\+")
 # A lone 0 is no version, so that Mem0 is not taken for a version of Mem.
 _JOINED_VERSION = re.compile(r"(?<=[^\W_])v\d+$|(?<=[^\W\d_])[1-9]\d*$", re.IGNORECASE)
+# The Cyrillic, Greek and Armenian letters that a reader takes for Latin ones.
+_LOOK_ALIKES = str.maketrans(
+    "АВЕЅІЈКМНОРСТУХԚԜӀаеѕіјорсухԁһԛԝӏ" + "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧαικνορυϳ" + "ՕՍօսոհ",
+    "ABESIJKMHOPCTYXQWIaesijopcyxdhqwl" + "ABEZHIKMNOPTYXaikvopuj" + "OUounh",
+)
 
 
 def provenance_of(run: Run) -> str:
@@ -22,7 +29,9 @@ def mark_runs(memory_key: str) -> None:
     """Update the provenance of each upload whose name may contain this name."""
     require_board_lock()
     granted = _granted()
-    runs = Run.objects.filter(memory_key__contains=memory_key, origin=Origin.UPLOADED)
+    is_beyond_ascii = Q(memory__regex="[^ -~]")
+    may_contain = Q(memory_key__contains=memory_key) | is_beyond_ascii
+    runs = Run.objects.filter(may_contain, origin=Origin.UPLOADED)
     for memory, team_id in set(runs.values_list("memory", "team")):
         provenance = _provenance(memory, team_id, granted)
         runs.filter(memory=memory, team=team_id).update(provenance=provenance)
@@ -36,12 +45,20 @@ def mark_all_runs() -> None:
 
 def _provenance(memory: str, team_id: object, granted: list[NameClaim]) -> str:
     """Go by the first granted name within `memory`, and by the longest if two start together."""
-    key = spelling_key(memory)
-    holders = {each.memory_key: each.team_id for each in granted if each.memory_key in key}
-    for name in _names_within(memory) if holders else ():
-        if name in holders:
-            return Provenance.MAKERS if team_id == holders[name] else Provenance.OTHERS
+    for spelling in (memory, _in_plain_latin(memory)):
+        key = spelling_key(spelling)
+        holders = {each.memory_key: each.team_id for each in granted if each.memory_key in key}
+        for name in _names_within(spelling) if holders else ():
+            if name in holders:
+                return Provenance.MAKERS if team_id == holders[name] else Provenance.OTHERS
     return ""
+
+
+def _in_plain_latin(memory: str) -> str:
+    """Return the name as a reader may take it, without accents or other alphabets' look-alikes."""
+    letters = unicodedata.normalize("NFKD", memory)
+    unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unaccented.translate(_LOOK_ALIKES)
 
 
 def _names_within(memory: str) -> Iterator[str]:
