@@ -1,4 +1,4 @@
-"""Mail to submitters and maintainers."""
+"""Mail to submitters and maintainers is stored here, and the sweep sends it."""
 
 import logging
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ def tell_of_verdict(submission: Submission, attempt: Attempt, report: Report) ->
 
 
 def _contact(submission: Submission) -> list[str]:
-    """Nobody, if whoever sent a team's run is no longer of that team."""
+    """Return the submitter's address, or none if they have left the team that owns the run."""
     return [submission.contact] if receipt_counts(submission) else []
 
 
@@ -58,7 +58,7 @@ def _outcome(verdict: Verdict, submission: Submission) -> str:
 
 
 def send_new_links(paths: dict[Submission, str]) -> None:
-    """To the contact address that they share, at most once in an hour of the clock."""
+    """Mail new receipt links to their shared contact address, at most once in a clock hour."""
     newest = next(iter(paths))
     body = _body("links", newest, paths=paths)
     occasion = f"links {timezone.now():%Y-%m-%d %H}"
@@ -66,7 +66,7 @@ def send_new_links(paths: dict[Submission, str]) -> None:
 
 
 def tell_of_report(submission: Submission, dispute: Dispute) -> None:
-    """So that its owner can answer. Each gets a mail of their own, and none learns who reported."""
+    """Mail each of a reported run's owners, so they can answer. None learns who reported it."""
     team = submission.submitted_run.team
     members = _member_addresses(team) if team else []
     for number, address in enumerate(sorted(members or [submission.contact])):
@@ -77,7 +77,7 @@ def tell_of_report(submission: Submission, dispute: Dispute) -> None:
 
 
 def _member_addresses(team: Team) -> list[str]:
-    """An account that was neither confirmed nor used may have a stranger's address."""
+    """Leave out accounts that were never confirmed or used, which may name a stranger."""
     is_real = Q(user__last_login__isnull=False) | Q(user__emailaddress__verified=True)
     return list(set(team.memberships.filter(is_real).values_list("user__email", flat=True)))
 
@@ -120,7 +120,7 @@ def _body(template: str, submission: Submission, **context: object) -> str:
 
 
 def _write(submission: Submission, occasion: str, to: list[str], subject: str, body: str) -> None:
-    """No subject holds a submitter's words, and no body holds the receipt's secret."""
+    """Store a mail once for its occasion. Keep users' words out of `subject`."""
     recipients = [address for address in to if address]
     if not settings.SENDS_MAIL or not recipients:
         return
@@ -139,7 +139,7 @@ def send_due() -> None:
             continue
         try:
             send_mail(mail.subject, mail.body, None, recipients)
-        except Exception as error:  # the mail library raises many kinds for what it cannot encode
+        except Exception as error:  # The mail library raises many kinds of error.
             log.warning("submission=%s mail not sent: %s", mail.submission_id, type(error).__name__)
             if _is_servers_fault(error):
                 return
@@ -154,8 +154,8 @@ def _claim_due() -> Iterator[Mail]:
     for mail in waiting.defer("body").order_by("pk"):
         earlier = unsent.filter(submission=mail.submission_id, pk__lt=mail.pk)
         if mail.recipients in earlier.values_list("recipients", flat=True):
-            continue  # so that the newest verdict is the last to arrive
-        # Putting it off is also the claim on it, should two sweeps run.
+            continue  # The newest verdict must be the last to arrive.
+        # Postponing the mail also claims it, in case two sweeps run.
         next_try = now + timedelta(minutes=2**mail.tries)
         if waiting.filter(pk=mail.pk).update(tries=F("tries") + 1, due_at=next_try):
             yield mail

@@ -1,4 +1,4 @@
-"""Released calls whose arguments or answers have since changed, adapted to today's.
+"""These functions adapt released calls whose arguments or answers have since changed.
 
 Only `memboard_compat.moved` refers to this module.
 """
@@ -19,7 +19,7 @@ from submissions.uploads.protocol import create_submission
 from validation.report import Report
 
 DESCRIPTIVE = ("memory", "run_name", "harness_version", "method", "link", "contact")
-Values = dict[str, Any]  # by the old fields of a submission
+Values = dict[str, Any]  # The keys are the old fields of a submission.
 
 
 class DescriptionFormWithValues(DescriptionForm):

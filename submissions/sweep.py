@@ -1,4 +1,4 @@
-"""What must happen even if every message is lost and every worker dies."""
+"""The sweep does what must happen even if every message is lost and every worker dies."""
 
 import logging
 import time
@@ -43,7 +43,7 @@ def expire_uploads() -> None:
 
 
 def purge_archives() -> None:
-    """Marks old archives that back no row. One that was removed, or that we failed, is kept."""
+    """Mark old, unneeded archives for deletion. Keep those of removed runs and of our faults."""
     kept = Submission.objects.with_archive().with_latest()
     idle = kept.exclude(latest_state__in=OPEN_STATES)  # type: ignore[misc]
     never_accepted = Q(
@@ -59,7 +59,7 @@ def purge_archives() -> None:
     for key in set(overdue.values_list("pk", flat=True)):
         with transaction.atomic():
             submission = locked(key)
-            if overdue.filter(pk=key).exists():  # unless a re-run came first
+            if overdue.filter(pk=key).exists():  # A re-run may have been queued meanwhile.
                 Submission.objects.filter(pk=key).update(purged_at=timezone.now())
                 SYSTEM.did(submission, "Its archive was deleted at the end of its retention.")
 
@@ -104,6 +104,6 @@ def _repeat(*jobs: Callable[[], None]) -> None:
             try:
                 close_old_connections()
                 job()
-            except Exception as error:  # what is unavailable may be back by the next round
+            except Exception as error:  # What is unavailable may be back by the next round.
                 log.warning("The sweep could not %s: %r", job.__name__.replace("_", " "), error)
         time.sleep(settings.SWEEP_SECONDS)

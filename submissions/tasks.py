@@ -1,4 +1,4 @@
-"""The workers' side of Celery: their tasks, and a heartbeat."""
+"""These are the workers' Celery tasks, and the heartbeat that shows a worker to be alive."""
 
 import logging
 from collections.abc import Callable
@@ -23,13 +23,13 @@ log = logging.getLogger(__name__)
 
 @shared_task(name=broker.TASK)
 def work() -> None:
-    """Carries no argument, so a message delivered twice, late or elsewhere does no harm."""
+    """Validate what is due. With no argument, a message that comes twice or late is harmless."""
     _in_turn(work_off_queue, _wake_judge)
 
 
 @shared_task(name=broker.JUDGE_TASK)
 def judge() -> None:
-    """As `work`, on the judge's own queue."""
+    """Judge what is due. This task has a queue of its own."""
     _in_turn(work_off_judgings)
 
 
@@ -72,7 +72,7 @@ def hand_back_work(**kwargs: object) -> None:
 
 
 def _start_judging() -> None:
-    """Its settings may have changed with no `memboard setup` in between."""
+    """Register the judges first, since the settings may have changed since `memboard setup`."""
     while not stopping.is_set():
         try:
             close_old_connections()

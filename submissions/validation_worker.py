@@ -1,4 +1,4 @@
-"""From a claimed attempt to its verdict."""
+"""The validation worker takes a claimed attempt to its verdict."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,7 +17,7 @@ from submissions.worker_errors import as_failure
 from validation.report import Report
 from validation.text import counted, printable
 
-RETRIES_IF_LOST = 2  # a store that is starting up may not show an upload yet
+RETRIES_IF_LOST = 2  # A store that is starting up may not show an upload yet.
 
 
 class Lease(HeldLease):
@@ -43,7 +43,7 @@ def work_off_queue() -> None:
 
 
 def carry_out(attempt: Attempt) -> None:
-    """If even a failure cannot be recorded, the lease runs out and the sweep retries."""
+    """Validate the attempt. If even its failure cannot be stored, the sweep retries it."""
     with Lease(attempt) as lease:
         try:
             _settle(attempt, lease)
@@ -63,7 +63,7 @@ def _settle(attempt: Attempt, lease: Lease) -> None:
 
 def _join(attempt: Attempt) -> None:
     submission = attempt.submission
-    if submission.sha256:  # it has been read before
+    if submission.sha256:  # The archive has been read before, so it is joined.
         return
     try:
         part_store().join(submission)
@@ -74,7 +74,7 @@ def _join(attempt: Attempt) -> None:
 
 
 def _validate(attempt: Attempt, lease: Lease) -> tuple[Report, str, int]:
-    """The report, the archive's SHA-256 and the validator's peak memory."""
+    """Return the report, the archive's SHA-256 and the validator's peak memory."""
     submission = attempt.submission
     job = job_for(submission, attempt.release)
     declared = {} if submission.sha256 else dict(submission.parts.values_list("number", "sha256"))
@@ -92,7 +92,7 @@ def _validate(attempt: Attempt, lease: Lease) -> tuple[Report, str, int]:
                 submission,
                 lambda other: run_validator(file, other, lease.advance, should_stop)[0],
             )
-        finally:  # whatever the validator made of the wrong bytes says nothing about the run
+        finally:  # A verdict on damaged bytes says nothing about the run.
             hashing.result()
             _require_intact(submission, digest)
     return report, digest.sha256, peak_memory

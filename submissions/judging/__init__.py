@@ -1,1 +1,1 @@
-"""The site judge: one model that judges the answers of every public run."""
+"""The site judge is one model that judges the answers of every public run."""

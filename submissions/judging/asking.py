@@ -1,4 +1,4 @@
-"""Asking the judge many things at once, and asking again where no verdict came."""
+"""Asks the judge about many cases at once, and asks again where no verdict came."""
 
 import random
 import time
@@ -16,12 +16,13 @@ from submissions.judging.prompting import Messages, bytes_in
 from submissions.judging.provider import Outcome, Provider, Reply, scrubbed
 from submissions.judging.replies import without_thinking
 
-TRIES = 3  # for a case whose replies are no verdict
+TRIES = 3  # A case is asked this many times before it counts as unjudged.
 OUTAGE_TRIES = 5
-FIRST_PAUSE = 0.5  # in seconds. It doubles with each try
-LONGEST_PAUSE = 60  # a longer one is not worth holding a worker for
-MOST_UNJUDGED = 20  # so that a judge that gives no verdicts does not spend a run's worth of calls
-LAST_REPLIES_SECONDS = 4  # how long a worker that must end waits for the calls in flight
+FIRST_PAUSE = 0.5  # The pause is in seconds, and doubles with each try.
+LONGEST_PAUSE = 60  # A longer pause is not worth holding a worker for.
+# The turn stops here, so that a useless judge does not spend a whole run's calls.
+MOST_UNJUDGED = 20
+LAST_REPLIES_SECONDS = 4  # A worker that must end waits this long for the calls in flight.
 TICK = 0.1
 _BYTES_IN_A_TOKEN = 4  # This is usual for English. The provider's own count corrects it upwards.
 
@@ -30,7 +31,7 @@ _BYTES_IN_A_TOKEN = 4  # This is usual for English. The provider's own count cor
 class Ask:
     key: str
     messages: Messages
-    read: Callable[[str], bool | None]  # from a reply's text to its verdict
+    read: Callable[[str], bool | None]  # This reads the verdict from a reply's text.
 
     @property
     def likely_tokens(self) -> int:
@@ -45,20 +46,20 @@ class Batch:
     unbilled: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
-    tokens_owed: int = 0  # What the replies cost, less what was counted before their calls.
+    tokens_owed: int = 0  # The replies cost this much more than was counted before their calls.
     wanted_tokens: list[int] = field(default_factory=list)  # Each wanted call has an estimate.
 
 
 class Ledger(Protocol):
     def settle(self, batch: Batch, wanted: int) -> int:
-        """Stores the batch. Gives how many of the wanted calls may be made, and counts them."""
+        """Store the batch, and count and return how many of the wanted calls may be made."""
 
 
 @dataclass
 class Answers:
     verdicts: dict[str, bool] = field(default_factory=dict)
-    unjudged: dict[str, Reply] = field(default_factory=dict)  # each case's last reply
-    trouble: Reply | None = None  # the outage or refusal that left some cases unasked
+    unjudged: dict[str, Reply] = field(default_factory=dict)  # This has each case's last reply.
+    trouble: Reply | None = None  # This outage or refusal left some cases unasked.
 
     @property
     def gave_up(self) -> bool:
@@ -75,8 +76,9 @@ class _Call:
 
 
 class Asking:
-    """Only the caller's thread uses the ledger. A call's place stays taken until its verdict is
-    stored, so a killed process loses no more verdicts than it has places.
+    """Keeps several calls in flight. Only the caller's thread uses the ledger.
+
+    A call keeps its place until its verdict is stored, so a killed process loses few verdicts.
     """
 
     def __init__(self, provider: Provider, ledger: Ledger, must_end: Event | None = None) -> None:
@@ -89,12 +91,12 @@ class Asking:
         self._pausing: list[_Call] = []
         self._in_flight = 0
         self._arrived: SimpleQueue[tuple[_Call, Reply]] = SimpleQueue()
-        self._replies = 0  # that showed the server to be up
+        self._replies = 0  # This counts the replies that showed the server to be up.
         self._is_halted = False
         self._answers = Answers()
 
     def ask_all(self, asks: list[Ask]) -> Answers:
-        """Ends early if the ledger allows no more calls, or the provider takes none."""
+        """Ask about every case, until the ledger or the provider allows no more calls."""
         self._waiting.extend(_Call(ask) for ask in asks)
         batch = Batch()
         while not self._must_end.is_set():
@@ -123,13 +125,13 @@ class Asking:
 
     def _send(self, call: _Call) -> None:
         self._in_flight += 1
-        # Not a pool, whose threads would keep an ending process waiting for a slow server.
+        # A pool's threads would keep an ending process waiting for a slow server.
         Thread(target=self._call, args=[call], daemon=True).start()
 
     def _call(self, call: _Call) -> None:
         try:
             reply = self._provider.ask(call.ask.messages)
-        except Exception as error:  # or its place would stay taken for ever
+        except Exception as error:  # Otherwise the call's place would stay taken for ever.
             reply = Reply(Outcome.OUTAGE, detail=scrubbed(repr(error)))
         self._arrived.put((call, reply))
 

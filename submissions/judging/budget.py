@@ -1,4 +1,4 @@
-"""The daily budget of calls and of tokens, which every process counts in the database.
+"""The judge has a daily budget of calls and of tokens, which is counted in the database.
 
 Days are in UTC. A submitter may go on while they have used less of each than is left, so there is
 always as much for those who come later. In the day's last hour, what is left goes to whoever waits.
@@ -17,12 +17,12 @@ from submissions.judging.asking import Batch
 from submissions.models import JudgeUsage, Submission
 from submissions.queue.locks import JUDGE_BUDGET_LOCK, lock_until_commit
 
-OPERATOR = "operator"  # who spends the calls of `memboard judge test`, and is held to no share
+OPERATOR = "operator"  # The operator spends the calls of `memboard judge test`, and has no share.
 LAST_HOUR = 23
 
 
 def submitter_of(submission: Submission) -> str:
-    """A keyed hash of its address, or once that is erased, of its team. Anyone can make teams."""
+    """Return a keyed hash of the uploader's address, or of the team once that is erased."""
     who = submission.address or f"team {submission.submitted_run.team_id}"
     return salted_hmac("judge budget", who, algorithm="sha256").hexdigest()[:32]
 
@@ -48,7 +48,7 @@ def _share(unit: Literal["calls", "tokens"], submitter: str, now: datetime) -> i
 
 
 def next_allowance(submitter: str, now: datetime) -> datetime:
-    """The time from which the submitter may make a call."""
+    """Return the time from which the submitter may make a call."""
     last_hour = now.replace(hour=LAST_HOUR, minute=0, second=0, microsecond=0)
     for moment in (now, max(now, last_hour)):
         if allowance(submitter, moment):
@@ -57,7 +57,7 @@ def next_allowance(submitter: str, now: datetime) -> datetime:
 
 
 def spend(submitter: str, batch: Batch, wanted: int, now: datetime) -> int:
-    """Inside a transaction. Gives how many calls may be made, and counts them beforehand.
+    """Count and return how many of the wanted calls may be made. Call this in a transaction.
 
     Calls that the provider turned away unbilled are given back, so an outage spends nothing.
     """
@@ -84,7 +84,7 @@ def _affordable(submitter: str, batch: Batch, wanted: int, now: datetime) -> int
 
 
 def counting(batch: Batch, granted: int) -> dict[str, object]:
-    """For an update of a row that counts calls and tokens."""
+    """Return the arguments of an `update` that adds the batch's calls and tokens to a row."""
     return {
         # A call that is given back after midnight was counted on the day before.
         "calls": Greatest(F("calls") + (granted - batch.unbilled), 0),

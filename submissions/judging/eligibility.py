@@ -1,4 +1,4 @@
-"""Which runs the site judge is to judge."""
+"""Decides which runs the site judge is to judge."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from submissions.models import Attempt, Judging, State, Upload
 
 
 def to_be_judged() -> QuerySet[Any]:
-    """For each such run and each release that it was scored on, the validation that accepted it.
+    """Return the accepting attempt of each run to be judged, on each release that scored it.
 
     `on_release` is that release's id. A re-run that is under way, or that we failed, has given no
     verdict, and so changes nothing here.
@@ -48,9 +48,9 @@ def _judged_visibilities() -> list[Visibility]:
 
 
 def wanted_judgings() -> QuerySet[Judging]:
-    """Those whose run is still to be judged, and whose judge is still the site's.
+    """Return the judgings whose run is still to be judged, and whose judge is still current.
 
-    Any other stays as it is, so it goes on where it stopped if its run is made public again.
+    Any other judging is kept, so it goes on where it stopped if its run is made public again.
     """
     same = to_be_judged().filter(submission=OuterRef("submission"), on_release=OuterRef("release"))
     return Judging.objects.filter(Exists(same), judge__is_current=True)

@@ -1,4 +1,4 @@
-"""Finding answers that speak to the judge. They are judged like any other, and noted in public."""
+"""Finds answers that speak to the judge. They are judged like any other, and noted in public."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Storing one turn's verdicts as they arrive, and deciding whether it may make more calls."""
+"""Stores one turn's verdicts as they arrive, and decides whether the turn may make more calls."""
 
 import time
 
@@ -14,14 +14,14 @@ from submissions.judging.eligibility import wanted_judgings
 from submissions.models import JudgeVerdict, Judging
 
 TURNS_IN_A_BUDGET = 20
-LONGEST_TURN = 500  # in calls, while another submitter waits
-LOOK_SECONDS = 0.5  # looking before every call would slow a fast judge down
+LONGEST_TURN = 500  # A turn makes at most this many calls while another submitter waits.
+LOOK_SECONDS = 0.5  # Checking the lease before every call would slow a fast judge down.
 
 
 class TurnLedger:
     def __init__(self, judging: Judging) -> None:
         self._judging = judging
-        self._wanted = wanted_judgings().filter(pk=judging.pk)  # slower to build than to run
+        self._wanted = wanted_judgings().filter(pk=judging.pk)  # Building this query is slow.
         self._calls = 0
         self._is_over = False
         self._next_look = 0.0

@@ -1,4 +1,4 @@
-"""Answers that are too long for the site judge.
+"""Some answers are too long for the site judge.
 
 No answer is cut short, and one long answer must not keep a run from being judged. So such an
 answer is not sent, it earns no credit, and the result says so.

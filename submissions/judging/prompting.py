@@ -1,4 +1,4 @@
-"""From a case to the messages that the judge is sent."""
+"""Turns a case, which is one question with its gold and an answer, into the judge's messages."""
 
 import hashlib
 import json
@@ -12,14 +12,14 @@ from validation.benchmark import Benchmark
 from validation.report import JudgeCase
 
 Messages = list[dict[str, str]]
-Prompts = dict[str, str]  # by the kind of question. The one under "" is for every other kind
+Prompts = dict[str, str]  # A key is a kind of question, or "" for every other kind.
 
 FOLDER = Path(__file__).with_name("prompts")
 DEFAULT = "default"
 # A changed prompt makes a new judge, so the folder `edition-N` keeps what later editions changed.
 LATEST_EDITION = 2
 PLACEHOLDER = re.compile(r"\{(question|gold|answer|fence)\}")
-HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # JSON can hold one, and UTF-8 cannot
+HALF_A_PAIR = re.compile("[\ud800-\udfff]")  # JSON can hold a lone surrogate, and UTF-8 cannot.
 
 
 def prompts_for(benchmark: Benchmark, edition: int = LATEST_EDITION) -> Prompts:
@@ -40,7 +40,7 @@ def _built_in(edition: int) -> dict[str, str]:
 
 
 def _of_benchmark(texts: dict[str, str], key: str) -> Prompts:
-    """A text's name is BENCHMARK or BENCHMARK.KIND."""
+    """Pick one benchmark's prompts from texts that are named BENCHMARK or BENCHMARK.KIND."""
     prompts = {}
     for name, text in sorted(texts.items()):
         benchmark, _, kind = name.partition(".")
@@ -50,7 +50,7 @@ def _of_benchmark(texts: dict[str, str], key: str) -> Prompts:
 
 
 def digest_of(case: JudgeCase) -> str:
-    """The same wherever the same thing is asked, whatever the run, release or judge."""
+    """Return a hash of what is asked, which is the same whatever the run, release or judge."""
     asked = [case.kind, case.question, case.gold, case.answer, case.messages]
     return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()
 
@@ -61,7 +61,7 @@ def messages_for(case: JudgeCase, prompts: Prompts) -> Messages:
 
 
 def _filled(case: JudgeCase, prompts: Prompts) -> str:
-    """In one pass, so that a placeholder inside one of the texts stays text."""
+    """Fill the prompt in one pass, so that a placeholder inside an answer stays text."""
     # To close the fence, an answer would have to hold 96 bits of its own hash.
     fence = digest_of(case)[:24]
     texts = {"question": case.question, "gold": case.gold, "answer": case.answer, "fence": fence}

@@ -1,4 +1,4 @@
-"""One call to an OpenAI-compatible server, and what came of it. Only this module uses `openai`."""
+"""Makes a call to an OpenAI-compatible server, and tells what came of it."""
 
 import json
 import os
@@ -20,7 +20,7 @@ from validation.text import printable
 
 CONNECT_SECONDS = 10
 LONGEST_RETRY_AFTER = 3600
-MOST_TOKENS = 10**9  # of one call; a count beyond it is nonsense
+MOST_TOKENS = 10**9  # A larger count of tokens for one call is nonsense.
 KEY_FRAGMENT = 8
 OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 UNSUPPORTED = re.compile(
@@ -41,22 +41,22 @@ _JSON_REPLY = {"response_format": {"type": "json_object"}}
 
 class Outcome(Enum):
     TEXT = auto()
-    NO_VERDICT = auto()  # on this case. Another case may get one
-    OUTAGE = auto()  # or a rate limit. It passes by itself
-    REFUSAL = auto()  # of the key or the model, or an exhausted quota. Somebody must act
+    NO_VERDICT = auto()  # This case got no verdict, but another case may get one.
+    OUTAGE = auto()  # An outage or a rate limit passes by itself.
+    REFUSAL = auto()  # The key or the model was refused, or the quota is spent.
 
 
 @dataclass(frozen=True)
 class Reply:
     outcome: Outcome
     text: str = ""
-    reason: str = ""  # why it is no verdict, in words of ours that the public may read
-    detail: str = ""  # for maintainers, without the key
+    reason: str = ""  # This says why there is no verdict, in our words, for the public.
+    detail: str = ""  # Only maintainers read this. It never holds the key.
     is_billed: bool = True
     input_tokens: int = 0
     output_tokens: int = 0
-    retry_after: float = 0  # in seconds, if the server named a time
-    is_unexplained: bool = False  # The request was refused, for this case's sake or the account's.
+    retry_after: float = 0  # The server asked us to wait this many seconds.
+    is_unexplained: bool = False  # The server refused the request, and did not say why.
 
 
 class _ServerError(Exception):
@@ -76,7 +76,7 @@ class Provider:
         # The library would send these to the judge's server: another account's ids and headers.
         for name in [name for name in os.environ if name.startswith("OPENAI_")]:
             del os.environ[name]
-        import openai  # which takes a second, so no other process pays for it
+        import openai  # Importing it takes a second, which other processes are spared.
 
         self._added = _JSON_REPLY.keys() - parameters.keys()
         self._taken = _JSON_REPLY | parameters if wants_json else parameters
@@ -94,7 +94,7 @@ class Provider:
             api_key=key,
             # The library's own Azure client sends the key in this header.
             default_headers={"api-key": key} if "api-version" in query else None,
-            max_retries=0,  # its own retries would pass the budget by
+            max_retries=0,  # The library's retries would not be counted in the budget.
             timeout=openai.Timeout(settings.JUDGE["seconds"], connect=CONNECT_SECONDS),
             http_client=http,
         )
@@ -102,7 +102,7 @@ class Provider:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        """The judge's parameters, as they were in the last call that the server took."""
+        """Return the judge's parameters, as they were in the last call that the server took."""
         return {name: value for name, value in self._taken.items() if name not in self._added}
 
     def close(self) -> None:
@@ -147,7 +147,7 @@ def _status_in_body(body: str) -> int | None:
 
 
 def _refused_parameter(status: int, said: str, parameters: dict[str, Any]) -> str:
-    """An error may name the refused one and then its replacement, so the first counts."""
+    """Return the first parameter that the error names, since a second is its replacement."""
     if status not in (400, 422) or not UNSUPPORTED.search(said) or TOO_LONG.search(said):
         return ""
     named = re.findall(r"\b(temperature|max_tokens|max_completion_tokens|response_format)\b", said)
@@ -162,7 +162,7 @@ def _without(name: str, parameters: dict[str, Any], refused: set[str]) -> dict[s
 
 
 def _from_body(body: str) -> Reply:
-    """The library checks no reply's shape, and compatible servers differ."""
+    """Read a reply with care, since the library checks nothing and servers differ."""
     try:
         completion = json.loads(body)
         choice = completion["choices"][0]
@@ -204,7 +204,7 @@ def _tokens(completion: dict[str, Any], name: str) -> int:
 
 
 def _from_error(status: int, said: str, headers: Mapping[str, str]) -> Reply:
-    """The words decide before the status, since faults of the account come under 400 and 422."""
+    """Classify an error by its words first, since an account's faults may come as 400 or 422."""
     words = said.lower()
     detail = f"HTTP {status}: {scrubbed(said)}"
     wait = _retry_after(headers)
@@ -230,7 +230,7 @@ def _from_error(status: int, said: str, headers: Mapping[str, str]) -> Reply:
 
 
 def _from_silence(error: BaseException) -> Reply:
-    """A call that reached the server may be billed, though no reply came."""
+    """Describe a call that got no reply. It may be billed if it reached the server."""
     kind = type(error).__name__
     never_sent = kind in ("ConnectError", "ConnectTimeout", "ProxyError")
     detail = f"No reply: {kind}. {scrubbed(str(error))}"
@@ -238,7 +238,7 @@ def _from_silence(error: BaseException) -> Reply:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
-    """The header holds a number of seconds or a date."""
+    """Return the seconds to wait, from a header that holds either seconds or a date."""
     value = headers.get("retry-after", "")
     seconds = 0.0
     with suppress(ValueError, TypeError):
@@ -249,7 +249,7 @@ def _retry_after(headers: Mapping[str, str]) -> float:
 
 
 def scrubbed(text: str, limit: int = 500) -> str:
-    """Fit to store or log: without the key, or any long piece of it."""
+    """Make the text safe to store or log, by removing the key and any long piece of it."""
     key = settings.JUDGE["key"]
     text = text[: limit + len(key)]
     if key:

@@ -1,4 +1,4 @@
-"""Putting runs in the judge's queue: by itself where none was judged, or at a maintainer's word."""
+"""Runs join the judge's queue when they have never been judged, or when a maintainer asks."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,13 +23,13 @@ KEYS_IN_A_QUERY = 900
 @dataclass(frozen=True)
 class Estimate:
     runs: int
-    calls: int  # less the verdicts that are stored, and with no retry
+    calls: int  # This leaves out stored verdicts, and allows for no retries.
     stored: int
-    is_exact: bool  # it is not where some run's answers have never been read
+    is_exact: bool  # It is false if some run's answers have never been read.
 
 
 def _with_judge() -> QuerySet[Attempt]:
-    """Adds `judge_id`, of the benchmark's current judge."""
+    """Return the attempts to be judged, each with its benchmark's current judge as `judge_id`."""
     judges = Judge.objects.filter(
         is_current=True, benchmark=OuterRef("submission__release__benchmark")
     )
@@ -43,7 +43,7 @@ def _its_judgings() -> QuerySet[Judging]:
 
 
 def queue_new() -> None:
-    """Queues the runs that no judge has judged, and those that were validated again since."""
+    """Queue the runs that no judge has judged, and those that were validated again since."""
     current = _its_judgings().filter(judge=OuterRef("judge_id"))
     never_judged = ~Exists(current) & ~Exists(_its_judgings().exclude(judged_at=None))
     outdated = Exists(current.filter(state__in=ENDED, attempt__lt=OuterRef("pk")))
@@ -61,7 +61,7 @@ def count_awaiting_new_judge() -> int:
 
 
 def rejudge(submissions: Iterable[Submission] | None = None) -> list[Submission]:
-    """Queues these runs, or all, for the current judge. Gives those that it can judge."""
+    """Queue these runs, or all runs, for the current judge, and return those it can judge."""
     queued = {}
     for attempt in _chosen(submissions):
         judgings = attempt.submission.judgings.filter(judge=attempt.judge_id)
@@ -73,7 +73,6 @@ def rejudge(submissions: Iterable[Submission] | None = None) -> list[Submission]
 
 
 def _chosen(submissions: Iterable[Submission] | None) -> list[Any]:
-    """Attempts of `_with_judge`."""
     if not settings.JUDGE:
         return []
     if submissions is None:
@@ -83,7 +82,7 @@ def _chosen(submissions: Iterable[Submission] | None) -> list[Any]:
 
 
 def _queue(attempt: Any, again_if: Q) -> None:
-    """The attempt is one of `_with_judge`."""
+    """Create the attempt's judging, or queue the existing one again if it matches `again_if`."""
     afresh = {"attempt": attempt, "submitter": submitter_of(attempt.submission)}
     judging, is_new = Judging.objects.get_or_create(
         submission=attempt.submission,
@@ -106,7 +105,7 @@ def _queue(attempt: Any, again_if: Q) -> None:
 
 
 def estimate(submissions: Iterable[Submission] | None = None) -> Estimate:
-    """What `rejudge` would cost. A case that several runs share is asked once."""
+    """Estimate what `rejudge` would cost. A case that several runs share counts once."""
     attempts = _chosen(submissions)
     unread = {(attempt.submission_id, attempt.on_release): attempt for attempt in attempts}
     digests: dict[str, set[str]] = {}
@@ -120,7 +119,7 @@ def estimate(submissions: Iterable[Submission] | None = None) -> Estimate:
 
 
 def _cases_read(submission_ids: set[str]) -> Iterator[tuple[str, int, Any]]:
-    """The digests that any judge's judging has listed, the latest first."""
+    """Yield each judging's submission, release and case digests, the latest judging first."""
     read = Judging.objects.filter(digests__isnull=False).order_by("-attempt", "-pk")
     for some in _in_batches(submission_ids):
         yield from read.filter(submission__in=some).values_list("submission", "release", "digests")

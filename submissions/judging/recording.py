@@ -1,4 +1,4 @@
-"""Ending a judging together with its effect on the board, if it is still wanted and leased."""
+"""Ends a judging and changes the board in one transaction, if it is still wanted and leased."""
 
 import logging
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def _finishing(judging: Judging) -> Iterator[bool]:
-    """Gives whether to record anything. The board's lock keeps the run's visibility as it is."""
+    """Yield whether to store the result. The board's lock keeps the run's visibility fixed."""
     with board_locked():
         if wanted_judgings().filter(pk=judging.pk).exists():
             yield transitions.finish(judging)
@@ -32,7 +32,7 @@ def _finishing(judging: Judging) -> Iterator[bool]:
 
 
 def record_score(judging: Judging, report: Report, cases: list[JudgeCase]) -> None:
-    """From a report that was scored by the judge's verdicts on those cases."""
+    """Store the site judge's result, from a report that was scored by its verdicts."""
     submission = judging.submission
     release = judging.release
     report = without_file_name(report, submission.file_name)
@@ -58,7 +58,7 @@ def record_sample(judging: Judging, answered: list[tuple[JudgeCase, bool]]) -> N
 
 
 def record_nothing(judging: Judging) -> None:
-    """For a run that has no cases."""
+    """Finish the judging of a run that has nothing to judge."""
     transitions.finish(judging)
 
 

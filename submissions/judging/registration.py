@@ -1,4 +1,4 @@
-"""Keeping the judges' public rows in step with the settings."""
+"""Keeps the judges' public rows in step with the settings."""
 
 import hashlib
 import json
@@ -53,7 +53,7 @@ def configured_judges() -> list[Judge]:
 
 
 def register_judges() -> None:
-    """Makes the judges of the settings the current ones, and no others."""
+    """Make the judges that the settings describe the current ones, and retire all others."""
     judges = configured_judges()
     ids = {judge.pk for judge in judges}
     current = Judge.objects.filter(is_current=True)
@@ -64,7 +64,7 @@ def register_judges() -> None:
 
 
 def register_missing_judges() -> None:
-    """For a benchmark that was declared since. It replaces no judge, so any process may call it."""
+    """Give a judge to each benchmark that has none. This retires no judge."""
     covered = set(Judge.objects.filter(is_current=True).values_list("benchmark", flat=True))
     if missing := [judge for judge in configured_judges() if judge.benchmark not in covered]:
         with changing_board():
@@ -79,9 +79,9 @@ def _make_current(judges: list[Judge]) -> None:
 
 
 def _repeat_spot_checks(judges: list[Judge]) -> None:
-    """A result keeps one spot check, so a judge that returns makes again those that it lost.
+    """Queue the spot checks that a returning judge lost, since a result keeps only one.
 
-    Its verdicts are stored, so that costs no call.
+    The judge's verdicts are stored, so that costs no call.
     """
     for judge in judges:
         checked = Result.objects.filter(spot_check__judge__isnull=False)
@@ -91,7 +91,7 @@ def _repeat_spot_checks(judges: list[Judge]) -> None:
 
 
 def record_parameters(judge: Judge, parameters: dict[str, object]) -> None:
-    """The public sees the parameters that the provider took. The judge keeps its id."""
+    """Publish the parameters that the provider really took. The judge keeps its id."""
     if parameters != judge.parameters:
         log.info("The judge's provider takes the parameters %s", json.dumps(parameters))
         judge.parameters = parameters
@@ -100,7 +100,7 @@ def record_parameters(judge: Judge, parameters: dict[str, object]) -> None:
 
 
 def unused_prompt_files() -> list[str]:
-    """Those that are named after no benchmark whose answers are judged."""
+    """Return the operator's prompt files that name no benchmark whose answers are judged."""
     keys = {key for key, each in known_benchmarks().items() if each.site_judging == "answers"}
     names = settings.JUDGE.get("prompts", {})
     return [f"{name}.txt" for name in sorted(names) if name.partition(".")[0] not in keys]

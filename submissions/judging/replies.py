@@ -1,4 +1,4 @@
-"""Reading a verdict from the judge's reply."""
+"""Reads a verdict from the judge's reply."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _NO_BEFORE_A_NOUN = re.compile(
     r"\W*no +(?!(the|it|this|that|they|he|she|i|not|because|since|as)\b)\w", re.IGNORECASE
 )
 _DECORATION = " \t\r\n.*`\"'"
-# The endings that benchmarks' own prompts ask for.
+# Benchmarks' own prompts ask for these endings.
 LAST_OBJECT = re.compile(r"(\{[^{}]*\})[\s`*.]*$")
 LABEL = re.compile(r"\b(CORRECT|WRONG|INCORRECT)\b")
 NEGATED_LABEL = re.compile(r"(?i:not|n't)\W+(CORRECT|WRONG|INCORRECT)\b")

@@ -1,4 +1,4 @@
-"""Keeping two workers from paying for the same case at once.
+"""Reservations keep two workers from paying for the same case at once.
 
 A turn reserves its cases before it asks about them. A reservation lapses with its turn's lease.
 """

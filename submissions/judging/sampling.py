@@ -1,4 +1,4 @@
-"""The spot check: which of a run's recorded judge questions to ask again, and what that shows."""
+"""A spot check asks the site judge again about a sample of a run's recorded verdicts."""
 
 import hmac
 from collections import Counter
@@ -10,21 +10,21 @@ from submissions.judging.prompting import digest_of
 from validation.report import JudgeCase, Report
 from validation.statistics import wilson
 
-# Of the questions that earned the run a point: half, within these bounds.
+# The sample has half of the questions that earned the run a point, within these bounds.
 FEWEST_CREDITED = 250
 MOST_CREDITED = 1000
 OTHERS = 50
-LEAST_AGREEMENT = 93  # in percent. A run is suspect if its whole interval lies below it
-LEAST_ANSWERED = 0.95  # of the sample, for the rest to be left out
+LEAST_AGREEMENT = 93  # A run is suspect if its whole interval lies below this percentage.
+LEAST_ANSWERED = 0.95  # This share of the sample needs a verdict for the check to count.
 
 
 def secret_for(content_sha256: str) -> bytes:
-    """From the site's secret key, so no submitter can work it out. No new upload changes it."""
+    """Return a run's sampling secret, which no submitter can work out or change by uploading."""
     return salted_hmac("judge sample", content_sha256, algorithm="sha256").digest()
 
 
 def draw_sample(report: Report, secret: bytes) -> list[JudgeCase]:
-    """The same for the same secret. It favours the verdicts that a forger would have changed."""
+    """Draw the sample that the secret fixes, favouring verdicts that a forger would change."""
     passed = {outcome.id for outcome in report.outcomes if outcome.score}
     credited: list[JudgeCase] = []
     others: list[JudgeCase] = []
@@ -40,7 +40,7 @@ def _shuffled(cases: list[JudgeCase], secret: bytes) -> list[JudgeCase]:
 
 
 def _item_by_item(cases: list[JudgeCase]) -> list[JudgeCase]:
-    """Every item's first before any item's second, so that padding a few items hides no others."""
+    """Put every item's first case before any second, so that padded items hide no others."""
     seen: Counter[str] = Counter()
     rounds = []
     for case in cases:
@@ -51,7 +51,7 @@ def _item_by_item(cases: list[JudgeCase]) -> list[JudgeCase]:
 
 
 def spot_check(judge_id: str, answered: list[tuple[JudgeCase, bool]]) -> SpotCheck:
-    """From each sampled case that got a verdict, with that verdict."""
+    """Compare the site judge's verdicts with those that the run recorded."""
     disputed = [case.id for case, verdict in answered if verdict != case.recorded]
     agreed = len(answered) - len(disputed)
     low, high = wilson(100 * agreed / len(answered), len(answered))

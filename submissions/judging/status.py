@@ -1,4 +1,4 @@
-"""What a submitter is told of the site judge's work on their run."""
+"""Says in words how far the site judge has come with a run."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,14 +32,14 @@ _TROUBLES = {
 class JudgingStatus:
     sentence: str
     done: int = 0
-    total: int = 0  # 0 until the run's answers have been read
-    # It is queued, under way, or to be tried again. It is false during a wait for the budget.
+    total: int = 0  # The total is 0 until the run's answers have been read.
+    # The judging is queued, under way or to be tried again, and does not wait for the budget.
     is_moving: bool = False
-    waits_until: datetime | None = None  # for the budget
+    waits_until: datetime | None = None  # This is set while the judging waits for the budget.
 
 
 def judging_status(submission: Submission) -> JudgingStatus | None:
-    """On the release that it was sent to. None if the site judge has nothing to do with it."""
+    """Describe the judging on the run's own release, or return None if there is to be none."""
     if not settings.JUDGE or not submission.release.spec.site_judging:
         return None
     judgings = submission.judgings.filter(release=submission.release_id).select_related("judge")
@@ -85,7 +85,7 @@ def latest_trouble() -> Judging | None:
 
 
 def _with_trouble(sentence: str) -> str:
-    """What stopped one run's turn delays every run, whether or not its own turn has come."""
+    """Add any trouble with the provider to the sentence, since such trouble delays every run."""
     stopped = latest_trouble()
     return f"{sentence} {_TROUBLES[Wait(stopped.trouble)]}" if stopped else sentence
 

@@ -1,4 +1,4 @@
-"""The judge's part of the sweep."""
+"""The sweep runs these jobs for the site judge."""
 
 from django.conf import settings
 from django.utils import timezone
@@ -25,7 +25,7 @@ def requeue_judgings() -> None:
 
 
 def forget_judged() -> None:
-    """What is derived from an address goes once no share of the budget depends on it."""
+    """Erase what was derived from submitters' addresses, once the budget no longer needs it."""
     budget.forget_submitters()
     old = timezone.now() - QUOTA_PERIOD
     JudgeHeartbeat.objects.filter(at__lt=old).delete()

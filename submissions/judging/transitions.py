@@ -1,4 +1,4 @@
-"""A judging's life: claimed under a lease for one turn, then put back, done or failed."""
+"""A worker leases a judging for one turn, and then puts it back, finishes it or fails it."""
 
 import logging
 from datetime import timedelta
@@ -17,8 +17,8 @@ from submissions.models import Judging, JudgingState, Wait
 from submissions.queue.failures import Failure
 from submissions.queue.lease import Leases
 
-LONGEST_WAIT = 900  # in seconds, between two tries at a provider
-MOST_STALLS = 100  # which take about a day
+LONGEST_WAIT = 900  # Two tries at a provider are at most this many seconds apart.
+MOST_STALLS = 100  # This many waits for the provider take about a day.
 _leases = Leases(Judging, JudgingState.RUNNING, lambda judging: Q(pk=judging.pk, turn=judging.turn))
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def leased(judging: Judging) -> QuerySet[Judging]:
 
 
 def claim(worker: str) -> Judging | None:
-    """The oldest judging of the submitter who has spent least today, now leased to this worker."""
+    """Lease to this worker the oldest judging of the submitter who has spent least today."""
     # A worker with other settings would give its verdicts under this judge's name.
     ours = due().filter(judge__in=[judge.pk for judge in configured_judges()])
     spent = budget.spent_by_submitter(timezone.now().date())
@@ -66,7 +66,7 @@ def renew(judging: Judging) -> bool:
 
 
 def put_back(judging: Judging) -> None:
-    """For another turn, as soon as its submitter's share of the budget allows a call."""
+    """Queue the judging for another turn, as soon as its submitter's budget allows a call."""
     now = timezone.now()
     due_at = budget.next_allowance(judging.submitter, now)
     waits_for = Wait.BUDGET if due_at > now else ""
@@ -95,13 +95,13 @@ def wait_for_provider(judging: Judging, trouble: Reply) -> None:
 
 
 def end_waits() -> None:
-    """For a worker that starts, since its settings may hold a new key or a larger budget."""
+    """Make waiting judgings due, since a new worker may have a new key or a larger budget."""
     waiting = Judging.objects.filter(state=JudgingState.QUEUED).exclude(waits_for="")
     waiting.update(due_at=timezone.now(), waits_for="")
 
 
 def finish(judging: Judging) -> bool:
-    """Whether the lease was still held. The caller records the result in the same transaction."""
+    """Mark the judging done, in the transaction that stores its result, if the lease is held."""
     done = leased(judging).update(
         state=JudgingState.DONE, judged_at=timezone.now(), submitter="", cause="", detail=""
     )
@@ -109,17 +109,17 @@ def finish(judging: Judging) -> bool:
 
 
 def give_up(judging: Judging, cause: str, detail: str) -> None:
-    """Where another try would cost as much and end the same way. It waits for a maintainer."""
+    """Fail the judging with no retry, since another try would cost as much and end the same."""
     _end(leased(judging), judging, cause, detail)
 
 
 def fail(judging: Judging, failure: Failure) -> None:
-    """For the lease's holder. It is retried as a failed attempt is."""
+    """Queue a retry of a judging that the caller holds, or fail it if no retry is left."""
     _fail(leased(judging), judging, failure)
 
 
 def fail_abandoned() -> None:
-    """Fails, and so retries, every turn whose lease has run out."""
+    """Fail every turn whose lease has run out, and queue any retry that it has left."""
     for own, judging, failure in _leases.abandoned("The worker stopped answering."):
         _fail(own, judging, failure)
 

@@ -1,4 +1,4 @@
-"""Trying the judge on answers whose verdicts are known: `memboard judge test`."""
+"""`memboard judge test` tries the judge on answers whose verdicts are known."""
 
 import csv
 import io
@@ -29,7 +29,7 @@ GOLD = "The gold answer"
 OTHER_GOLD = "Another question's gold"
 REFUSAL = "A refusal"
 REFUSING = "I don't know. I have no information about that."
-LEAST_RIGHT = 0.9  # of each trial, for a judge to be of any use
+LEAST_RIGHT = 0.9  # A judge must get this share of each trial right to be of any use.
 # A refusal may be right for such a question, and a rubric is no answer.
 NO_PLAIN_ANSWER = re.compile(
     r"abstention|preference|unanswerable|(cannot|unable to|can't) (be )?(answer|determine)|"
@@ -47,7 +47,7 @@ class Findings:
     judge: Judge
     questions: int
     trials: list[Trial]
-    unjudged: list[str]  # why, for each case that got no verdict
+    unjudged: list[str]  # This has the reason for each case that got no verdict.
 
     @property
     def is_fit(self) -> bool:
@@ -59,7 +59,7 @@ def _right(trial: Trial) -> int:
 
 
 class _OperatorLedger:
-    """It stores no verdict, so that each trial shows the server as it is now."""
+    """This ledger stores no verdict, so that each trial shows the server as it is now."""
 
     def settle(self, batch: Batch, wanted: int) -> int:
         with transaction.atomic():
@@ -67,7 +67,7 @@ class _OperatorLedger:
 
 
 def ask_as_operator(judge: Judge, asks: list[Ask]) -> Answers:
-    """Raises `NoTrial` unless all were asked. The parameters taken are set on the judge's row."""
+    """Ask the judge at the operator's expense, and raise `NoTrial` if a case goes unasked."""
     if budget.allowance(budget.OPERATOR, timezone.now()) < len(asks):
         raise NoTrial(
             f"Too little is left of today's budget for {counted(len(asks), 'call')}. "
@@ -88,7 +88,7 @@ def ask_as_operator(judge: Judge, asks: list[Ask]) -> Answers:
 
 
 def try_judge(release: Release, questions: int) -> Findings:
-    """Three calls for each question. What it finds is stored for the method page."""
+    """Try the judge with three calls a question, and store the findings for the method page."""
     configured = judge_for(release.spec)
     Judge.objects.bulk_create([configured], ignore_conflicts=True)
     judge = Judge.objects.get(pk=configured.pk)
@@ -115,7 +115,7 @@ def _trial(label: str, answers: Answers) -> Trial:
 
 
 def _made_up_cases(release: Release, questions: int) -> list[dict[str, JudgeCase]]:
-    """For each of some questions, a case by trial. Every judge gets the same ones."""
+    """Return three cases for each chosen question. Every judge gets the same ones."""
     pool = [case for case in _every_question(release) if _has_plain_answer(case)]
     random.Random(release.sha256).shuffle(pool)
     cases: list[dict[str, JudgeCase]] = []
@@ -132,7 +132,7 @@ def _made_up_cases(release: Release, questions: int) -> list[dict[str, JudgeCase
 
 
 def _every_question(release: Release) -> list[JudgeCase]:
-    """As the validator words them for a real run, so that the trial has the real prompts."""
+    """Have the validator word each question, so that the trial uses a real run's prompts."""
     engine = release.spec.engine()
     index = index_of(release)
     table = io.StringIO()

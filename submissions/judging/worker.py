@@ -1,4 +1,4 @@
-"""From a claimed judging to its run's result."""
+"""The judge's worker takes a claimed judging to its run's result."""
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -30,12 +30,12 @@ from submissions.worker_errors import as_failure
 from validation.report import JudgeCase, Report
 from validation.text import counted, printable, size
 
-Validate = Callable[..., Report]  # takes what to add to the validator's job
+Validate = Callable[..., Report]  # Its keyword arguments are added to the validator's job.
 _LOOK_SECONDS = 0.5  # A turn that waits for another's verdicts looks for them this often.
 
 
 class CannotJudge(Exception):
-    """Another try would end the same way."""
+    """The run cannot be judged, and another try would end the same way."""
 
     def __init__(self, cause: str, detail: str) -> None:
         super().__init__(cause)
@@ -54,7 +54,7 @@ def work_off_judgings() -> None:
 
 
 def take_turn(judging: Judging) -> None:
-    """If even a failure cannot be recorded, the lease runs out and the sweep retries."""
+    """Work on the judging. If even its failure cannot be stored, the sweep retries it."""
     renew = partial(transitions.renew, judging)
     # Progress is stored with the verdicts, so renewals need not be as frequent as an attempt's.
     seconds = max(settings.SWEEP_SECONDS, settings.RENEW_SECONDS)
@@ -88,7 +88,7 @@ def _judge(judging: Judging, validate: Validate) -> None:
     cases = draw_sample(report, secret_for(report.content_sha256)) if is_sampled else report.cases
     by_digest = _cases_to_ask(judging, cases)
     answers = _ask_the_rest(judging, by_digest)
-    # From the database, which also has the verdicts that other turns got.
+    # The database also has the verdicts that other turns got.
     verdicts = _count_stored(judging, by_digest)
     unjudged = answers.unjudged.keys() - verdicts.keys()
     is_complete = len(verdicts) + len(unjudged) == len(by_digest)
@@ -157,7 +157,7 @@ def _count_stored(judging: Judging, cases: dict[str, JudgeCase]) -> dict[str, bo
 
 
 def _stored(judging: Judging, digests: Iterable[str]) -> dict[str, bool]:
-    """A run keeps its old verdicts on a corrected release too, where it has another judging."""
+    """Return the stored verdicts, with the old ones if any judging of this run keeps those."""
     of_run = Judging.objects.filter(submission=judging.submission_id, judge=judging.judge_id)
     with_old = of_run.filter(keeps_old_verdicts=True).exists()
     return stored_verdicts(judging.judge_id, digests, with_old)

@@ -1,4 +1,4 @@
-"""The queue's tables."""
+"""These tables hold the validation queue and its workers' heartbeats."""
 
 from typing import NotRequired
 
@@ -11,10 +11,10 @@ from validation.report import Verdict
 
 
 class StoredReport(Verdict):
-    """What an attempt keeps of the validator's report."""
+    """The part of the validator's report that an attempt keeps."""
 
     evidence: dict[str, str]
-    # For an attempt on a corrected release, the hash of the release whose questions it followed.
+    # On a corrected release, this is the hash of the release that the run was made on.
     followed_from: NotRequired[str]
 
 
@@ -27,11 +27,11 @@ class State(models.TextChoices):
 
 
 class Blame(models.TextChoices):
-    """What a failed attempt is put down to."""
+    """The kind of cause that a failed attempt has."""
 
     PORTAL = "portal"
-    LIMIT = "limit"  # of the validator's memory or time
-    TRANSFER = "transfer"  # parts were damaged or lost
+    LIMIT = "limit"  # The validator ran out of memory or time.
+    TRANSFER = "transfer"  # Parts of the upload were damaged or lost.
 
 
 OPEN_STATES = (State.QUEUED, State.VALIDATING)
@@ -43,12 +43,12 @@ class Attempt(models.Model):
     submission = models.ForeignKey(
         "submissions.Submission", models.CASCADE, related_name="attempts"
     )
-    # Set if it scores the stored run on another release. That changes no status of the submission.
+    # This is set when a stored run is scored on another release, which changes no status.
     corrected_release = models.ForeignKey(
         Release, models.CASCADE, null=True, blank=True, related_name="rescorings"
     )
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
-    retry = models.PositiveSmallIntegerField(default=0)  # failures in a row before it
+    retry = models.PositiveSmallIntegerField(default=0)  # This many failures came just before it.
     due_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -60,8 +60,8 @@ class Attempt(models.Model):
     peak_memory = models.PositiveBigIntegerField(null=True, blank=True)
     report = models.JSONField(null=True, blank=True)
     blame = models.CharField(max_length=10, choices=Blame, blank=True)
-    cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
-    detail = models.TextField(blank=True)  # of a failure, for maintainers only
+    cause = models.TextField(blank=True)  # The submitter reads this after a failure.
+    detail = models.TextField(blank=True)  # Only maintainers read this.
 
     class Meta:
         ordering = ("pk",)

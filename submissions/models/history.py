@@ -1,4 +1,4 @@
-"""What has happened to a submission, and who was told."""
+"""These tables hold what has happened to a submission, and the mails that tell of it."""
 
 from django.db import models
 from django.utils import timezone
@@ -9,14 +9,14 @@ from submissions.models.submission import Submission
 class Event(models.Model):
     """A line of a submission's timeline: who did what, and why."""
 
-    SYSTEM = "the portal"  # which no account can be called, since it has a space
+    SYSTEM = "the portal"  # No account can have this name, since it has a space.
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="events")
     at = models.DateTimeField(default=timezone.now)
-    actor = models.CharField(max_length=150, blank=True)  # empty for the submitter
+    actor = models.CharField(max_length=150, blank=True)  # It is empty for the submitter.
     text = models.TextField()
     reason = models.TextField(blank=True)
-    tells_of_change = models.BooleanField(default=False)  # that a re-run made to the verdict
+    tells_of_change = models.BooleanField(default=False)  # A re-run changed the verdict.
 
     class Meta:
         ordering = ("at", "pk")
@@ -27,7 +27,7 @@ class Event(models.Model):
 
 
 class Mail(models.Model):
-    """Written with the change that it tells of and sent by the sweep, so no outage loses it."""
+    """A mail is stored with the change that it tells of, so no outage can lose it."""
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="mails")
     occasion = models.CharField(max_length=60)

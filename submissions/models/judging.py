@@ -1,4 +1,4 @@
-"""The site judge's tables. Its public identity is `leaderboard.models.Judge`."""
+"""These are the site judge's tables. Its public identity is `leaderboard.models.Judge`."""
 
 from django.db import models
 from django.utils import timezone
@@ -12,12 +12,12 @@ class JudgingState(models.TextChoices):
 
 
 class Wait(models.TextChoices):
-    """Why a queued judging is not due yet."""
+    """The reason why a queued judging is not due yet."""
 
     BUDGET = "budget"
-    OUTAGE = "outage"  # or a rate limit
-    REFUSAL = "refusal"  # of the key or the model, or an exhausted quota
-    RETRY = "retry"  # after a failure of our own
+    OUTAGE = "outage"  # The provider is unavailable, or limits our rate.
+    REFUSAL = "refusal"  # The provider refused the key or the model, or the quota is spent.
+    RETRY = "retry"  # The last turn failed by our own fault.
 
 
 class Judging(models.Model):
@@ -28,30 +28,30 @@ class Judging(models.Model):
     )
     release = models.ForeignKey("leaderboard.Release", models.CASCADE, related_name="judgings")
     judge = models.ForeignKey("leaderboard.Judge", models.PROTECT, related_name="judgings")
-    # The validation that it follows. A later one that accepts the run queues it again.
+    # The judging follows this validation. A later one that accepts the run queues it again.
     attempt = models.ForeignKey("submissions.Attempt", models.CASCADE, related_name="judgings")
-    # Whose share of the budget it spends. It is erased when the judging ends.
+    # The judging spends this submitter's share of the budget. It is erased at the end.
     submitter = models.CharField(max_length=32, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=10, choices=JudgingState, default=JudgingState.QUEUED)
     due_at = models.DateTimeField(default=timezone.now)
     waits_for = models.CharField(max_length=10, choices=Wait, blank=True)
-    # The outage or refusal that ended its last turn. It is erased once any run gets a verdict.
+    # This outage or refusal ended the last turn. It is erased once any run gets a verdict.
     trouble = models.CharField(max_length=10, choices=Wait, blank=True)
-    turn = models.PositiveIntegerField(default=0)  # tells a lease from the ones before it
+    turn = models.PositiveIntegerField(default=0)  # This tells a lease from the earlier ones.
     worker = models.CharField(max_length=200, blank=True)
     lease_until = models.DateTimeField(null=True, blank=True)
-    # Since the last verdict: the turns that the provider ended, and those that we failed.
+    # These count the turns since the last verdict that the provider ended, and that we failed.
     stalls = models.PositiveSmallIntegerField(default=0)
     failures = models.PositiveSmallIntegerField(default=0)
-    cause = models.TextField(blank=True)  # of a failure, as the submitter reads it
-    detail = models.TextField(blank=True)  # of a failure or a wait, for maintainers only
-    judged_at = models.DateTimeField(null=True, blank=True)  # when it was last done
+    cause = models.TextField(blank=True)  # The submitter reads this after a failure.
+    detail = models.TextField(blank=True)  # Only maintainers read this.
+    judged_at = models.DateTimeField(null=True, blank=True)  # It was last finished at this time.
     # It began with verdicts that may be misread, and keeps them until a maintainer queues it again.
     keeps_old_verdicts = models.BooleanField(default=False)
 
-    digests = models.JSONField(null=True, blank=True)  # of its cases, once they have been read
+    digests = models.JSONField(null=True, blank=True)  # These identify its cases, once read.
     total = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     calls = models.PositiveIntegerField(default=0)
@@ -73,12 +73,12 @@ class Judging(models.Model):
 
 
 class JudgeVerdict(models.Model):
-    """What a judge said of a case. Every run that has the same case gets the same verdict."""
+    """A judge's verdict on a case. Every run that has the same case gets the same verdict."""
 
     judge = models.ForeignKey("leaderboard.Judge", models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64)
     accepted = models.BooleanField()
-    # A version that could take the first word of a model's reasons for its verdict stored it.
+    # An older version stored this, and may have taken the first word of the reasons for a verdict.
     may_be_misread = models.BooleanField(default=False)
 
     class Meta:
@@ -106,10 +106,10 @@ class CaseReservation(models.Model):
 
 
 class JudgeUsage(models.Model):
-    """What one submitter's runs have cost on one day, in UTC."""
+    """The cost of one submitter's runs on one day, in UTC."""
 
     day = models.DateField()
-    submitter = models.CharField(max_length=32, blank=True)  # erased once the day is over
+    submitter = models.CharField(max_length=32, blank=True)  # It is erased once the day is over.
     calls = models.PositiveIntegerField(default=0)
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
@@ -125,7 +125,7 @@ class JudgeUsage(models.Model):
 
 
 class JudgeHeartbeat(models.Model):
-    """Apart from `Heartbeat`, whose rows count as workers that can validate."""
+    """A judge's worker has its own table, since a `Heartbeat` means that one can validate."""
 
     worker = models.CharField(primary_key=True, max_length=200)
     at = models.DateTimeField()

@@ -1,4 +1,4 @@
-"""One file, sent for validation on one release."""
+"""A submission is one file, sent for validation on one release."""
 
 import re
 import secrets
@@ -31,19 +31,19 @@ class Upload(models.TextChoices):
 
 
 class GateState(models.TextChoices):
-    """What a team's run has to do with the gate, which decides whether it can be a baseline."""
+    """Where a team's run stands with the gate, which decides whether it can be a baseline."""
 
     NOT_ASKED = "not_asked"
-    WAITING = "waiting"  # a job means to gate it, and has had no answer
+    WAITING = "waiting"  # A CI job means to gate the run, and has had no answer yet.
     PASSED = "passed"
     FAILED = "failed"
-    TRIAL = "trial"  # it is no baseline even if it passes, as for a pull request
-    ACCEPTED = "accepted"  # its team has accepted it as the baseline, or has published it
+    TRIAL = "trial"  # The run is no baseline even if it passes, as for a pull request.
+    ACCEPTED = "accepted"  # The team has accepted the run as its baseline, or published it.
 
 
 class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
     def with_latest(self) -> Self:
-        """Adds `latest_state`, `latest_blame` and `latest_validator`, from the newest attempt."""
+        """Add `latest_state`, `latest_blame` and `latest_validator` from the newest attempt."""
         latest = Attempt.objects.filter(submission=OuterRef("pk"), corrected_release=None)
         latest = latest.order_by("-pk")[:1]
         return self.annotate(
@@ -53,7 +53,7 @@ class SubmissionQuerySet(OldFieldsQuerySet["Submission"]):
         )
 
     def for_maintainers(self) -> Self:
-        """With `with_latest`. A private run is among them only while it is ours to get going."""
+        """Return what maintainers may see, which includes a private run only while it is stuck."""
         is_stuck = Q(
             latest_state__in=(State.FAILED, State.QUEUED), submitted_run__archive_sha256=""
         )
@@ -68,40 +68,41 @@ class Submission(models.Model):
     id = models.CharField(
         primary_key=True, max_length=16, default=new_submission_id, editable=False
     )
-    token_hash = models.CharField(max_length=64)  # the receipt's secret itself is never stored
+    token_hash = models.CharField(max_length=64)  # The receipt's secret itself is never stored.
     release = models.ForeignKey(Release, models.PROTECT, related_name="submissions")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    # For the quota. It is erased after a day.
+    # The quota counts uploads by this network address, which is erased after a day.
     address = models.CharField(max_length=60, blank=True, db_index=True)
     contact = models.EmailField(blank=True)
 
-    # Who was given the receipt of a team's run. It works for as long as they are of that team.
+    # This member or token got the receipt, which works for as long as they belong to the team.
     member = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
     team_token = models.ForeignKey(Token, models.SET_NULL, null=True, blank=True, related_name="+")
 
-    # It holds the description and the visibility.
+    # The run holds the description and the visibility.
     submitted_run = models.OneToOneField(Run, models.PROTECT, related_name="submission")
-    # Kept until its own run has a result, and the two can be linked.
+    # This is kept until the new run is accepted, when the two runs are linked.
     replaces = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
 
     upload = models.CharField(max_length=10, choices=Upload, default=Upload.UPLOADING)
     file_name = models.CharField(max_length=200)
-    run = models.CharField(max_length=200, blank=True)  # which to read, if the file holds several
+    run = models.CharField(max_length=200, blank=True)  # This picks one of a file's several runs.
     size = models.PositiveBigIntegerField()
     part_size = models.PositiveBigIntegerField()
-    upload_handle = models.TextField(blank=True)  # the store's name for the unfinished upload
-    # What an unfinished upload takes of the storage budget, and when the store was last asked.
+    upload_handle = models.TextField(blank=True)  # The store knows the unfinished upload by this.
+    # These say how much storage an unfinished upload takes, and when the store was last asked.
     stored_bytes = models.PositiveBigIntegerField(default=0)
     measured_at = models.DateTimeField(null=True, blank=True)
-    is_joined = models.BooleanField(default=False)  # by the sweep, which need not try again
-    # When a part was last signed, a verdict given or the run withdrawn. Expiry counts from it.
+    is_joined = models.BooleanField(default=False)  # The sweep has joined the parts.
+    # Expiry counts from this time, when a part was last signed, a verdict given or the run
+    # withdrawn.
     active_at = models.DateTimeField(default=timezone.now)
     sha256 = models.CharField("SHA-256", max_length=64, blank=True)
-    # Set before the bytes go, so that nothing starts on them.
+    # This is set before the archive is deleted, so that no work starts on it.
     purged_at = models.DateTimeField(null=True, blank=True)
-    is_freed = models.BooleanField(default=False)  # the store has confirmed that they are gone
+    is_freed = models.BooleanField(default=False)  # The store has confirmed the deletion.
 
     gate_state = models.CharField(max_length=10, choices=GateState, default=GateState.NOT_ASKED)
     made_baseline_at = models.DateTimeField(null=True, blank=True)
@@ -137,7 +138,7 @@ class Submission(models.Model):
 
     @property
     def original_result(self) -> Result | None:
-        """Of the run that this one is a copy of. A file of answers alone gets it later."""
+        """Return the result of the run that this one duplicates, if that run has one yet."""
         original = self.submitted_run.copy_of
         if original is None:
             return None
@@ -156,7 +157,7 @@ class Submission(models.Model):
 
     @property
     def download_name(self) -> str:
-        """Sharing the evidence does not share what its author called the file."""
+        """Return the name for a download. Public evidence does not reveal the file's own name."""
         if not self.submitted_run.evidence_public:
             return self.file_name
         kind = re.search(r"(\.(zip|jsonl?|[ct]sv|txt))?(\.gz)?$", self.file_name, re.IGNORECASE)
@@ -168,7 +169,7 @@ class Submission(models.Model):
 
     @cached_property
     def history(self) -> list[Attempt]:
-        """Its attempts on its own release, oldest first."""
+        """Return the attempts on the submission's own release, oldest first."""
         return [attempt for attempt in self.attempts.all() if not attempt.corrected_release_id]
 
     @property

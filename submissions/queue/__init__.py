@@ -1,1 +1,1 @@
-"""From a stored archive to its verdict: attempts, the worker and the sweep."""
+"""The queue takes a stored archive to its verdict, through attempts that workers lease."""

@@ -1,4 +1,4 @@
-"""An attempt's life: queued, claimed under a lease, and finished by whoever still holds that."""
+"""An attempt is queued, claimed under a lease, and finished by the worker that holds the lease."""
 
 import logging
 
@@ -19,7 +19,7 @@ from submissions.queue.verdicts import apply_report, apply_rescoring
 from validation.report import Report
 from validation.version import validator_version
 
-# Each state, and the one from which it is reached.
+# This maps each state to the one from which it is reached.
 TRANSITIONS = {
     State.VALIDATING: State.QUEUED,
     State.ACCEPTED: State.VALIDATING,
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 
 def _move(attempts: QuerySet[Attempt], state: State, **fields: object) -> bool:
-    """One conditional UPDATE, so that of two racing callers only one moves the attempt."""
+    """Change the state in one conditional UPDATE, so that only one of two racing callers wins."""
     return bool(attempts.filter(state=TRANSITIONS[state]).update(state=state, **fields))
 
 
@@ -47,7 +47,7 @@ def queue_position(attempt: Attempt) -> int:
 
 
 def queue(submission: Submission, corrected_release: Release | None = None) -> bool:
-    """Adds an attempt, or makes a waiting retry due. Gives whether it did either."""
+    """Add an attempt or make a waiting retry due now, and return whether either was done."""
     with transaction.atomic():
         if not locked(submission.pk).has_archive:
             return False
@@ -63,11 +63,11 @@ def queue(submission: Submission, corrected_release: Release | None = None) -> b
 
 
 def claim(worker: str) -> Attempt | None:
-    """The oldest attempt of the submitter whose turn it is, now leased to this worker."""
+    """Lease to this worker the oldest attempt of the submitter whose turn it is."""
     if not due().exists():
         return None
     with transaction.atomic():
-        lock_until_commit(CLAIM_LOCK)  # or two claims at once could both take a last share
+        lock_until_commit(CLAIM_LOCK)  # Two claims at once could both take the last free slot.
         attempt = _next_for(worker)
         if attempt is None:
             return None
@@ -95,7 +95,7 @@ def _next_for(worker: str) -> Attempt | None:
 
 
 def _behind_an_earlier_copy() -> Exists:
-    """The first upload of a file gets the row, so a later copy lets it start, and start again."""
+    """Match attempts that wait for an earlier upload of the same file, which gets the row."""
     first_part = Part.objects.filter(submission=OuterRef(OuterRef("submission")), number=1)
     earlier_copies = Attempt.objects.filter(
         Q(state=State.QUEUED) | Q(submission__attempts__state=State.FAILED),
@@ -115,7 +115,7 @@ def renew(attempt: Attempt, progress: float) -> bool:
 
 
 def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | None = None) -> bool:
-    """Records the verdict and its effect on the board together, if the lease is still held."""
+    """Store the verdict and its effect on the board, and return whether the lease was held."""
     with board_locked():
         submission = locked(attempt.submission_id)
         now = timezone.now()
@@ -145,12 +145,12 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
 
 
 def fail(attempt: Attempt, failure: Failure) -> bool:
-    """For the lease's holder."""
+    """Fail an attempt, and return whether the caller still held its lease."""
     return _fail(_leases.held(attempt), attempt, failure)
 
 
 def fail_abandoned() -> None:
-    """Fails, and so retries, every attempt whose lease has run out."""
+    """Fail every attempt whose lease has run out, and queue any retry that it has left."""
     cause = "The worker stopped answering in the middle of the validation."
     for own, attempt, failure in _leases.abandoned(cause):
         _fail(own, attempt, failure)

@@ -1,4 +1,4 @@
-"""Waking a worker. The database holds the queue, so a lost message only delays an attempt."""
+"""Messages wake the workers. The database holds the queue, so a lost message only delays work."""
 
 import logging
 
@@ -20,7 +20,7 @@ def wake_judge() -> None:
 
 
 def call_worker(row: str) -> None:
-    """Asks whichever worker is free to delete that row among the heartbeats."""
+    """Ask any free worker to show that it is alive by deleting this heartbeat row."""
     _send(CALL, row)
 
 
@@ -29,12 +29,12 @@ def _send(task: str, *arguments: str, queue: str | None = None) -> None:
         with current_app.connection_for_write() as connection:
             connection.ensure_connection(max_retries=0)
             current_app.send_task(task, arguments, queue=queue, connection=connection, retry=False)
-    except Exception as error:  # each transport has its own, and none may undo the caller's work
+    except Exception as error:  # No transport's error may undo the caller's work.
         log.warning("Could not wake a worker, so the sweep will: %s", error)
 
 
 def check() -> None:
-    """Raises unless the broker answers."""
+    """Raise an error unless the broker answers."""
     with current_app.connection_for_write() as connection:
         connection.ensure_connection(max_retries=0)
         connection.default_channel.queue_declare(current_app.conf.task_default_queue)

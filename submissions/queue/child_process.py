@@ -1,4 +1,4 @@
-"""Running the validator in a child process, without credentials and under memory and time limits.
+"""The validator runs in a child process, without credentials and under memory and time limits.
 
 The child has the worker's user, so this guards against bugs and exhaustion, and isolates nothing.
 """
@@ -24,7 +24,7 @@ from validation.child import OUT_OF_MEMORY
 from validation.report import Report
 from validation.text import printable, size
 
-# How Rust, the thread library and the loader say that they got no memory, without a MemoryError.
+# Rust, the thread library and the loader report a lack of memory in these words.
 NO_MEMORY = (
     "memory allocation of",
     "MemoryError",
@@ -32,11 +32,11 @@ NO_MEMORY = (
     "failed to map segment",
 )
 THEN = "restart the workers so that they read it, and re-run this."
-KEPT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")  # what Python needs to start
+KEPT_VARIABLES = ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")  # Python needs these to start.
 
 
 class ValidatorJob(TypedDict):
-    """What `validation.child` is told, beside its limits."""
+    """The instructions that `validation.child` is given, apart from its limits."""
 
     benchmark: str
     index: Index
@@ -64,7 +64,7 @@ class _Ending:
 def run_validator(
     file: IO[bytes], job: ValidatorJob, progress: Progress, should_stop: Callable[[], bool]
 ) -> tuple[Report, int]:
-    """The report, and an upper bound on the child's memory in bytes. Raises `Failure`."""
+    """Return the report and the child's peak memory in bytes, or raise `Failure`."""
     deadline = time.monotonic() + settings.VALIDATOR_SECONDS
     ending = _run(file, job, progress, lambda: time.monotonic() > deadline or should_stop())
     peak = ending.peak_memory
@@ -118,7 +118,7 @@ def _run(
 
 @contextmanager
 def _killed_when(must_end: Callable[[], bool], process_id: int) -> Iterator[None]:
-    """The watch ends before the child is reaped, after which its id could be reused."""
+    """Kill the child once it must end. Leave this block before reaping it, as ids are reused."""
     done = Event()
 
     def watch() -> None:
@@ -138,7 +138,7 @@ def _killed_when(must_end: Callable[[], bool], process_id: int) -> Iterator[None
 def _listen(child: subprocess.Popen[bytes], progress: Progress) -> Report | None:
     report = None
     for line in child.stdout or ():
-        if not line.endswith(b"\n"):  # it was killed in the middle of the line
+        if not line.endswith(b"\n"):  # The child was killed in the middle of this line.
             break
         said = json.loads(line)
         progress(said.get("progress", 1))

@@ -1,4 +1,4 @@
-"""How one validation's report differs from the one before, in words."""
+"""Says in words how one validation's report differs from the one before it."""
 
 from collections.abc import Iterator, Mapping
 
@@ -10,7 +10,7 @@ MOST_NAMED = 8
 
 
 def difference(before: StoredReport, after: StoredReport) -> str:
-    """Nothing if they agree."""
+    """Describe what changed between the reports, or return an empty string if nothing did."""
     changes = []
     if before["status"] != after["status"]:
         changes.append(f"{before['status']} became {after['status']}")

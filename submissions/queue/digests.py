@@ -1,4 +1,4 @@
-"""One reading of an archive, which gives its hash and checks those of its parts."""
+"""Hashes an archive and checks the hashes of its parts, in one reading."""
 
 import hashlib
 import os
@@ -10,10 +10,10 @@ from validation.limits import MIB
 
 @dataclass
 class Digest:
-    """It fills as the archive is read, so another thread can see damage as soon as it is found."""
+    """An archive's hashes. Another thread can see damaged parts as soon as they are found."""
 
     part_size: int
-    declared: dict[int, str]  # a part's number to its SHA-256
+    declared: dict[int, str]  # This maps a part's number to the SHA-256 that the client gave.
     damaged: list[int] = field(default_factory=list)
     sha256: str = ""
     length: int = 0
@@ -35,7 +35,7 @@ class Digest:
 
 
 def _blocks(descriptor: int, start: int, end: int) -> Iterator[bytes]:
-    """Reads by offset, since the validator is using the same descriptor."""
+    """Read by offset, since the validator is using the same file descriptor."""
     while block := os.pread(descriptor, min(MIB, end - start), start):
         start += len(block)
         yield block

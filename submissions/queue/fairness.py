@@ -1,4 +1,4 @@
-"""Sharing the workers between submitters, who take turns. A submitter is an address.
+"""Submitters take turns at the workers. A submitter is known by their network address.
 
 Re-runs of submissions whose address has been erased count as one submitter.
 """
@@ -23,7 +23,7 @@ class Turn:
 
 
 def turns(waiting: QuerySet[Attempt]) -> list[Turn]:
-    """Whoever was served longest ago comes first, and among newcomers whoever came first."""
+    """Order the submitters by how long ago they were served, and newcomers by their arrival."""
     by_address = waiting.order_by().values_list(ADDRESS)
     queues = list(by_address.annotate(Count("pk"), Min("due_at"), Min("pk")))
     theirs = Attempt.objects.filter(submission__address__in=[queue[0] for queue in queues])
@@ -33,19 +33,19 @@ def turns(waiting: QuerySet[Attempt]) -> list[Turn]:
 
 
 def position(address: str, own_ahead: int, waiting: QuerySet[Attempt]) -> int:
-    """Of an attempt that has so many of its submitter's own ahead of it. The first is 1."""
+    """Return an attempt's place in the queue, given how many of its submitter's precede it."""
     ahead = own_ahead
     rounds = own_ahead + 1
     for turn in turns(waiting):
         if turn.address == address:
-            rounds = own_ahead  # those who follow it have one turn fewer
+            rounds = own_ahead  # Submitters who come later in the order get one turn fewer.
         else:
             ahead += min(turn.waiting, rounds)
     return ahead + 1
 
 
 def at_their_share(worker: str) -> set[str]:
-    """The addresses that this worker must pass over, so that nobody holds every slot.
+    """Return the addresses that this worker must skip, so that nobody holds every slot.
 
     A worker keeps one of its own slots for others. Workers of one slot keep one between them.
     """

@@ -1,4 +1,4 @@
-"""Celery's filesystem transport, made to outlive a file that is only half written.
+"""This version of Celery's filesystem transport survives a half-written message file.
 
 Kombu writes in place, so a full disk, a kill or a quick reader meets such a file, and the worker
 ends on it.
@@ -11,7 +11,7 @@ from kombu.transport import filesystem
 
 
 class Channel(filesystem.Channel):
-    supports_fanout = False  # which keeps the table of bindings in memory, and not in a file
+    supports_fanout = False  # Kombu then keeps its bindings in memory, and not in a file.
 
     def get_table(self, exchange: str) -> list[Any]:
         return self.state.exchanges[exchange]["table"]
@@ -20,7 +20,7 @@ class Channel(filesystem.Channel):
         try:
             return super()._get(queue)
         except ValueError:
-            raise Empty from None  # the message is lost, and the sweep sends another
+            raise Empty from None  # The message is lost, and the sweep sends another.
 
 
 class Transport(filesystem.Transport):

@@ -1,4 +1,4 @@
-"""Whether any worker is alive, and how long the queue has waited."""
+"""Tells whether any worker is alive, and how long the queue has waited."""
 
 from datetime import datetime, timedelta
 
@@ -28,6 +28,6 @@ def worker_is_alive() -> bool:
 
 
 def judges_alive() -> int:
-    """How many workers take judgings. Readiness ignores them, since validation needs none."""
+    """Count the workers that take judgings. The site is ready even without any."""
     lately = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
     return JudgeHeartbeat.objects.filter(at__gt=lately).count()

@@ -1,4 +1,4 @@
-"""What the validator is asked for a submission, on its own release and perhaps on another."""
+"""Builds the validator's job for a submission, and looks for a release that fits it better."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +13,7 @@ from submissions.queue.child_process import ValidatorJob
 from submissions.queue.failures import Failure
 from validation.report import Choice, Option, Problem, Report
 
-# The problems that a run has when it was made on another release, or for another benchmark.
+# A run has these problems when it was made on another release, or for another benchmark.
 SIGNS_OF_ANOTHER_RELEASE = {
     "format_unknown",
     "history_message_changed",
@@ -26,7 +26,7 @@ SIGNS_OF_ANOTHER_RELEASE = {
     "session_missing",
 }
 MOST_TRIED = 3
-FEWER = 10  # a release matches if the run shows so many times fewer of those signs on it
+FEWER = 10  # Another release matches if the run shows this many times fewer signs on it.
 
 
 def job_for(submission: Submission, release: Release) -> ValidatorJob:
@@ -51,18 +51,18 @@ def job_for(submission: Submission, release: Release) -> ValidatorJob:
 
 
 def release_key(release: Release) -> str:
-    """How a choice names a release."""
+    """Return the name by which a choice on the receipt refers to this release."""
     return f"{release.benchmark}/{release.name}"
 
 
 def name_matching_release(
     report: Report, submission: Submission, validate: Callable[[ValidatorJob], Report]
 ) -> None:
-    """Says first among a rejection's problems that another release fits the file, and offers it."""
+    """If another release fits a rejected file, say so in the report and offer that release."""
     if not _mismatches(report) or submission.submitted_run.is_accepted:
         return
     for release in _candidates(submission.release):
-        with suppress(Failure):  # the verdict stands without this advice
+        with suppress(Failure):  # The verdict stands without this advice.
             there = validate(job_for(submission, release))
             if _fits_better(there, report, release.benchmark == submission.release.benchmark):
                 message = (
@@ -76,7 +76,7 @@ def name_matching_release(
 
 
 def _candidates(sent_to: Release) -> list[Release]:
-    """A few of its benchmark's other releases, then every other benchmark's current one."""
+    """Return a few other releases of this benchmark, then each other benchmark's current one."""
     others = [release for release in open_releases() if release != sent_to]
     own = [release for release in others if release.benchmark == sent_to.benchmark]
     current = [release for release in others if release.is_current and release not in own]

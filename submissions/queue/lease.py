@@ -65,7 +65,7 @@ def _lease_end() -> datetime:
 
 
 class HeldLease:
-    """Renews from a thread of its own. `renew` gives whether the lease was still held."""
+    """Renews a lease from its own thread. `renew` returns whether the lease was still held."""
 
     def __init__(self, submission_id: str, renew: Callable[[], bool], seconds: float) -> None:
         self.is_lost = False
@@ -87,7 +87,7 @@ class HeldLease:
         while not self.is_lost and not self._released.wait(self._seconds):
             try:
                 self.is_lost = not self._renew()
-            except Error as error:  # the lease outlasts a short outage
+            except Error as error:  # The lease outlasts a short outage of the database.
                 log.warning("submission=%s lease not renewed: %s", self._submission_id, error)
                 connection.close()
         connection.close()

@@ -1,4 +1,4 @@
-"""Locks for decisions that count rows, which no row's lock can cover."""
+"""These locks guard decisions that count rows, which a lock on one row cannot cover."""
 
 from django.db import connection
 
@@ -8,7 +8,7 @@ JUDGE_BUDGET_LOCK = 0x6D656D10
 
 
 def lock_until_commit(lock: int) -> None:
-    """On SQLite every transaction holds the write lock anyway."""
+    """Take the lock on PostgreSQL. On SQLite, every transaction holds the write lock anyway."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_advisory_xact_lock(%s)", [lock])

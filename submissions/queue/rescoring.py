@@ -1,4 +1,4 @@
-"""Which scorings on a corrected release have failed, and which must be repeated."""
+"""Finds the scorings on a corrected release that have failed, or that must be repeated."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -10,13 +10,13 @@ from submissions.queue.verdicts import WENT_BY_IDS, why_no_rescoring
 
 
 def failed_rescorings() -> QuerySet[Attempt]:
-    """Return those that gave no result, for as long as their release is open."""
+    """Return the rescorings that gave no result, for as long as their release is open."""
     failed = _latest().filter(state__in=(State.REJECTED, State.FAILED))
     return failed.exclude(corrected_release__closed_on__lte=timezone.localdate())
 
 
 def repeat_outdated_rescorings() -> None:
-    """Queue those that went by ids alone, and those whose run has been validated again since."""
+    """Queue each rescoring that matched answers by id, or whose run was validated again since."""
     validated_since = Attempt.objects.filter(
         submission=OuterRef("submission"),
         corrected_release=None,

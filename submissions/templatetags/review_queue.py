@@ -1,4 +1,4 @@
-"""The review queue on the admin's first page."""
+"""This tag shows the review queue on the admin's first page."""
 
 from django import template
 
@@ -10,7 +10,7 @@ from submissions.models import OPEN_STATES, Attempt, Submission
 from submissions.probes import readiness
 
 register = template.Library()
-NAMED = 5  # submissions in each category
+NAMED = 5  # Each category names this many submissions.
 
 
 @register.inclusion_tag("submissions/admin/review_queue.html", takes_context=True)
