@@ -1,1 +1,1 @@
-"""People, their teams and the teams' tokens."""
+"""This app has people, their teams and the teams' tokens."""

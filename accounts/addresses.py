@@ -1,10 +1,10 @@
-"""Which mail addresses the site takes."""
+"""Decides which mail addresses the site takes."""
 
 from django.core.exceptions import ValidationError
 
 
 def is_mailable(address: str) -> bool:
-    """Mail software decodes `=?…?=` (RFC 2047), which may hide a line break or another address."""
+    """Refuse encoded words (`=?…?=`), which can hide a line break or another address."""
     return address.isprintable() and "=?" not in address
 
 

@@ -1,4 +1,4 @@
-"""Teams in the admin: their quotas and members, and revoking their tokens."""
+"""In the admin, a maintainer sets a team's quota and members, and revokes its tokens."""
 
 from importlib import import_module
 from typing import Any
@@ -47,7 +47,7 @@ class TeamAdmin(admin.ModelAdmin):
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         for added in formset.save(commit=False):
-            added.team.memberships.get_or_create(user=added.user)  # the page may be sent twice
+            added.team.memberships.get_or_create(user=added.user)  # The page may be sent twice.
         for removed in formset.deleted_objects:
             remove_member(removed.team, removed.user)
 

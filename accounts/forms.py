@@ -1,4 +1,4 @@
-"""What people type about a team."""
+"""These forms name a team, a token or an invitation."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Inviting somebody to a team, and their accepting."""
+"""A member invites somebody to a team, and that person accepts."""
 
 import secrets
 
@@ -14,7 +14,7 @@ SESSION_KEY = "invitation"
 
 
 def invite(team: Team, label: str, sender: User) -> str:
-    """Returns the link's secret, which is not stored."""
+    """Create an invitation, and return its link's secret, which is not stored."""
     secret = secrets.token_urlsafe(24)
     team.invitations.create(label=label, secret_hash=hash_secret(secret), created_by=sender)
     return secret
@@ -22,7 +22,7 @@ def invite(team: Team, label: str, sender: User) -> str:
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> bool:
-    """False if it is no longer open."""
+    """Add the user to the team, or return False if the invitation is no longer open."""
     locked(Team.objects.filter(pk=invitation.team_id))
     if not Invitation.objects.open().filter(pk=invitation.pk).update(closed_at=timezone.now()):
         return False
@@ -33,9 +33,9 @@ def accept(invitation: Invitation, user: User) -> bool:
 
 @transaction.atomic
 def await_confirmation(invitation: Invitation, user: User) -> bool:
-    """Notes who signed up with it, and leaves it open in case their address is mistyped.
+    """Note who signed up with the invitation, or return False if it is no longer open.
 
-    Returns False if it is no longer open.
+    The invitation stays open, in case they mistyped their address.
     """
     locked(Team.objects.filter(pk=invitation.team_id))
     if not Invitation.objects.open().filter(pk=invitation.pk).exists():
@@ -57,7 +57,7 @@ def keep_for_sign_up(request: HttpRequest, invitation: Invitation) -> None:
 
 
 def kept_for_sign_up(request: HttpRequest) -> Invitation | None:
-    """The invitation that this visitor chose to sign up with, while it is open."""
+    """Return the invitation that this visitor chose to sign up with, if it is still open."""
     if SESSION_KEY not in request.session:
         return None
     return Invitation.objects.open().filter(pk=request.session[SESSION_KEY]).first()

@@ -1,4 +1,4 @@
-"""Teams, who is in them, and the secrets that let somebody in."""
+"""These tables hold teams, their members, and the secrets that let somebody in."""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -19,13 +19,13 @@ def hash_secret(secret: str) -> str:
 
 class TeamQuerySet(models.QuerySet["Team"]):
     def of(self, user: AbstractBaseUser | AnonymousUser) -> "TeamQuerySet":
-        if not user.is_active:  # which an anonymous user never is
+        if not user.is_active:  # An anonymous user is never active.
             return self.none()
         return self.filter(memberships__user=user.pk)
 
 
 class Team(models.Model):
-    """Its name is a label: two teams may have the same one."""
+    """A team's name is only a label, so two teams may have the same one."""
 
     name = models.CharField(max_length=80)
     uploads_per_day = models.PositiveIntegerField(
@@ -66,7 +66,7 @@ class TokenQuerySet(models.QuerySet["Token"]):
 
 
 class Token(models.Model):
-    """Lets a program act for a team. Only its maker has been shown its secret."""
+    """A token lets a program act for a team. Only its maker has been shown its secret."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="tokens")
     label = models.CharField(max_length=80)
@@ -109,7 +109,7 @@ class Invitation(models.Model):
     )
     expires_at = models.DateTimeField(default=invitation_expiry, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)
-    # The account that signed up with it, until that account confirms its address and joins.
+    # This account signed up with the invitation, and joins once it confirms its address.
     awaited_user = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, editable=False, related_name="+"
     )

@@ -1,6 +1,6 @@
-"""What this app tells the apps above it, which it may not import."""
+"""This app signals to the apps above it, which it may not import."""
 
 from django.dispatch import Signal
 
-# Sent with `team`, inside the transaction that deletes the team while it has its last member.
+# This is sent with `team`, inside the transaction that deletes it and its last member.
 team_ending = Signal()

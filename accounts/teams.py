@@ -1,4 +1,4 @@
-"""Making a team, and taking people out of it."""
+"""Creates a team, and takes people out of it."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -10,9 +10,9 @@ from accounts.signals import team_ending
 
 
 def locked(teams: QuerySet[Team]) -> list[Team]:
-    """Whatever changes a team's members or secrets holds this lock, and checks again under it.
+    """Lock the teams. Whatever changes their members or secrets checks again under this lock.
 
-    It does not hold up a transaction that only adds a row which points to the team.
+    The lock does not hold up a transaction that only adds a row which points to a team.
     """
     return list(teams.order_by("pk").select_for_update(of=("self",), no_key=True))
 
@@ -30,7 +30,7 @@ def has_other_members(team: Team, user: User) -> bool:
 
 @transaction.atomic
 def remove_member(team: Team, user: User) -> None:
-    """Also revokes the secrets that they were shown, each of which would let them back in."""
+    """Remove the user, and revoke the secrets that they made, which would let them back in."""
     locked(Team.objects.filter(pk=team.pk))
     team.tokens.filter(created_by=user).revoke()
     team.invitations.filter(created_by=user, closed_at=None).update(closed_at=timezone.now())
@@ -39,7 +39,7 @@ def remove_member(team: Team, user: User) -> None:
 
 @transaction.atomic
 def leave(team: Team, user: User) -> None:
-    """The team ends if nobody is left in it."""
+    """Take the user out of the team, or end the team if they are its last member."""
     locked(Team.objects.filter(pk=team.pk))
     if has_other_members(team, user):
         remove_member(team, user)

@@ -1,4 +1,4 @@
-"""A team's tokens: making one, and finding whose it is."""
+"""Makes a team's tokens, and finds the team that a token belongs to."""
 
 import secrets
 from datetime import timedelta
@@ -14,7 +14,7 @@ LAST_USE_PRECISION = timedelta(minutes=1)
 
 
 def issue_token(team: Team, label: str, maker: User | None = None) -> str:
-    """Returns the secret, which is not stored."""
+    """Create a token, and return its secret, which is not stored."""
     secret = PREFIX + secrets.token_hex(24)
     Token.objects.create(
         team=team,
@@ -32,7 +32,7 @@ def team_of_token(secret: str) -> Team | None:
 
 
 def working_token(secret: str) -> Token | None:
-    """Records the use, though not every time: an upload makes hundreds of requests."""
+    """Find the token, and record its use at most once a minute, to spare the database."""
     if not secret.startswith(PREFIX):
         return None
     matching = Token.objects.working().filter(secret_hash=hash_secret(secret))

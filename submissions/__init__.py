@@ -1,4 +1,4 @@
-"""Uploads, receipts, the queue, the admin for submissions and the upload client."""
+"""This app has uploads, receipts, the queue, the site judge and the upload client."""
 
 from memboard_compat import keep_old_imports
 

@@ -1,4 +1,4 @@
-"""What a submitter states about a run, once the form has checked it."""
+"""Holds what a submitter states about a run, once the form has checked it."""
 
 import dataclasses
 
@@ -9,12 +9,10 @@ from submissions.owners import Owner
 
 @dataclasses.dataclass(frozen=True)
 class Details:
-    """The public description, and what stays private."""
-
     description: Description
     contact: str = ""
     replaces: Submission | None = None
-    # How to read the file. They count only when the upload is created.
+    # The remaining fields count only when the upload is created.
     field_map: dict[str, str] = dataclasses.field(default_factory=dict)
     is_unfinished: bool = False
     owner: Owner | None = None

@@ -1,4 +1,4 @@
-"""Changing a submission and its run together, with a line in its timeline for each change."""
+"""A submission and its run change together, and each change adds a line to the timeline."""
 
 import hashlib
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ from submissions.models import Event, Submission
 
 @dataclass(frozen=True)
 class Actor:
-    name: str = ""  # empty for the submitter
+    name: str = ""  # It is empty for the submitter.
     reason: str = ""
-    saw: str = ""  # the submission's `fingerprint` when they looked at it
+    saw: str = ""  # This was the submission's `fingerprint` when they looked at it.
 
     def did(self, submission: Submission, text: str) -> None:
         Event.objects.create(submission=submission, actor=self.name, text=text, reason=self.reason)
@@ -36,7 +36,7 @@ def locked(key: str) -> Submission:
 
 @contextmanager
 def editing(submission: Submission) -> Iterator[Submission]:
-    """Gives the submission as it is now, since a worker may have finished with it meanwhile."""
+    """Lock the submission, yield a fresh copy of it, and then save that copy with its run."""
     with board_locked():
         fresh = locked(submission.pk)
         yield fresh
@@ -51,7 +51,7 @@ def save_with_run(submission: Submission) -> None:
         if run.is_accepted and not run.kept_private and earlier and earlier.result:
             lineages.replace(earlier.submitted_run, run)
             carrying.carry_through_lineage(run)
-            submission.replaces = None  # carried out once, so that unlinking lasts
+            submission.replaces = None  # The link is made only once, so that unlinking lasts.
         if run.is_accepted and not run.kept_private:
             carrying.carry_from_withdrawn(run)
     submission.save()
@@ -59,7 +59,7 @@ def save_with_run(submission: Submission) -> None:
 
 @contextmanager
 def announcing(submission: Submission) -> Iterator[None]:
-    """Tells other submissions, in their timelines, if this one's change moves their rows."""
+    """Add a line to the timeline of each other run whose row this block lists or unlists."""
     linked = filter(None, [submission, submission.replaces])
     others = Result.objects.filter(
         scored_run__lineage__in=[each.submitted_run.lineage for each in linked]
@@ -72,7 +72,7 @@ def announcing(submission: Submission) -> Iterator[None]:
 
 
 def fingerprint(submission: Submission) -> str:
-    """It changes with anything that a maintainer's decision rests on."""
+    """Return a hash of everything that a maintainer's decision rests on."""
     run = submission.submitted_run
     result = submission.result
     seen = [

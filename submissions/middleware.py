@@ -1,4 +1,4 @@
-"""Who is asking, and what they are told when something behind the portal is unavailable."""
+"""This middleware finds the client's address, lets probes in, and explains outages."""
 
 import ipaddress
 import logging
@@ -30,7 +30,7 @@ def _is_trusted_proxy(text: str) -> bool:
 
 
 def client_address(get_response: Handler) -> Handler:
-    """Sets REMOTE_ADDR to the nearest hop that is no trusted proxy. The rest could be forged."""
+    """Set REMOTE_ADDR to the nearest hop that is not a trusted proxy. Others can be forged."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         hops = request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")
@@ -45,7 +45,7 @@ def client_address(get_response: Handler) -> Handler:
 
 
 def probes_at_any_host(get_response: Handler) -> Handler:
-    """A load balancer gives our IP address as the host. The probes make no use of it."""
+    """Let the probes answer at any host, since a load balancer names our IP address."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info in PROBES:

@@ -1,4 +1,4 @@
-"""Who acts for a team."""
+"""Decides who may act for a team."""
 
 from dataclasses import dataclass
 
@@ -30,14 +30,14 @@ class Owner:
             raise Refusal(403, "not_a_member", message)
 
     def take(self, submission: Submission) -> None:
-        """The caller saves it."""
+        """Give the submission to the team, without saving it."""
         submission.submitted_run.team = self.team
         submission.member = self.member
         submission.team_token = self.token
 
 
 def receipt_counts(submission: Submission) -> bool:
-    """Somebody who leaves a team may remember its receipts, so those end with their membership."""
+    """Return whether the receipt works. A team run's receipt ends when its holder leaves."""
     team_id = submission.submitted_run.team_id
     if team_id is None:
         return True

@@ -1,4 +1,4 @@
-"""Routes for load balancers and monitors."""
+"""Load balancers and monitors ask these routes whether the site is up."""
 
 import logging
 from collections.abc import Callable
@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def healthz(request: HttpRequest) -> HttpResponse:
-    """This process serves, and its database answers."""
+    """Answer 200 if this process is serving and its database answers."""
     current_revision()
     return HttpResponse("ok\n", content_type="text/plain", headers=NO_STORE)
 
@@ -42,7 +42,7 @@ class Readiness(TypedDict):
 def _answers(name: str, probe: Callable[[], object]) -> bool:
     try:
         probe()
-    except Exception as error:  # the reason goes to the log, since this route is public
+    except Exception as error:  # The reason goes only to the log, since this route is public.
         log.warning("The %s does not answer: %s", name, error)
         return False
     return True

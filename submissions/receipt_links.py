@@ -17,14 +17,14 @@ from submissions.owners import receipt_counts
 
 
 def issue_token(submission: Submission) -> str:
-    """Replaces the secret; the caller saves the submission."""
+    """Give the submission a new secret and return it. The caller saves the submission."""
     token = secrets.token_urlsafe(24)
     submission.token_hash = hash_token(token)
     return token
 
 
 def token_for(submission: Submission, occasion: str) -> str:
-    """A secret that is the same for the same occasion, and random without one."""
+    """Derive a secret that is the same for the same occasion, and random without one."""
     seed = f"{submission.pk} {occasion or secrets.token_hex()}"
     return salted_hmac("receipt", seed, algorithm="sha256").hexdigest()[:48]
 
@@ -34,12 +34,12 @@ def receipt_path(submission: Submission, token: str) -> str:
 
 
 def team_path(submission: Submission) -> str:
-    """The same pages, for a member who is signed in."""
+    """Return the path at which a signed-in member opens the receipt's pages."""
     return reverse("team_run", args=[submission.pk])
 
 
 def held_by(key: str, token: str) -> Submission | None:
-    """The token is the receipt's own, or one of the team that owns the run."""
+    """Return the submission if the token is its receipt's secret or a token of its team."""
     if team := team_of_token(token):
         return owned_by([team], key)
     submission = _find(key, Q(token_hash=hash_token(token)))
@@ -63,7 +63,7 @@ def _find(key: str, condition: Q) -> Submission | None:
 
 
 def _is_consistent(submission: Submission) -> bool:
-    """Its results and attempts come from later queries, and a worker may have moved in between."""
+    """Return whether no worker changed the submission between the queries that read it."""
     latest_state = submission.history[-1].state if submission.history else None
     return vars(submission)["latest_state"] == latest_state
 
@@ -80,7 +80,7 @@ def held_or_404(key: str, token: str) -> Submission:
 
 
 def from_link(link: str, team: Team | None = None) -> Submission | None:
-    """For a team's own run, its id or its page's address does as well as its receipt."""
+    """Find a submission by its receipt's link or, if it is the team's own, by its id or page."""
     try:
         path = urlsplit(link.strip()).path
     except ValueError:

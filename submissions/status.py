@@ -1,4 +1,4 @@
-"""A submission's status, in words. The receipt and the API both say what this says."""
+"""Puts a submission's status into words, for both the receipt and the API."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,8 +17,8 @@ from submissions.models.attempt import StoredReport
 from submissions.queue import attempts, health
 from validation.report import Choice, ProblemJson, Summary
 
-MOST_ATTEMPTS = 25  # for a receipt's choices, which cost no quota
-# What the holder of a duplicate is told, by the visibility of the run that came first.
+MOST_ATTEMPTS = 25  # This limits a receipt's choices, which cost no quota.
+# The holder of a duplicate is told this, by the visibility of the run that came first.
 OF_THE_ORIGINAL: dict[str, str] = {
     Visibility.PUBLIC: "It has a row already, so none was added.",
     Visibility.HELD: "That run is waiting for review, so no row was added.",
@@ -36,7 +36,7 @@ class Status:
     detail: str = ""
     queue_position: int | None = None
     progress: float | None = None
-    needs_choice: bool = False  # rejected as it was read, but the receipt offers other ways
+    needs_choice: bool = False  # The file was rejected, but the receipt offers other readings.
     judging: JudgingStatus | None = None
 
     @property
@@ -54,7 +54,7 @@ class Status:
 
 
 def latest_report(submission: Submission) -> StoredReport | None:
-    """A rejection ends with the next attempt, as after a choice, unless it has flagged a row."""
+    """Return the newest report. A later attempt hides a rejection, unless it flagged a row."""
     reported = next((each for each in reversed(submission.history) if each.report), None)
     if reported is None:
         return None
@@ -67,7 +67,7 @@ def open_choices(report: StoredReport | None) -> list[Choice]:
 
 
 def notes_of(submission: Submission) -> list[ProblemJson]:
-    """A result's notes are the validator's, and those on where the form and the file disagree."""
+    """Return the result's notes, which add the form's conflicts, or else the report's."""
     if submission.result and not submission.result.is_flagged:
         return disclosed_notes(submission.result.notes, submission.release)
     report = latest_report(submission)
@@ -75,7 +75,7 @@ def notes_of(submission: Submission) -> list[ProblemJson]:
 
 
 def summary_of(submission: Submission) -> Summary | None:
-    """The validator's or, for a file of answers alone, the site judge's."""
+    """Return the validator's summary or, for a file of answers alone, the site judge's."""
     report = latest_report(submission)
     summary = report["summary"] if report else None
     if report and report["status"] == State.ACCEPTED and not summary:
@@ -85,7 +85,7 @@ def summary_of(submission: Submission) -> Summary | None:
 
 
 def public_result_of(submission: Submission) -> Result | None:
-    """Its own, or that of the same archive uploaded before, if the public can see it."""
+    """Return the result of this run, or of the run that it duplicates, if that is public."""
     result = submission.result or submission.original_result
     return result if result and result.scored_run.is_public else None
 
@@ -128,7 +128,7 @@ def _who_is_back(submission: Submission) -> str:
 
 
 def _after_cause(submission: Submission, detail: str) -> str:
-    """An upload that is not stored has attempts only if its parts were damaged or lost."""
+    """Put the cause before the detail, if an attempt found the parts damaged or lost."""
     return f"{submission.history[-1].cause} {detail}" if submission.history else detail
 
 

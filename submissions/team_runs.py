@@ -1,4 +1,4 @@
-"""A team's runs, as its page and `memboard runs` list them."""
+"""Lists a team's runs for its page and for `memboard runs`."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,6 @@ from submissions.models import Attempt, Submission
 
 
 def runs_of(teams: Iterable[Team]) -> QuerySet[Submission]:
-    """The newest first."""
     own = Submission.objects.filter(submitted_run__team__in=teams)
     own = own.select_related("release", "submitted_run__team", "submitted_run__duplicate_of")
     attempts = Attempt.objects.defer("report", "detail")

@@ -1,1 +1,1 @@
-"""The pages of a team, an invitation and an account."""
+"""This package has the pages of a team, an invitation and an account."""

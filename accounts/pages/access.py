@@ -1,4 +1,4 @@
-"""Who gets a page, and where it may be kept."""
+"""These decorators decide who gets a page, and keep private pages out of caches."""
 
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -20,9 +20,9 @@ Response = TypeVar("Response", bound=HttpResponseBase)
 
 
 def keep_private(response: Response) -> Response:
-    """Keeps a page out of caches and search engines, and its address out of referrers."""
+    """Keep a page out of caches and search engines, and its address out of referrers."""
     add_never_cache_headers(response)
-    # Not no-referrer: under it browsers send `Origin: null`, which fails the CSRF check.
+    # Under `no-referrer`, browsers would send `Origin: null`, which fails the CSRF check.
     response["Referrer-Policy"] = "strict-origin"
     response["X-Robots-Tag"] = "noindex"
     return response
@@ -37,7 +37,7 @@ def private(view: View) -> View:
 
 
 def for_user(view: View) -> View:
-    """Gives the view whoever is signed in."""
+    """Require a signed-in user, and pass that user to the view."""
 
     @wraps(view)
     def with_user(request: HttpRequest, **arguments: object) -> HttpResponse:
@@ -47,7 +47,7 @@ def for_user(view: View) -> View:
 
 
 def for_member(view: View) -> View:
-    """Gives the view the user and their team. A POST holds the team's lock throughout."""
+    """Pass the view the user and their team. A POST holds the team's lock throughout."""
 
     @wraps(view)
     def with_team(request: HttpRequest, user: User, pk: int, **arguments: object) -> HttpResponse:
@@ -56,7 +56,7 @@ def for_member(view: View) -> View:
         with transaction.atomic() if is_change else nullcontext():
             if is_change:
                 locked(own)
-            team = own.first()  # after the lock, since whoever held it may have removed this user
+            team = own.first()  # Whoever held the lock before may have removed this user.
             if team is None:
                 raise Http404("You are not a member of a team at this address.")
             return view(request, user, team, **arguments)

@@ -1,4 +1,4 @@
-"""A user's own account, and deleting it."""
+"""On these pages, a user sees their own account and deletes it."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Joining a team, leaving it, and removing somebody from it."""
+"""On these pages, a user joins a team, leaves it, or removes somebody from it."""
 
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -41,7 +41,7 @@ def _no_invitation(request: HttpRequest) -> HttpResponse:
 
 @for_member
 def leave(request: HttpRequest, user: User, team: Team) -> HttpResponse:
-    """Asks again if the others have left since the page was shown, as the team would now end."""
+    """Leave the team, but ask again if it would now end because the others left meanwhile."""
     is_last = not teams.has_other_members(team, user)
     if request.method == "POST" and (not is_last or "ends" in request.POST):
         messages.success(request, f"You have left {team}.")

@@ -1,4 +1,4 @@
-"""A user's teams, and the page of each."""
+"""These pages list a user's teams, and manage each team's name, tokens and invitations."""
 
 from allauth.core import ratelimit
 from django.contrib import messages
@@ -28,7 +28,7 @@ def teams(request: HttpRequest, user: User) -> HttpResponse:
 
 @for_user
 def new_team(request: HttpRequest, user: User) -> HttpResponse:
-    """Sending a name again leads to the user's team of that name."""
+    """Create a team. If the user has one of that name, as after a double click, open it."""
     form = TeamForm(request.POST or None)
     own = Team.objects.of(user)
     if not form.is_valid():
@@ -79,7 +79,7 @@ def _rename(request: HttpRequest, user: User, team: Team) -> HttpResponse:
 
 
 def _make_token(request: HttpRequest, user: User, team: Team) -> HttpResponse:
-    """Shows the secret in this answer, since a redirect would have to store it on the way."""
+    """Show the secret in this response, since a redirect would have to store it on the way."""
     form = TokenForm(request.POST, existing=team.tokens.filter(revoked_at=None))
     if not form.is_valid():
         return _show(request, user, team, token_form=form)

@@ -1,1 +1,1 @@
-"""Signing up and in: where this site departs from what django-allauth does by default."""
+"""This package changes django-allauth's defaults for signing up and signing in."""

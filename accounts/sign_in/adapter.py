@@ -1,4 +1,4 @@
-"""Who may sign up, what their account is called, and how it is mailed."""
+"""Tells allauth who may sign up, what their account is called, and how it is mailed."""
 
 import logging
 import secrets
@@ -19,8 +19,8 @@ from accounts.links import full_link
 from accounts.pages.access import notice
 
 LONGEST_ADDRESS = 254
-_MAIL_WAS_SENT = "memboard.mail_was_sent"  # a key of the request's META
-# The next page says as much, or is a public one, which shows no messages.
+_MAIL_WAS_SENT = "memboard.mail_was_sent"  # This is a key of the request's META.
+# These messages are dropped, since the next page says as much or is public and shows none.
 UNSHOWN_MESSAGES = {
     f"account/messages/{name}.txt"
     for name in ("logged_in", "logged_out", "email_confirmation_sent", "email_confirmed")
@@ -36,7 +36,7 @@ class AccountAdapter(DefaultAccountAdapter):
     }
 
     def site_name(self) -> str:
-        """For the subjects of mails. A template knows it, and this app does not."""
+        """Read the site's name from a template, since this app may not import it."""
         name = render_to_string("accounts/site_name.txt", request=self.request)
         return " ".join(name.split())
 
@@ -53,14 +53,14 @@ class AccountAdapter(DefaultAccountAdapter):
         return email
 
     def populate_username(self, request: HttpRequest, user: User) -> None:
-        """The address where it can be one, so that a maintainer finds the account by it."""
+        """Use the address as the username where possible, so that maintainers can find it."""
         try:
             user.username = self.clean_username(user.email)
         except ValidationError:
             user.username = f"user-{secrets.token_hex(8)}"
 
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: str) -> str:
-        """allauth's key includes the Host header, so each port named there would get new tries."""
+        """Count tries by address alone. allauth adds the Host header, which can be varied."""
         return credentials.get("email", credentials.get("username", "")).lower()
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
@@ -80,7 +80,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def respond_email_verification_sent(
         self, request: HttpRequest, user: User | None
     ) -> HttpResponseBase:
-        """allauth skips a second mail within three minutes, even if the first one failed."""
+        """Say so if no mail went out, since allauth sends only one in three minutes."""
         if request.META.get(_MAIL_WAS_SENT):
             return super().respond_email_verification_sent(request, user)
         message = (
@@ -97,7 +97,7 @@ class AccountAdapter(DefaultAccountAdapter):
         }
         try:
             super().send_mail(template_prefix, email, context | links)
-        except (OSError, ValueError) as error:  # from smtplib, or for an unusable address
+        except (OSError, ValueError) as error:  # The server or the address was unusable.
             log.warning("A mail about an account was not sent: %s", error)
             message = (
                 "Our mail server did not take it. In a few minutes, sign in to get a new link "

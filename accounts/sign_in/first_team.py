@@ -14,17 +14,17 @@ from accounts.forms import TeamForm
 from accounts.models import Invitation, Team
 from accounts.teams import create_team
 
-DEFAULT_NAME = "My team"  # not made from the address, since a team's name is no secret
+DEFAULT_NAME = "My team"  # It is not made from the address, since a team's name is no secret.
 
 
 def give_first_team(
     request: HttpRequest, user: User, sociallogin: SocialLogin | None = None, **kwargs: object
 ) -> None:
-    """For allauth's signal `user_signed_up`."""
+    """On the signal `user_signed_up`, put the user in the inviting team or in a new one."""
     invitation = invitations.kept_for_sign_up(request)
     must_confirm = settings.SENDS_MAIL and not sociallogin
     if invitation and must_confirm and invitations.await_confirmation(invitation, user):
-        return  # the session keeps the invitation, for signing up again with a corrected address
+        return  # The session keeps the invitation, for signing up again with a corrected address.
     was_invited = request.session.pop(invitations.SESSION_KEY, None) is not None
     if invitation and invitations.accept(invitation, user):
         return
@@ -33,13 +33,13 @@ def give_first_team(
 
 
 def join_on_confirming(request: HttpRequest, email_address: EmailAddress, **kwargs: object) -> None:
-    """For allauth's signal `email_confirmed`, which may come from any browser."""
+    """On the signal `email_confirmed`, from any browser, use the user's waiting invitation."""
     _use_awaiting_invitation(request, email_address.user)
 
 
 def join_on_signing_in(request: HttpRequest, user: User, **kwargs: object) -> None:
-    """For allauth's signal `user_logged_in`: whoever chose to join may have an account already."""
-    _use_awaiting_invitation(request, user)  # if the site has stopped sending mail meanwhile
+    """On the signal `user_logged_in`, use an invitation that the user opened beforehand."""
+    _use_awaiting_invitation(request, user)  # The site may have stopped sending mail.
     invitation = invitations.kept_for_sign_up(request)
     request.session.pop(invitations.SESSION_KEY, None)
     if invitation is None or invitation.team in Team.objects.of(user):
@@ -60,7 +60,7 @@ def _use_awaiting_invitation(request: HttpRequest, user: User) -> None:
 
 def _give_own_team(request: HttpRequest, user: User, name: str | None, was_invited: bool) -> None:
     if not settings.ACCOUNT_SIGNUP_ENABLED and user.last_login is None:
-        user.delete()  # the invitation that let this account in has closed since
+        user.delete()  # The invitation that let this account in has closed since.
         raise ImmediateHttpResponse(render(request, "account/signup_closed.html"))
     if was_invited:
         messages.warning(request, "The invitation no longer works, so you have a team of your own.")

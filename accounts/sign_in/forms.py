@@ -1,4 +1,4 @@
-"""allauth's forms, with this site's rules."""
+"""These forms add this site's rules to allauth's."""
 
 from typing import Any
 
@@ -34,7 +34,7 @@ class SignupForm(forms.SignupForm):
 
 
 class ResetPasswordForm(forms.ResetPasswordForm):
-    """allauth would also mail the link to an address that nobody has shown to be the account's."""
+    """Mails a reset link only to a verified address, or to that of an unused account."""
 
     users: list[User]
 
@@ -52,7 +52,7 @@ def _may_reset(user: User, email: str) -> bool:
 
 
 def _is_unused(user: User) -> bool:
-    """Such an account holds nothing, and must not keep its address from whoever reads its mail."""
+    """Return whether the account holds nothing, so whoever reads its mail may take it over."""
     teammates = Membership.objects.filter(team__memberships__user=user).exclude(user=user)
     leads_into_team = teammates.exists() or Invitation.objects.filter(awaited_user=user).exists()
     return user.last_login is None and not user.is_staff and not leads_into_team

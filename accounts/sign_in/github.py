@@ -1,4 +1,4 @@
-"""Who gets an account by way of GitHub. It never leads into an account by a matching address."""
+"""Decides who gets an account through GitHub. A matching address never opens an account."""
 
 from typing import NoReturn
 
@@ -14,7 +14,7 @@ from accounts.pages.access import notice
 
 class GitHubAdapter(DefaultSocialAccountAdapter):
     def is_auto_signup_allowed(self, request: HttpRequest, sociallogin: SocialLogin) -> bool:
-        """Yes, or a refusal: allauth's other way is a form that takes any address."""
+        """Allow or refuse, but never return False, which leads to a form for any address."""
         if refusal := ratelimit.consume_or_429(request, action="signup", limit_get=True):
             raise ImmediateHttpResponse(refusal)
         verified = [address for address in sociallogin.email_addresses if address.verified]

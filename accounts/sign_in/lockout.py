@@ -5,5 +5,5 @@ from django.urls import reverse
 
 
 def is_outside_admin(request: HttpRequest, credentials: object = None) -> bool:
-    """With AXES_ONLY_ADMIN_SITE instead, a colleague's typing errors would lock the admin."""
+    """Exempt other pages from axes. Under AXES_ONLY_ADMIN_SITE, their failures would count."""
     return not request.path.startswith(reverse("admin:index"))

@@ -1,4 +1,4 @@
-"""The ways in that depend on what the operator has set up."""
+"""These ways of signing in work only if the operator has set up mail or GitHub."""
 
 from functools import wraps
 from typing import Any
@@ -23,7 +23,7 @@ def with_mail(view: View) -> View:
 
 
 def with_github(name: str) -> View:
-    """Imports the view at its first use, since the provider brings several large libraries."""
+    """Import the view at its first use, since the provider brings several large libraries."""
 
     def if_github_is_on(request: HttpRequest) -> HttpResponse:
         if not settings.GITHUB_URL:
@@ -38,7 +38,7 @@ github_login = rate_limit(action="login")(with_github("providers.github.views.oa
 
 class ConfirmEmailView(views.ConfirmEmailView):
     def post(self, *args: Any, **arguments: Any) -> HttpResponse:
-        """Confirming twice gets the page about a used link, and not a bare 404."""
+        """Show the page about a used link, and not a bare 404, to somebody who confirms twice."""
         try:
             return super().post(*args, **arguments)
         except Http404:

@@ -20,7 +20,7 @@ class Offered:
 
 @register.simple_tag(takes_context=True)
 def offered(context: template.Context) -> Offered:
-    """What this site lets this visitor do, so that no page offers anything else."""
+    """Return the ways in that this visitor has, so that no page offers any other."""
     may_sign_up = get_adapter().is_open_for_signup(context["request"])
     return Offered(settings.SENDS_MAIL, bool(settings.GITHUB_URL), may_sign_up)
 
@@ -32,5 +32,5 @@ def chosen_invitation(context: template.Context) -> Invitation | None:
 
 @register.filter
 def person(user: User) -> str:
-    """A maintainer's account may have no address, or one that others have too."""
+    """Name a user by address, but a maintainer by username, as theirs may be shared or empty."""
     return user.username if user.is_staff else user.email or user.username

@@ -1,1 +1,1 @@
-"""What a receipt's holder, a maintainer or an operator can do to submissions."""
+"""Actions are what a receipt's holder, a team or a maintainer can do to a submission."""

@@ -1,4 +1,4 @@
-"""What a maintainer can do to a submission."""
+"""A maintainer can do these things to a submission."""
 
 from django.db import transaction
 
@@ -19,7 +19,7 @@ from validation.text import show
 
 
 def why_no_rerun(submission: Submission) -> str:
-    """Nothing if it can be validated again."""
+    """Return why the submission cannot be validated again, or an empty string if it can."""
     if not submission.has_archive:
         return "Its archive is not here."
     if submission.submitted_run.visibility == Visibility.WITHDRAWN:
@@ -39,7 +39,7 @@ def rerun(submission: Submission, actor: Actor) -> None:
 
 
 def rescore(submission: Submission, actor: Actor, release: Release) -> None:
-    """Queues the stored file for a result on a corrected release."""
+    """Queue the stored file to be scored on a corrected release."""
     if obstacle := why_no_rescoring(submission, release):
         raise not_possible(obstacle)
     with transaction.atomic():
@@ -58,7 +58,7 @@ def clear(submission: Submission, actor: Actor) -> None:
 def confirm_harness(
     submission: Submission, actor: Actor, harness: str = "", make_known: bool = False
 ) -> None:
-    """Confirms the harness as it stands, or with `harness` corrects it."""
+    """Confirm the run's harness, correcting it first if `harness` is given."""
     with editing(submission) as fresh:
         require_as_seen(fresh, actor)
         run = fresh.submitted_run
@@ -103,9 +103,9 @@ def restore(submission: Submission, actor: Actor) -> None:
 
 
 def replace_receipt(submission: Submission, actor: Actor, occasion: str = "") -> str:
-    """Gives the new receipt's path. The old link stops working.
+    """End the receipt's link, and return the path of a new one.
 
-    Repeated for one secret `occasion`, as when a page is reloaded, it gives the same path again.
+    A repeat with the same secret `occasion`, as when a page is reloaded, returns the same path.
     """
     token = receipt_links.token_for(submission, occasion)
     with editing(submission) as fresh:

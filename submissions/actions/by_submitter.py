@@ -1,4 +1,4 @@
-"""What a receipt's holder can do."""
+"""Whoever holds a submission's receipt can do these things to it."""
 
 from dataclasses import asdict
 from datetime import timedelta
@@ -16,7 +16,7 @@ from submissions.models import Submission, Upload
 from submissions.uploads import protocol
 from validation.text import show
 
-MOST_CHANGES_A_DAY = 100  # each is a line in the timeline, and perhaps on the public page
+MOST_CHANGES_A_DAY = 100  # Each adds a line to the timeline, and perhaps to the public page.
 
 
 def correct(submission: Submission, details: Details) -> None:
@@ -78,7 +78,7 @@ def share_evidence(submission: Submission, public: bool) -> None:
 
 
 def unlink(submission: Submission) -> None:
-    """Takes back that it replaces another run, or that another replaces it."""
+    """Undo the link by which this run replaces another, or is replaced by another."""
     with editing(submission) as fresh:
         run = fresh.submitted_run
         if fresh.replaces:
@@ -99,12 +99,12 @@ def answer_report(submission: Submission, dispute_id: str, words: str) -> None:
 
 
 def cancel_upload(submission: Submission) -> bool:
-    """Gives whether there was an unfinished upload to cancel."""
+    """Cancel an unfinished upload, and return whether there was one."""
     return protocol.expire(submission, "Cancelled the upload.", by=SUBMITTER)
 
 
 def withdraw(submission: Submission) -> None:
-    """It may be repeated."""
+    """Withdraw the run, or cancel its unfinished upload. Doing so twice is harmless."""
     if submission.upload == Upload.UPLOADING and cancel_upload(submission):
         return
     with editing(submission) as fresh:

@@ -1,4 +1,4 @@
-"""What a team can do beyond what a receipt allows."""
+"""A team can do these things to its runs, beyond what a receipt allows."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -15,7 +15,7 @@ from validation.text import counted, show
 
 
 def replaceable(run: Run) -> list[Submission]:
-    """Its team's rows on the same board, the newest first."""
+    """Return the team's submissions that have a row on this run's board, the newest first."""
     rows = Result.objects.on_board(run.release.board_id).filter(
         is_listed=True, scored_run__team=run.team_id
     )
@@ -26,9 +26,9 @@ def replaceable(run: Run) -> list[Submission]:
 def go_public(
     submission: Submission, replaces: str | None = None, tries: int | None = None
 ) -> None:
-    """`replaces` is a submission's id, or empty for none; without it, what was declared stands.
+    """Publish a private run, unless `tries` is no longer the team's count of other full runs.
 
-    `tries` is the count of other runs that the team was told of.
+    `replaces` is a submission's id, or empty for none. If it is None, the earlier choice stands.
     """
     with editing(submission) as fresh:
         run = fresh.submitted_run
@@ -66,7 +66,7 @@ def _chosen(run: Run, key: str) -> Submission:
 
 @transaction.atomic
 def move_into_team(submission: Submission, owner: Owner) -> None:
-    """For whoever holds its receipt."""
+    """Give a run to a team. The caller has checked that the member holds its receipt."""
     owner.hold()
     with editing(submission) as fresh:
         run = fresh.submitted_run

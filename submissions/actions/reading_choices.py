@@ -1,4 +1,4 @@
-"""Answering what the validator could not tell, and validating the stored file again."""
+"""A submitter answers what the validator could not tell, and the file is validated again."""
 
 from collections.abc import Mapping
 
@@ -21,7 +21,7 @@ PARTIAL = "partial"
 
 
 def why_no_choice(submission: Submission) -> str:
-    """Nothing if the stored file can be validated again in another way."""
+    """Return why the stored file cannot be read another way, or an empty string if it can."""
     if submission.submitted_run.is_accepted or submission.submitted_run.copy_of_id:
         return "It has been accepted. To read the file another way, withdraw it and submit again."
     if submission.status != State.REJECTED or submission.submitted_run.visibility not in OWNERS:
@@ -34,7 +34,7 @@ def why_no_choice(submission: Submission) -> str:
 
 
 def other_releases(submission: Submission) -> dict[str, Release]:
-    """Where else the file can be sent, by `release_key`."""
+    """Return the other releases that the file can be sent to, by `release_key`."""
     return {release_key(each): each for each in open_releases() if each != submission.release}
 
 
@@ -44,7 +44,7 @@ def has_choices_to_undo(submission: Submission) -> bool:
 
 
 def choose(submission: Submission, answers: Mapping[str, str]) -> None:
-    """Each answer is one that the receipt offers, under what it asks."""
+    """Apply the answers, which map each question to an offered option, and validate again."""
     if not answers:
         raise not_possible("Choose one of the options.")
     with editing(submission) as fresh:
@@ -56,7 +56,7 @@ def choose(submission: Submission, answers: Mapping[str, str]) -> None:
 
 
 def undo_choices(submission: Submission) -> None:
-    """A wrong choice may lead to a rejection that offers no other."""
+    """Take back every choice, since a wrong one may lead to a rejection that offers no other."""
     with editing(submission) as fresh:
         _require_choice(fresh)
         _forget_choices(fresh)
@@ -103,9 +103,9 @@ def _move(submission: Submission, release: Release | None) -> None:
 
 
 def _drop_benchmarks_conditions(submission: Submission, target: Release) -> None:
-    """Only the names of harnesses and models mean the same on another benchmark.
+    """Drop the stated conditions, apart from the names of the harness and the models.
 
-    They go too if they came with one of the earlier benchmark's protocols.
+    Those names are dropped too if they came with one of the earlier benchmark's protocols.
     """
     run = submission.submitted_run
     earlier = submission.release.spec

@@ -1,4 +1,4 @@
-"""What becomes of a team's runs and names when the team ends."""
+"""Deals with a team's runs and claimed names when the team ends."""
 
 from accounts.models import Team
 from leaderboard.board_lock import board_locked
@@ -13,7 +13,7 @@ from submissions.owners import receipt_counts
 
 
 def before_team_ends(team: Team, **kwargs: object) -> None:
-    """For the signal `team_ending`. Private runs are withdrawn, and the others lose their owner."""
+    """On the signal `team_ending`, withdraw the team's private runs and disown all its runs."""
     with board_locked():
         for submission in Submission.objects.filter(submitted_run__team=team):
             if submission.submitted_run.is_private:
@@ -28,9 +28,9 @@ def before_team_ends(team: Team, **kwargs: object) -> None:
 def _disown(submission: Submission) -> None:
     with editing(submission) as fresh:
         if not receipt_counts(fresh):
-            receipt_links.issue_token(fresh)  # so that an ended receipt does not come back to life
+            receipt_links.issue_token(fresh)  # An ended receipt must not work again.
             fresh.contact = ""
-        if fresh.submitted_run.is_private:  # its upload was unfinished, and has been cancelled
+        if fresh.submitted_run.is_private:  # Its unfinished upload has been cancelled.
             make_change(Change.WITHDRAW, fresh.submitted_run)
         fresh.submitted_run.team = None
         SYSTEM.did(fresh, "Its team has ended.")

@@ -1,4 +1,4 @@
-"""Uninstalling a release without pulling it from under a submission."""
+"""A release is uninstalled only while no submission depends on it."""
 
 from django.db.models import Q
 

@@ -1,4 +1,4 @@
-"""Submissions and the review queue, in the admin. Importing a module registers it."""
+"""The admin's pages for submissions and judgings are registered by these imports."""
 
 from submissions.admin import judging_admin, submission_admin
 

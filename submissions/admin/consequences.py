@@ -1,4 +1,4 @@
-"""What an action would do, or has done, to the board, where a maintainer might not expect it."""
+"""Tells a maintainer of an action's effects on the board that they might not expect."""
 
 from leaderboard.models import Visibility
 from leaderboard.runs import lineages
@@ -6,7 +6,7 @@ from submissions.models import Submission
 
 
 def if_published(submission: Submission) -> str:
-    """For a run that is off the board. Nothing if no other run is concerned."""
+    """Say which run a held or removed run would replace or be replaced by, if any."""
     run = submission.submitted_run
     if run.visibility not in (Visibility.HELD, Visibility.REMOVED):
         return ""
@@ -18,7 +18,7 @@ def if_published(submission: Submission) -> str:
 
 
 def where_it_stands(submission: Submission) -> str:
-    """Nothing if it has a row on the board."""
+    """Return why the run has no row on the board, or an empty string if it has one."""
     run = submission.submitted_run
     if not run.is_accepted:
         return "It has not been accepted, so it has no row."

@@ -1,4 +1,4 @@
-"""The site judge's lines in the review queue: what keeps runs from being judged."""
+"""These lines of the review queue say what keeps runs from being judged."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The site judge in the admin: its judgings, what they cost, and having runs judged again."""
+"""The admin lists the site judge's work and its cost, and can have runs judged again."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ DAYS_SHOWN = 7
 
 
 class RejudgeMixin(ActionAdmin):
-    """Gives the action `rejudge`, for a list of submissions."""
+    """Adds the action `rejudge` to a list in the admin."""
 
     def has_rejudge_permission(self, request: HttpRequest) -> bool:
         return bool(settings.JUDGE) and request.user.has_perm("submissions.rejudge_submission")
@@ -50,7 +50,7 @@ class RejudgeMixin(ActionAdmin):
     def confirm_rejudging(
         self, request: HttpRequest, submissions: list[Submission] | None, **context: object
     ) -> HttpResponse | None:
-        """The page with the number of calls, or None once it is confirmed. For all, give None."""
+        """Show the cost, or queue the runs once confirmed. `submissions=None` means all runs."""
         posted = request.POST if "confirmed" in request.POST else None
         form = ReasonForm(posted, initial={"reason": request.POST.get("reason")})
         if form.is_valid():
@@ -78,7 +78,8 @@ class RejudgeMixin(ActionAdmin):
         queued = rejudge(chosen)
         for submission in queued:
             actor.did(submission, "It was queued for the site judge.")
-            if not submission.submitted_run.kept_private:  # the log would show its name
+            # The log would show a private run's name.
+            if not submission.submitted_run.kept_private:
                 self.log_change(request, submission, f"Queued for the site judge: {reason}")
         tell = messages.success if queued else messages.warning
         tell(request, f"Queued for the site judge: {counted(len(queued), 'run')}.")
@@ -115,7 +116,7 @@ class JudgingAdmin(RejudgeMixin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Judging]:
         is_wanted = Exists(wanted_judgings().filter(pk=OuterRef("pk")))
         judgings = Judging.objects.select_related("submission__submitted_run", "release", "judge")
-        # A private run is among them only while it is ours to get going.
+        # Maintainers see a private run's judging only if it has failed.
         is_shown = Q(submission__submitted_run__kept_private=False) | Q(state=JudgingState.FAILED)
         return (
             judgings.filter(is_shown)

@@ -1,4 +1,4 @@
-"""The review queue: the submissions that need a maintainer, by what they need."""
+"""The review queue sorts the submissions that need a maintainer by what they need."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -24,7 +24,7 @@ RECENT = timedelta(days=7)
 class Category:
     title: str
     advice: str
-    condition: Q  # on submissions `with_latest()`
+    condition: Q  # It filters submissions that have been through `with_latest()`.
     rerun_all: bool = False
 
 

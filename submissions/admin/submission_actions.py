@@ -1,4 +1,4 @@
-"""The admin's actions on submissions."""
+"""The admin offers these actions on submissions."""
 
 from collections.abc import Callable
 from functools import partial
@@ -70,9 +70,9 @@ class SubmissionActions(ActionAdmin):
         what: str,
         act: Callable[[Submission, Actor], Answer],
     ) -> list[tuple[Submission, Answer]]:
-        """Acts on each, logs it and tells the maintainer. Gives what each act gave."""
+        """Act on each submission, log it and tell the maintainer. Return what each act gave."""
         done = []
-        # Oldest first, since the first upload of a file gets its row.
+        # The oldest goes first, since the first upload of a file gets its row.
         for submission in list(chosen.order_by("created_at")):
             reason = answers["reason"] or _evident_reason(submission)
             saw = answers.get("seen", {}).get(submission.pk, "")
@@ -189,7 +189,7 @@ def _warn_if_not_listed(request: HttpRequest, done: list[tuple[Submission, None]
 
 
 def _evident_reason(submission: Submission) -> str:
-    """A re-run is one click away, so its reason may be left to the state that it was in."""
+    """Work out a reason from the submission's state, for a maintainer who gave none."""
     if submission.status == State.FAILED:
         return f"Its last attempt failed. {submission.history[-1].cause}"
     current = validator_version(submission.release.spec)

@@ -1,4 +1,4 @@
-"""Submissions in the admin: the list, and one submission's page."""
+"""The admin has a list of submissions, and a page for each one."""
 
 import json
 from typing import Any
@@ -28,7 +28,7 @@ from submissions.status import latest_report, status_of
 
 Chosen = QuerySet[Submission]
 
-# The actions that change a run, which a submission's page offers if the run allows them.
+# A submission's page offers each of these actions if its run allows the change.
 RUN_CHANGES = {
     "confirm_harness": Change.CONFIRM_HARNESS,
     "clear": Change.CLEAR,

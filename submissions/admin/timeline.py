@@ -1,4 +1,4 @@
-"""A submission's timeline, and what each re-run changed."""
+"""Builds a submission's timeline, and says what each re-run changed."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -33,7 +33,7 @@ def timeline(submission: Submission) -> list[Line]:
 
 
 def with_changes(history: list[Attempt]) -> list[tuple[Attempt, str]]:
-    """Each attempt, with how its report differs from the one before."""
+    """Pair each attempt with how its report differs from the one before."""
     pairs = []
     earlier = None
     for attempt in history:

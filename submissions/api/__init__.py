@@ -1,1 +1,1 @@
-"""The submission API. The browser and `memboard submit` both use it."""
+"""The browser and `memboard submit` both use this submission API."""

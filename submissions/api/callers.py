@@ -1,4 +1,4 @@
-"""Who is calling the API: a receipt's holder, a team's token, or a member in a browser."""
+"""The API's caller is a receipt's holder, a team's token, or a member in a browser."""
 
 from typing import cast
 
@@ -16,7 +16,7 @@ from submissions.owners import Owner
 
 
 class ReceiptToken(HttpBearer):
-    """A receipt's token, or one of the team that owns the run."""
+    """The bearer token is a receipt's secret, or a token of the team that owns the run."""
 
     def authenticate(self, request: HttpRequest, token: str) -> str:
         return token
@@ -30,12 +30,12 @@ def own_submission(request: HttpRequest, key: str) -> Submission:
     token = _bearer(request)
     if submission := receipt_links.held_by(key, token):
         return submission
-    token_owner(request)  # which says so, if a team's token is the trouble
+    token_owner(request)  # A revoked team token gets its own refusal.
     return receipt_links.held_or_404(key, token)
 
 
 def token_owner(request: HttpRequest) -> Owner | None:
-    """None unless a team's token was sent. One that does not work is refused, never ignored."""
+    """Return the team whose token was sent, or None. A bad token is refused, never ignored."""
     secret = _bearer(request)
     if not secret.startswith(PREFIX):
         return None

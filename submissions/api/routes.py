@@ -1,4 +1,4 @@
-"""The submission API's routes."""
+"""These routes create, upload, correct and withdraw a submission."""
 
 from dataclasses import replace
 
@@ -36,7 +36,7 @@ from submissions.status import (
 from submissions.uploads import preflight, protocol
 from validation.text import listing, printable
 
-Body = dict[str, object]  # which the route's schema checks
+Body = dict[str, object]  # The route's schema checks it.
 
 
 router = Router(tags=["Submissions"], auth=ReceiptToken())
@@ -172,7 +172,7 @@ def _checked(
     editing: Submission | None = None,
     team: Team | None = None,
 ) -> Details:
-    """Fields that are left out keep their values."""
+    """Check a description with the form. Fields that are left out keep their values."""
     blank = DescriptionForm(release, editing=editing)
     if unknown := [name for name in description if name not in blank.fields]:
         raise Refusal(

@@ -1,4 +1,4 @@
-"""The API's routes for a team: its runs, publishing one, and the gate."""
+"""These routes list a team's runs, publish one, and put one through the gate."""
 
 from datetime import datetime
 

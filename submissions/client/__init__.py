@@ -1,1 +1,1 @@
-"""The upload client behind `memboard submit`. It needs no Django, and runs on Windows."""
+"""`memboard submit` uses this upload client, which needs no Django and runs on Windows."""

@@ -1,4 +1,4 @@
-"""Talking to a portal over a connection that may come and go."""
+"""Calls a portal's API over a connection that may come and go."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from validation.report import ProblemJson
 
 T = TypeVar("T")
 LONGEST_PAUSE = 15
-FIRST_CONTACT_SECONDS = 5  # a mistyped address should not take long to show
+FIRST_CONTACT_SECONDS = 5  # A mistyped address should not take long to show.
 
 
 class Refused(Exception):
@@ -27,12 +27,12 @@ class Refused(Exception):
 
 
 class Unreachable(Exception):
-    """No usable answer came, which may pass."""
+    """No usable answer came, but a later try may get one."""
 
 
 class Portal:
     def __init__(self, server: str, patience: float, tell: Callable[[str], None]) -> None:
-        """`patience` is for how many seconds a failing request is tried again."""
+        """A failing request is tried again for `patience` seconds."""
         self.server = server.rstrip("/")
         self.maintainers = f"the maintainers ({self.server}/about/)"
         self.patience = patience
@@ -41,7 +41,7 @@ class Portal:
         self.http = ProxyAwareClient(timeout=httpx.Timeout(60, connect=10))
 
     def persist(self, action: Callable[[], T], patience: float | None = None) -> T:
-        """Repeats `action`, with growing pauses, for as long as it raises `Unreachable`."""
+        """Repeat `action`, with growing pauses, for as long as it raises `Unreachable`."""
         patience = self.patience if patience is None else patience
         deadline = None
         pause = 0.25
@@ -67,7 +67,7 @@ class Portal:
             raise Unreachable(f"No answer from {host}: {reason}.") from None
 
     def ask_once(self, method: str, path: str, token: str = "", body: Any = None) -> dict[str, Any]:
-        """The list of benchmarks is given under the key `list`."""
+        """Return the API's answer as a dictionary. The benchmarks come under the key `list`."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         response = self.send(method, f"{self.server}/api/v1/{path}", headers=headers, json=body)
         try:

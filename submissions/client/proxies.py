@@ -1,4 +1,4 @@
-"""HTTP clients that use the environment's proxy, and say so when that proxy is at fault."""
+"""These HTTP clients use the environment's proxy, and say so when that proxy is at fault."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Sending one file in parts, and picking up where an earlier try stopped."""
+"""Sends one file in parts, and picks up where an earlier try stopped."""
 
 import base64
 import hashlib
@@ -21,8 +21,8 @@ from validation.limits import MIB
 THREADS = 4
 # A smaller file is quick to send whatever it holds, and sending it earns its author a receipt.
 SAMPLED_FROM = 32 * MIB
-MOST_ROUNDS = 4  # of asking which parts are stored and sending the rest
-MOST_REFUSALS = 8  # of one part in a row, each under a fresh URL
+MOST_ROUNDS = 4  # In each round, the client asks which parts are stored and sends the rest.
+MOST_REFUSALS = 8  # The store may refuse one part this often in a row, each time under a fresh URL.
 
 
 class _PartsLost(Exception):
@@ -30,7 +30,7 @@ class _PartsLost(Exception):
 
 
 def _is_unsettled(status: dict[str, Any]) -> bool:
-    """A file of answers alone has no score until the site judge is done."""
+    """Return whether to keep waiting. A file of answers alone also waits for the site judge."""
     if status["status"] == "accepted" and not status["summary"]:
         return bool(status.get("judging") and status["judging"]["is_moving"])
     return status["status"] in ("queued", "validating", "uploading")
@@ -61,7 +61,7 @@ class Upload:
             request["release"],
             request["run"],
             *(request[key] for key in ("map", "partial") if request.get(key)),
-            # So that a private run never takes up a public one's upload, nor another team's.
+            # A private run must never resume a public run's upload, nor another team's.
             *([team_token, bool(request.get("private"))] if team_token else []),
         ]
         name = self._hash(json.dumps(target).encode() + head + tail)
@@ -74,8 +74,8 @@ class Upload:
         self._sent: dict[int, int] = {}
 
     def begin(self) -> bool:
-        """Gives whether an earlier upload of this very file is being resumed."""
-        with suppress(OSError):  # a cache folder that cannot be read holds no mark
+        """Create the submission or resume an earlier upload, and return whether it resumed."""
+        with suppress(OSError):  # A cache folder that cannot be read holds no mark.
             self._require_same_privacy()
         with suppress(OSError, ValueError, KeyError, Refused):
             if self._resume():
@@ -97,7 +97,7 @@ class Upload:
 
     def _write_memo(self) -> None:
         memo = {**self.receipt, "described": list(self._request["description"])}
-        with suppress(OSError):  # the upload itself works without a cache folder
+        with suppress(OSError):  # The upload works even without a cache folder.
             self._memo.parent.mkdir(parents=True, exist_ok=True)
             if self._request.get("private"):
                 self._private_mark.touch(0o600)
@@ -117,7 +117,7 @@ class Upload:
         return True
 
     def send(self, progress: Progress) -> dict[str, Any]:
-        """Sends the missing parts and completes the upload. Gives the submission's status."""
+        """Send the missing parts, complete the upload, and return the submission's status."""
         for _ in range(MOST_ROUNDS):
             with suppress(_PartsLost):
                 self._send_missing(progress)
@@ -131,10 +131,10 @@ class Upload:
         )
 
     def wait(self, watch: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
-        """Until there is a verdict, or a failure that no retry follows. Sends bad parts again."""
+        """Wait for a verdict or a final failure, and send damaged parts again if asked to."""
         pause = 0.1
         while _is_unsettled(status := self._ask("GET")):
-            if status["status"] == "uploading":  # the portal does this only so many times
+            if status["status"] == "uploading":  # The portal reopens an upload only a few times.
                 status = self.send(lambda share: None)
             watch(status)
             time.sleep(pause)
@@ -195,7 +195,7 @@ class Upload:
             signed = self._portal.ask_once("POST", self._path("/parts"), token, wanted)
             url = signed["urls"][str(number)]
             headers = {"Content-Length": str(len(data))}
-            if urlsplit(url).netloc:  # S3 checks this; the portal itself checks the SHA-256
+            if urlsplit(url).netloc:  # S3 checks the MD5, and the portal itself checks the SHA-256.
                 md5 = hashlib.md5(data, usedforsecurity=False).digest()
                 headers["Content-MD5"] = base64.b64encode(md5).decode()
             url = urljoin(self._portal.server, url)
@@ -221,7 +221,7 @@ class Upload:
         try:
             self._portal.persist(put)
         except Refused as refusal:
-            if refusal.code != "upload_complete":  # by the same command, run twice at once
+            if refusal.code != "upload_complete":  # The same command may be running twice at once.
                 raise
 
     def _path(self, suffix: str) -> str:

@@ -1,1 +1,1 @@
-"""The submission form, and the samples beside it."""
+"""This package serves the submission form, and the samples beside it."""

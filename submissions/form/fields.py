@@ -1,4 +1,4 @@
-"""What a submitter says of a run. The page and the API check it with the same form."""
+"""A submitter describes a run in this form, which the page and the API both use."""
 
 from collections.abc import Mapping
 
@@ -36,7 +36,7 @@ def require_plain(text: str) -> None:
 
 
 class DescriptionForm(forms.Form):
-    """With a field for each cohort field that the release's benchmark asks for."""
+    """The form gains a field for each cohort field that the release's benchmark asks for."""
 
     memory = Text(
         label="Memory system", max_length=120, help_text="As it should appear on the board."
@@ -113,7 +113,7 @@ class DescriptionForm(forms.Form):
             self.fields["harness"].help_text = "A maintainer has settled it."
 
     def suggestions(self) -> dict[str, list[str]]:
-        """By field: the benchmark's usual values, then those of the cohorts that rank."""
+        """Suggest for each field the benchmark's usual values, then those of ranked cohorts."""
         choices = {field.key: list(field.choices) for field in self.asked}
         choices["harness"][:0] = self.release.spec.protocols
         cohorts = Cohort.objects.with_rows().filter(release=self.release.board_id, judge="")
@@ -150,7 +150,7 @@ class DescriptionForm(forms.Form):
         return earlier
 
     def _is_anothers_row(self, earlier: Run) -> bool:
-        """A maintainer's link may join the runs of different people."""
+        """Return whether a maintainer has linked the run to a newer one than this."""
         newer = public_after(earlier) if earlier.linked_by_maintainer else None
         own = self.editing.result if self.editing else None
         return newer is not None and newer != own

@@ -1,4 +1,4 @@
-"""The synthetic runs, and their release, that a visitor can try the portal with."""
+"""A visitor can download these synthetic runs and their release, to try the portal with."""
 
 import io
 import tarfile
@@ -21,7 +21,7 @@ def sample(request: HttpRequest, benchmark: str, name: str) -> HttpResponse:
 
 @require_safe
 def demo_release(request: HttpRequest, benchmark: str) -> HttpResponse:
-    """So that the samples can be tried with `memboard check` too."""
+    """Send the demo release, so that the samples can be tried with `memboard check` too."""
     demo = benchmark_or_404(benchmark).demo
     if not demo:
         raise Http404("This benchmark has no demo release.")

@@ -1,4 +1,4 @@
-"""The submission form. Its script uploads through the API."""
+"""These views show the submission form, whose script uploads through the API."""
 
 import json
 
@@ -28,7 +28,7 @@ def submit(request: HttpRequest) -> HttpResponse:
     if benchmark.key not in offered:
         raise Http404(f"This site takes no runs of {benchmark.name}.")
     wanted_team = request.GET.get("team")
-    if wanted_team and not request.user.is_authenticated:  # or the upload would be public
+    if wanted_team and not request.user.is_authenticated:  # The upload would otherwise be public.
         return redirect_to_login(request.get_full_path())
     teams = list(Team.objects.of(request.user))
     team = next((each for each in teams if str(each.pk) == wanted_team), None)

@@ -1,4 +1,4 @@
-"""Which of a team's runs the gate means by `last`, and what it remembers in order to choose."""
+"""Chooses which of a team's runs the gate means by `last`, and remembers the gate's answers."""
 
 from datetime import datetime
 from itertools import pairwise
@@ -95,7 +95,7 @@ def _has_content(sha256: str) -> Q:
 
 
 def _eligible(earlier: QuerySet[Submission]) -> ResultQuerySet:
-    """A run that was never gated counts too, unless a copy of it has failed."""
+    """Return the results of runs that passed, or were never gated and have no failed copy."""
     hashes = earlier.filter(gate_state=GateState.FAILED).values_list(
         "submitted_run__content_sha256", "submitted_run__copy_of__content_sha256"
     )

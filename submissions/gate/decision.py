@@ -1,4 +1,4 @@
-"""Whether a run is worse than another by more than noise, question by question."""
+"""Decides whether a run is worse than another by more than noise, question by question."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from submissions.status import public_result_of
 from validation.text import counted, show
 
 LAST = "last"
-_FEWEST_SHARED = 6  # losing every one of five questions is still within noise
+_FEWEST_SHARED = 6  # Losing every one of five questions is still within noise.
 _HOW_TO_ACCEPT = (
     "To start afresh from this run, accept it as the baseline, on its page or with "
     "`memboard baseline`."
@@ -25,7 +25,7 @@ _HOW_TO_ACCEPT = (
 @dataclass(frozen=True)
 class Gate:
     result: Result
-    comparison: Comparison | None  # None for a first run
+    comparison: Comparison | None  # A first run has no comparison.
 
     @property
     def is_worse(self) -> bool:
@@ -134,9 +134,9 @@ def _last(submission: Submission, result: Result, team: Team | None) -> list[Res
 
 
 def _named(key: str, result: Result, team: Team | None) -> Result:
-    """That very result or, of a submission's, the one on the same board and by the same judge."""
+    """Find the named result. For a submission's id, prefer the same board and the same judge."""
     is_named = Q(pk=key)
-    if team:  # only a team knows its submissions' ids
+    if team:  # Only a team knows its submissions' ids.
         is_named |= Q(scored_run__team=team, scored_run__submission=key)
     named = list(_visible(team).filter(is_named)) if key.isalnum() else []
     if not named:

@@ -1,1 +1,1 @@
-"""The pages that need an account: a team's runs, its comparisons, name claims and disputes."""
+"""These pages need an account: a team's runs, its comparisons, name claims and disputes."""

@@ -1,4 +1,4 @@
-"""The page on which somebody who is signed in reports a result."""
+"""On this page, somebody who is signed in reports a result."""
 
 from django import forms
 from django.contrib.auth.models import User

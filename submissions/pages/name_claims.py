@@ -1,4 +1,4 @@
-"""The page on which a team claims a memory system's name."""
+"""On this page, a team claims a memory system's name."""
 
 from django import forms
 from django.contrib import messages

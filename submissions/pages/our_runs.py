@@ -1,4 +1,4 @@
-"""“Our runs”, which only a team's members get."""
+"""The page “Our runs” shows a team's runs to its members."""
 
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator

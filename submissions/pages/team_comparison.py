@@ -1,4 +1,4 @@
-"""Comparing a team's own results, private ones too, with each other and with public ones."""
+"""A team compares its own results, private ones too, with each other and with public ones."""
 
 from functools import partial
 
@@ -30,7 +30,7 @@ def _own_or_public(user: User, key: str) -> Result:
 
 
 def choices_for(user: User, result: Result) -> list[Row]:
-    """The team's results on the same board that no board lists, then the public ones."""
+    """Return the team's unlisted results on the same board, and then the public results."""
     own = _own_results(user).on_board(result.release.board_id).filter(is_listed=False)
     own = own.filter(Q(cohort__is_retired=False) | Q(judge=result.judge))
     newest = own.exclude(pk=result.pk).order_by("cohort", "-created_at")[:MOST_CHOICES]
@@ -50,7 +50,7 @@ def compare(request: HttpRequest, user: User) -> HttpResponse:
 @private
 @for_user
 def own_result(request: HttpRequest, user: User, key: str) -> HttpResponse:
-    """A private result has no page but its submission's."""
+    """Redirect to the result's submission, since a private result has no page of its own."""
     result = _own_results(user).filter(pk=key).first()
     if result is None:
         raise Http404("Your teams have no result at this address.")

@@ -1,1 +1,1 @@
-"""A submission's secret link, and the private pages behind it."""
+"""A receipt is a submission's secret link, and these are the private pages behind it."""

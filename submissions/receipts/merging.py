@@ -1,4 +1,4 @@
-"""Saving a description from a page that was opened before another tab saved its own changes."""
+"""Merges a description with the changes that another tab saved after this page was opened."""
 
 from collections.abc import Mapping
 
@@ -6,11 +6,11 @@ from submissions.form.fields import DescriptionForm
 from submissions.models import Submission
 from validation.text import show
 
-WAS = "was_"  # before a field's name, for the value that the page was opened with
+WAS = "was_"  # A field with this prefix holds the value that the page was opened with.
 
 
 def merged_form(submission: Submission, posted: Mapping[str, str]) -> DescriptionForm:
-    """A field that this page left alone keeps what is stored. If both changed it, it says so."""
+    """Build a form of only this page's changes, with an error where both tabs changed a field."""
     blank = DescriptionForm(submission.release, editing=submission)
     values = dict(blank.initial)
     clashes = []
@@ -30,5 +30,5 @@ def merged_form(submission: Submission, posted: Mapping[str, str]) -> Descriptio
 
 
 def _same(one: str, other: str) -> bool:
-    """Browsers rewrite line ends."""
+    """Compare without line ends, which browsers rewrite."""
     return one.splitlines() == other.splitlines()

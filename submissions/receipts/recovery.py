@@ -1,4 +1,4 @@
-"""Finding receipts again: those that this browser made, and new links by mail."""
+"""A submitter finds lost receipts in their browser's list, or gets new links by mail."""
 
 from datetime import timedelta
 
@@ -27,7 +27,7 @@ class AddressForm(forms.Form):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def own_receipts(request: HttpRequest) -> HttpResponse:
-    """It answers alike whether or not an address is known."""
+    """Show the page and mail new links. The answer never reveals whether an address is known."""
     is_asking = request.method == "POST" and settings.SENDS_MAIL
     form = AddressForm(request.POST if is_asking else None)
     if form.is_valid():
@@ -51,7 +51,7 @@ def _ticket_path(submission: Submission) -> str:
 
 
 def _holder(submission: Submission) -> str:
-    """A ticket ends when the receipt's link or the contact address changes."""
+    """Return a hash that ends the ticket when the receipt's link or contact address changes."""
     return hash_token(f"{submission.token_hash} {submission.contact}")[:16]
 
 

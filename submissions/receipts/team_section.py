@@ -1,4 +1,4 @@
-"""What a receipt shows of its team: publishing, comparing, moving in, and reports to answer."""
+"""This part of a receipt lets a team publish, compare or take over a run, and answer reports."""
 
 from typing import cast
 

@@ -1,4 +1,4 @@
-"""The receipt: a submission's private pages."""
+"""These views serve the receipt, which is a submission's private page."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -27,11 +27,11 @@ from submissions.receipts.merging import merged_form
 from submissions.status import latest_report, notes_of, open_choices, public_result_of, status_of
 from submissions.uploads.views import send_archive
 
-ANSWER = "choose_"  # before what is asked, in the name of a choice's field
+ANSWER = "choose_"  # The name of a choice's field is this prefix and then what is asked.
 
 
 def for_holder(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Gives the view the submission and its receipt's path. A member needs no token."""
+    """Pass the view the submission and its receipt's path. A team's member needs no token."""
 
     @wraps(view)
     def guarded(request: HttpRequest, key: str, token: str = "", **kwargs: str) -> HttpResponseBase:
@@ -71,7 +71,7 @@ def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResp
 
 
 def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionForm) -> bool:
-    """Gives whether anything was done."""
+    """Carry out the posted action, and return whether there was one to carry out."""
     posted = request.POST.dict()
     match action := posted.get("action"):
         case "correct" if form.is_valid():

@@ -1,1 +1,1 @@
-"""Getting a file into storage: the protocol, its quotas and the stores."""
+"""This package gets a file into storage, with the upload protocol, its quotas and the stores."""

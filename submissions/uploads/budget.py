@@ -1,4 +1,4 @@
-"""How much the portal has room for. An unfinished upload counts by what it has really sent."""
+"""Storage has a budget. An unfinished upload counts only for the bytes that it has sent."""
 
 from datetime import timedelta
 
@@ -13,7 +13,7 @@ from submissions.models import Submission, Upload
 from submissions.uploads.stores import part_store
 from validation.text import size
 
-LONGEST_PUT = timedelta(minutes=15)  # a part may arrive this long after its URL has expired
+LONGEST_PUT = timedelta(minutes=15)  # A part may arrive this long after its URL has expired.
 
 
 def bytes_left() -> int:
@@ -52,13 +52,13 @@ def _no_room(found: str) -> Refusal:
 
 
 def count_part(submission: Submission, number: int) -> None:
-    """For a part that came through Django. One sent twice counts twice, until the next measure."""
+    """Count a part that came through Django. A repeat counts twice, until the next measure."""
     total = Least(F("stored_bytes") + submission.part_length(number), F("size"))
     Submission.objects.filter(pk=submission.pk).update(stored_bytes=total)
 
 
 def measure_uploads() -> None:
-    """Parts go straight to S3, so only the store knows what has arrived."""
+    """Ask the store what has arrived, since parts that go straight to S3 pass us by."""
     now = timezone.now()
     in_flight = timedelta(seconds=settings.PART_URL_SECONDS) + LONGEST_PUT
     may_have_grown = Q(measured_at__lt=F("active_at") + in_flight)

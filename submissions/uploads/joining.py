@@ -1,4 +1,4 @@
-"""Joining a finished upload that no worker has come to.
+"""Joins the parts of a finished upload that no worker has reached yet.
 
 Some S3 stores drop an upload that is still multipart after a day, finished or not.
 """
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def join_briefly(submission: Submission) -> None:
-    """For a request. Joining can take minutes, and then goes on after the answer."""
+    """Start joining and wait only a moment, so that the request is answered in good time."""
     if settings.S3:
         joining = Thread(target=_join, args=[submission], daemon=True)
         joining.start()

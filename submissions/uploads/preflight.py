@@ -1,4 +1,4 @@
-"""Refusing a hopeless upload before any of its bytes are sent."""
+"""These checks refuse a hopeless upload before any of its bytes are sent."""
 
 from django.conf import settings
 
@@ -15,7 +15,7 @@ from validation.text import show
 
 
 def installed_release(benchmark: str, name: str) -> Release:
-    """One that takes uploads."""
+    """Return the named release, or raise `Refusal` if it does not take uploads."""
     offered = offered_benchmarks()
     if benchmark not in offered:
         message = f"{show(benchmark)} is not one of {', '.join(offered)}."
@@ -36,7 +36,7 @@ def installed_release(benchmark: str, name: str) -> Release:
 
 
 def check_file(release: Release, name: str, length: int, head: bytes, tail: bytes) -> None:
-    """By its size and, if the client sent them, its two ends."""
+    """Refuse a file whose size, or whose first and last bytes, show it to be hopeless."""
     problem = None
     try:
         check_size(length, settings.LIMITS)

@@ -1,4 +1,4 @@
-"""The upload protocol: create, ask which parts are stored, get signed URLs, complete."""
+"""A client creates an upload, asks which parts are stored, gets signed URLs and completes it."""
 
 import logging
 
@@ -18,14 +18,14 @@ from submissions.uploads import budget, joining, recovery
 from submissions.uploads.quotas import check_quotas, quota_key
 from submissions.uploads.stores import part_store
 
-MOST_PARTS = 10_000  # S3's limit
+MOST_PARTS = 10_000  # S3 allows no more.
 log = logging.getLogger(__name__)
 
 
 def create_submission(
     release: Release, address: str, size: int, details: Details, file_name: str, run_key: str
 ) -> tuple[Submission, str]:
-    """Gives the submission and its receipt's secret."""
+    """Open an upload, and return the submission with its receipt's secret."""
     run = Run(release=release, origin=Origin.UPLOADED)
     run.describe(details.description)
     run.field_map = details.field_map
@@ -47,7 +47,7 @@ def create_submission(
         run.visibility = Visibility.PRIVATE
         run.kept_private = True
     token = receipt_links.issue_token(submission)
-    # First without the lock, so that a refusal opens no upload.
+    # The first check takes no lock, and saves opening an upload that would be refused.
     check_quotas(submission.address, size, run.team)
     submission.upload_handle = part_store().begin(submission)
     try:
@@ -77,7 +77,7 @@ def stored_parts(submission: Submission) -> list[int]:
 
 
 def part_urls(submission: Submission, hashes: dict[int, str]) -> dict[int, str]:
-    """Signed URLs for parts. Each comes with its SHA-256, or nothing if the client cannot hash."""
+    """Sign a URL for each part in `hashes`, whose SHA-256 is empty if the client cannot hash."""
     if not all(1 <= number <= submission.part_count for number in hashes):
         message = f"This upload's parts are numbered from 1 to {submission.part_count}."
         raise Refusal(400, "part_unknown", message)
@@ -97,7 +97,7 @@ def part_urls(submission: Submission, hashes: dict[int, str]) -> dict[int, str]:
 
 
 def complete(submission: Submission) -> None:
-    """Queues the validation. It may be repeated. Joining the parts is left to the worker."""
+    """Queue the validation, and leave joining the parts to the worker. A repeat is harmless."""
     if missing := submission.part_count - len(stored_parts(submission)):
         message = f"{missing} of {submission.part_count} parts have not arrived. Send them."
         raise Refusal(409, "parts_missing", message)
@@ -114,7 +114,7 @@ def complete(submission: Submission) -> None:
 
 
 def expire(submission: Submission, why: str, *conditions: Q, by: Actor = SYSTEM) -> bool:
-    """Ends an unfinished upload; the sweep frees its storage. Gives whether there was one."""
+    """End an unfinished upload, and return whether there was one. The sweep frees its bytes."""
     with transaction.atomic():
         unfinished = _uploading(submission).filter(*conditions)
         if not unfinished.update(upload=Upload.EXPIRED, purged_at=timezone.now()):
@@ -125,13 +125,13 @@ def expire(submission: Submission, why: str, *conditions: Q, by: Actor = SYSTEM)
 
 
 def download_url(submission: Submission) -> str:
-    """A link to the archive that works for a few minutes."""
+    """Return a link to the archive that works for a few minutes."""
     if not submission.has_archive:
         raise Refusal(404, "archive_gone", "Its archive is not kept here.")
     if submission.attempts.filter(state__in=OPEN_STATES).exists() and not submission.sha256:
         message = "Its archive can be fetched once its validation has ended."
         raise Refusal(404, "archive_not_ready", message)
-    if not submission.sha256:  # a failed attempt may not have come so far
+    if not submission.sha256:  # A failed attempt may not have joined the parts.
         part_store().join(submission)
     return part_store().download_url(submission)
 

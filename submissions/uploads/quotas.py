@@ -1,4 +1,4 @@
-"""How much one address, or one team, may upload."""
+"""Quotas limit how much one address, or one team, may upload."""
 
 import ipaddress
 import math
@@ -17,12 +17,12 @@ from submissions.uploads.budget import check_budget, check_disk
 from validation.text import counted, size
 
 QUOTA_PERIOD = timedelta(days=1)
-UNFINISHED_ARCHIVES = 3  # of the largest size, from one address
-STARTS_PER_UPLOAD = 5  # a cancelled upload spends no quota, but it does leave rows
+UNFINISHED_ARCHIVES = 3  # One address may have this many of the largest size unfinished.
+STARTS_PER_UPLOAD = 5  # A cancelled upload spends no quota, but it does leave rows.
 
 
 def quota_key(address: str) -> str:
-    """An IPv6 customer has a whole /64 to pick addresses from."""
+    """Return the address that a quota counts by. For IPv6 that is the customer's whole /64."""
     try:
         parsed = ipaddress.ip_address(address)
     except ValueError:
@@ -33,7 +33,7 @@ def quota_key(address: str) -> str:
 
 
 def check_quotas(address: str, length: int, team: Team | None = None) -> None:
-    """Inside a transaction it keeps other new uploads out.
+    """Refuse an upload that passes a limit. Inside a transaction, this keeps others waiting.
 
     A team's uploads count against their address too, since anyone can make more teams. Only a
     limit that a maintainer has raised sets that aside.

@@ -1,4 +1,4 @@
-"""Opening an upload again, under the same receipt, when parts of it are lost or damaged."""
+"""An upload opens again, under the same receipt, when parts of it are lost or damaged."""
 
 import logging
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from submissions.queue import attempts
 from submissions.queue.failures import Failure
 from submissions.uploads.stores import part_store
 
-MOST_REOPENINGS = 3  # each costs a worker's reading of the whole archive
+MOST_REOPENINGS = 3  # Each costs a worker's reading of the whole archive.
 LOST = "The store no longer had the upload."
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ class PartsNeeded(Failure):
 
 
 def restart_lost(submission: Submission) -> None:
-    """For an unfinished upload, unless another request has restarted or completed it meanwhile."""
+    """Restart an upload that the store has lost, unless another request got there first."""
     handle = part_store().begin(submission)
     with transaction.atomic():
         is_ours = _reopen(submission, Upload.UPLOADING, handle, LOST)
@@ -38,7 +38,7 @@ def restart_lost(submission: Submission) -> None:
 
 
 def ask_for_parts(attempt: Attempt, needed: PartsNeeded) -> None:
-    """Fails the attempt, and opens the upload again with its other parts in place."""
+    """Fail the attempt, and open the upload again with its good parts in place."""
     submission = attempt.submission
     if submission.attempts.filter(blame=Blame.TRANSFER).count() >= MOST_REOPENINGS:
         _give_up(attempt, needed)

@@ -1,4 +1,4 @@
-"""Sharing out the threads of a web process that slow transfers may take."""
+"""Limits how many of a web process's threads slow transfers may take."""
 
 import socket
 import time
@@ -21,11 +21,11 @@ _running: set["Transfer"] = set()
 class Transfer:
     request: HttpRequest
     address: str
-    part: str  # empty for a download
+    part: str  # It is empty for a download.
     moved_at: float = field(default_factory=time.monotonic)
 
     def read(self, count: int) -> bytes:
-        """Nothing once the client's connection has ended."""
+        """Read from the request, and return no bytes once the client's connection has ended."""
         with suppress(OSError):
             block = self.request.read(count)
             self.moved_at = time.monotonic()
@@ -38,7 +38,7 @@ class Transfer:
 
 
 def begin_transfer(request: HttpRequest, part: str = "") -> Transfer | None:
-    """None if it may not have this thread. Otherwise the caller must end it."""
+    """Return a transfer that the caller must end, or None if there is no room for one."""
     if connection := request.META.get("gunicorn.socket"):
         connection.settimeout(STALLED_SECONDS)
     transfer = Transfer(request, quota_key(request.META["REMOTE_ADDR"]), part)
@@ -60,7 +60,7 @@ def _has_room(transfer: Transfer) -> bool:
 
 
 def _cut_off_trickles() -> None:
-    """A byte now and then defeats the socket's timeout, and would hold a thread for ever."""
+    """End stalled uploads, since a byte now and then would defeat the socket's timeout."""
     long_ago = time.monotonic() - STALLED_SECONDS
     for transfer in _running:
         connection = transfer.request.META.get("gunicorn.socket")

@@ -1,4 +1,4 @@
-"""Archive downloads, and the routes through which the folder store's bytes pass."""
+"""These views send archives, and receive parts for the folder store."""
 
 import logging
 from typing import IO
@@ -39,7 +39,7 @@ def archive_redirect(submission: Submission) -> HttpResponse:
 
 
 def send_archive(request: HttpRequest, submission: Submission) -> HttpResponseBase:
-    """Where we serve the file it comes at once, so that no link outlives the right to it."""
+    """Send a local archive itself, so that no link outlives the right to it. Redirect to S3."""
     signed_link = archive_redirect(submission)
     if isinstance(part_store(), FolderStore):
         return _send_file(request, submission)

@@ -1,4 +1,4 @@
-"""Where an upload's parts go until they are joined into an archive."""
+"""A store keeps an upload's parts, and joins them into an archive."""
 
 from functools import cache
 
@@ -16,7 +16,7 @@ def part_store() -> PartStore:
 @cache
 def _store(in_s3: bool) -> PartStore:
     if in_s3:
-        # Imported here, since boto3 takes 30 MiB that the embedded stack can spare.
+        # It is imported here, since boto3 takes 30 MiB that a site without S3 need not spend.
         from submissions.uploads.stores.s3 import S3Store
 
         return S3Store()

@@ -1,4 +1,4 @@
-"""The interface that both back ends have."""
+"""The folder store and the S3 store both have this interface."""
 
 from typing import IO, Protocol
 
@@ -19,34 +19,34 @@ class PartStore(Protocol):
     """Every method may be repeated, and may raise `StoreError`."""
 
     def prepare(self) -> list[str]:
-        """Makes what is missing. Gives warnings about what it could not make."""
+        """Create what the store lacks, and return warnings about what could not be created."""
 
     def check(self) -> None: ...
 
     def has_room(self, size: int) -> bool: ...
 
     def begin(self, submission: Submission) -> str:
-        """The upload's handle."""
+        """Start an upload, and return the handle by which the store knows it."""
 
     def part_url(self, submission: Submission, number: int) -> str:
-        """Takes a PUT of exactly that part's length, for a while. It may be a relative URL."""
+        """Return a short-lived URL, perhaps relative, for a PUT of exactly this part's length."""
 
     def stored_parts(self, submission: Submission) -> dict[int, int] | None:
-        """Part number to length; None if the store no longer has the upload."""
+        """Map each stored part's number to its length, or return None if the upload is lost."""
 
     def join(self, submission: Submission) -> None:
-        """Makes the archive from the parts, unless that is done. May raise `UploadLost`."""
+        """Make the archive from the parts unless that is done, or raise `UploadLost`."""
 
     def reopen(self, submission: Submission, kept: list[int]) -> str:
-        """The handle of a new upload that has these parts of the archive, and will replace it."""
+        """Start a new upload that has the archive's `kept` parts, and return its handle."""
 
     def abort(self, submission: Submission, handle: str) -> None:
-        """Lets go of a handle that will not be used."""
+        """Let go of a handle that will not be used."""
 
     def open(self, submission: Submission) -> IO[bytes]:
-        """The archive as a local file. A copy has no name, and so cannot outlive its process."""
+        """Open the archive as a local file. A downloaded copy cannot outlive its process."""
 
     def download_url(self, submission: Submission) -> str: ...
 
     def delete(self, submission: Submission) -> None:
-        """The parts and the archive."""
+        """Delete both the parts and the archive."""

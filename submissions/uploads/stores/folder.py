@@ -1,4 +1,4 @@
-"""Parts and archives in a local folder. Parts stream through Django."""
+"""This store keeps parts and archives in a local folder. Parts stream through Django."""
 
 import hashlib
 import os
@@ -24,7 +24,7 @@ DOWNLOAD_SIGNER = signing.TimestampSigner(salt="memboard.download")
 
 
 class PartDamaged(Exception):
-    """Its bytes do not have the hash that its client declared."""
+    """A part's bytes do not have the hash that the client declared."""
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def _written_whole(folder: Path, target: Path) -> Iterator[IO[bytes]]:
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Each may be as large as the archive. One that is still growing is another worker's."""
+    """Delete drafts that have stopped growing. One that still grows is another worker's."""
     long_ago = time.time() - settings.LEASE_SECONDS / 2
     for draft in folder.glob("draft-*"):
         with suppress(FileNotFoundError):
@@ -90,7 +90,7 @@ class FolderStore:
 
     @_errors()
     def receive(self, submission: Submission, number: int, read: Callable[[int], bytes]) -> None:
-        """Raises `PartDamaged`, `UploadLost`, or EOFError if the body ends early."""
+        """Store a part. Raise `PartDamaged`, `UploadLost`, or EOFError if the body ends early."""
         folder = self._parts(submission)
         if not folder.exists() and self.stored_parts(submission) is None:
             raise UploadLost("The upload's folder is gone")
@@ -161,6 +161,6 @@ class FolderStore:
 
 
 def part_named(ticket: str) -> tuple[str, int]:
-    """The submission and part that a URL was signed for. Raises `signing.BadSignature`."""
+    """Return the submission's id and part's number in a ticket, or raise `BadSignature`."""
     key, number = PART_SIGNER.unsign(ticket, max_age=settings.PART_URL_SECONDS).split("-")
     return key, int(number)

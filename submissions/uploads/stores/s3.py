@@ -1,4 +1,4 @@
-"""Parts and archives in an S3 bucket. Parts go straight to it, as one multipart upload."""
+"""This store keeps archives in an S3 bucket. Parts go straight to it, as a multipart upload."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,9 +18,9 @@ from submissions.models import Submission
 from submissions.uploads.stores.base import DOWNLOAD_SECONDS, StoreError, UploadLost
 from validation.limits import SettingError
 
-ABORT_AFTER_DAYS = 14  # well past the week that an upload may take
+ABORT_AFTER_DAYS = 14  # This is well past the week that an upload may take.
 DENIED = ("403", "AccessDenied")
-# The IAM action that each call needs. A reply to HEAD has no body that could name it.
+# Each call needs this IAM action. A reply to HEAD has no body that could name it.
 RIGHTS = {
     "AbortMultipartUpload": "s3:AbortMultipartUpload",
     "CompleteMultipartUpload": "s3:PutObject",
@@ -71,7 +71,7 @@ class S3Store:
         self._s3 = _client(settings.S3["endpoint"])
         # Joining can take minutes.
         self._patient = _client(settings.S3["endpoint"], read_timeout=900)
-        self._signer = _client(settings.S3["public_endpoint"])  # the host is part of a signature
+        self._signer = _client(settings.S3["public_endpoint"])  # A signature covers the host.
 
     def _object(self, submission: Submission) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": submission.archive_key}
@@ -80,7 +80,7 @@ class S3Store:
         return {**self._object(submission), "UploadId": submission.upload_handle}
 
     def prepare(self) -> list[str]:
-        """Rules that the bucket has already are left alone."""
+        """Create the bucket and its rules, leaving alone any rules that it has already."""
         if not self._bucket_exists():
             self._create_bucket()
             self.check()
@@ -106,13 +106,13 @@ class S3Store:
 
     def _create_bucket(self) -> None:
         options = {}
-        if settings.S3["region"] != "us-east-1":  # which S3 refuses as a constraint
+        if settings.S3["region"] != "us-east-1":  # S3 refuses that region as a constraint.
             options["CreateBucketConfiguration"] = {"LocationConstraint": settings.S3["region"]}
         with _errors("BucketAlreadyOwnedByYou", "BucketAlreadyExists"):
             self._s3.create_bucket(Bucket=self._bucket, **options)
 
     def _add_rules(self, call: str, name: str, rules: object) -> str:
-        """Gives a warning if the bucket has none of that kind, and refuses them."""
+        """Set the rules if the bucket has none of this kind. Return a warning if that fails."""
         try:
             with _errors(f"NoSuch{name}"):
                 getattr(self._s3, f"get_{call}")(Bucket=self._bucket)
@@ -131,9 +131,10 @@ class S3Store:
         return False
 
     def _check_region(self, region: str | None) -> None:
-        """botocore follows the bucket to its region, but signs URLs for the one it was given.
+        """Raise an error if URLs that are signed for the configured region would be refused.
 
-        A signed URL has the last word, since a store may take more names than it gives.
+        botocore follows a bucket to its region, but does not sign for it. The check tries a signed
+        URL, since a store may accept more region names than it reports.
         """
         if region in (None, "", settings.S3["region"]):
             return
@@ -181,8 +182,8 @@ class S3Store:
         return {part["PartNumber"]: part["Size"] for part in parts}
 
     def _is_forgotten(self, submission: Submission) -> bool:
-        """For an upload that it has lost, SeaweedFS lists no parts and gives no error."""
-        with _errors(*DENIED, "NotImplemented"):  # other stores do not need the question
+        """Ask whether the upload is lost, since SeaweedFS then lists no parts and no error."""
+        with _errors(*DENIED, "NotImplemented"):  # Other stores do not need this check.
             found = self._s3.list_multipart_uploads(
                 Bucket=self._bucket, Prefix=submission.archive_key
             )
@@ -195,7 +196,7 @@ class S3Store:
             for part in self._list(submission) or ()
         ]
         if len(parts) == submission.part_count:
-            # As stores answer when another worker's Complete has come first.
+            # Stores give these errors when another worker has completed the upload first.
             with _errors("NoSuchUpload", "InvalidPart"):
                 self._patient.complete_multipart_upload(
                     **self._upload(submission), MultipartUpload={"Parts": parts}
@@ -235,7 +236,7 @@ class S3Store:
     @_errors()
     def open(self, submission: Submission) -> IO[bytes]:
         stored: Any = storages["archives"].open(submission.archive_key)
-        return stored.file  # downloads it
+        return stored.file  # Reading this attribute downloads the archive.
 
     @_errors()
     def download_url(self, submission: Submission) -> str:
