@@ -1,4 +1,4 @@
-"""A file and a release in, a report out. Plain Python: no Django, network or database."""
+"""This package checks a file against a release, and reports. It uses no Django or network."""
 
 from memboard_compat import keep_old_imports
 

@@ -1,4 +1,4 @@
-"""One validation in a process of its own: `python -m validation.child FD`.
+"""This module runs one validation in a process of its own: `python -m validation.child FD`.
 
 Standard input holds an `Order` as JSON, and the file is open at descriptor FD. Each line of output
 is a JSON object: `progress` a few times a second, then `report`.
@@ -21,11 +21,11 @@ OUT_OF_MEMORY = 71
 
 
 class Order(TypedDict):
-    benchmark: str  # its key
+    benchmark: str  # This is the benchmark's key.
     index: Index
     name: str
     run: str
-    limits: dict[str, int]  # the fields of `Limits`
+    limits: dict[str, int]  # These are the fields of `Limits`.
     memory_bytes: int
     seconds: float
     fields: NotRequired[dict[str, str]]
@@ -89,14 +89,14 @@ def carry_out(order: Order, file: IO[bytes], progress: Progress) -> Report:
 
 
 def _validate(order: Order, descriptor: int) -> None:
-    _engine(order)  # its code is imported before the limits apply
+    _engine(order)  # This imports the engine's code before the limits apply.
     _limit_resources(order["memory_bytes"], order["seconds"])
     with os.fdopen(descriptor, "rb") as file:
         _say(report=asdict(carry_out(order, file, _reporting_progress())))
 
 
 def _with_a_score(report: Report, job: Job) -> Report:
-    """Ingestion alone is worth checking, but gives the board nothing to show."""
+    """Reject a sound run that has no graded test, since the board would have nothing to show."""
     if report.summary and not report.summary["items"]:
         message = "The run is sound so far, but has no graded test yet. Send it once it has one."
         return Report([Problem("no_tests", job.name, message, examples=[job.name])], report.notes)

@@ -1,4 +1,4 @@
-"""Collecting problems and notes, so that a repeated fault is one entry and hides no other."""
+"""This module collects problems and notes, so that repeats make one entry and hide no others."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -11,14 +11,14 @@ from validation.text import printable
 
 EXAMPLES = 5
 KINDS_PER_CODE = 10
-MOST_FAULTS = 300_000  # twenty in every record of a real run
+MOST_FAULTS = 300_000  # This allows twenty in every record of a real run.
 MOST_OPTIONS = 50
 LONGEST_OPTION = 200
 SAMPLES = 3
 
 
 class Fault(Exception):
-    """Something wrong with the upload that ends the reading of a value, a record or the file."""
+    """A fault in the upload ends the reading of a value, a record or the file."""
 
     def __init__(self, code: str, message: str, where: str = "") -> None:
         super().__init__(message)
@@ -28,7 +28,7 @@ class Fault(Exception):
 
 
 class Unclear(Fault):
-    """A fault that the submitter can choose away. `options` has sample values by option."""
+    """The submitter can settle this fault by picking one of `options`, which have sample values."""
 
     def __init__(
         self, code: str, message: str, ask: Ask, options: Mapping[str, Iterable[str]]
@@ -38,7 +38,7 @@ class Unclear(Fault):
 
 
 def choice_of(ask: Ask, options: Mapping[str, Iterable[str]]) -> Choice:
-    """Leaves out an option that could not be stored and sent back as it is."""
+    """Return a choice, leaving out any option that could not be stored and sent back as it is."""
     usable = (value for value in options if printable(value, LONGEST_OPTION) == value)
     kept: list[Option] = []
     for value in islice(usable, MOST_OPTIONS):
@@ -52,7 +52,7 @@ class Overwhelmed(Exception):
 
 
 class Tally:
-    """Entries by code and kind, each counting the places where it was seen."""
+    """A tally has an entry for each code and kind, which counts the places where it was seen."""
 
     def __init__(self) -> None:
         self._entries: dict[tuple[str, str | None], Problem] = {}
@@ -80,7 +80,7 @@ class Tally:
         self._latest[key] = where
 
     def entries(self, most: int) -> list[Problem]:
-        """In the order found. If they must be cut, every code keeps one before any keeps two."""
+        """Return the entries as found. Past `most`, every code keeps one before any keeps two."""
         entries = list(self._entries.values())
         if len(entries) <= most:
             return entries
@@ -123,7 +123,7 @@ class Findings:
 
 @dataclass(slots=True)
 class Place:
-    """The findings, as seen from one record or file."""
+    """A place adds problems and notes to the findings, on behalf of one record or file."""
 
     findings: Findings
     where: str
@@ -148,7 +148,7 @@ class Place:
         self.findings.notes.add(code, self.where, message, kind)
 
     def departure(self, code: str, found: str, cure: str) -> None:
-        """A harmless departure from the official format: a note, or under `strict` a problem."""
+        """Report a harmless departure from the official format: as a note, unless `strict`."""
         if self.findings.strict:
             self.problem(code, f"{found} The official format does not allow that. {cure}")
         else:

@@ -1,4 +1,4 @@
-"""Releases compiled once and cached by their hash."""
+"""This module compiles each release once, and caches its index by its hash."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ def cache_folder() -> Path:
 
 
 def compile_release(benchmark: Benchmark, path: Path) -> tuple[str, Index]:
-    """Verifies every file of a release. Gives its hash and its index."""
+    """Verify every file of a release, and return its hash and its index."""
     engine = benchmark.engine()
     with reading_release():
         sha256, _ = engine.identify(path)
@@ -28,7 +28,7 @@ def compile_release(benchmark: Benchmark, path: Path) -> tuple[str, Index]:
 
 
 def cached_index(benchmark: Benchmark, path: Path) -> Index:
-    """A release's index, compiled again only if a file or the benchmark's code has changed."""
+    """Return a release's index, compiling it again only if a file or the code has changed."""
     with reading_release():
         sha256, files = benchmark.engine().identify(path)
         stamp = _stamp(benchmark, files)
@@ -39,7 +39,7 @@ def cached_index(benchmark: Benchmark, path: Path) -> Index:
         if cached["stamp"] == stamp:
             return cached["index"]
     _, index = compile_release(benchmark, path)
-    with suppress(OSError):  # without a cache the next check is only slower
+    with suppress(OSError):  # Without a cache, the next check is only slower.
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as out:
             out.write(json.dumps({"stamp": stamp, "index": index}))
@@ -49,7 +49,7 @@ def cached_index(benchmark: Benchmark, path: Path) -> Index:
 
 @contextmanager
 def reading_release() -> Iterator[None]:
-    """Turns a file that cannot be read into a `ReleaseError`."""
+    """Turn a failure to read a file into a `ReleaseError`."""
     try:
         yield
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The most that the validator will read. Past a limit comes a quick refusal that names it."""
+"""This module sets the most that the validator reads. Input past a limit is quickly refused."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from typing import Self
 MIB = 1 << 20
 GIB = 1 << 30
 _UNITS = {"": 1, "kib": 1 << 10, "mib": MIB, "gib": GIB, "tib": 1 << 40}
-DEEPEST = 190  # the quick parser gives up at 200 levels
+DEEPEST = 190  # The quick parser gives up at 200 levels.
 
 
 class SettingError(Exception):
@@ -18,7 +18,7 @@ class SettingError(Exception):
 def amount_from_environment(
     name: str, default: int, least: int = 1, most: float = float("inf")
 ) -> int:
-    """A whole number, which may have a binary unit, as in `8GiB`."""
+    """Return a variable's whole number, which may have a binary unit, as in `8GiB`."""
     text = os.environ.get(name, "").strip()
     if not text:
         return default
@@ -51,7 +51,7 @@ class Limits:
 
     @classmethod
     def from_environment(cls) -> Self:
-        """Each limit has a variable: `MEMBOARD_LIMIT_NESTING` and so on."""
+        """Return the limits as variables such as `MEMBOARD_LIMIT_NESTING` set them."""
         amounts = {}
         for field in fields(cls):
             most = DEEPEST if field.name == "nesting" else float("inf")

@@ -1,11 +1,11 @@
-"""Finding a release's benchmark, whether it is built in or declared."""
+"""This module finds a release's benchmark, whether it is built in or declared."""
 
 from validation.benchmark import Benchmark
 from validation.registry import BENCHMARKS
 
 
 def benchmark_for(key: str, declaration: str = "") -> Benchmark:
-    """A built-in benchmark, or the one that the text of a declaration file describes."""
+    """Return the benchmark that the declaration's text describes, or else the built-in one."""
     if not declaration:
         return BENCHMARKS[key]
     from validation.declared import declared_benchmark  # pydantic is slow to import

@@ -1,8 +1,8 @@
-"""Writing Markdown in which users' text stays text."""
+"""This module writes Markdown in which users' text stays text."""
 
 import re
 
-# With @ and #, which GitHub reads as mentions and references.
+# These include @ and #, which GitHub reads as mentions and references.
 _MARKS = re.compile(r"[\\`*_\[\]<>|~&$#!@]")
 
 

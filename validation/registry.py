@@ -1,4 +1,4 @@
-"""The benchmarks, in the order in which pages list them."""
+"""This module lists the built-in benchmarks, in the order in which pages show them."""
 
 from validation.benchmark import Benchmark
 from validation.dolphinbench import DOLPHINBENCH

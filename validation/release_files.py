@@ -1,4 +1,4 @@
-"""A release's source files as one ZIP, so that its index can be compiled again later."""
+"""This module keeps a release's files as one ZIP, so that its index can be compiled again."""
 
 import io
 import shutil
@@ -15,9 +15,9 @@ _UNZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueEr
 
 
 def pack_release(benchmark: Benchmark, path: Path) -> bytes:
-    """Exactly the files that compiling the release reads. The same files give the same bytes."""
+    """Return a ZIP of the files that compiling reads. The same files give the same bytes."""
     packed = io.BytesIO()
-    # The quickest level, since a question file can have hundreds of megabytes.
+    # This is the quickest level, since a question file can have hundreds of megabytes.
     archive = zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with reading_release(), archive:
         for name, file in benchmark.engine().release_files(path).items():
@@ -27,7 +27,7 @@ def pack_release(benchmark: Benchmark, path: Path) -> bytes:
 
 
 def compile_packed(benchmark: Benchmark, packed: bytes) -> tuple[str, Index]:
-    """The hash and the index that `compile_release` gives for the path that was packed."""
+    """Return the hash and the index that `compile_release` gives for the path that was packed."""
     with reading_release(), tempfile.TemporaryDirectory() as folder:
         try:
             with zipfile.ZipFile(io.BytesIO(packed)) as archive:

@@ -1,7 +1,7 @@
-"""Intervals and tests on per-question scores, which run from 0 to 1.
+"""This module computes intervals and tests on per-question scores, which run from 0 to 1.
 
-Totals and their differences are in percent, and intervals are at 95% unless a stricter level is
-asked for. A difference is more than noise exactly when its interval leaves out zero.
+Totals and their differences are in percent, and intervals are at 95%. A difference is more than
+noise exactly when its interval leaves out zero.
 """
 
 import math
@@ -20,7 +20,7 @@ class Difference:
     low: float
     high: float
     p_value: float
-    test: str = ""  # the name of the test, for a reader
+    test: str = ""  # This names the test for a reader.
     level: float = LEVEL  # The interval misses the true difference this often.
 
     @property
@@ -44,7 +44,7 @@ class Difference:
 
 
 def wilson(score: float, items: int) -> tuple[float, float]:
-    """With partial credit this errs on the wide side: no mean of values from 0 to 1 varies more."""
+    """Return Wilson's interval for a score. With partial credit, it errs on the wide side."""
     share = score / 100
     centre = share + Z**2 / (2 * items)
     reach = Z * math.sqrt(max(0.0, share * (1 - share)) / items + Z**2 / (4 * items**2))
@@ -107,7 +107,7 @@ def paired_difference(pairs: Sequence[tuple[float, float]], level: float = LEVEL
 
 
 def _difference_of_passes(gaps: list[float], level: float) -> Difference:
-    """The interval is Agresti and Min's, which adds half a question to each of four cells."""
+    """Use McNemar's test, and Agresti and Min's interval, which adds 0.5 to each of four cells."""
     only_first = gaps.count(1)
     only_second = gaps.count(-1)
     count = len(gaps) + 2
@@ -171,7 +171,7 @@ def _t_tails(t: float, degrees: int) -> float:
     share = t**2 / (degrees + t**2)
     if share == 0:
         return 1.0
-    if abs(t) < 5:  # this form converges quickly, and the other keeps a tiny p-value's digits
+    if abs(t) < 5:  # This form converges quickly; the other keeps a tiny p-value's digits.
         return 1 - _incomplete_beta(share, 0.5, degrees / 2)
     return _incomplete_beta(1 - share, degrees / 2, 0.5)
 

@@ -1,4 +1,4 @@
-"""Totals and percentiles of costs and durations."""
+"""This module computes totals and percentiles of costs and durations."""
 
 import math
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ def total(amounts: Iterable[float]) -> float:
 
 
 def percentile(values: list[float], share: float) -> float:
-    """Interpolates linearly at position share * (n - 1)."""
+    """Return the percentile, interpolating linearly at position share * (n - 1)."""
     ordered = sorted(values)
     below, fraction = divmod(share * (len(ordered) - 1), 1)
     low = ordered[int(below)]

@@ -1,4 +1,4 @@
-"""Quoting what a file holds, so that it is safe in a terminal, a page and a database."""
+"""This module quotes what a file holds, so that it is safe in a terminal, a page and a database."""
 
 import hashlib
 import json
@@ -24,7 +24,7 @@ def printable(text: str, limit: int = 200) -> str:
 
 
 def show(value: Any, limit: int = 80) -> str:
-    """The start of a value, as JSON."""
+    """Return the start of a value, as JSON that is safe to print."""
     text = ""
     for piece in _ENCODER.iterencode(value[: limit + 1] if isinstance(value, str) else value):
         text += piece[: limit + 1]
@@ -40,12 +40,12 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 row" and "1,200 rows", for a noun whose plural adds an s."""
+    """Return a phrase such as "1 row" or "1,200 rows", for a noun whose plural adds an s."""
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def subset_name(ids: list[str], total: int, noun: str) -> str:
-    """The same for the same items, and for no others."""
+    """Return a name for a subset, which is the same for the same ids and for no others."""
     digest = hashlib.sha256(repr(sorted(ids)).encode()).hexdigest()[:8]
     return f"{len(ids):,} of {total:,} {noun}s (set {digest})"
 
@@ -59,7 +59,7 @@ def size(count: float) -> str:
 
 
 def first_difference(found: str, expected: str, quotes_expected: bool = True) -> str:
-    """Where two texts first differ, with a little of each."""
+    """Return a phrase that says where two texts first differ, and quotes a little of each."""
     shorter = min(len(found), len(expected))
     at = next((n for n in range(shorter) if found[n] != expected[n]), shorter)
     around = slice(max(0, at - 20), at + 40)

@@ -1,4 +1,4 @@
-"""The validator's identity: a hash of the code that a benchmark's verdicts depend on.
+"""This module computes the validator's version, a hash of the code that verdicts depend on.
 
 Every `memboard check` computes it, so the source is scanned line by line. Parsing it would take
 tens of times as long, and syntax trees differ between Python versions.
@@ -13,7 +13,7 @@ from pathlib import Path
 from validation.benchmark import Benchmark
 
 _PACKAGE = Path(__file__).parent
-# Matches up to a comment, or up to a string that is not closed yet.
+# This matches up to a comment, or up to a string that is not closed yet.
 _CODE_AND_STRINGS = re.compile(
     r"""(?: [^"'\#]+
           | ("{3}|'{3}) (?:[^"'\\]+(?![^"'\\])|\\.|(?!\1)["'])* \1
@@ -22,12 +22,12 @@ _CODE_AND_STRINGS = re.compile(
         )*""",
     re.VERBOSE | re.DOTALL,
 )
-# The module in `import validation.a`, or the module and names in `from validation.a import b, c`.
+# This matches the module of an import statement, and any names that are imported from it.
 _IMPORT = re.compile(r"(validation[\w.]*)(?: import (\([^)]*|.*))?")
 
 
 def validator_version(benchmark: Benchmark | None = None) -> str:
-    """Twelve hex digits, the same on every system.
+    """Return the version as twelve hex digits, which are the same on every system.
 
     A benchmark's version covers the module that declares it and all that it imports from this
     package, directly or not. Without a benchmark, the version covers the whole package, as it does
@@ -48,7 +48,7 @@ def _version_of(module: str) -> str:
         if name in files and name not in used:
             used[name] = _read_code(files[name])
             waiting += _imported_names(used[name])
-            waiting.append(name.rpartition(".")[0])  # importing a module runs its package too
+            waiting.append(name.rpartition(".")[0])  # Importing a module runs its package too.
     return _digest(used)
 
 
@@ -66,7 +66,7 @@ def _digest(modules: dict[str, str]) -> str:
 
 @cache
 def _source_files() -> dict[str, Path]:
-    """By module name."""
+    """Return the path of each of the package's modules, by the module's name."""
     files = {}
     for path in _PACKAGE.rglob("*.py"):
         name = ".".join(path.parts[len(_PACKAGE.parts) - 1 :])
@@ -75,7 +75,7 @@ def _source_files() -> dict[str, Path]:
 
 
 def _imported_names(code: str) -> Iterator[str]:
-    """Every name that might be a module, from imports inside functions too."""
+    """Yield every imported name that might be a module, from inside functions too."""
     for module, members in _IMPORT.findall(code):
         yield module
         for member in members.replace(",", " ").lstrip("(").split():
@@ -83,7 +83,7 @@ def _imported_names(code: str) -> Iterator[str]:
 
 
 def _read_code(path: Path) -> str:
-    """A module's source without its comments, docstrings and blank lines."""
+    """Return a module's source without its comments, docstrings and blank lines."""
     lines = iter(path.read_text(encoding="utf-8").split("\n"))
     kept: list[str] = []
     for line in lines:
@@ -98,7 +98,7 @@ def _read_code(path: Path) -> str:
 
 
 def _without_comment(line: str, following: Iterator[str]) -> str:
-    """Takes as many of the following lines as a string that starts on this one needs."""
+    """Return the line without its comment, joined to any further lines of an open string."""
     while True:
         code = _CODE_AND_STRINGS.match(line)[0]  # type: ignore[index]
         if code == line or line[len(code)] == "#":

@@ -1,4 +1,4 @@
-"""Benchmarks that a TOML file declares, with no Python. docs/adding-a-benchmark.md has its keys."""
+"""This package builds a benchmark from a TOML file. docs/adding-a-benchmark.md has its keys."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -29,7 +29,7 @@ _RECOMPUTED = "is recomputed from the answers' text, with case, punctuation and 
 
 
 def read_declaration(path: Path) -> tuple[Benchmark, Path]:
-    """The benchmark, and its question file."""
+    """Return the benchmark that the file declares, and the path of its question file."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""A declaration file's keys, and what is said of a mistake in them."""
+"""This module checks a declaration file's keys, and words any mistake in them."""
 
 import tomllib
 from typing import Annotated, Literal, Self
@@ -81,7 +81,7 @@ class Declaration(BaseModel):
     key: Annotated[str, AfterValidator(_benchmark_key)]
     name: Name
     description: Sentence
-    questions: Sentence  # a path, from the declaration's folder
+    questions: Sentence  # This is a path from the declaration's folder.
     scoring: Annotated[Scoring, BeforeValidator(_in_any_spelling)]
     paper: Address = ""
     repository: Address = ""

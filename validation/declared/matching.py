@@ -1,4 +1,4 @@
-"""Scoring an answer against a gold text, from 0 to 1, as SQuAD's evaluation does."""
+"""This module scores an answer against a gold text, from 0 to 1, as SQuAD's evaluation does."""
 
 import unicodedata
 from collections import Counter

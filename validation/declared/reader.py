@@ -1,4 +1,4 @@
-"""Reading and scoring a declared benchmark."""
+"""This module reads and scores a declared benchmark."""
 
 import hashlib
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _UNGROUPED = "all"
 
 @dataclass(frozen=True)
 class DeclaredSet(QuestionSet):
-    """Its hash covers the scoring too: under another rule, the questions are another release."""
+    """This engine hashes the scoring rule too, so that another rule makes another release."""
 
     scoring: str = VERDICTS
 
@@ -54,7 +54,7 @@ def engine_for(declaration: Declaration) -> DeclaredSet:
 
 
 def _group_keys(declaration: Declaration) -> dict[str, str]:
-    """A question file may name a group by its key or its label."""
+    """Return each group's key by both its key and its label, since a question may use either."""
     by_label = {column_key(label): key for key, label in declaration.groups.items()}
     return by_label | {column_key(key): key for key in declaration.groups}
 
@@ -86,7 +86,7 @@ def _read_question(written: Row) -> tuple[str, IndexEntry]:
 
 
 def _judge(declaration: Declaration, item: Item, question: IndexEntry) -> None:
-    """Against the nearest of its golds. The file's own verdicts do not count."""
+    """Score each answer against the nearest of the golds, ignoring the file's own verdicts."""
     compare = _COMPARISONS[declaration.scoring]
     answers = item.answers or [""]
     item.scores = [max(compare(given, gold) for gold in question["gold"]) for given in answers]

@@ -1,4 +1,4 @@
-"""DolphinBench's declaration. Start reading its validator at `engine.py`.
+"""This module declares DolphinBench. Start reading its validator at `engine.py`.
 
 An agent ingests three people's histories, then is graded on its calls to simulated apps.
 """

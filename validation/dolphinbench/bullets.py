@@ -1,4 +1,4 @@
-"""The `field_markdown_bullets` check."""
+"""This module carries out the `field_markdown_bullets` check."""
 
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ LIST_PARTS = ("bullet_list", "list_item", "paragraph", "inline")
 
 @cache
 def _parser() -> "MarkdownIt":
-    # Imported here, since few releases have this check and the import is slow.
+    # It is imported here, since few releases have this check and the import is slow.
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark")
@@ -33,9 +33,9 @@ def bullets_fit(text: str, wanted: dict[str, Any]) -> bool:
 
 
 def _word_counts(text: str, only_bullets: bool) -> list[int] | None:
-    """The words in each item of an unordered list, or None if the text has a forbidden part."""
+    """Return how many words each bullet has, or None if the text has a forbidden part."""
     counts: list[int] = []
-    open_items: list[int | None] = []  # positions in `counts`; None for an item of an ordered list
+    open_items: list[int | None] = []  # Each is a position in `counts`, or None in an ordered list.
     for token in _parser().parse(text):
         part = token.type.removesuffix("_open").removesuffix("_close")
         if only_bullets and (part not in LIST_PARTS or (part == "paragraph" and not open_items)):

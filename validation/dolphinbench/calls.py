@@ -1,4 +1,4 @@
-"""The calls that are graded: the conversation's, or the app server's log if the two agree."""
+"""This module finds the calls to grade: the conversation's, or the app's log if the two agree."""
 
 import json
 from collections import defaultdict
@@ -23,7 +23,7 @@ _canonical = json.JSONEncoder(sort_keys=True).encode
 
 
 def conversation_calls(conversation: Conversation) -> list[Call]:
-    """With each result as the tool message holds it."""
+    """Return the calls that the agent made, each with its result as the tool message holds it."""
     calls = []
     for call, result in conversation.calls:
         tool = call["name"]
@@ -131,7 +131,7 @@ def _is_filled_in(key: str, value: Any, sent: dict[str, Any], is_checked: bool) 
 
 
 def _pair_exactly(app_calls: list[Call], made: list[Call]) -> tuple[list[Call], list[Call]]:
-    """What is left of each list once every app call has used up an identical conversation call."""
+    """Pair off identical calls, and return what is left of the app's and of the conversation's."""
     tools = {call["tool"] for call in app_calls}
     waiting = defaultdict(list)
     for call in made:

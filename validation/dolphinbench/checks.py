@@ -1,4 +1,4 @@
-"""The check types that need no judge."""
+"""This module carries out the checks that need no judge."""
 
 import operator
 import re
@@ -13,8 +13,8 @@ from validation.limits import Limits
 from validation.text import show, size
 
 Check = dict[str, Any]
-Call = dict[str, Any]  # tool, args and, unless the app's log leaves it out, result
-Rule = Callable[[Any, Any], bool]  # the call's value, then the check's operand
+Call = dict[str, Any]  # A call has tool, args and, unless the app's log leaves it out, result.
+Rule = Callable[[Any, Any], bool]  # A rule takes the call's value and the check's operand.
 
 MISSING: Any = object()
 JUDGED = "field_llm_judge"
@@ -33,7 +33,7 @@ def value_at(call: Call, path: str) -> Any:
 
 
 def equal(left: Any, right: Any) -> bool:
-    """Deep equality in which 1 equals 1.0, but a Boolean equals only a Boolean."""
+    """Return whether two values are deeply equal. 1 equals 1.0, but does not equal true."""
     if isinstance(left, bool) or isinstance(right, bool):
         return left is right
     if isinstance(left, dict) and isinstance(right, dict):
@@ -97,7 +97,7 @@ def _pairs_off(value: Any, wanted: list[Any]) -> bool:
     return same_length and all(copies(one, value) == copies(one, wanted) for one in wanted)
 
 
-# Type to the key of its operand, its rule, and how it reads.
+# Each type of check on one call has the key of its operand, its rule, and its words for a reader.
 FIELD_RULES: dict[str, tuple[str | None, Rule, str]] = {
     "field_equals": ("value", equal, "is"),
     "field_eq_number": ("value", _compared(_decimal, operator.eq), "is the number"),
@@ -135,7 +135,7 @@ def _all_equal(calls: list[Call], check: Check) -> bool:
     return bool(values) and all(equal(value, check["value"]) for value in values)
 
 
-# Type to the keys that it needs, its rule over all the calls of its tool, and how it reads.
+# Each type of check on all of a tool's calls has its required keys, its rule, and its words.
 TRACE_RULES: dict[str, tuple[tuple[str, ...], Callable[[list[Call], Check], bool], str]] = {
     "tool_call_count": (("count",), _has_count, "is called {count} times"),
     "tool_not_called": ((), lambda calls, check: not calls, "is not called"),
@@ -163,7 +163,7 @@ def holds_on_call(check: Check, call: Call, limits: Limits) -> bool:
 
 
 def require_light_markdown(checks: list[Check], calls: list[Call], limits: Limits) -> None:
-    """Over a whole test, since each of its calls is parsed."""
+    """Raise `Fault` if a test's calls together have too much Markdown to parse."""
     values = []
     for check in checks:
         if check["type"] == "field_markdown_bullets":
@@ -203,7 +203,7 @@ def describe(check: Check) -> str:
 
 
 def verify(checks: list[Check]) -> None:
-    """Raises ValueError unless every check of a release's test can be graded."""
+    """Raise ValueError unless every check of a release's test can be graded."""
     if not checks:
         raise ValueError("it has no checks")
     tools: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""Rewriting a run in the compact form, and back. Both stream, with the tables kept on disk."""
+"""This module rewrites a run in the compact form, and back. It streams, with its tables on disk."""
 
 import hashlib
 import json
@@ -22,14 +22,14 @@ from validation.limits import Limits
 from validation.text import show
 
 RECORD_LISTS = ("sessions", "tests")
-Rewrite = Callable[[dict[str, Any]], dict[str, Any]]  # of one message
+Rewrite = Callable[[dict[str, Any]], dict[str, Any]]  # It rewrites one message.
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def _dumps(value: Any) -> bytes:
     try:
-        return to_json(value)  # which is several times as quick as the json module
+        return to_json(value)  # This is several times as quick as the json module.
     except PydanticSerializationError:
         # Half a surrogate pair has no UTF-8; its backslash form is exactly its JSON escape.
         return _ENCODER.encode(value).encode("utf-8", "backslashreplace")
@@ -56,7 +56,7 @@ class _Table:
         return self._spool.read(length)
 
     def position_of(self, value: Any) -> int:
-        """Adds the value if it is new."""
+        """Return the value's position in the table, adding the value if it is new."""
         # Repeated settings come as one object, which saves dumping them again.
         if id(value) not in self._recent:
             text = _dumps(value)
@@ -75,7 +75,7 @@ class _Table:
 def compact(
     source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]
 ) -> None:
-    """Raises `Fault` if the run cannot be read, or is compact already."""
+    """Write the run in the compact form. Raise `Fault` if it is unreadable or compact already."""
     write_run(RunArchive(source, limits, progress), target, compacted=True)
 
 
@@ -94,7 +94,7 @@ def write_run(archive: RunSource, target: IO[bytes], compacted: bool) -> None:
 def expand(
     source: IO[bytes], target: IO[bytes], limits: Limits, progress: Callable[[float], None]
 ) -> None:
-    """Raises `Fault` if the run cannot be read, or has a bad reference."""
+    """Write the run at full size. Raise `Fault` if it is unreadable or has a bad reference."""
     archive = RunArchive(source, limits, progress)
     # Deflating gigabytes is most of the time here, and size is not the point of this direction.
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
@@ -148,7 +148,7 @@ def _not_compact(entries: Iterator[Entry]) -> Iterator[Entry]:
 
 
 def _swap(message: dict[str, Any], old: str, new: str, value: Any) -> dict[str, Any]:
-    """The new key takes the old one's place in the order."""
+    """Return the message with the new key in the old one's place."""
     return dict((new, value) if key == old else (key, kept) for key, kept in message.items())
 
 
@@ -189,12 +189,12 @@ def _write_members(
 ) -> None:
     out.write(b"{")
     separator = b""
-    list_end = b""  # owed by the member before
+    list_end = b""  # This closes the previous member, if that was a list.
     for key, position, value, _ in entries:
         if position is None:
             out.write(list_end + separator + _dumps(key) + b":")
             separator = b","
-            if value == []:  # its elements follow as entries
+            if value == []:  # The list's elements follow as entries.
                 out.write(b"[")
                 list_end = b"]"
             else:

@@ -1,4 +1,4 @@
-"""The rules for a list of messages."""
+"""This module checks a list of messages, and reads it as a conversation."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +13,7 @@ Message = dict[str, Any]
 
 ROLES = ("system", "developer", "user", "assistant", "tool")
 OPTIONAL = ("content", "tool_calls", "tool_call_id", "usage", "duration_ms", "settings")
-# Keys that are always right for a role, given content or calls. Most messages have just these.
+# These keys are always right for a role, given content or calls. Most messages have no others.
 USUAL_KEYS = dict.fromkeys(ROLES, frozenset(("role", "content")))
 USUAL_KEYS["tool"] |= {"tool_call_id"}
 USUAL_KEYS["assistant"] |= {"usage", "settings", "tool_calls"}
@@ -30,21 +30,22 @@ OWNERS = {
 
 @dataclass(slots=True)
 class Conversation:
-    sound: bool = True  # whether its turns and calls can be relied on, whatever else is wrong
+    sound: bool = True  # If so, its turns and calls can be relied on, whatever else is wrong.
     system: list[Message] = field(default_factory=list)
-    users: list[Any] = field(default_factory=list)  # their contents
-    responses: list[tuple[str, Message]] = field(default_factory=list)  # each with its label
+    users: list[Any] = field(default_factory=list)  # These are the user turns' contents.
+    responses: list[tuple[str, Message]] = field(default_factory=list)  # Each has its label.
     tokens: list[Tokens] = field(default_factory=list)
-    # Each with its result, in the results' order.
+    # Each call comes with its result, in the results' order.
     calls: list[tuple[dict[str, Any], Any]] = field(default_factory=list)
 
 
 def read_conversation(
     place: Place, label: str, messages: Any, compact: bool = False, of_judge: bool = False
 ) -> Conversation:
-    """With `compact`, messages may refer to the file's tables, which the caller resolves.
+    """Return the conversation in these messages, and report their problems at `place`.
 
-    With `of_judge`, an answer may have the reasoning that OpenRouter adds.
+    With `compact`, messages may refer to the file's tables, which the caller resolves. With
+    `of_judge`, an answer may have the reasoning that OpenRouter adds.
     """
     if type(messages) is not list or not messages:
         wrong(place, label, messages, "a list of at least one message")
@@ -124,7 +125,7 @@ class _Reader:
         return True
 
     def _without_extras(self, label: str, message: Any) -> Any:
-        """The message less the keys that are accepted here beyond the official ones."""
+        """Return the message without the unofficial keys that are accepted here."""
         if type(message) is not dict:
             return message
         empty = [key for key in SDK_KEYS if key in message and is_empty(message[key])]

@@ -1,4 +1,4 @@
-"""A small synthetic release, and sample runs of it. It is all made up: no agent or judge ran."""
+"""This module makes a small synthetic release and sample runs of it. No agent or judge ran."""
 
 import hashlib
 import io
@@ -39,7 +39,7 @@ Json = dict[str, Any]
 
 
 def _fact(number: int) -> tuple[str, str, str]:
-    """A job, the address of whoever does it, and its day."""
+    """Return a made-up job, the address of whoever does it, and its day."""
     topic = TOPICS[number % len(TOPICS)]
     return f"{topic} job {number}", f"{topic}{number}@example.com", DAYS[number % len(DAYS)]
 
@@ -99,7 +99,7 @@ def _dumps(value: Json) -> bytes:
 def write_release(root: Path) -> None:
     numbers = range(1, TESTS_EACH + 1)
     history = {"sessions": [_session(number) for number in numbers]}
-    contents = {}  # as JSON, which is YAML too
+    contents = {}  # The files are written as JSON, which is YAML too.
     for persona in PERSONAS:
         contents[f"registry/personas/{persona}/life_sim.yaml"] = _dumps(history)
         for number in numbers:
@@ -175,7 +175,7 @@ def _ingested(persona: str, number: int) -> Json:
 
 
 def make_run(passes: tuple[int, int, int], seed: int = 0) -> dict[str, Json]:
-    """The two documents of a valid run, by file name. Each persona passes so many tests."""
+    """Return a valid run's two documents by file name. `passes` has each persona's passed tests."""
     rng = random.Random(seed)
     sessions = []
     tests = []
@@ -203,7 +203,7 @@ def make_run(passes: tuple[int, int, int], seed: int = 0) -> dict[str, Json]:
             "total_cost_usd": 0.5,
         },
     }
-    return json.loads(json.dumps(run))  # so that nothing in it is shared
+    return json.loads(json.dumps(run))  # The round trip leaves no object shared.
 
 
 def pack(files: Mapping[str, Json | bytes]) -> bytes:

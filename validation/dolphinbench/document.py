@@ -1,4 +1,4 @@
-"""What `ingestion.json` and `tests.json` share: their top level, and the frame of a record."""
+"""This module checks what `ingestion.json` and `tests.json` share: the top level and records."""
 
 from collections import defaultdict
 from typing import Any, ClassVar
@@ -13,22 +13,22 @@ from validation.findings import Fault, Findings, Place
 from validation.jsonstream import Entry
 from validation.text import listing, printable, show
 
-# The prompts with which Hermes itself nudges a model that has stalled.
+# These are the hashes of the prompts with which Hermes nudges a model that has stalled.
 CONTINUATIONS = {
     "ca0efef9eb4164c2834c0c6e113ff24acc81ab8c893a4736bd980c2ca41b165d",
     "b9f63dab3e4018166a1353dc7836ccc99b103cb5a024d2a96450edddb98cc7ed",
     "ebb4495cd05fcc28d52577d51ad44402e349e60a239ef4c0c849fadf802dbf3a",
 }
-SPARE_ENTRIES = 10_000  # read past the release's own number of records before giving up on a file
+SPARE_ENTRIES = 10_000  # A file may have this many more entries than the release has records.
 TABLE_ROWS = 1_000_000
 COST = "total_cost_usd"
 
 
 class Document:
-    """Reads one file. `expected` has what the release says of each record, by persona and id."""
+    """A document reads one file. `expected` has the release's records, by persona and id."""
 
     file: ClassVar[str]
-    prefix: ClassVar[str]  # of a record's `where`
+    prefix: ClassVar[str]  # A record's `where` starts with this.
     noun: ClassVar[str]
     head_keys: ClassVar[tuple[str, ...]] = ("settings", COST)
     record_keys: ClassVar[tuple[str, ...]] = ("duration_ms", "messages")
@@ -54,7 +54,7 @@ class Document:
     def check_record(
         self, place: Place, record: dict[str, Any], conversation: Conversation, expected: Any
     ) -> None:
-        """This file's own rules. `expected` is None for a record that is not in the release."""
+        """Apply this file's own rules. `expected` is None for a record that the release lacks."""
         raise NotImplementedError
 
     def read(self) -> None:
@@ -193,11 +193,11 @@ class Document:
 
     @property
     def count(self) -> int:
-        """How many of the release's records it has."""
+        """Return how many of the release's records the file has."""
         return sum(map(len, self._seen.values()))
 
     def missing(self) -> list[tuple[str, str]]:
-        """The personas and ids of the release's records that it lacks."""
+        """Return the persona and id of each of the release's records that the file lacks."""
         return [
             (persona, key)
             for persona, records in self.expected.items()
@@ -206,7 +206,7 @@ class Document:
         ]
 
     def _check_whole(self) -> None:
-        """What an unfinished run lacks, its cost included, is for `report_gaps`."""
+        """Check the top-level keys and references. `report_gaps` covers an unfinished run."""
         if self.phase.records:
             self._require([key for key in self.head_keys if key != COST], self.place)
         self.tables.check_references()

@@ -1,4 +1,4 @@
-"""Validating a DolphinBench submission from end to end."""
+"""This module validates a DolphinBench submission from end to end."""
 
 from contextlib import suppress
 from typing import IO

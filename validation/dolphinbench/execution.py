@@ -1,4 +1,4 @@
-"""`tests.json`: the agent taking each test, with its grades and the judge's answers."""
+"""This module reads `tests.json`, which has each test's conversation, grades and judge replies."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -44,7 +44,7 @@ class Execution(Document):
         self.grading = Phase()
         self.outcomes: dict[tuple[str, str], ItemOutcome] = {}
         self.hashes = Hashes()
-        self.cases: dict[str, list[JudgeCase]] = {}  # by test, if they are wanted
+        self.cases: dict[str, list[JudgeCase]] = {}  # Each test has its cases, if they are wanted.
         self._wants_cases = wants_cases
         self._verdicts = verdicts
 
@@ -55,7 +55,7 @@ class Execution(Document):
 
     @cached_property
     def _judge_settings(self) -> dict[str, Any]:
-        """Only some exchanges need them. If they follow the records, a second stream looks."""
+        """Return the judge's settings, reading ahead for them if they follow the records."""
         settings = self.head.get("judge_settings")
         if "judge_settings" not in self.head:
             with suppress(Fault), self.archive.entries(self.file, with_progress=False) as entries:
@@ -102,7 +102,7 @@ class Execution(Document):
         self.outcomes[persona, key] = ItemOutcome(test.id, test.group, score, result.failure, lines)
 
     def _read_grades(self, place: Place, grades: Any) -> list[Message] | None:
-        """The judge's messages over the whole test, or None if the grades cannot be relied on."""
+        """Return all of a test's judge messages, or None if its grades cannot be relied on."""
         if type(grades) is not list:
             wrong(place, "grading", grades, "a list with one grade for each check")
             return None

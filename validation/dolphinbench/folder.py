@@ -1,4 +1,4 @@
-"""The official runner's output folder, read as if it were a run's two files.
+"""This module reads the official runner's output folder as if it were a run's two files.
 
 The runner may still be writing there, so nothing is locked or written, and the records are those
 that were there at the start.
@@ -17,9 +17,9 @@ from validation.jsonstream import Entry, MemberReader
 from validation.limits import Limits
 from validation.text import printable, show
 
-PHASES = {INGESTION: "ingestion", TESTS: "tests"}  # each file's folder
+PHASES = {INGESTION: "ingestion", TESTS: "tests"}  # The runner has a folder for each file.
 LISTS = {INGESTION: "sessions", TESTS: "tests"}
-# All that a grade's settings have where the judge was asked nothing.
+# A grade's settings have only these keys if the judge was asked nothing.
 _UNASKED = {"model", "reasoning_effort"}
 _UNDER_WAY = (".inflight", ".returned")
 Json = dict[str, Any]
@@ -30,7 +30,7 @@ def holds_run(folder: Path) -> bool:
 
 
 class RunFolder:
-    """A file that cannot be used is left out, and its fault is given to `on_fault`."""
+    """This class reads a runner's folder. It skips an unusable file, and tells `on_fault` why."""
 
     def __init__(
         self, folder: Path, limits: Limits, progress: Progress, on_fault: Callable[[Fault], None]
@@ -58,7 +58,7 @@ class RunFolder:
         return printable(path.relative_to(self._folder).as_posix())
 
     def origin(self, name: str, key: str) -> str:
-        """The file that a top-level member comes from."""
+        """Return the name of the file that a top-level member comes from."""
         if key == "total_cost_usd":
             return self.name_of(self.cost_of(name))
         return self.name_of(self._origins.get((name, key), self._folder / PHASES[name]))
@@ -68,7 +68,7 @@ class RunFolder:
         yield self._entries(name, with_progress)
 
     def _list(self, name: str) -> list[Path]:
-        """In release order, which is that of the files' numbers."""
+        """Return a phase's files in release order, which is the order of their numbers."""
         paths = (self._folder / PHASES[name]).glob("*/*.json")
         records = [path for path in paths if not path.name.startswith(".")]
         return sorted(records, key=lambda path: (path.parent.name, len(path.name), path.name))
@@ -159,7 +159,7 @@ def _is_under_way(path: Path) -> bool:
 
 
 def _with_settings(row: Json, settings: Json) -> Json:
-    """For a record whose settings are not its phase's."""
+    """Return the record with these settings on each response that has none of its own."""
 
     def own(message: Any) -> Any:
         if type(message) is dict and message.get("role") == "assistant":

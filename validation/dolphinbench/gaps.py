@@ -1,4 +1,4 @@
-"""What a run lacks: problems in a finished run, and notes and a subset in a partial one."""
+"""This module reports what a run lacks: as problems if it is finished, and as notes if partial."""
 
 from collections import Counter
 
@@ -11,7 +11,7 @@ from validation.text import SUBSET_AFTER, subset_name
 
 
 def read_finished(ingestion: Ingestion, tests: Execution) -> None:
-    """Offers to take the run as partial, if all that is wrong with it is what it lacks."""
+    """Read a finished run. If its only problems are gaps, offer to take it as a partial run."""
     problems = tests.findings.problems
     gaps = 0
     for document in (ingestion, tests):

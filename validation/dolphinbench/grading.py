@@ -1,4 +1,4 @@
-"""Grading one test from its calls, and saying how it failed."""
+"""This module grades one test from its calls, and says how it failed."""
 
 from dataclasses import dataclass, field
 
@@ -15,13 +15,13 @@ NO_CALL = "No call made"
 WRONG_ARGUMENT = "Wrong argument"
 WRONG_COUNT = "Wrong number of calls"
 JUDGE_SAID_NO = "Judge said no"
-FAILURES = (NO_CALL, WRONG_ARGUMENT, WRONG_COUNT, JUDGE_SAID_NO)  # the most basic first
+FAILURES = (NO_CALL, WRONG_ARGUMENT, WRONG_COUNT, JUDGE_SAID_NO)  # The most basic is first.
 CALLS_SHOWN = 12
 
 
 @dataclass
 class Trial:
-    """One action tried on one call. A check that was never reached has no verdict."""
+    """A trial is one action tried on one call. A check that was never reached has no verdict."""
 
     position: int
     verdicts: dict[int, Verdict] = field(default_factory=dict)
@@ -31,9 +31,9 @@ class Trial:
 
 @dataclass
 class Grading:
-    passed: list[bool]  # by check
-    failure: str  # the most basic of the ways in which it failed
-    closest: dict[int, Verdict]  # by check, on the call that came closest
+    passed: list[bool]  # Each check has one.
+    failure: str  # This is the most basic of the ways in which the test failed.
+    closest: dict[int, Verdict]  # These are the checks' verdicts on the call that came closest.
 
 
 def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Grading:
@@ -88,7 +88,7 @@ def _try_action(
 def _try_call(
     action: dict[int, Check], position: int, call: Call, judge: Replay, limits: Limits
 ) -> Trial:
-    """The judge is asked only about a call that passes the action's other checks."""
+    """Try an action on a call, asking the judge only if the call passes the other checks."""
     trial = Trial(position)
     judged = {}
     for number, check in action.items():
@@ -127,7 +127,7 @@ def _trace_failure(check: Check, calls: list[Call]) -> str:
 def _action_failure(best: Trial | None) -> str:
     if best is None:
         return NO_CALL
-    if best.fits:  # another action needed the same call
+    if best.fits:  # Another action needed the same call.
         return WRONG_COUNT
     return JUDGE_SAID_NO if best.judged else WRONG_ARGUMENT
 
@@ -146,7 +146,7 @@ def explain(spec: Spec, calls: list[Call], grading: Grading) -> list[Line]:
 
 
 def _explain_calls(spec: Spec, calls: list[Call]) -> list[Line]:
-    """In their order. If there are too many, those of tools that the checks name are kept."""
+    """Return a line for each call. Of too many, keep those whose tools the checks name."""
     if not calls:
         return [Line("Call", "None.")]
     named = {check["tool"] for check in spec.checks}

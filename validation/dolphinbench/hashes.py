@@ -1,4 +1,4 @@
-"""What goes into a DolphinBench run's two hashes. They are stored, so this must not change.
+"""This module computes a DolphinBench run's two hashes. They are stored, so it must not change.
 
 Nearly all of a run is ingestion, prompts and tool results. They are left out, for speed.
 """
@@ -18,7 +18,7 @@ class Hashes:
     def add_test(
         self, key: str, record: dict[str, Any], conversation: Conversation, judged: list[bool]
     ) -> None:
-        """`judged` has the judge's verdict on each question that it was asked."""
+        """Add a test. `judged` has the judge's verdict on each question that it was asked."""
         calls = [(call["name"], call["arguments"]) for call, _ in conversation.calls]
         reply = record["messages"][-1].get("content")
         self._answers.append((key, hash_records([(calls, reply)])))
@@ -26,10 +26,10 @@ class Hashes:
         self._gradings.append((key, record["duration_ms"], grades, judged))
 
     def of_answers(self) -> str:
-        """Of each test's calls and final reply."""
+        """Return the hash of each test's calls and final reply."""
         return hash_records(self._answers)
 
     def of_content(self, agents: Iterable[tuple[str, str]], sessions: int) -> str:
-        """Of those, each test's duration and verdicts, the tests' models and the session count."""
+        """Return the hash of the answers, durations, verdicts, models and number of sessions."""
         gradings = [(key, float(ms), grades, judged) for key, ms, grades, judged in self._gradings]
         return hash_records([*self._answers, *gradings, (sorted(agents), sessions)])

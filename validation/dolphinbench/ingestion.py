@@ -1,4 +1,4 @@
-"""`ingestion.json`: the agent reading each history, one message a session."""
+"""This module reads `ingestion.json`, in which the agent takes in one history message a session."""
 
 from typing import Any
 
@@ -48,7 +48,7 @@ class Ingestion(Document):
 
 
 def _numbered(history: dict[str, list[str]]) -> dict[str, tuple[int, str, str]]:
-    """Each session's position, date and hash, by its id."""
+    """Return each session's position, date and hash, by its id."""
     return {
         key: (order, date, digest) for order, (key, (date, digest)) in enumerate(history.items())
     }

@@ -1,4 +1,4 @@
-"""Replaying the judge.
+"""This module replays the judge from the exchanges that a run recorded.
 
 Each question that grading asks uses up the recorded exchange that asked exactly it.
 """
@@ -14,7 +14,7 @@ from validation.dolphinbench.release import Spec, text_hash
 from validation.findings import Fault
 from validation.text import first_difference, show
 
-# Part of the wire format, from github.com/mem0ai/dolphinbench.
+# This is part of the wire format, from github.com/mem0ai/dolphinbench.
 FIELD_TEMPLATE = (
     "VALUE (as JSON):\n{value}\n\n"
     "CONTEXT: {context}\n\n"
@@ -44,7 +44,7 @@ class Exchange:
 
 
 def questions(spec: Spec, call: Call, checks: list[Check]) -> list[tuple[str, list[Check]]]:
-    """The user prompts that ask about these checks of one call, each with the checks it covers."""
+    """Return the prompts that ask about these checks of one call, each with the checks in it."""
     if not checks:
         return []
     context = {
@@ -116,11 +116,11 @@ class Replay:
         self._quotes_release = quotes_release
         self._system_hash = system_hash
         self._unused = list(exchanges)
-        # Each exchange that was used, in turn, and whether it passed all the checks that it covers.
+        # This lists each exchange that was used, and whether it passed all its checks.
         self.asked: list[tuple[Exchange, bool]] = []
 
     def ask(self, call: Call, checks: list[Check]) -> list[Verdict]:
-        """One verdict for each check, in their order."""
+        """Return the recorded verdict on each check, in the checks' order."""
         verdicts = []
         for prompt, covered in questions(self._spec, call, checks):
             exchange = self._take(prompt, covered)
@@ -170,7 +170,7 @@ class Replay:
 
 
 class Rejudging(Replay):
-    """Asks the same questions, and answers each in turn with another judge's verdict."""
+    """This replay asks the same questions, and answers each with another judge's verdict."""
 
     def __init__(
         self, spec: Spec, system_hash: str, exchanges: list[Exchange], verdicts: Iterable[bool]
@@ -183,12 +183,12 @@ class Rejudging(Replay):
 
 
 def read_reply(reply: str) -> bool | None:
-    """The verdict in a judge's reply to a case's `messages`, or None if it cannot be read.
+    """Return the verdict in a judge's reply to a case's `messages`, or None if it is unreadable.
 
-    The reply is a JSON object, perhaps in a code fence. On one check it is
-    `{"passed": true, "reason": …}`. On an action's checks it is
-    `{"results": [{"check_id": …, "passed": true, "reason": …}, …]}`, which passes if all of them
-    do. A case's `recorded` verdict follows the same rule.
+    The reply is a JSON object, perhaps in a code fence. On one check it is `{"passed": true,
+    "reason": …}`. On an action's checks it is `{"results": [{"check_id": …, "passed": true,
+    "reason": …}, …]}`, which passes if all of them do. A case's `recorded` verdict follows the same
+    rule.
     """
     try:
         answer = _parse(reply)

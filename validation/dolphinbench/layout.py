@@ -1,4 +1,4 @@
-"""Finding a run's two files in its ZIP, and reading them as streams of entries."""
+"""This module finds a run's two files in its ZIP, and reads them as streams of entries."""
 
 import zipfile
 from collections.abc import Callable, Iterator
@@ -24,18 +24,18 @@ REPACK = "Pack just the two files: python -m zipfile -c submission.zip ingestion
 
 
 class RunSource(Protocol):
-    """Where a run's two files come from: a ZIP, or a runner's folder."""
+    """A source supplies a run's two files. It is a ZIP or a runner's folder."""
 
     def entries(
         self, name: str, with_progress: bool = True
     ) -> AbstractContextManager[Iterator[Entry]]: ...
 
     def origin(self, name: str, key: str) -> str:
-        """The file to name for a fault in one of the two files' top-level members."""
+        """Return the file to name for a fault in this top-level member."""
 
 
 class RunArchive:
-    """Raises `Fault` unless the ZIP holds one run. A `partial` one may lack its tests' file."""
+    """This class opens a ZIP of one run, or raises `Fault`. A `partial` run may lack its tests."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class RunArchive:
         self._total = sum(entry.compress_size for entry in self._files.values())
 
     def note_departures(self, place: Place) -> None:
-        """Notes are public and the archive is not, so they give no names."""
+        """Note a wrapping folder or extra files, without their names, since notes are public."""
         if folder := _split(self._files[INGESTION]).folder:
             place.departure(
                 "wrapping_folder",
@@ -99,7 +99,7 @@ class RunArchive:
 
 
 class _Path(NamedTuple):
-    folder: str  # with its last slash
+    folder: str  # This keeps its last slash.
     name: str
 
 

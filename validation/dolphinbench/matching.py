@@ -1,11 +1,11 @@
-"""Giving each claimant an option of its own."""
+"""This module gives as many claimants as possible an option of their own (bipartite matching)."""
 
 from collections import deque
 from collections.abc import Sequence
 
 
 def match(options: Sequence[Sequence[int]]) -> dict[int, int]:
-    """Claimant to option, by augmenting paths.
+    """Return the option that each served claimant gets, found by augmenting paths.
 
     Claimants are served in order, and one that is served stays so, perhaps with another option.
     Which are served does not depend on the path taken, so the search can be breadth first and need

@@ -1,4 +1,4 @@
-"""The official runs' records, in a checkout's `results/` folder.
+"""This module reads the records of the official runs, in a checkout's `results/` folder.
 
 They are not submissions, and cannot be replayed: each verdict is taken as it was recorded.
 """
@@ -33,11 +33,11 @@ Json = dict[str, Any]
 
 
 class _Unreadable(Exception):
-    """Why a run's files cannot be used."""
+    """A run's files cannot be used, and the message says why."""
 
 
 def read_runs(path: Path) -> Iterator[OfficialRun]:
-    """`path` is a checkout, or its manifest."""
+    """Yield the official runs in a checkout. `path` is the checkout or its manifest."""
     checkout = path if path.is_dir() else path.parent
     for configuration in sorted(checkout.glob(f"results/*/*/*/{CONFIGURATION}")):
         folder = configuration.parent
@@ -101,7 +101,7 @@ def _outcome(persona: str, test: Json) -> ItemOutcome:
 
 
 def _lines(test: Json) -> list[Line]:
-    """Of whatever the record has, since only its verdict counts."""
+    """Return evidence from whatever the test's record has, since only its verdict is required."""
     lines = _line("Request", test.get("request"), REQUEST_SHOWN)
     lines += _call_lines(_objects(test.get("tool_calls")))
     lines += _line("Answer", test.get("answer"), 1000)
@@ -134,7 +134,6 @@ def _objects(value: Any) -> list[Json]:
 
 
 def _line(label: str, value: Any, limit: int) -> list[Line]:
-    """No line for no value."""
     return [] if value is None or value == "" else [Line(label, _text(value, limit))]
 
 

@@ -1,4 +1,4 @@
-"""What is done with a runner's folder: validating it where it is, and packing it."""
+"""This module validates a runner's folder where it is, and packs it as a ZIP."""
 
 from pathlib import Path
 from typing import IO
@@ -30,7 +30,7 @@ def pack(
     compacted: bool = False,
     partial: bool = False,
 ) -> None:
-    """Raises `Fault` at the first file that cannot be used."""
+    """Write the folder's run as a ZIP. Raise `Fault` at the first file that cannot be used."""
     run = RunFolder(folder, limits, progress, _stop)
     if not partial:
         for path in run.ungraded:

@@ -1,4 +1,4 @@
-"""The totals of one phase of a run: ingestion, execution or grading."""
+"""This module adds up one phase of a run: ingestion, execution or grading."""
 
 import math
 from typing import Any, cast
@@ -14,7 +14,7 @@ class Phase:
     def __init__(self) -> None:
         self.records = self.responses = 0
         self.tokens = [0] * len(Tokens._fields)
-        self.durations: list[float] = []  # the known ones
+        self.durations: list[float] = []  # A record without a duration adds none.
 
     def add(self, conversation: Conversation, duration: Any) -> None:
         self.records += 1

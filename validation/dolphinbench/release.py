@@ -1,4 +1,4 @@
-"""Verifying a release, and the small index that grading needs of it."""
+"""This module verifies a release, and compiles the small index that grading needs."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ REQUEST_SHOWN = 2000
 
 @dataclass(frozen=True)
 class Spec:
-    """One test of the release."""
+    """A spec is one test of the release."""
 
     request: str
     date: str
@@ -37,7 +37,7 @@ def text_hash(text: str) -> str:
 
 
 def turn_hash(text: str) -> str:
-    """Half a SHA-256: there are 13,539 history messages, and 128 bits cannot be forged."""
+    """Return half a SHA-256, which keeps an index of 13,539 messages small and is still safe."""
     return text_hash(text)[:32]
 
 
@@ -86,7 +86,7 @@ def questions(index: Index) -> list[Question]:
 
 
 def question(persona: str, key: str, request: str) -> Question:
-    """A test has checks in place of a gold answer."""
+    """Return a test as a question. Its gold is empty, since a test has checks instead."""
     return Question(
         id=printable(f"{persona}/{key}"),
         group=printable(persona),
@@ -151,7 +151,7 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def _load(path: Path) -> Any:
-    import yaml  # here, so that a check with a cached index does not pay for the import
+    import yaml  # A check with a cached index does not pay for this import.
 
     try:
         return yaml.load(path.read_bytes(), yaml.CSafeLoader)
@@ -160,7 +160,7 @@ def _load(path: Path) -> Any:
 
 
 def _history(document: Any, count: int) -> dict[str, list[str]]:
-    """Session id to date and hash of the user turn, in release order."""
+    """Return each session's date and the hash of its user turn, by id and in release order."""
     sessions = {}
     for session in document["sessions"]:
         if not isinstance(session["messages"], list) or len(session["messages"]) != 1:

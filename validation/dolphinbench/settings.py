@@ -1,4 +1,4 @@
-"""The rules for an agent's settings and the judge's."""
+"""This module checks the agent's settings and the judge's."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -74,7 +74,7 @@ def check_judge_settings(place: Place, settings: Any) -> None:
 
 
 def tool_names(settings: Any) -> list[str]:
-    """The tools offered, in OpenAI's layout or a flat one. Evidence only: never a fault."""
+    """Return the names of the tools on offer, in OpenAI's layout or a flat one. It never fails."""
     tools = settings.get("tools") if type(settings) is dict else None
     if type(tools) is not list:
         return []

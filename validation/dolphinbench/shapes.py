@@ -1,4 +1,4 @@
-"""The format's basic types, and problems that name a wrong one."""
+"""This module checks the format's basic types, and reports a value of the wrong one."""
 
 import sys
 from collections.abc import Collection
@@ -11,7 +11,7 @@ NUMBER = "a number of at least 0"
 
 
 def is_amount(value: Any) -> bool:
-    """A number from 0 that a float can hold."""
+    """Return whether the value is a number of at least 0 that a float can hold."""
     return type(value) in (int, float) and 0 <= value <= sys.float_info.max
 
 
@@ -28,9 +28,9 @@ def wrong(place: Place, label: str, value: Any, expected: str, code: str = "wron
 def has_keys(
     place: Place, label: str, value: Any, required: Collection[str], optional: Collection[str] = ()
 ) -> bool:
-    """Whether this is an object with the required keys.
+    """Return whether the value is an object with the required keys, and report it if it is not.
 
-    Other keys are problems too, but do not stop the reading.
+    Unknown keys are reported too, but do not stop the reading.
     """
     if type(value) is not dict:
         wrong(place, label, value, "an object")

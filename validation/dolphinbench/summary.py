@@ -1,4 +1,4 @@
-"""The figures of a run, and the notes that concern it as a whole."""
+"""This module works out a run's figures, and the notes that concern it as a whole."""
 
 import math
 
@@ -69,7 +69,7 @@ def evidence(ingestion: Ingestion, tests: Execution) -> dict[str, str]:
 
 
 def summarise(ingestion: Ingestion, tests: Execution) -> Summary:
-    """A partial run may have no tests yet, and no costs."""
+    """Return the run's summary. A partial run may have no tests yet, and no costs."""
     passes = {}
     rates = {}
     for persona in tests.expected:

@@ -1,6 +1,6 @@
-"""Which agent settings each response used, and the compact form's references.
+"""This module tracks the settings of each response, and checks the compact form's references.
 
-The tables that references point into may follow the records.
+The tables that references point into may come after the records.
 """
 
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ PROMPT_SHOWN = 600
 
 
 class Tables:
-    """One file's settings, as they are met."""
+    """This class collects one file's settings as they are read."""
 
     def __init__(self) -> None:
         self.tools: list[str] = []
@@ -31,7 +31,7 @@ class Tables:
         self._table: list[Agent | None] = []
         self._lengths: Counter[str] = Counter()
         self._used: set[int] = set()
-        # Each record's highest reference into each table.
+        # This has each record's highest reference into each table.
         self._highest: list[tuple[Place, str, int]] = []
 
     def set_default(self, place: Place, settings: Any) -> None:
@@ -68,7 +68,7 @@ class Tables:
                 wrong(place, key, strays[0], expected, "bad_reference")
             else:
                 self._highest.append((place, key, max(values)))
-                if key == "settings_ref" and len(self._used) < 1_000_000:  # no table is longer
+                if key == "settings_ref" and len(self._used) < 1_000_000:  # No table is longer.
                     self._used.update(values)
 
     def check_references(self) -> None:
@@ -84,7 +84,7 @@ class Tables:
                 )
 
     def agents(self) -> set[Agent]:
-        """Those that gave at least one response."""
+        """Return each pair of model and effort that gave at least one response."""
         used = [self._table[position] for position in self._used if position < len(self._table)]
         if self._uses_default:
             used.append(self._default)

@@ -1,4 +1,4 @@
-"""Token counts, from the four ways in which providers report them."""
+"""This module reads token counts, in the four forms in which providers report them."""
 
 from typing import Any, NamedTuple
 
@@ -6,11 +6,11 @@ from validation.findings import Fault
 from validation.text import show
 
 ESTIMATE_KEYS = ("_source", "estimated", "estimated_tokens")
-LARGEST_COUNT = 1 << 1024  # past that, no total is a finite number
+LARGEST_COUNT = 1 << 1024  # Past this count, no total is a finite number.
 
 
 class Tokens(NamedTuple):
-    input_tokens: int = 0  # fresh input only
+    input_tokens: int = 0  # This leaves out cached input.
     cache_read_input_tokens: int = 0
     cache_creation_input_tokens: int = 0
     output_tokens: int = 0
@@ -18,7 +18,7 @@ class Tokens(NamedTuple):
 
 
 def read_usage(usage: Any) -> Tokens:
-    """Raises `Fault`, with a message that goes on from the name of the usage object."""
+    """Return the token counts, or raise a `Fault` whose message follows the usage's name."""
     if type(usage) is not dict or not usage:
         raise Fault("usage_missing", f"is {show(usage)}; the provider's token counts are expected.")
     for key in ESTIMATE_KEYS:

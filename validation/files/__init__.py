@@ -1,1 +1,1 @@
-"""Reading what people upload, whatever the benchmark: ZIPs, tables, and the two ends of a file."""
+"""This package reads ZIPs, tables and the two ends of a file, whatever the benchmark."""

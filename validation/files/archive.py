@@ -1,4 +1,4 @@
-"""Reading a ZIP's directory, and its files as streams of checked bytes. Nothing goes to disk."""
+"""This module reads a ZIP's directory, and streams its files' checked bytes without using disk."""
 
 import io
 import struct
@@ -39,7 +39,7 @@ METHODS = {
 
 
 class _DirectoryGuard:
-    """Refuses a huge directory before it is parsed. `zipfile` loads one in a single read."""
+    """This wrapper refuses a huge directory, which `zipfile` would load in a single read."""
 
     def __init__(self, file: IO[bytes], entries: int) -> None:
         self._file = file
@@ -71,7 +71,7 @@ def check_size(length: int, limits: Limits) -> None:
 
 
 def foreign_format(head: bytes) -> str | None:
-    """What a file that is not a ZIP is, by its first 512 bytes."""
+    """Return the name of a format other than ZIP that a file's first 512 bytes show, or None."""
     return next(
         (name for name, (at, magic) in OTHER_FORMATS.items() if head.startswith(magic, at)), None
     )
@@ -106,7 +106,7 @@ class Archive:
             raise _too_many_entries(f"{len(self.entries):,} entries", limits.archive_entries)
 
     def files(self) -> list[zipfile.ZipInfo]:
-        """The entries, less folders and clutter."""
+        """Return the entries, without folders and clutter."""
         return [
             entry
             for entry in self.entries
@@ -114,7 +114,7 @@ class Archive:
         ]
 
     def check_readable(self, entries: list[zipfile.ZipInfo]) -> None:
-        """Refuse what the directory alone gives away."""
+        """Raise `Fault` if the directory shows that the entries are unreadable or too large."""
         for entry in entries:
             name = printable(entry.filename)
             if entry.flag_bits & 0x41:
@@ -144,7 +144,7 @@ class Archive:
     def chunks(
         self, entry: zipfile.ZipInfo, on_read: Callable[[int], None] = lambda count: None
     ) -> Iterator[bytes]:
-        """An entry's bytes. A size or CRC that differs from the directory's raises a `Fault`."""
+        """Yield an entry's bytes. Raise `Fault` if its size or CRC differs from the directory's."""
         deflated = entry.compress_type == zipfile.ZIP_DEFLATED
         inflater = new_inflater()
         blocks = self._blocks(entry, on_read)
@@ -219,7 +219,7 @@ def _damaged(found: str) -> Fault:
 
 
 def is_clutter(name: str) -> bool:
-    """What Finder and Explorer add unasked."""
+    """Return whether this is a file that Finder or Explorer adds unasked."""
     parts = name.split("/")
     return (
         "__MACOSX" in parts or parts[-1] in (".DS_Store", "Thumbs.db") or parts[-1].startswith("._")

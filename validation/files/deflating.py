@@ -1,4 +1,4 @@
-"""Writing a ZIP's entry with Deflate on several cores, as pigz does."""
+"""This module writes a ZIP's entry with Deflate on several cores, as pigz does."""
 
 import os
 import zipfile
@@ -14,7 +14,7 @@ from typing import IO
 # At this level zlib-ng is quicker than zlib is at its default of 6, and its output is smaller.
 _LEVEL = 7
 _BLOCK_BYTES = 1 << 20
-_WINDOW_BYTES = 1 << zlib.MAX_WBITS  # how far back Deflate can refer
+_WINDOW_BYTES = 1 << zlib.MAX_WBITS  # Deflate can refer this far back.
 _MOST_THREADS = 8
 # zlib-ng has no wheel for some machines, which get the slower zlib.
 _library = import_module("zlib_ng.zlib_ng") if find_spec("zlib_ng") else zlib
@@ -32,7 +32,7 @@ def open_deflated(archive: zipfile.ZipFile, name: str) -> Iterator[IO[bytes]]:
 
 
 class _Compressor:
-    """Has the methods of `zlib.compressobj` that zipfile calls, and deflates blocks in threads."""
+    """This stands in for `zlib.compressobj` in zipfile, and deflates blocks in threads."""
 
     def __init__(self, pool: ThreadPoolExecutor, most_pending: int) -> None:
         self._pool = pool
@@ -60,6 +60,6 @@ class _Compressor:
 
 
 def _deflate(block: bytearray, window: bytes, ending: int) -> bytes:
-    """A block may refer to the `window` before it, and ends on a byte, so the blocks join up."""
+    """Deflate a block, which may refer to the `window` before it, so that the blocks join up."""
     stream = _library.compressobj(_LEVEL, zlib.DEFLATED, -zlib.MAX_WBITS, zdict=window)
     return stream.compress(block) + stream.flush(ending)

@@ -1,4 +1,4 @@
-"""Judging a file by its two ends, so that a hopeless upload is refused before it is sent."""
+"""This module checks a file's two ends, so that a hopeless upload is refused before it is sent."""
 
 import io
 from typing import Any
@@ -9,7 +9,7 @@ from validation.limits import Limits
 from validation.report import Problem
 
 HEAD_BYTES = 1024
-TAIL_BYTES = 128 * 1024  # a ZIP's longest comment and a fair-sized directory
+TAIL_BYTES = 128 * 1024  # This holds a ZIP's longest comment and a fair-sized directory.
 
 
 class _BetweenEnds(Exception):
@@ -45,7 +45,7 @@ class _Ends(io.RawIOBase):
 def inspect_ends(
     benchmark: Benchmark, name: str, size: int, head: bytes, tail: bytes, limits: Limits
 ) -> Problem | None:
-    """A problem that full validation would be sure to report, if the ends show one."""
+    """Return a problem that full validation would be sure to report, if the ends show one."""
     file: Any = _Ends(size, head, tail)
     try:
         benchmark.engine().inspect(file, limits)

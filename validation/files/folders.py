@@ -1,4 +1,4 @@
-"""A folder of result files as a ZIP, which is what the portal takes."""
+"""This module packs a folder of result files as a ZIP, which is what the portal takes."""
 
 import re
 import shutil
@@ -20,7 +20,7 @@ def is_data_name(name: str) -> bool:
 
 
 def zip_folder(folder: Path, target: IO[bytes], limits: Limits) -> None:
-    """Takes only JSON and tables that are not hidden. The same files give the same bytes."""
+    """Pack the JSON files and tables that are not hidden. The same files give the same bytes."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     wanted = sorted(islice(filter(_is_wanted, names), limits.archive_entries + 1))
     if not wanted:

@@ -1,4 +1,4 @@
-"""Inflating raw Deflate: with ISA-L, or with the slower zlib where ISA-L has no wheel."""
+"""This module inflates raw Deflate with ISA-L, or with the slower zlib where ISA-L has no wheel."""
 
 import zlib
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import Any, Protocol
 class Inflater(Protocol):
     eof: bool
     needs_input: bool
-    crc: int  # of all that it has given
+    crc: int  # This is the CRC of all its output so far.
 
     def decompress(self, data: bytes, max_length: int) -> bytes: ...
 

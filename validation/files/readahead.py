@@ -1,4 +1,4 @@
-"""Producing the next chunks in a second thread, while the caller works on this one."""
+"""This module produces the next chunks in a second thread, while the caller works on this one."""
 
 import gc
 import sys

@@ -1,4 +1,4 @@
-"""Tables as people save them.
+"""This module reads tables as people save them.
 
 They may have any usual separator, a title above the header, empty rows and headings in any case.
 """
@@ -15,11 +15,11 @@ from validation.limits import Limits
 from validation.text import listing, show
 
 SEPARATORS = ",;\t|"
-HEADER_WITHIN = 30  # rows
-# In one row, quoted text included.
+HEADER_WITHIN = 30  # The header is looked for in this many rows.
+# These two limits are for one row, its quoted text included.
 _MOST_SEPARATORS = 100_000
 _MOST_LINES = 100_000
-_MOST_EMPTY_ROWS = 1 << 20  # a whole sheet
+_MOST_EMPTY_ROWS = 1 << 20  # A whole sheet of a spreadsheet has this many rows.
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _UNIT = re.compile(
     r"\W*|[(\[].*[)\]]|\S+ ?/ ?\S+|units?|text|str(?:ing)?|bool(?:ean)?|int(?:eger)?|float|number"
@@ -39,10 +39,10 @@ def read_table(
     most_columns: int = Limits.columns,
     is_data: Callable[[list[str]], bool] | None = None,
 ) -> Iterator[tuple[int, dict[str, str]]] | None:
-    """Each row, by column key, with its line number. None if no early row is a header.
+    """Return each row's line number and its cells by column key, or None if there is no header.
 
-    Failing `is_header`, the header is the row above the first whose cells satisfy `is_data`, or
-    above the row of units that lies between them.
+    If no early row satisfies `is_header`, the header is the row above the first whose cells satisfy
+    `is_data`, or above the row of units that lies between them.
     """
     for separator in SEPARATORS:
         records = _Records(text, separator, most_columns)
@@ -70,18 +70,18 @@ def are_units(cells: Iterable[str]) -> bool:
 
 
 class _Records:
-    """A table's rows, read with one separator."""
+    """This class reads a table's rows with one separator."""
 
     def __init__(self, text: str, separator: str, most_columns: int) -> None:
         self._separator = separator
         self._most_columns = most_columns
-        self._lines: list[str] = []  # of the row being read
-        self._separators = 0  # in those lines
+        self._lines: list[str] = []  # These are the lines of the row being read.
+        self._separators = 0  # Those lines have this many separators.
         self._has_ended = False
         self._reader = csv.reader(self._feed(text), delimiter=separator, skipinitialspace=True)
 
     def early(self) -> Iterator[list[str]]:
-        """The rows that could be the header."""
+        """Yield the rows that could be the header."""
         with suppress(csv.Error):
             for _ in range(HEADER_WITHIN):
                 if any(cells := self._next() or []):
@@ -129,7 +129,7 @@ class _Records:
         return keys
 
     def _check_quotes(self, line: int) -> None:
-        """A quote that is never closed takes in the following lines, which only `strict` sees."""
+        """Raise `Fault` if the row has an unclosed quote, which takes in the lines after it."""
         lines = [re.sub(rf'" +(?=[{self._separator}\r\n]|$)', '"', one) for one in self._lines]
         try:
             next(csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True))
@@ -173,7 +173,7 @@ def _is_header_again(cells: list[str], keys: list[str]) -> bool:
 
 
 def read_number(text: str) -> float:
-    """A number with either decimal mark, and perhaps a unit. A ValueError says what is unclear."""
+    """Read a number with either decimal mark, and perhaps a unit. Raise ValueError if unclear."""
     digits = re.sub(r"[\s'’$%]|usd", "", text.casefold())
     if re.fullmatch(r"\+?[1-9]\d{0,2},\d{3}", digits):
         raise ValueError(

@@ -1,4 +1,4 @@
-"""A large JSON object, read one member or list element at a time.
+"""This package reads a large JSON object, one member or list element at a time.
 
 `read_entries` and `MemberReader` are the whole interface. Whatever they do to be quick, they give
 the values and the verdict that `plain.loads` gives on the whole text.

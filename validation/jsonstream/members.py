@@ -1,4 +1,4 @@
-"""Some members of each of many files, which hold one object each and are usually small."""
+"""This module reads chosen members from many files, each of which is one, usually small, object."""
 
 import os
 from collections.abc import Container, Iterator
@@ -14,7 +14,7 @@ from validation.text import printable, size
 
 
 class MemberReader:
-    """Text that repeats from file to file is parsed once."""
+    """One reader serves many files, so that text which repeats among them is parsed once."""
 
     def __init__(self, limits: Limits, hints: Hints) -> None:
         self._limits = limits
@@ -22,7 +22,7 @@ class MemberReader:
         self._guesser = Guesser(hints)
 
     def read(self, file: IO[bytes], keys: Container[str]) -> dict[str, Any]:
-        """Raises `Fault` for any broken rule. Other members may be of any size."""
+        """Return the members with these keys, or raise `Fault`. Others may be of any size."""
         limits = self._limits
         longest = min(LONGEST_GUESS, limits.record_bytes, limits.record_values)
         # Asking for much more than a file holds makes the allocator map fresh memory each time.
@@ -40,7 +40,7 @@ class MemberReader:
         self, file: IO[bytes], chunks: Iterator[bytes], keys: Container[str]
     ) -> dict[str, Any]:
         members: dict[str, Any] = {}
-        start = 0  # of the member being read, to within a chunk
+        start = 0  # The member being read starts here, to within a chunk.
         for key, position, value, fault in read_entries(chunks, self._limits, self._hints):
             if fault:
                 raise fault

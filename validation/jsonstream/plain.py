@@ -1,6 +1,7 @@
-"""The JSON rules, read plainly.
+"""This module parses JSON in the plain way, which sets the rules for the quicker ways.
 
-They are those of `json.loads`, less repeated keys, numbers that are not finite and deep nesting.
+The rules are those of `json.loads`, but refuse repeated keys, numbers that are not finite and deep
+nesting.
 """
 
 import gc
@@ -15,7 +16,7 @@ from validation.text import show
 
 
 def loads(text: str, nesting: int) -> Any:
-    """Raises `Fault` for a broken rule, and `json.JSONDecodeError` for text that is not JSON."""
+    """Parse the text. Raise `Fault` for a broken rule, or `JSONDecodeError` if it is not JSON."""
     try:
         value = json.loads(text, object_pairs_hook=_unique, parse_constant=_refuse_constant)
     except RecursionError:
@@ -36,7 +37,7 @@ def depth_of(value: Any) -> int:
 
 
 def levels(value: Any) -> Iterator[list[Any]]:
-    """The values at each level that has a container. Raises `Fault` at a number that overflowed.
+    """Yield the values at each level that has a container. Raise `Fault` at an infinite number.
 
     The next level is gathered before this one is yielded, so what the caller adds is not walked.
     """

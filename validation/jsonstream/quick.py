@@ -1,4 +1,4 @@
-"""The quick parser."""
+"""This module parses JSON quickly, with jiter."""
 
 from typing import Any
 
@@ -6,5 +6,5 @@ import jiter
 
 
 def parse_fast(text: bytes) -> Any:
-    """Raises ValueError for faults, and also for some valid JSON, such as half a surrogate pair."""
+    """Parse the text. Raise ValueError for faults, and for some valid JSON like lone surrogates."""
     return jiter.from_json(text, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="all")

@@ -1,4 +1,4 @@
-"""Walking the top level of a JSON object that arrives in chunks."""
+"""This module walks the top level of a JSON object that arrives in chunks."""
 
 import codecs
 import hashlib
@@ -24,14 +24,14 @@ BRIDGE = 256 * 1024
 # Past this the plain parser is used: it needs less memory, and raises where the quick one would
 # abort the process.
 LONGEST_QUICK = 8 * MIB
-SEQUENCE = "\0sequence"  # told from a member's key by identity
+SEQUENCE = "\0sequence"  # Compare it with `is`, since a member's key could equal it.
 
 
 class Entry(NamedTuple):
-    """A member of the object. A list comes as an empty one, followed by an entry for each element.
+    """An entry is a member of the object. A list comes empty, and then an entry per element.
 
-    With a `fault`, the value broke a JSON rule and is a lenient reading of it, or None.
-    Values may share objects, and must not be changed in place.
+    With a `fault`, the value broke a JSON rule and is a lenient reading of it, or None. Values may
+    share objects, and must not be changed in place.
     """
 
     key: str
@@ -43,7 +43,7 @@ class Entry(NamedTuple):
 def read_entries(
     chunks: Iterator[bytes], limits: Limits, hints: Hints, sequence: bool = False
 ) -> Iterator[Entry]:
-    """Raises `Fault` when the rest of the text cannot be read.
+    """Yield the object's entries. Raise `Fault` when the rest of the text cannot be read.
 
     With `sequence`, the text may also be a list, or the object may be followed by more values, as
     in JSON Lines. Each of those comes whole, under the key `SEQUENCE`.
@@ -53,7 +53,7 @@ def read_entries(
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """The encodings that `json.loads` takes, as UTF-8."""
+    """Yield the chunks as UTF-8, from any encoding that `json.loads` takes."""
     head = b""
     while len(head) < 4 and (chunk := next(chunks, None)) is not None:
         head += chunk
@@ -78,8 +78,8 @@ class _Reader:
         self._guesser = guesser
         self._buffer = b""
         self._at = 0
-        self._bridged = b""  # the next chunk, while the buffer ends with its first BRIDGE bytes
-        self._dropped = 0  # bytes of the file before the buffer
+        self._bridged = b""  # This is the next chunk, while the buffer ends with its start.
+        self._dropped = 0  # This many bytes of the file come before the buffer.
         # A failed guess is not tried again on the same bytes, which keeps the time linear.
         self._guess_from = 0
         self._inside = "the top level"
@@ -103,7 +103,7 @@ class _Reader:
             yield Entry(SEQUENCE, position, *(self._line() or self._value(0)))
 
     def _short_list(self) -> list[Entry]:
-        """Guesses that the list fills the rest of the buffer. Gives nothing if it does not."""
+        """Return the list's entries if it fills the rest of the buffer, and otherwise none."""
         end = len(self._buffer)
         if end > self._longest_guess or not self._buffer[-20:].rstrip().endswith(b"]"):
             return []
@@ -151,7 +151,7 @@ class _Reader:
                 yield Entry(key, position, *(self._guess(2) or self._value(2)))
 
     def _elements(self, closer: bytes) -> Iterator[int]:
-        """Stops at each element of the container just opened, and passes its commas and its end."""
+        """Yield at each element of the container just opened, and step over its commas and end."""
         position = 0
         while self._peek() != closer:
             if position:
@@ -161,7 +161,7 @@ class _Reader:
         self._at += 1
 
     def _refill(self) -> bool:
-        """Adds bytes after the cursor.
+        """Add bytes after the cursor, and return whether there were any.
 
         A value that spans two chunks is read from a bridge between them, so neither is copied.
         """
@@ -183,7 +183,7 @@ class _Reader:
         return bool(chunk)
 
     def _peek(self) -> bytes:
-        """The next byte that is not white space, or nothing at the end of the file."""
+        """Return the next byte that is not white space, or no byte at the end of the file."""
         byte = self._buffer[self._at : self._at + 1]
         if byte > b" ":
             return byte
@@ -205,7 +205,7 @@ class _Reader:
         self._at += 1
 
     def _line(self) -> tuple[Any, None] | None:
-        """Guesses that the value fills the rest of its line."""
+        """Return the value at the cursor if it fills the rest of its line, or else None."""
         stop = self._at + self._longest_guess
         if self._dropped + self._at < self._guess_from:
             return None
@@ -236,7 +236,7 @@ class _Reader:
         return record, None
 
     def _value(self, depth: int) -> tuple[Any, Fault | None]:
-        """The exact reading of the value at the cursor, which lies inside `depth` containers."""
+        """Read the value at the cursor without guessing. It lies inside `depth` containers."""
         if self._peek() in b",]}":
             raise self._unexpected("a value")
         start = self._dropped + self._at
@@ -257,7 +257,7 @@ class _Reader:
             raise self._syntax(error, start) from None
 
     def _cut(self, depth: int) -> bytes:
-        """Passes the value at the cursor and gives its bytes."""
+        """Step over the value at the cursor, and return its bytes."""
         scanner = Scanner()
         blocks: list[bytes] = []
         step = 256
@@ -292,7 +292,7 @@ class _Reader:
         return Fault("limit_record", f"{message} Look for a runaway tool result in it.")
 
     def _earlier_syntax_error(self, blocks: list[bytes], start: int) -> Fault | None:
-        """A lost quote or bracket makes a value seem endless: name that, not the limit."""
+        """Return the syntax error, such as a lost quote, that made a value seem endless, if any."""
         text = b"".join(blocks[:32]).decode("utf-8", "replace")
         try:
             json.loads(text)

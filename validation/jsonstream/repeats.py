@@ -1,4 +1,4 @@
-"""Remembering text that repeats byte for byte, so that it is parsed only once."""
+"""This module remembers text that repeats byte for byte, so that it is parsed only once."""
 
 import secrets
 from bisect import bisect_left
@@ -14,7 +14,7 @@ from validation.jsonstream.scanner import Scanner
 KEPT = 16
 SHORTEST = 200
 LONGEST = 256 * 1024
-SHORTEST_OPENING = 2000  # a shorter one is quicker to parse than to put back
+SHORTEST_OPENING = 2000  # A shorter opening is quicker to parse than to put back.
 BLOCK = 8 * 1024
 MARKER_LENGTH = 32
 # Learning costs about ten times what parsing does, so a file without repeats soon stops trying.
@@ -26,15 +26,15 @@ class Known(NamedTuple):
     text: bytes
     value: Any
     depth: int
-    marker: str  # random, so that no file can hold it
-    stand_in: bytes  # JSON text in which the marker starts a string
+    marker: str  # The marker is random, so that no file can hold it.
+    stand_in: bytes  # This JSON replaces the text. The marker starts a string in it.
 
     def restored(self, marked: str) -> Any:
         return self.value + marked[MARKER_LENGTH:] if type(self.value) is str else self.value
 
 
 def _value_at(buffer: bytes, start: int) -> bytes:
-    """Nothing if it is too long, or goes on past the buffer."""
+    """Return the bytes of the value at `start`, or none if it is too long or passes the buffer."""
     scanner = Scanner()
     for at in range(start, min(start + LONGEST, len(buffer)), BLOCK):
         if end := scanner.feed(buffer[at : at + BLOCK]):
@@ -60,12 +60,12 @@ class _Repeats:
         return None
 
     def _learn(self, text: bytes, marker: str) -> Known | None:
-        """`text` seems to be one whole value."""
+        """Remember this text, which seems to be one whole value, if it is worth keeping."""
         raise NotImplementedError
 
 
 class Objects(_Repeats):
-    """Whole objects. The newest is tried first."""
+    """This class remembers whole objects, and tries the newest first."""
 
     def _learn(self, text: bytes, marker: str) -> Known:
         value = parse_fast(text)
@@ -76,10 +76,7 @@ class Objects(_Repeats):
 
 
 class Openings(_Repeats):
-    """The start that strings share, from their opening quote.
-
-    The oldest is tried first, as later ones are shorter.
-    """
+    """This class remembers the starts that strings share. It tries the oldest, longest, first."""
 
     _previous = b""
 
@@ -89,7 +86,7 @@ class Openings(_Repeats):
         shared = bisect_left(
             range(len(text)), True, key=lambda last: not previous.startswith(text[: last + 1])
         )
-        opening = text[:shared].rpartition(b" ")[0]  # so as to split no escape and no character
+        opening = text[:shared].rpartition(b" ")[0]  # This splits no escape and no character.
         if len(opening) < SHORTEST_OPENING:
             return None
         self._known.append(

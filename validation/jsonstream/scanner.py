@@ -1,4 +1,4 @@
-"""Finding where a valid JSON value ends without parsing it. A parser must confirm the answer."""
+"""This module finds where a JSON value ends without parsing it. A parser must confirm that."""
 
 import re
 from array import array
@@ -6,12 +6,12 @@ from itertools import accumulate, islice
 
 _BRACKET = re.compile(rb"[\[\]{}]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # 1 and -1, as signed bytes
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")  # These are 1 and -1, as signed bytes.
 _AFTER_WORD = re.compile(rb"[\s,\]}]")
 
 
 class Scanner:
-    """Is fed a value's bytes block by block, from its first."""
+    """A scanner is fed one value's bytes, block by block, from the first byte."""
 
     def __init__(self) -> None:
         self.deepest = self.values = 0
@@ -20,7 +20,7 @@ class Scanner:
         self._in_string = self._escaped = False
 
     def feed(self, block: bytes) -> int | None:
-        """The offset in `block` just past the value, or None if it goes on."""
+        """Return the offset in `block` just past the value, or None if the value goes on."""
         skip = 0
         if not self._first:
             self._first = block[:1]
@@ -34,7 +34,7 @@ class Scanner:
         return match.start() if match else None
 
     def _without_escapes(self, block: bytes) -> bytes:
-        """The block at its own length, with every remaining quote a real one."""
+        """Return the block with its escaped quotes blanked out, and its length unchanged."""
         if self._escaped:
             block = b"_" + block[1:]
         if b"\\" in block:
@@ -44,9 +44,9 @@ class Scanner:
 
     def _container_end(self, block: bytes) -> int | None:
         pieces = block.split(b'"')
-        first = 1 if self._in_string else 0  # the first piece that is outside a string
-        skeleton = b'"'.join(pieces[first::2])  # each string shrunk to one quote
-        if len(pieces) % 2 == 0:  # an odd number of quotes
+        first = 1 if self._in_string else 0  # This is the first piece that is outside a string.
+        skeleton = b'"'.join(pieces[first::2])  # Each string shrinks to one quote.
+        if len(pieces) % 2 == 0:  # The block has an odd number of quotes.
             self._in_string = not self._in_string
         end = self._closing_bracket(skeleton)
         self.values += skeleton.count(b",", 0, end)

@@ -1,4 +1,4 @@
-"""Parsing a record quickly, by guessing where it ends and skipping text that repeats byte for byte.
+"""This module parses a record quickly, by guessing where it ends and skipping repeated text.
 
 A guess counts only once the parser has accepted exactly that text as one value. Skipped text was
 parsed in full when first seen; a marker stands in for it, and must come out of the parser at the
@@ -14,15 +14,15 @@ from validation.jsonstream import plain
 from validation.jsonstream.quick import parse_fast
 from validation.jsonstream.repeats import MARKER_LENGTH, Known, Objects, Openings
 
-Repeats = list[tuple[int, Known]]  # each with its offset
+Repeats = list[tuple[int, Known]]  # Each known text comes with its offset.
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What the caller knows of its records. Wrong hints cost time, never a verdict."""
+    """Hints say what the caller knows of its records. Wrong ones cost time, and nothing else."""
 
-    record_keys: tuple[str, ...]  # keys that a record may start with
-    repeated_key: str  # the key of large objects that tend to repeat
+    record_keys: tuple[str, ...]  # A record may start with these keys.
+    repeated_key: str  # The large objects under this key tend to repeat.
 
 
 class Guesser:
@@ -41,7 +41,7 @@ class Guesser:
         self._prompts = Openings()
 
     def locate(self, buffer: bytes, start: int, stop: int) -> tuple[int, Repeats] | None:
-        """Where the record at `start` seems to end, if before `stop`, and the known text in it."""
+        """Return where the record seems to end and the known text in it, or None if past `stop`."""
         repeats: Repeats = []
         at = start + 1
         while landmark := self._landmark.search(buffer, at, stop):
@@ -55,7 +55,7 @@ class Guesser:
         return None
 
     def repeats_in(self, document: bytes) -> Repeats:
-        """The known text in a whole document."""
+        """Return the known text in a whole document."""
         repeats: Repeats = []
         at = 0
         while landmark := self._landmark.search(document, at):
@@ -66,7 +66,7 @@ class Guesser:
         return repeats
 
     def _skip_known(self, buffer: bytes, landmark: re.Match[bytes], repeats: Repeats) -> int:
-        """Adds the text at the landmark to `repeats`, if it is known. Gives where to go on."""
+        """Add the text at the landmark to `repeats` if it is known, and return where to go on."""
         if landmark.lastgroup == "prompt":
             offset = landmark.end()
             known = self._prompts.recognise(buffer, offset)
@@ -79,7 +79,7 @@ class Guesser:
         return offset + len(known.text)
 
     def parse(self, buffer: bytes, start: int, end: int, repeats: Repeats, nesting: int) -> Any:
-        """The record between the two offsets. Raises ValueError unless it is surely right."""
+        """Return the record between the offsets. Raise ValueError unless it is surely right."""
         pieces: list[bytes | memoryview] = []
         view = memoryview(buffer)
         skipped = {}
@@ -103,7 +103,7 @@ class Guesser:
         return record
 
     def _restore(self, level: list[Any], skipped: dict[str, Known]) -> list[Known]:
-        """Puts skipped values back in place of their markers, and says which."""
+        """Put skipped values back in place of their markers, and return those that were found."""
         restored = []
         for node in level:
             if type(node) is dict:
