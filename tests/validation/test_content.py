@@ -106,6 +106,42 @@ def test_second_system_under_any_name_never_gives_its_score_unasked():
         assert any(set(answers(one)) <= set(answers(plain)) for one in own), seed
 
 
+@pytest.mark.parametrize("form", ["{}_{}", "{}.{}", "{1}_{0}"])
+@pytest.mark.parametrize("name", ["llm", "judge", "model", "final", "hybrid_search", ""])
+@pytest.mark.parametrize("score", ["correct", "score", "rating", "f1"])
+def test_second_system_is_noticed_however_it_is_named_and_scored(form, name, score):
+    written = [
+        harnesses.nested(
+            {
+                "qid": key_of(own),
+                form.format(name, "response").strip("._"): own["given"],
+                form.format(name, score).strip("._"): own["right"] / (1 + (score != "correct")),
+                form.format("base", "response"): other["given"],
+                form.format("base", "correct"): other["right"],
+            }
+        )
+        for own, other in zip(RUN[:12], OTHER, strict=False)
+    ]
+    report = read(written)
+    assert report.summary is None
+    assert report.choices
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"judge_score": lambda row: 0.2 + 0.7 * row["right"]},
+        {"f1": lambda row: row["number"] / 30},
+        {"context_text": lambda row: f"See {row['gold']}", "context_score": 0.7},
+        {"answer_prompt": lambda row: f"Use {row['gold']}", "answer_f1": 0.7},
+        {"raw_response": lambda row: f"Thinking. {row['given']}", "raw_score": 0.7},
+    ],
+)
+def test_further_scores_of_one_system_raise_no_question(more):
+    written = rows(judge_response=lambda row: f"The gold is {row['gold']}.", **more)
+    assert read(written).summary["score"] == SCORE
+
+
 def positions(name):
     own = [row for row in RUN if row["name"] == name]
     return without("qid", rows(own, question_index=lambda row: row["number"]))

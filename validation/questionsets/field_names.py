@@ -50,6 +50,7 @@ _ANSWER = vocabulary(
     "answer ans response prediction pred predicted hypothesis hyp output generated generation "
     "completion reply actual"
 )
+SCORE = _VERDICT | _RESULT | vocabulary("ok rating mark point credit f1 bleu bleu1 rouge")
 _FILLER = vocabulary("value text content str bool binary flag int")
 _NOT_VERDICT = (
     RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
@@ -124,6 +125,11 @@ def is_answer(path: str) -> bool:
         return False
     # Under a judge, a bare `response` is the judge's own.
     return not has(path, JUDGE) or head(path) not in ("response", "output", "reply", "completion")
+
+
+def mentions_answer(path: str) -> bool:
+    """Return whether any of the name's words could mean an answer, wherever the word stands."""
+    return has(path, _ANSWER)
 
 
 def could_be_answer(path: str) -> bool:

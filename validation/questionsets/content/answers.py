@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
+from itertools import islice
 
 from validation.questionsets import field_names
 from validation.questionsets.content.catalogue import Catalogue
@@ -15,6 +16,8 @@ from validation.questionsets.values import as_score
 SAMPLED = 100
 GOLD_SHARE = 0.8  # A field is the gold if it equals it in this share of the rows.
 RELATED_SHARE = 0.2  # An answer has a word of the gold in at least this share of the rows.
+_MOST_OTHER_ANSWERS = 20
+_VERSION_SHARE = 0.95
 _RECORD_ID = re.compile(r"[A-Za-z]+[0-9]*[_:][\w:-]*[0-9][\w:-]*")
 _NUMBER = re.compile(r"[0-9.,e+-]+")
 _ABOUT_AN_ANSWER = field_names.vocabulary("model prompt type format id error status")
@@ -88,6 +91,25 @@ class Texts:
         """Return the answers that carry the same system's name as this verdict."""
         return self._by_system.get(field_names.system_in(verdict), [])
 
+    def other_answers(self, answer: str) -> list[str]:
+        """Return the other fields whose values could be answers, whatever their names say."""
+        named = (
+            path
+            for path in self._pairs
+            if field_names.mentions_answer(path) or field_names.could_be_answer(path)
+        )
+        others = (path for path in named if not self._is_version_of(path, answer))
+        return list(islice(filter(self._resembles_gold, others), _MOST_OTHER_ANSWERS))
+
+    def _is_version_of(self, path: str, answer: str) -> bool:
+        """Return whether one text nearly always has all of the other's words, as a draft does."""
+        pairs = [
+            (words_of(first_text(row.get(path))), words_of(first_text(row.get(answer))))
+            for row, _ in self._sample
+        ]
+        contained = [one <= other or other <= one for one, other in pairs if one and other]
+        return bool(contained) and sum(contained) >= _VERSION_SHARE * len(contained)
+
     def differ(self, path: str, other: str) -> bool:
         return self._pairs.get(path) != self._pairs.get(other)
 
@@ -124,7 +146,7 @@ class Texts:
 
     @cached_property
     def _related_to_gold(self) -> list[str]:
-        return list(filter(self._is_related, self._pairs))
+        return list(filter(self._resembles_gold, filter(field_names.could_be_answer, self._pairs)))
 
     def _is_worded_as_answer(self, path: str) -> bool:
         if not field_names.is_answer(field_names.without_system(path)) or path in self._gold_paths:
@@ -165,12 +187,8 @@ class Texts:
         ids = [given for given, gold in pairs if _RECORD_ID.fullmatch(given[:80])]
         return len(ids) >= GOLD_SHARE * len(pairs) and path not in self._gold_paths
 
-    def _is_related(self, path: str) -> bool:
-        if (
-            path in self._gold_paths
-            or path in self.pointers
-            or not field_names.could_be_answer(path)
-        ):
+    def _resembles_gold(self, path: str) -> bool:
+        if path in self._gold_paths or path in self.pointers:
             return False
         pairs = self._pairs[path]
         if 2 * len({given for given, _ in pairs}) <= len(pairs):

@@ -11,7 +11,11 @@ from validation.questionsets.content.answers import Texts
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.flattening import MOST_SYSTEMS
 from validation.questionsets.content.question_matching import Identity
-from validation.questionsets.content.second_systems import has_other_answers, other_verdicts
+from validation.questionsets.content.second_systems import (
+    answers_named_like,
+    other_results,
+    other_verdicts,
+)
 from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.verdicts import Column, Marks
 from validation.questionsets.nearness import shared_start
@@ -117,9 +121,14 @@ class Casting:
         verdict = rivals[paths.index(roles.verdict)]
         others = other_verdicts(verdict, roles.answer, self._marks, self._texts)
         others = [path for path in others if path not in paths]
-        if others or has_other_answers(roles.verdict, roles.answer, self._marks, self._texts):
-            found = "The rows may hold the results of more than one system."
-            roles.doubt = self._sheet.question("field_unclear", found, "verdict", paths + others)
+        others = others or other_results(roles.verdict, roles.answer, self._marks, self._texts)
+        if not others:
+            return
+        found = f"The rows may hold the results of a second system, in {listing(others, 4)}."
+        usable = [column.path for column in self._marks.columns if column.path in others]
+        if not usable:
+            found += " Those have no verdicts of right or wrong, so they cannot be scored."
+        roles.doubt = self._sheet.question("field_unclear", found, "verdict", paths + usable)
 
     def _given(self, role: str) -> str:
         return self._sheet.column_named(self._fields[role]) or ""
@@ -152,6 +161,7 @@ class Casting:
             roles.answer = self._given("answer")
         elif answers := self._texts.candidates(roles.verdict):
             roles.answer = answers[0]
+            answers += answers_named_like(roles.verdict, roles.answer, self._marks, self._texts)
             if len(answers) > 1:
                 found = "Several fields could be the system's answer, and they differ."
                 roles.answer_doubt = self._sheet.question("field_unclear", found, "answer", answers)

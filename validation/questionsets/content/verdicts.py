@@ -72,6 +72,21 @@ class Marks:
                     found.append(path)
         return found
 
+    def scores_beside(self, verdict: str) -> list[str]:
+        """Return the fields that hold scores of any kind, unless the verdict is drawn from them."""
+        found = []
+        rows = spread(self._rows, 100)
+        for path in self._paths:
+            if path == verdict or not field_names.has(path, field_names.SCORE):
+                continue
+            scores = [(_number(row.get(path)), _score(row.get(verdict))) for row in rows]
+            right = [score for score, mark in scores if score is not None and mark]
+            wrong = [score for score, mark in scores if score is not None and not mark]
+            is_threshold = bool(right and wrong) and max(wrong) < min(right)
+            if (right or wrong) and not is_threshold:
+                found.append(path)
+        return found
+
     def _sort(self, path: str) -> None:
         is_named = field_names.is_result(path)
         rows = self._rows if is_named else spread(self._rows, 20)
@@ -118,6 +133,12 @@ def _score(value: Any) -> float | None:
     if not votes or None in votes:
         return None
     return float(2 * votes.count(1.0) > len(votes))
+
+
+def _number(value: Any) -> float | None:
+    if type(value) is not list and _is_other_number(value):
+        return float(value[:40].replace(",", ".")) if type(value) is str else value
+    return _score(value)
 
 
 def _is_other_number(value: Any) -> bool:
