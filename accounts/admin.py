@@ -1,5 +1,3 @@
-"""In the admin, a maintainer sets a team's quota and members, and revokes its tokens."""
-
 from importlib import import_module
 from typing import Any
 

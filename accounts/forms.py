@@ -1,5 +1,3 @@
-"""These forms name a team, a token or an invitation."""
-
 from typing import Any
 
 from django import forms

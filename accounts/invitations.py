@@ -1,5 +1,3 @@
-"""A member invites somebody to a team, and that person accepts."""
-
 import secrets
 
 from django.contrib.auth.models import User

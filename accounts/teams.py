@@ -1,5 +1,3 @@
-"""Creates a team, and takes people out of it."""
-
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet

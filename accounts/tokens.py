@@ -1,5 +1,3 @@
-"""Makes a team's tokens, and finds the team that a token belongs to."""
-
 import secrets
 from datetime import timedelta
 

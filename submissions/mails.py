@@ -69,11 +69,10 @@ def tell_of_report(submission: Submission, dispute: Dispute) -> None:
     """Mail each of a reported run's owners, so they can answer. None learns who reported it."""
     team = submission.submitted_run.team
     members = _member_addresses(team) if team else []
+    body = _body("report", submission)
     for number, address in enumerate(sorted(members or [submission.contact])):
         occasion = f"report {dispute.pk} {number}"
-        _write(
-            submission, occasion, [address], "Your run was reported", _body("report", submission)
-        )
+        _write(submission, occasion, [address], "Your run was reported", body)
 
 
 def _member_addresses(team: Team) -> list[str]:
@@ -111,11 +110,7 @@ def _alert_maintainers(
 
 
 def _body(template: str, submission: Submission, **context: object) -> str:
-    context |= {
-        "submission": submission,
-        "site": settings.SITE_URL,
-        "maintainers": the_maintainers(),
-    }
+    context.update(submission=submission, site=settings.SITE_URL, maintainers=the_maintainers())
     return render_to_string(f"submissions/mail/{template}.txt", context)
 
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.utils.deprecation import MiddlewareMixin
 
 from submissions.uploads.stores import StoreError
 
@@ -55,14 +56,8 @@ def probes_at_any_host(get_response: Handler) -> Handler:
     return middleware
 
 
-class Outages:
+class Outages(MiddlewareMixin):
     """Answers 503, which clients retry, when the database or the store is unavailable."""
-
-    def __init__(self, get_response: Handler) -> None:
-        self._get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self._get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, StoreError | OperationalError | InterfaceError):
@@ -78,6 +73,5 @@ class Outages:
             # The site's name is in the database, which is not asked again while it is failing.
             page = render_to_string("error.html", context, request if part == "storage" else None)
             return HttpResponse(page, status=503, headers={"Retry-After": "5"})
-        return JsonResponse(
-            {"code": "unavailable", "detail": detail}, status=503, headers={"Retry-After": "5"}
-        )
+        body = {"code": "unavailable", "detail": detail}
+        return JsonResponse(body, status=503, headers={"Retry-After": "5"})

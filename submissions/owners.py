@@ -39,9 +39,7 @@ class Owner:
 def receipt_counts(submission: Submission) -> bool:
     """Return whether the receipt works. A team run's receipt ends when its holder leaves."""
     team_id = submission.submitted_run.team_id
-    if team_id is None:
-        return True
-    return _acts_for(team_id, submission.member, submission.team_token)
+    return team_id is None or _acts_for(team_id, submission.member, submission.team_token)
 
 
 def _acts_for(team_id: int, member: User | None, token: Token | None) -> bool:

@@ -1,5 +1,3 @@
-"""On these pages, a user sees their own account and deletes it."""
-
 from typing import Any
 
 from allauth.account.adapter import get_adapter

@@ -1,5 +1,3 @@
-"""On these pages, a user joins a team, leaves it, or removes somebody from it."""
-
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse

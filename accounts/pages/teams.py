@@ -1,5 +1,3 @@
-"""These pages list a user's teams, and manage each team's name, tokens and invitations."""
-
 from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.models import User

@@ -1,5 +1,3 @@
-"""A maintainer can do these things to a submission."""
-
 from django.db import transaction
 
 from leaderboard.cohorts.aliases import Names
@@ -66,12 +64,11 @@ def confirm_harness(
         run.corrected_harness = harness or run.corrected_harness
         name = harness_of(run.main_result or run.all_results[0])
         verb = "Corrected the harness to" if harness else "Confirmed the harness as"
-        if make_known and not Names().find(Vocabulary.HARNESS, name):
+        is_new = make_known and not Names().find(Vocabulary.HARNESS, name)
+        if is_new:
             Term.objects.create(vocabulary=Vocabulary.HARNESS, name=split_version(name)[0])
             regroup()
-            actor.did(fresh, f"{verb} {show(name)}, now a known harness.")
-        else:
-            actor.did(fresh, f"{verb} {show(name)}.")
+        actor.did(fresh, f"{verb} {show(name)}{', now a known harness' if is_new else ''}.")
 
 
 def verify(submission: Submission, actor: Actor, verified: bool = True) -> None:

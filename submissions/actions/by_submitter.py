@@ -1,5 +1,3 @@
-"""Whoever holds a submission's receipt can do these things to it."""
-
 from dataclasses import asdict
 from datetime import timedelta
 

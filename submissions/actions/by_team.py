@@ -16,9 +16,8 @@ from validation.text import counted, show
 
 def replaceable(run: Run) -> list[Submission]:
     """Return the team's submissions that have a row on this run's board, the newest first."""
-    rows = Result.objects.on_board(run.release.board_id).filter(
-        is_listed=True, scored_run__team=run.team_id
-    )
+    listed = Result.objects.on_board(run.release.board_id).filter(is_listed=True)
+    rows = listed.filter(scored_run__team=run.team_id)
     found = Submission.objects.filter(submitted_run__in=rows.values("scored_run"))
     return list(found.select_related("submitted_run").prefetch_related("submitted_run__results"))
 
@@ -37,7 +36,10 @@ def go_public(
             now = counted(other_full_runs(run), "other full run")
             raise not_possible(f"Your team has now scored {now}. Publish again if you accept that.")
         if replaces is not None:
-            fresh.replaces = _chosen(run, replaces) if replaces else None
+            fresh.replaces = next((each for each in replaceable(run) if each.pk == replaces), None)
+        if replaces and fresh.replaces is None:
+            message = f"{show(replaces)} is not one of your team's rows on this board."
+            raise not_possible(f"{message} Choose again.")
         fresh.gate_state = GateState.ACCEPTED
         SUBMITTER.did(fresh, "Published it.")
 
@@ -55,13 +57,6 @@ def accept_as_baseline(submission: Submission) -> None:
         fresh.gate_state = GateState.ACCEPTED
         fresh.made_baseline_at = timezone.now()
         SUBMITTER.did(fresh, "Accepted it as the gate's baseline.")
-
-
-def _chosen(run: Run, key: str) -> Submission:
-    for earlier in replaceable(run):
-        if earlier.pk == key:
-            return earlier
-    raise not_possible(f"{show(key)} is not one of your team's rows on this board. Choose again.")
 
 
 @transaction.atomic

@@ -118,11 +118,8 @@ class JudgingAdmin(RejudgeMixin):
         judgings = Judging.objects.select_related("submission__submitted_run", "release", "judge")
         # Maintainers see a private run's judging only if it has failed.
         is_shown = Q(submission__submitted_run__kept_private=False) | Q(state=JudgingState.FAILED)
-        return (
-            judgings.filter(is_shown)
-            .annotate(is_wanted=is_wanted)
-            .defer("digests", "judge__prompts")
-        )
+        shown = judgings.filter(is_shown).annotate(is_wanted=is_wanted)
+        return shown.defer("digests", "judge__prompts")
 
     def submissions_of(self, chosen: QuerySet) -> QuerySet[Submission]:
         submissions = Submission.objects.filter(pk__in=chosen.values("submission"))
@@ -147,18 +144,16 @@ class JudgingAdmin(RejudgeMixin):
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
         days = JudgeUsage.objects.values("day").order_by("-day")
+        days = days.annotate(Sum("calls"), Sum("input_tokens"), Sum("output_tokens"))
         today = JudgeUsage.objects.filter(day=timezone.now().date())
+        spent = today.aggregate(calls=Sum("calls", default=0), tokens=Sum("tokens", default=0))
         context = {
             "title": "The site judge",
             "model": settings.JUDGE.get("model"),
             "daily_calls": settings.JUDGE.get("daily_calls"),
             "daily_tokens": settings.JUDGE.get("daily_tokens"),
-            "today": today.aggregate(
-                calls=Sum("calls", default=0), tokens=Sum("tokens", default=0)
-            ),
-            "days": days.annotate(Sum("calls"), Sum("input_tokens"), Sum("output_tokens"))[
-                :DAYS_SHOWN
-            ],
+            "today": spent,
+            "days": days[:DAYS_SHOWN],
             "failed": wanted_judgings().filter(state=JudgingState.FAILED).count(),
             "with_old_verdicts": wanted_judgings().filter(keeps_old_verdicts=True).count(),
             "has_worker": health.judges_alive(),

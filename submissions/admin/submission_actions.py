@@ -1,5 +1,3 @@
-"""The admin offers these actions on submissions."""
-
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar

@@ -1,5 +1,3 @@
-"""The admin has a list of submissions, and a page for each one."""
-
 import json
 from typing import Any
 
@@ -71,9 +69,8 @@ class SubmissionAdmin(SubmissionActions, RejudgeMixin):
     actions = ("rerun", *RUN_CHANGES, "rescore", "rejudge", "reissue", "download")
 
     def get_queryset(self, request: HttpRequest) -> Chosen:
-        submissions = Submission.objects.for_maintainers().select_related(
-            "release", "submitted_run"
-        )
+        submissions = Submission.objects.for_maintainers()
+        submissions = submissions.select_related("release", "submitted_run")
         return submissions.prefetch_related("attempts", "submitted_run__results")
 
     def fingerprint(self, chosen: Submission) -> str:
@@ -116,6 +113,7 @@ class SubmissionAdmin(SubmissionActions, RejudgeMixin):
             raise PermissionDenied
         submission = get_object_or_404(self.get_queryset(request), pk=object_id)
         report = latest_report(submission)
+        original = submission.submitted_run.copy_of
         permitted = self.get_action_choices(request, [])
         return self.page(
             request,
@@ -126,7 +124,7 @@ class SubmissionAdmin(SubmissionActions, RejudgeMixin):
             status=status_of(submission),
             seen=json.dumps({submission.pk: fingerprint(submission)}),
             if_published=if_published(submission),
-            owner=_owner_of_its_row(submission),
+            owner=Submission.objects.filter(submitted_run=original).first() if original else None,
             evidence=report["evidence"] if report else {},
             doubts=doubts_about(submission.result),
             attempts=with_changes(submission.history),
@@ -141,11 +139,6 @@ class SubmissionAdmin(SubmissionActions, RejudgeMixin):
         if is_done and request.POST.get("stay", "").isalnum():
             return redirect("admin:submissions_submission_change", request.POST["stay"])
         return response
-
-
-def _owner_of_its_row(submission: Submission) -> Submission | None:
-    original = submission.submitted_run.copy_of
-    return Submission.objects.filter(submitted_run=original).first() if original else None
 
 
 def _applies(action: str, submission: Submission) -> bool:

@@ -1,5 +1,3 @@
-"""Builds a submission's timeline, and says what each re-run changed."""
-
 from datetime import datetime
 from typing import NamedTuple
 

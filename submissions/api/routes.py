@@ -1,5 +1,3 @@
-"""These routes create, upload, correct and withdraw a submission."""
-
 from dataclasses import replace
 
 from django.http import HttpRequest

@@ -145,14 +145,12 @@ class Upload:
         parts = self._ask("GET", "/parts")
         self._part_size = parts["part_size"]
         self._sent = dict.fromkeys(parts["stored"], self._part_size)
-        missing = [
-            number for number in range(1, parts["part_count"] + 1) if number not in self._sent
-        ]
+        numbers = range(1, parts["part_count"] + 1)
+        missing = [number for number in numbers if number not in self._sent]
         pool = ThreadPoolExecutor(THREADS)
         try:
-            for sending in as_completed(
-                [pool.submit(self._send_part, number, progress) for number in missing]
-            ):
+            started = [pool.submit(self._send_part, number, progress) for number in missing]
+            for sending in as_completed(started):
                 sending.result()
         except _PartsLost:
             raise

@@ -16,21 +16,13 @@ from submissions.models.submission import GateState, Submission
 
 def announce_gate(submission: Submission, is_trial: bool) -> None:
     """Keep a run from being a baseline before it has passed, even if its job is cancelled."""
-    undecided = [GateState.NOT_ASKED, GateState.WAITING]
-    _move(submission, undecided, GateState.TRIAL if is_trial else GateState.WAITING)
+    record_state(submission, GateState.TRIAL if is_trial else GateState.WAITING)
 
 
-def record_pass(submission: Submission) -> None:
-    _move(submission, [GateState.NOT_ASKED, GateState.WAITING], GateState.PASSED)
-
-
-def record_failure(submission: Submission) -> None:
-    _move(submission, [GateState.NOT_ASKED, GateState.WAITING], GateState.FAILED)
-
-
-def _move(submission: Submission, before: list[GateState], after: GateState) -> None:
+def record_state(submission: Submission, state: GateState) -> None:
     """Only the gate's first answer counts, so a later comparison changes no baseline."""
-    Submission.objects.filter(pk=submission.pk, gate_state__in=before).update(gate_state=after)
+    undecided = (GateState.NOT_ASKED, GateState.WAITING)
+    Submission.objects.filter(pk=submission.pk, gate_state__in=undecided).update(gate_state=state)
 
 
 def is_first_run(submission: Submission, result: Result, team: Team) -> bool:

@@ -10,7 +10,7 @@ from leaderboard.refusals import Refusal
 from leaderboard.runs.comparison import Comparison, compare
 from leaderboard.runs.transitions import OWNERS
 from submissions.gate import baselines
-from submissions.models import Submission
+from submissions.models.submission import GateState, Submission
 from submissions.status import public_result_of
 from validation.text import counted, show
 
@@ -69,20 +69,13 @@ def gate(submission: Submission, wanted: str, team: Team | None) -> Gate:
     if is_teams and wanted == LAST:
         baselines.announce_gate(submission, is_trial=False)
     found = _compared(submission, wanted, team)
-    if not is_teams:
-        return found
-    if not found.is_worse:
-        baselines.record_pass(submission)
-    elif wanted == LAST or not _looks_back(submission, found):
-        baselines.record_failure(submission)
+    # An old run that loses to a newer one is no regression, so that answer is not kept.
+    looks_back = found.comparison and found.comparison.second.created_at > submission.created_at
+    if is_teams and not found.is_worse:
+        baselines.record_state(submission, GateState.PASSED)
+    elif is_teams and (wanted == LAST or not looks_back):
+        baselines.record_state(submission, GateState.FAILED)
     return found
-
-
-def _looks_back(submission: Submission, found: Gate) -> bool:
-    """Return whether an old run is held against a newer one, which is no regression of its own."""
-    return (
-        found.comparison is not None and found.comparison.second.created_at > submission.created_at
-    )
 
 
 def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
@@ -142,10 +135,8 @@ def _named(key: str, result: Result, team: Team | None) -> Result:
     if not named:
         raise Refusal(404, "baseline_unknown", f"{show(key)} is no public result or run of yours.")
     board_id = result.release.board_id
-    named.sort(key=lambda each: each.precedence)
-    return min(
-        named, key=lambda each: (each.release.board_id != board_id, each.judge != result.judge)
-    )
+    named.sort(key=lambda each: (each.judge != result.judge, each.precedence))
+    return min(named, key=lambda each: each.release.board_id != board_id)
 
 
 def _no_comparison(message: str) -> Refusal:

@@ -39,10 +39,8 @@ class TurnLedger:
             granted = budget.spend(judging.submitter, batch, wanted, timezone.now())
             changes = budget.counting(batch, granted)
             if verdicts:
-                same = JudgeVerdict.objects.filter(
-                    judge=judging.judge_id, digest__in=batch.verdicts
-                )
-                same.filter(may_be_misread=True).delete()
+                misread = JudgeVerdict.objects.filter(judge=judging.judge_id, may_be_misread=True)
+                misread.filter(digest__in=batch.verdicts).delete()
                 JudgeVerdict.objects.bulk_create(verdicts, ignore_conflicts=True)
                 transitions.troubled().update(trouble="")
                 done = Least(F("done") + len(verdicts), F("total"))

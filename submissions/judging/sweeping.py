@@ -1,5 +1,3 @@
-"""The sweep runs these jobs for the site judge."""
-
 from django.conf import settings
 from django.utils import timezone
 

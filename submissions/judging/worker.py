@@ -23,6 +23,7 @@ from submissions.judging.sampling import LEAST_ANSWERED, draw_sample, secret_for
 from submissions.models import Judging
 from submissions.queue import broker
 from submissions.queue.child_process import run_validator
+from submissions.queue.failures import Failure
 from submissions.queue.jobs import job_for
 from submissions.queue.lease import HeldLease, stopping, worker_name
 from submissions.uploads.stores import part_store
@@ -34,13 +35,8 @@ Validate = Callable[..., Report]  # Its keyword arguments are added to the valid
 _LOOK_SECONDS = 0.5  # A turn that waits for another's verdicts looks for them this often.
 
 
-class CannotJudge(Exception):
+class CannotJudge(Failure):
     """The run cannot be judged, and another try would end the same way."""
-
-    def __init__(self, cause: str, detail: str) -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.detail = detail
 
 
 def work_off_judgings() -> None:

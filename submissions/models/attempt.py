@@ -1,7 +1,9 @@
 """These tables hold the validation queue and its workers' heartbeats."""
 
+from datetime import timedelta
 from typing import NotRequired
 
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -87,12 +89,24 @@ class Attempt(models.Model):
         return (self.finished_at - self.started_at).total_seconds()
 
 
-class Heartbeat(models.Model):
+class BaseHeartbeat(models.Model):
+    """Each worker renews its row at every sweep's interval, to show that it is alive."""
+
     worker = models.CharField(primary_key=True, max_length=200)
     at = models.DateTimeField()
 
     class Meta:
+        abstract = True
         default_permissions = ()
 
     def __str__(self) -> str:
         return self.worker
+
+    @classmethod
+    def count_alive(cls) -> int:
+        lately = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
+        return cls._default_manager.filter(at__gt=lately).count()
+
+
+class Heartbeat(BaseHeartbeat):
+    """The heartbeat of a worker that validates."""

@@ -3,6 +3,8 @@
 from django.db import models
 from django.utils import timezone
 
+from submissions.models.attempt import BaseHeartbeat
+
 
 class JudgingState(models.TextChoices):
     QUEUED = "queued"
@@ -124,14 +126,5 @@ class JudgeUsage(models.Model):
         return f"Usage on {self.day}"
 
 
-class JudgeHeartbeat(models.Model):
-    """A judge's worker has its own table, since a `Heartbeat` means that one can validate."""
-
-    worker = models.CharField(primary_key=True, max_length=200)
-    at = models.DateTimeField()
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.worker
+class JudgeHeartbeat(BaseHeartbeat):
+    """The heartbeat of a worker that judges."""

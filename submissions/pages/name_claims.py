@@ -1,5 +1,3 @@
-"""On this page, a team claims a memory system's name."""
-
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User

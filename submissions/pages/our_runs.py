@@ -1,5 +1,3 @@
-"""The page “Our runs” shows a team's runs to its members."""
-
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse

@@ -4,7 +4,7 @@ Re-runs of submissions whose address has been erased count as one submitter.
 """
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from django.conf import settings
 from django.db.models import Count, Max, Min, QuerySet
@@ -54,7 +54,6 @@ def at_their_share(worker: str) -> set[str]:
     if slots > 1:
         running = running.filter(worker=worker)
     else:
-        lately = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-        slots = Heartbeat.objects.filter(at__gt=lately).count()
+        slots = Heartbeat.count_alive()
     held = running.order_by().values_list(ADDRESS).annotate(Count("pk"))
     return {address for address, count in held if count >= slots - 1}

@@ -1,8 +1,7 @@
 """Tells whether any worker is alive, and how long the queue has waited."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from django.conf import settings
 from django.db.models import Max, Min
 from django.utils import timezone
 
@@ -23,11 +22,9 @@ def oldest_queued_age() -> float | None:
 
 
 def worker_is_alive() -> bool:
-    age = heartbeat_age()
-    return age is not None and age < settings.LEASE_SECONDS
+    return Heartbeat.count_alive() > 0
 
 
 def judges_alive() -> int:
     """Count the workers that take judgings. The site is ready even without any."""
-    lately = timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
-    return JudgeHeartbeat.objects.filter(at__gt=lately).count()
+    return JudgeHeartbeat.count_alive()

@@ -1,5 +1,3 @@
-"""These views serve the receipt, which is a submission's private page."""
-
 from collections.abc import Callable
 from functools import wraps
 
@@ -84,9 +82,8 @@ def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionFo
             by_submitter.unlink(submission)
         case "choose":
             names = [name for name in posted if name.startswith(ANSWER)]
-            reading_choices.choose(
-                submission, {name.removeprefix(ANSWER): posted[name] for name in names}
-            )
+            answers = {name.removeprefix(ANSWER): posted[name] for name in names}
+            reading_choices.choose(submission, answers)
         case "undo_choices":
             reading_choices.undo_choices(submission)
         case "publish":
@@ -104,13 +101,6 @@ def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionFo
     return True
 
 
-def _disclosed_report(submission: Submission) -> dict[str, object] | None:
-    report = latest_report(submission)
-    if report is None:
-        return None
-    return {**report, "evidence": disclosed_reading(report["evidence"], submission.release)}
-
-
 def _page(
     request: HttpRequest,
     submission: Submission,
@@ -119,6 +109,9 @@ def _page(
     refusal: str = "",
 ) -> HttpResponse:
     run = submission.submitted_run
+    report = latest_report(submission)
+    if report:
+        report = {**report, "evidence": disclosed_reading(report["evidence"], submission.release)}
     is_open = submission.upload != Upload.EXPIRED
     context = {
         "submission": submission,
@@ -126,7 +119,7 @@ def _page(
         "benchmark": submission.release.spec,
         "release": submission.release,
         "status": status_of(submission),
-        "report": _disclosed_report(submission),
+        "report": report,
         "notes": notes_of(submission),
         "public_result": public_result_of(submission),
         "events": submission.events.filter(actor__in=("", Event.SYSTEM)),
@@ -145,7 +138,7 @@ def _page(
         context["replaced"] = lineages.public_before(run)
         context["replaced_by"] = lineages.public_after(run)
     if not reading_choices.why_no_choice(submission):
-        context["choices"] = open_choices(latest_report(submission))
+        context["choices"] = open_choices(report)
         context["other_releases"] = reading_choices.other_releases(submission)
         context["has_choices_to_undo"] = reading_choices.has_choices_to_undo(submission)
     status = 400 if refusal or form.errors else 200

@@ -1,5 +1,3 @@
-"""This tag shows the review queue on the admin's first page."""
-
 from django import template
 
 from leaderboard.imports.twins import find_twins

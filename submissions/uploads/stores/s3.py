@@ -228,9 +228,8 @@ class S3Store:
 
     def _is_joined(self, submission: Submission) -> bool:
         with _errors("404", "NoSuchKey"):
-            return (
-                self._s3.head_object(**self._object(submission))["ContentLength"] == submission.size
-            )
+            stored = self._s3.head_object(**self._object(submission))
+            return stored["ContentLength"] == submission.size
         return False
 
     @_errors()
