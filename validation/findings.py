@@ -7,7 +7,7 @@ from itertools import islice
 
 from validation.limits import Limits
 from validation.report import Ask, Choice, Option, Problem, Report
-from validation.text import printable
+from validation.text import printable, show
 
 EXAMPLES = 5
 KINDS_PER_CODE = 10
@@ -25,6 +25,21 @@ class Fault(Exception):
         self.code = code
         self.message = message
         self.where = where
+
+
+def wrong_value(
+    name: str, value: object, expected: str, advice: str = "Correct it.", code: str = "wrong_type"
+) -> Fault:
+    return Fault(code, f"{name} is {show(value)}; {expected} is expected. {advice}")
+
+
+def too_many(limit: str) -> Fault:
+    return Fault("limit_records", f"The file is past the limit of {limit}. Send one run.")
+
+
+def too_wide(limit: str, subject: str = "The file") -> Fault:
+    message = f"{subject} is past the limit of {limit}. Keep those that are needed."
+    return Fault("limit_columns", message)
 
 
 class Unclear(Fault):

@@ -1,15 +1,14 @@
 """This module keeps a release's files as one ZIP, so that its index can be compiled again."""
 
 import io
-import shutil
 import tempfile
 import zipfile
 import zlib
 from pathlib import Path
 
 from validation.benchmark import Benchmark, Index, ReleaseError
+from validation.files.folders import zip_files
 from validation.indexes import reading_release
-from validation.limits import MIB
 
 _UNZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
@@ -17,12 +16,8 @@ _UNZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueEr
 def pack_release(benchmark: Benchmark, path: Path) -> bytes:
     """Return a ZIP of the files that compiling reads. The same files give the same bytes."""
     packed = io.BytesIO()
-    # This is the quickest level, since a question file can have hundreds of megabytes.
-    archive = zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1)
-    with reading_release(), archive:
-        for name, file in benchmark.engine().release_files(path).items():
-            with file.open("rb") as source, archive.open(name, "w", force_zip64=True) as target:
-                shutil.copyfileobj(source, target, MIB)
+    with reading_release():
+        zip_files(benchmark.engine().release_files(path), packed)
     return packed.getvalue()
 
 

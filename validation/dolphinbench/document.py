@@ -38,6 +38,7 @@ class Document:
     ) -> None:
         self.archive = archive
         self.expected = expected
+        self.total = sum(map(len, expected.values()))  # A finished run has this many records.
         self.findings = findings
         self.place = findings.at(self.file)
         self.phase = Phase()
@@ -75,7 +76,7 @@ class Document:
             )
 
     def _read_entries(self) -> None:
-        most_records = sum(map(len, self.expected.values())) + SPARE_ENTRIES
+        most_records = self.total + SPARE_ENTRIES
         records = table_rows = 0
         with self.archive.entries(self.file) as entries:
             for entry in entries:

@@ -12,7 +12,7 @@ from typing import Any
 from validation.benchmark import Progress
 from validation.dolphinbench.layout import HINTS, INGESTION, TESTS
 from validation.dolphinbench.shapes import is_amount
-from validation.findings import Fault
+from validation.findings import Fault, wrong_value
 from validation.jsonstream import Entry, MemberReader
 from validation.limits import Limits
 from validation.text import printable, show
@@ -148,9 +148,7 @@ def _check_member(members: Json, key: str, kind: type) -> None:
         raise Fault("missing_key", f"The file lacks {key}, which the runner writes. {advice}")
     if not isinstance(members[key], kind):
         expected = "an object" if kind is dict else "a list"
-        raise Fault(
-            "wrong_type", f"{key} is {show(members[key])}; {expected} is expected. {advice}"
-        )
+        raise wrong_value(key, members[key], expected, advice)
 
 
 def _is_under_way(path: Path) -> bool:

@@ -39,22 +39,18 @@ def conditions(ingestion: Ingestion, tests: Execution) -> dict[str, list[str]]:
     if _is_finished(ingestion) and _is_finished(tests):
         return {}
     ids = [outcome.id for outcome in tests.outcomes.values()]
-    subset = subset_name(ids, _total(tests), "test")
+    subset = subset_name(ids, tests.total, "test")
     if ingestion.missing():
         subset += SUBSET_AFTER + _share(ingestion)
     return {SUBSET_KEY: [subset]}
 
 
 def _is_finished(document: Document) -> bool:
-    return document.count == _total(document) and COST in document.head
-
-
-def _total(document: Document) -> int:
-    return sum(map(len, document.expected.values()))
+    return document.count == document.total and COST in document.head
 
 
 def _share(document: Document) -> str:
-    return f"{document.count:,} of {_total(document):,} {document.noun}s"
+    return f"{document.count:,} of {document.total:,} {document.noun}s"
 
 
 def _note(document: Document) -> None:

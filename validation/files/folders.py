@@ -3,6 +3,7 @@
 import re
 import shutil
 import zipfile
+from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -31,12 +32,14 @@ def zip_folder(folder: Path, target: IO[bytes], limits: Limits) -> None:
             f"The folder is past the limit of {limits.archive_entries:,} JSON and CSV files. "
             "Give a folder with only the run's files.",
         )
+    zip_files({name: folder / name for name in wanted}, target)
+
+
+def zip_files(files: Mapping[str, Path], target: IO[bytes]) -> None:
+    """Pack each file under its name, at the quickest level, since the files may be large."""
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
-        for name in wanted:
-            with (
-                (folder / name).open("rb") as file,
-                packed.open(name, "w", force_zip64=True) as out,
-            ):
+        for name, path in files.items():
+            with path.open("rb") as file, packed.open(name, "w", force_zip64=True) as out:
                 shutil.copyfileobj(file, out, MIB)
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from validation.findings import Fault
+from validation.findings import Fault, too_wide
 from validation.limits import Limits
 from validation.text import listing, show
 
@@ -159,11 +159,7 @@ class _Records:
         self._has_ended = True
 
     def _too_wide(self) -> Fault:
-        return Fault(
-            "limit_columns",
-            f"The table is past the limit of {self._most_columns:,} columns. "
-            "Keep those that are needed.",
-        )
+        return too_wide(f"{self._most_columns:,} columns", "The table")
 
 
 def _is_header_again(cells: list[str], keys: list[str]) -> bool:

@@ -11,7 +11,7 @@ from validation.findings import Fault, Findings, Place, Unclear, choice_of
 from validation.questionsets import judging
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.passes import rejoined
-from validation.questionsets.run import Item, Run, at_question
+from validation.questionsets.run import Item, Run, note_each
 from validation.questionsets.screen.words import plain, telling_words
 from validation.report import DECISIONS, Choice, Decision
 from validation.text import counted, listing, show
@@ -52,7 +52,7 @@ def settle_repeated_rows(run: Run, index: Index, job: Job, findings: Findings) -
         return
     run.items = [*kept.values(), *others]
     message = f"The submitter chose to replace {rows} with a later row for the same question."
-    _note_each(findings, repeated, "rows_replaced", message)
+    note_each(findings, repeated, "rows_replaced", message)
 
 
 def _with_later_row(earlier: Item, later: Item) -> Item:
@@ -79,7 +79,7 @@ def settle_blank_verdicts(run: Run, job: Job, findings: Findings) -> None:
                 filled.append(item.id)
         run.items[position] = rejoined(item.passes or [item])
     verdicts = counted(len(filled), "blank verdict")
-    _note_each(
+    note_each(
         findings, filled, "blanks_wrong", f"The submitter chose to count {verdicts} as wrong."
     )
 
@@ -174,8 +174,3 @@ def _unclear(code: str, message: str, choice: Choice) -> Fault:
     fault = Unclear(code, message, choice["ask"], {})
     fault.choice = choice
     return fault
-
-
-def _note_each(findings: Findings, keys: list[str], code: str, message: str) -> None:
-    for key in keys:
-        at_question(findings, key).note(code, message)

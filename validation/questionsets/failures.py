@@ -5,7 +5,7 @@ from typing import Any
 
 from validation.findings import Findings
 from validation.questionsets.index import IndexEntry
-from validation.questionsets.run import Run, at_question
+from validation.questionsets.run import Run, note_each
 
 JUDGE_FAILED = "Judge failed"  # This is shown as an item's kind of failure.
 _ERROR_MESSAGE = re.compile(
@@ -31,8 +31,7 @@ def note_failures(run: Run, questions: dict[str, IndexEntry], findings: Findings
         f"An error message stands in place of {len(errors):,} of {len(answers):,} answers. "
         "Those questions stay in the score, which may therefore understate the system."
     )
-    for key in errors:
-        at_question(findings, key).note("answers_failed", message)
+    note_each(findings, errors, "answers_failed", message)
 
     rows = [(item.id, row) for item in run.items for row in item.passes or [item]]
     unjudged = [key for key, row in rows if row.extra.get("failure") == JUDGE_FAILED]
@@ -40,5 +39,4 @@ def note_failures(run: Run, questions: dict[str, IndexEntry], findings: Findings
         f"The judge failed on {len(unjudged):,} of {len(rows):,} answers, and left the verdict "
         "ERROR. Those verdicts count as wrong, so the score may understate the system."
     )
-    for key in unjudged:
-        at_question(findings, key).note("verdicts_failed", message)
+    note_each(findings, unjudged, "verdicts_failed", message)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from validation.files.tables import column_key, read_number
-from validation.findings import Fault
+from validation.findings import wrong_value
 from validation.questionsets.documents import PLAIN_HEADERS, Document
 from validation.questionsets.failures import JUDGE_FAILED, says_error
 from validation.questionsets.passes import join_passes
@@ -146,8 +146,5 @@ def _pass_number(value: Any) -> int:
     except ValueError:
         position = -1.0
     if position < 0 or not position.is_integer():
-        raise Fault(
-            "wrong_type",
-            f"pass is {show(value)}; the number of a pass is expected. Verdicts go under verdict.",
-        )
+        raise wrong_value("pass", value, "the number of a pass", "Verdicts go under verdict.")
     return int(position)

@@ -20,11 +20,7 @@ def join_passes(passes: dict[str, dict[int, Item]], findings: Findings) -> list[
                 f"It is in pass {listing(sorted(own))} of {listing(every_pass)}; "
                 "every pass needs every question. Add the rest.",
             )
-    return list(map(_joined, passes.values()))
-
-
-def _joined(by_pass: dict[int, Item]) -> Item:
-    return rejoined([by_pass[position] for position in sorted(by_pass)])
+    return [rejoined([own[number] for number in sorted(own)]) for own in passes.values()]
 
 
 def rejoined(passes: list[Item]) -> Item:

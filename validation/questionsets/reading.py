@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from validation.benchmark import Index
-from validation.findings import Fault, Findings, Place
+from validation.findings import Fault, Findings, Place, wrong_value
 from validation.questionsets.content.catalogue import Candidates, Catalogue
 from validation.questionsets.content.wordings import Match, match_rows, unknown_wording
 from validation.questionsets.documents import Document
@@ -55,10 +55,7 @@ class Reading:
     def each(self, rows: Any, read: Callable[[Row], _Read], label: str = "") -> Iterator[_Read]:
         """Yield what `read` makes of each row. A missing key or a wrong value becomes a problem."""
         if not isinstance(rows, list):
-            raise Fault(
-                "wrong_type",
-                f"{label} is {show(rows)}; a list of rows is expected. Export the run again.",
-            )
+            raise wrong_value(label, rows, "a list of rows", "Export the run again.")
         for position, row in enumerate(rows):
             try:
                 yield read(mapping(row, "The row"))

@@ -50,3 +50,8 @@ class Run:
 def at_question(findings: Findings, key: str) -> Place:
     """Return the place for findings about a question. `key` must be an id of the release."""
     return findings.at(f"questions/{key}")
+
+
+def note_each(findings: Findings, keys: list[str], code: str, message: str) -> None:
+    for key in keys:
+        at_question(findings, key).note(code, message)

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from typing import Any, NoReturn
 
-from validation.findings import Fault
-from validation.text import show
+from validation.findings import wrong_value
 
 Row = dict[str, Any]
 
@@ -23,10 +22,7 @@ _ZERO_DECIMALS = re.compile(r"(?<=^[01])(?:[.,]0+)?(?:[eE][+-]?0+)?$")
 
 
 def _refuse(value: Any, name: str, expected: str) -> NoReturn:
-    raise Fault(
-        "wrong_type",
-        f"{name} is {show(value)}; {expected} is expected. Correct the code that writes it.",
-    )
+    raise wrong_value(name, value, expected, "Correct the code that writes it.")
 
 
 def mapping(value: Any, name: str) -> Row:
@@ -60,10 +56,7 @@ def folded(words: str) -> str:
 
 def number(value: Any, name: str, most: float) -> float:
     if type(value) not in (int, float) or not 0 <= value <= most:
-        raise Fault(
-            "wrong_type",
-            f"{name} is {show(value)}; a number from 0 to {most:g} is expected. Correct it.",
-        )
+        raise wrong_value(name, value, f"a number from 0 to {most:g}")
     return float(value)
 
 
@@ -90,10 +83,7 @@ def verdict(value: Any) -> list[float]:
         return []
     if (score := as_score(value)) is not None:
         return [score]
-    raise Fault(
-        "verdict_unclear",
-        f"The verdict is {show(value)}; true or false, or 1 or 0, is expected. Correct it.",
-    )
+    raise wrong_value("The verdict", value, "true or false, or 1 or 0,", code="verdict_unclear")
 
 
 def part(value: Any, *path: str) -> Any:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from validation.findings import Fault
+from validation.findings import too_wide
 from validation.limits import Limits
 from validation.questionsets import field_names
 from validation.questionsets.values import Row
@@ -24,7 +24,7 @@ class Flattener:
 
     def flatten(self, row: Row) -> Row:
         if len(row) > self._limits.columns:
-            raise _too_wide(f"{self._limits.columns:,} fields in a row")
+            raise too_wide(f"{self._limits.columns:,} fields in a row")
         flat: Row = {}
         self._add(row, "", flat)
         return flat
@@ -69,7 +69,7 @@ class Flattener:
     def _new_path(self, parent: str, key: str) -> str:
         self._count += 1
         if self._count > MOST_PATHS:
-            raise _too_wide(f"{MOST_PATHS:,} different fields")
+            raise too_wide(f"{MOST_PATHS:,} different fields")
         name = key[:LONGEST_PATH]
         if name.isdecimal() and _holds_repeats(parent):
             name = EACH
@@ -96,9 +96,3 @@ def _label_of_result(element: Row) -> str:
 def _holds_repeats(path: str) -> bool:
     word = field_names.head(path)
     return word in field_names.PASS or word in field_names.VOTE
-
-
-def _too_wide(limit: str) -> Fault:
-    return Fault(
-        "limit_columns", f"The file is past the limit of {limit}. Keep those that are needed."
-    )

@@ -117,12 +117,10 @@ def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:
                 item.mismatch = entry.mismatch
                 part.items.append(item)
         except Fault as fault:
-            _add_fault(part, entry.position, fault)
-
-
-def _add_fault(part: Part, position: int, fault: Fault) -> None:
-    if len(part.faults) < MOST_FAULTS:
-        part.faults.append(Fault(fault.code, fault.message, part.spot.where(position)))
+            if len(part.faults) < MOST_FAULTS:
+                part.faults.append(
+                    Fault(fault.code, fault.message, part.spot.where(entry.position))
+                )
 
 
 def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:

@@ -7,7 +7,7 @@ from typing import Any
 
 from validation.questionsets import field_names
 from validation.questionsets.content import numbering
-from validation.questionsets.content.catalogue import Candidates, Catalogue
+from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.rows import KEY
 from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.wordings import match_rows
@@ -36,7 +36,7 @@ def identify(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> I
     if identity.id and catalogue.conversations:
         # Harnesses count positions in several ways, and the wordings show which way this one does.
         for entry, text in zip(entries, texts, strict=True):
-            entry.candidates = _by_text(text, catalogue)
+            entry.candidates = catalogue.by_text(text) or catalogue.by_opening(text)
         ids = _by_position(entries, identity, catalogue)
     elif identity.id:
         ids = [_by_id(entry.row.get(identity.id), catalogue) for entry in entries]
@@ -58,10 +58,6 @@ def has_gold(row: Row, key: str, catalogue: Catalogue) -> bool:
 
 def _by_id(value: Any, catalogue: Catalogue) -> str | None:
     return catalogue.by_id(value) or catalogue.by_number(value)
-
-
-def _by_text(value: Any, catalogue: Catalogue) -> Candidates:
-    return catalogue.by_text(value) or catalogue.by_opening(value)
 
 
 def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> Identity:

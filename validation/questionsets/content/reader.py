@@ -15,6 +15,7 @@ from validation.questionsets.content.runs import agree, sort_into_runs, with_dra
 from validation.questionsets.content.sheets import pool
 from validation.questionsets.content.twins import Twins
 from validation.questionsets.documents import Document
+from validation.questionsets.judging import has_answers
 from validation.questionsets.nearness import belongs_with
 from validation.questionsets.rates import percent, score_of
 from validation.questionsets.run import Item, Run
@@ -38,7 +39,7 @@ class Content:
         self._judged = [part for part in self._parts if part.has_verdicts]
         self._is_answers_only = job.takes_unjudged and not self._judged
         if self._is_answers_only:
-            answered = filter(_has_answers, self._parts)
+            answered = (part for part in self._parts if has_answers(Run(part.items)))
             self._judged = [_with_stand_in_verdicts(part, catalogue) for part in answered]
         self._judged = with_draws_apart(self._judged)
         with_rows = {part.file_name for part in self._parts}
@@ -50,10 +51,8 @@ class Content:
         """Return each run's parts by its name. `with_file` puts the file's name into that name."""
         if not self._judged:
             return {}
-        if not with_file:
-            return sort_into_runs(self._judged, len(self.files) > 1)
-        runs = sort_into_runs(self._judged, with_file=True)
-        if "" in runs:
+        runs = sort_into_runs(self._judged, with_file or len(self.files) > 1)
+        if with_file and "" in runs:
             return {key: own for name in self.files for key, own in self.runs_in(name).items()}
         return runs
 
@@ -145,10 +144,6 @@ def _ask_if_another_system(run: list[Part], everything: list[Part]) -> None:
                 f"Pick a verdict with --map verdict=FIELD: {listing(options, 12)}."
             )
             raise Unclear("field_unclear", message, "verdict", options)
-
-
-def _has_answers(part: Part) -> bool:
-    return any(given.strip() for item in part.items for given in item.answers)
 
 
 def _with_stand_in_verdicts(part: Part, catalogue: Catalogue) -> Part:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from validation.findings import Fault
+from validation.findings import too_many
 from validation.questionsets import field_names
 from validation.questionsets.content import conversations
 from validation.questionsets.content.catalogue import Catalogue
@@ -79,7 +79,7 @@ class RowFinder:
 
     def _in_object(self, members: Row, spot: Spot) -> Iterator[Listing]:
         keys = list(islice(members, SAMPLED))
-        if 2 * sum(map(self._is_question_key, keys)) > len(keys):
+        if 2 * sum(map(self._catalogue.names_question, keys)) > len(keys):
             yield self._listing(spot, _keyed_rows(members, spot))
         elif 2 * sum(self._is_row(members[key]) for key in keys) > max(len(keys), 2):
             yield self._listing(spot, list(members.values()))
@@ -103,11 +103,15 @@ class RowFinder:
                 yield self._listing(spot, rows)
                 return
         has_rows = False
-        labels = _Labels(elements, spot)
-        for position, element in enumerate(elements):
+        names = list(map(_own_names, elements)) if any(map(_has_containers, elements)) else []
+        are_distinct = len(set(names)) == len(names)
+        for position, element in enumerate(elements if names else ()):
             if not _has_containers(element):
                 continue
-            own = replace(spot, path=f"{spot.path}[{position}]", label=labels.of(position))
+            label = (*spot.label, *names[position])
+            if not are_distinct:
+                label += (_position_label(spot, position),)
+            own = replace(spot, path=f"{spot.path}[{position}]", label=label)
             search = self._in_object if type(element) is dict else self._in_list
             for listing in search(element, own):
                 has_rows |= listing.is_known
@@ -120,12 +124,8 @@ class RowFinder:
         self._lists += 1
         self._rows += len(rows)
         if self._lists > MOST_LISTS or self._rows > MOST_ROWS:
-            limit = f"{MOST_ROWS:,} rows, in at most {MOST_LISTS:,} lists"
-            raise Fault("limit_records", f"The file is past the limit of {limit}. Send one run.")
+            raise too_many(f"{MOST_ROWS:,} rows, in at most {MOST_LISTS:,} lists")
         return Listing(spot, rows)
-
-    def _is_question_key(self, key: str) -> bool:
-        return self._catalogue.names_question(key)
 
     def _is_row(self, value: Any) -> bool:
         if type(value) is not dict:
@@ -155,26 +155,10 @@ class RowFinder:
         return is_numbered and _has_result(row) and not _has_rows_inside(row)
 
 
-class _Labels:
-    """This class labels a list's elements by the names that they hold, or else by position."""
-
-    def __init__(self, elements: list[Any], spot: Spot) -> None:
-        self._elements = elements
-        self._spot = spot
-        self._own: list[tuple[str, ...]] = []
-        self._are_distinct = False
-
-    def of(self, position: int) -> tuple[str, ...]:
-        if not self._own:
-            self._own = list(map(_own_names, self._elements))
-            self._are_distinct = len(set(self._own)) == len(self._own)
-        label = (*self._spot.label, *self._own[position])
-        if self._are_distinct:
-            return label
-        is_pass = (
-            bool(self._spot.label) and field_names.head(self._spot.label[-1]) in field_names.PASS
-        )
-        return (*label, f"pass {position}" if is_pass else str(position))
+def _position_label(spot: Spot, position: int) -> str:
+    """Return a label for an element of a list whose elements' own names do not tell them apart."""
+    is_pass = bool(spot.label) and field_names.head(spot.label[-1]) in field_names.PASS
+    return f"pass {position}" if is_pass else str(position)
 
 
 def _own_names(element: Any) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from validation.findings import Fault
+from validation.findings import too_many
 from validation.questionsets.content.parts import Part
 from validation.questionsets.run import Item
 
@@ -57,7 +57,7 @@ def sort_into_runs(parts: list[Part], with_file: bool) -> dict[str, list[Part]]:
     keys = _keys(parts)
     distinct = sorted(set(keys.values()) - {frozenset()}, key=lambda key: (-len(key), sorted(key)))
     if len(distinct) > MOST_RUNS:
-        raise _too_many()
+        raise too_many(f"{MOST_RUNS} runs")
     groups: dict[Tokens, list[Part]] = defaultdict(list)
     for part in parts:
         # A part that fewer runs have, such as the last conversation, goes by the others' keys.
@@ -110,7 +110,7 @@ def _keys(parts: list[Part]) -> dict[Label, Tokens]:
     keys: dict[Label, Tokens] = dict.fromkeys(tokens, frozenset())
     for labels in set(map(frozenset, labels_by_question.values())):
         if len(labels) > MOST_RUNS:
-            raise _too_many()
+            raise too_many(f"{MOST_RUNS} runs")
         shared = frozenset.intersection(*(tokens[label] for label in labels))
         for label in labels:
             keys[label] |= tokens[label] - shared
@@ -140,7 +140,3 @@ def _names_at(depths: list[int], key: Tokens, members: list[Part]) -> Iterable[s
             name = "_".join(word for word in _TOKEN.findall(name) if (depth, word) in key)
         found.append(name)
     return dict.fromkeys(filter(None, found))
-
-
-def _too_many() -> Fault:
-    return Fault("limit_records", f"The file is past the limit of {MOST_RUNS} runs. Send one run.")

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from validation.files.tables import column_key
-from validation.findings import SAMPLES, Fault, Unclear
+from validation.findings import SAMPLES, Unclear, too_many, too_wide
 from validation.limits import Limits
 from validation.questionsets.content.catalogue import Candidates
 from validation.questionsets.content.flattening import Flattener
@@ -93,8 +93,7 @@ def pool(listings: list[Listing], limits: Limits) -> list[Sheet]:
             sheet.blocks.append(_block(one, flattener))
     most = _WIDEST_SHEETS * limits.columns
     if sum(len(sheet.columns) for sheet in sheets) > most:
-        message = f"The file is past the limit of {most:,} columns in all its kinds of row."
-        raise Fault("limit_columns", f"{message} Keep those that are needed.")
+        raise too_wide(f"{most:,} columns in all its kinds of row")
     return sheets
 
 
@@ -111,8 +110,7 @@ def _sheet_for(keys: frozenset[str], sheets: list[Sheet], limits: Limits) -> She
         if keys == sheet.keys:
             return sheet
     if len(sheets) == MOST_SHEETS:
-        message = f"The file is past the limit of {MOST_SHEETS} kinds of row. Send one run."
-        raise Fault("limit_records", message)
+        raise too_many(f"{MOST_SHEETS} kinds of row")
     sheets.append(Sheet(keys, limits.columns))
     return sheets[-1]
 

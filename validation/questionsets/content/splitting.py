@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import Any
 
-from validation.findings import Fault
+from validation.findings import too_many
 from validation.limits import Limits
 from validation.questionsets import field_names
 from validation.questionsets.content.flattening import MOST_SYSTEMS
@@ -38,11 +38,7 @@ def split(entries: list[Entry], columns: list[str], limits: Limits) -> Groups:
             excess = left
             splits += 1
             if len(groups) > _MOST_GROUPS:
-                raise Fault(
-                    "limit_records",
-                    f"The file is past the limit of {_MOST_GROUPS:,} runs and passes in one list. "
-                    "Send one run.",
-                )
+                raise too_many(f"{_MOST_GROUPS:,} runs and passes in one list")
     return groups
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from validation.benchmark import Index
-from validation.findings import Fault, Place
+from validation.findings import Fault, Place, too_many
 from validation.questionsets import layouts
 from validation.questionsets.emobench.formulas import alpha, chain_score, recall_at_3
 from validation.questionsets.engine import QuestionSet
@@ -14,14 +14,7 @@ from validation.questionsets.rates import Metrics, mean, rate_by
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
-from validation.questionsets.values import (
-    Row,
-    mapping,
-    number,
-    part,
-    sequence,
-    text,
-)
+from validation.questionsets.values import Row, mapping, number, part, sequence, text
 
 CORE_AXES = ("rel", "spec", "act")
 AXES = (*CORE_AXES, "stateful", "multi_signal")
@@ -102,7 +95,7 @@ def _read_judged(reading: Reading) -> Run:
     systems = sorted(layouts.keys_under(fields["tests"], "retrievals"))
     judges = sorted(layouts.keys_under(fields["tests"], "verdicts"))
     if len(systems) > 100:
-        raise Fault("limit_records", "The file is past the limit of 100 systems. Send one run.")
+        raise too_many("100 systems")
     system = reading.choose(systems)
 
     def read(row: Row) -> Item:

@@ -1,19 +1,8 @@
 """This module declares ES-MemEval."""
 
 from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
-from validation.questionsets.declaring import (
-    FILE_HINT,
-    HARNESS,
-    JUDGE,
-    JUDGE_PROMPT,
-    JUDGED,
-    READER,
-    RESTS_ON_THE_JUDGE,
-    ROWS_ARE_ADDED_UP,
-    asked,
-    judged,
-    question_set,
-)
+from validation.questionsets import declaring
+from validation.questionsets.declaring import asked, judged, question_set
 
 
 def _engine() -> Engine:
@@ -52,10 +41,11 @@ ES_MEMEVAL = question_set(
         key="es-memeval",
         name="ES-MemEval",
         description="1,427 questions on long emotional-support conversations with 18 seekers.",
-        file_hint=FILE_HINT,
+        file_hint=declaring.FILE_HINT,
         coverage=(
-            f"{ROWS_ARE_ADDED_UP} "
-            f"The score, the mean of the judge's 0, 1 or 2 as a share of 2, {RESTS_ON_THE_JUDGE}. "
+            f"{declaring.ROWS_ARE_ADDED_UP} "
+            "The score, the mean of the judge's 0, 1 or 2 as a share of 2, "
+            f"{declaring.RESTS_ON_THE_JUDGE}. "
             "F1 is recomputed where the file has the answers' text, "
             "and is otherwise as recorded, with a note."
         ),
@@ -65,14 +55,14 @@ ES_MEMEVAL = question_set(
         metrics=(
             Metric("f1", "F1", column=True),
             *judged(_CAPABILITIES),
-            Metric("judge_score", "Mean grade", unit=" of 2", basis=JUDGED),
+            Metric("judge_score", "Mean grade", unit=" of 2", basis=declaring.JUDGED),
             *(Metric(f"f1_{key}", f"F1, {label.lower()}") for key, label in _CAPABILITIES.items()),
         ),
         cohort_fields=(
-            HARNESS,
-            READER,
-            JUDGE,
-            JUDGE_PROMPT,
+            declaring.HARNESS,
+            declaring.READER,
+            declaring.JUDGE,
+            declaring.JUDGE_PROMPT,
             asked("context_limit", "Context limit", ", context {}", hint="In tokens, or none."),
             CohortField(
                 "failed_judgments",

@@ -6,7 +6,7 @@ from typing import Any
 
 from validation.benchmark import Index
 from validation.files.tables import column_key, read_number
-from validation.findings import Fault, Place
+from validation.findings import Fault, Place, wrong_value
 from validation.questionsets import layouts
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
@@ -14,14 +14,7 @@ from validation.questionsets.rates import Metrics, mean, percent, rate_by, score
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
-from validation.questionsets.values import (
-    Row,
-    answer,
-    lowered,
-    number,
-    text,
-)
-from validation.text import show
+from validation.questionsets.values import Row, answer, lowered, number, text
 
 # This maps a capability's abbreviation, or the start of its name, to its metric.
 CAPABILITIES = {
@@ -73,10 +66,7 @@ def _figure(value: Any, name: str, most: int) -> float | None:
     try:
         return number(read_number(value) if isinstance(value, str) else value, name, most)
     except ValueError:
-        raise Fault(
-            "wrong_type",
-            f"{name} is {show(value)}; a number from 0 to {most} is expected. Correct it.",
-        ) from None
+        raise wrong_value(name, value, f"a number from 0 to {most}") from None
 
 
 def _item(key: str, row: Row, judge_key: str) -> Item:

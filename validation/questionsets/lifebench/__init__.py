@@ -1,20 +1,8 @@
 """This module declares LifeBench."""
 
 from validation.benchmark import Benchmark, Engine, Links
-from validation.questionsets.declaring import (
-    FILE_HINT,
-    HARNESS,
-    JUDGE,
-    JUDGE_PROMPT,
-    READER,
-    READER_PROMPT,
-    RESTS_ON_THE_JUDGE,
-    ROWS_ARE_ADDED_UP,
-    SCORE_LABEL,
-    asked,
-    judged,
-    question_set,
-)
+from validation.questionsets import declaring
+from validation.questionsets.declaring import asked, judged, question_set
 
 
 def _engine() -> Engine:
@@ -70,22 +58,22 @@ LIFEBENCH = question_set(
         key="lifebench",
         name="LifeBench",
         description="Questions on a year of ten invented people's phone records.",
-        file_hint=FILE_HINT,
+        file_hint=declaring.FILE_HINT,
         coverage=(
-            f"{ROWS_ARE_ADDED_UP} Majorities are counted again from the votes. "
-            f"Every figure {RESTS_ON_THE_JUDGE}. "
+            f"{declaring.ROWS_ARE_ADDED_UP} Majorities are counted again from the votes. "
+            f"Every figure {declaring.RESTS_ON_THE_JUDGE}. "
             "The score is the micro average; macro weighs the question types alike."
         ),
         item_noun="question",
         group_noun="person",
-        score_label=SCORE_LABEL,
+        score_label=declaring.SCORE_LABEL,
         metrics=(*judged({"macro": "Macro"}), *judged({"micro": "Micro", **_TYPES}, column=False)),
         cohort_fields=(
-            HARNESS,
-            READER,
-            JUDGE,
-            READER_PROMPT,
-            JUDGE_PROMPT,
+            declaring.HARNESS,
+            declaring.READER,
+            declaring.JUDGE,
+            declaring.READER_PROMPT,
+            declaring.JUDGE_PROMPT,
             asked("votes", "Number of judge votes", ", votes: {}", of_judging=True),
             asked("language", "Language", ", language: {}", "Chinese", "English"),
             asked(

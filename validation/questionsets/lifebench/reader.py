@@ -5,6 +5,7 @@ Version 2.0 gives a question up to four of nine types; version 1 gives it one of
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +20,7 @@ from validation.questionsets.rates import Metrics, mean, percent, rate_by, score
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run, at_question
-from validation.questionsets.values import (
-    Row,
-    answer,
-    number,
-    part,
-    text,
-    verdict,
-)
+from validation.questionsets.values import Row, answer, number, part, text, verdict
 
 # The types go by their codes, since the AMB harness swaps the names of two.
 VERSION_1_TYPES = {
@@ -83,7 +77,7 @@ def read_questions(files: QuestionFiles) -> Index:
     return {"questions": by_id(entries), "aliases": aliases}
 
 
-def _judged(row: Row, id_key: str, answer_key: str, votes_key: str) -> Item:
+def _judged(id_key: str, answer_key: str, votes_key: str, row: Row) -> Item:
     """Read a row, whose verdict is the majority of its votes if it has any."""
     recorded = verdict(row.get("is_correct", row.get("correct")))
     scores = _majority(row.get(votes_key), votes_key) or recorded
@@ -109,9 +103,7 @@ def _count(value: Any) -> str | None:
 
 
 def _read_official(reading: Reading) -> Run:
-    def read(row: Row) -> Item:
-        return _judged(row, "question_id", "generated_answer", "judge_votes")
-
+    read = partial(_judged, "question_id", "generated_answer", "judge_votes")
     fields = reading.document.fields
     metadata = fields.get("metadata")
     return Run(
@@ -123,9 +115,7 @@ def _read_official(reading: Reading) -> Run:
 
 
 def _read_wirecat(reading: Reading) -> Run:
-    def read(row: Row) -> Item:
-        return _judged(row, "id", "answer", "votes")
-
+    read = partial(_judged, "id", "answer", "votes")
     fields = reading.document.fields
     key = reading.choose(fields["runs"])
     run = fields["runs"][key]

@@ -1,21 +1,8 @@
 """This module declares LoCoMo."""
 
 from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
-from validation.questionsets.declaring import (
-    FILE_HINT,
-    HARNESS,
-    JUDGE,
-    JUDGE_PROMPT,
-    READER,
-    READER_PROMPT,
-    RESTS_ON_THE_JUDGE,
-    ROWS_ARE_ADDED_UP,
-    SCORE_LABEL,
-    asked,
-    judged,
-    question_set,
-    recomputed,
-)
+from validation.questionsets import declaring
+from validation.questionsets.declaring import asked, judged, question_set, recomputed
 
 
 def _engine() -> Engine:
@@ -67,16 +54,16 @@ LOCOMO = question_set(
         key="locomo",
         name="LoCoMo",
         description="1,540 questions on ten long conversations between two people.",
-        file_hint=FILE_HINT,
+        file_hint=declaring.FILE_HINT,
         coverage=(
-            f"{ROWS_ARE_ADDED_UP} F1 and BLEU-1 are recomputed from the answers' text. "
-            f"The score, J, {RESTS_ON_THE_JUDGE}. "
+            f"{declaring.ROWS_ARE_ADDED_UP} F1 and BLEU-1 are recomputed from the answers' text. "
+            f"The score, J, {declaring.RESTS_ON_THE_JUDGE}. "
             "Categories go by the dataset's numbers, whatever a harness calls them. "
             "The held-out seven leave out conversations 26, 30 and 41."
         ),
         item_noun="question",
         group_noun="category",
-        score_label=SCORE_LABEL,
+        score_label=declaring.SCORE_LABEL,
         metrics=(
             *judged(_BREAKDOWNS),
             *recomputed({"f1": "F1", "bleu1": "BLEU-1"}),
@@ -84,11 +71,11 @@ LOCOMO = question_set(
             *recomputed(_BLEU_BREAKDOWNS, column=False),
         ),
         cohort_fields=(
-            HARNESS,
-            READER,
-            JUDGE,
-            READER_PROMPT,
-            JUDGE_PROMPT,
+            declaring.HARNESS,
+            declaring.READER,
+            declaring.JUDGE,
+            declaring.READER_PROMPT,
+            declaring.JUDGE_PROMPT,
             asked("captions", "Use of image captions", ", captions {}", "left out", "ingested"),
             CohortField(
                 "verdict_rule",

@@ -2,19 +2,8 @@
 
 from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
 from validation.limits import GIB
-from validation.questionsets.declaring import (
-    FILE_HINT,
-    HARNESS,
-    JUDGE,
-    JUDGE_PROMPT,
-    READER,
-    RESTS_ON_THE_JUDGE,
-    ROWS_ARE_ADDED_UP,
-    SCORE_LABEL,
-    asked,
-    judged,
-    question_set,
-)
+from validation.questionsets import declaring
+from validation.questionsets.declaring import asked, judged, question_set
 
 
 def _engine() -> Engine:
@@ -74,20 +63,20 @@ LONGMEMEVAL = question_set(
         key="longmemeval",
         name="LongMemEval_S",
         description="500 questions of six types, each on a long history of chat sessions.",
-        file_hint=FILE_HINT,
+        file_hint=declaring.FILE_HINT,
         coverage=(
-            f"{ROWS_ARE_ADDED_UP} Every figure {RESTS_ON_THE_JUDGE}. "
+            f"{declaring.ROWS_ARE_ADDED_UP} Every figure {declaring.RESTS_ON_THE_JUDGE}. "
             "A result file does not show which variant or revision was run."
         ),
         item_noun="question",
         group_noun="type",
-        score_label=SCORE_LABEL,
+        score_label=declaring.SCORE_LABEL,
         metrics=judged({"task_averaged": "Task-averaged", "abstention": "Abstention", **_TYPES}),
         cohort_fields=(
-            HARNESS,
-            READER,
-            JUDGE,
-            JUDGE_PROMPT,
+            declaring.HARNESS,
+            declaring.READER,
+            declaring.JUDGE,
+            declaring.JUDGE_PROMPT,
             _VARIANT,
             asked("revision", "Revision", ", {} data", "cleaned", "original"),
         ),

@@ -16,12 +16,7 @@ from validation.questionsets.rates import Metrics, percent, rate_by
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
-from validation.questionsets.values import (
-    Row,
-    part,
-    sequence,
-    text,
-)
+from validation.questionsets.values import Row, part, sequence, text
 from validation.questionsets.wirecat.forms import comparable
 from validation.sums import percentile
 from validation.text import show
