@@ -146,6 +146,8 @@ def _paired_items(first: Result, second: Result) -> list[tuple[Item, Item]]:
         return pairs
     if not len(pairs) == len(ours) == len(theirs):
         return []  # a test on a few shared questions would tell how each run did on those
+    if first.judge != second.judge and first.scored_run_id != second.scored_run_id:
+        return []  # the counts against many runs' public verdicts would give every outcome away
     return [(one._replace(id=""), other._replace(id="")) for one, other in pairs]
 
 

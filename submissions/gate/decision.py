@@ -93,7 +93,7 @@ def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
     baseline = comparison.second
     if not comparison.shared and comparison.hides_outcomes:
         raise _no_comparison(
-            f"{baseline} has no outcomes for the very same questions, "
+            f"{baseline} has no outcomes for the very same questions by the same judge, "
             "which a comparison needs while the release's gold is private."
         )
     if not comparison.shared:

@@ -134,6 +134,17 @@ def test_run_of_a_few_questions_is_not_paired_with_a_full_one(matched, client):
     assert "the very same questions" in team.gate(few, runs[0].result.pk)["detail"]
 
 
+def test_hidden_outcomes_are_not_paired_with_another_runs_public_verdicts(judged, client):
+    team, runs = judged
+    hidden = runs[0].run.results.exclude(judge="").get()
+    query = {"a": hidden.pk, "b": runs[1].result.pk}
+    before = client.get("/compare/", query).text
+    with changing_board():
+        move_outcomes([hidden])
+    assert client.get("/compare/", query).text == before
+    assert "by the same judge" in team.gate(runs[1], hidden.pk)["detail"]
+
+
 def test_a_runs_own_verdicts_stay_public(judged, client):
     _, runs = judged
     assert len(client.get(f"/api/v1/results/{runs[0].result.pk}").json()["outcomes"]) == SIZE
