@@ -166,15 +166,11 @@ def _validating(submission: Submission, attempt: Attempt) -> Status:
 
 
 def _failed(submission: Submission, attempt: Attempt) -> Status:
-    if not submission.has_archive:
+    if submission.has_archive:
+        waits = "No retry is planned: it waits for a maintainer, in their review queue."
+        detail = _meanwhile(submission, attempt.cause, waits, "You need not upload it again.")
+    else:
         detail = f"{attempt.cause} Its archive is no longer kept, so submit the run again."
-        return Status(State.FAILED, "We failed to validate it", detail)
-    detail = _meanwhile(
-        submission,
-        attempt.cause,
-        "No retry is planned: it waits for a maintainer, in their review queue.",
-        "You need not upload it again.",
-    )
     return Status(State.FAILED, "We failed to validate it", detail)
 
 

@@ -16,7 +16,6 @@ from leaderboard.models.release import why_closed
 from leaderboard.releases.lookup import installed_releases, pick
 from leaderboard.site import offered_benchmarks
 from submissions.form.fields import DescriptionForm
-from validation.benchmark import Benchmark
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
 from validation.registry import DEFAULT_BENCHMARK
 
@@ -24,7 +23,8 @@ from validation.registry import DEFAULT_BENCHMARK
 @require_safe
 def submit(request: HttpRequest) -> HttpResponse:
     offered = offered_benchmarks()
-    benchmark = benchmark_or_404(request.GET.get("benchmark") or _first_choice(offered))
+    default = DEFAULT_BENCHMARK if DEFAULT_BENCHMARK in offered else next(iter(offered))
+    benchmark = benchmark_or_404(request.GET.get("benchmark") or default)
     if benchmark.key not in offered:
         raise Http404(f"This site takes no runs of {benchmark.name}.")
     wanted_team = request.GET.get("team")
@@ -58,10 +58,6 @@ def submit(request: HttpRequest) -> HttpResponse:
     response = render(request, "submissions/submit.html", context)
     patch_cache_control(response, private=True)
     return response
-
-
-def _first_choice(offered: dict[str, Benchmark]) -> str:
-    return DEFAULT_BENCHMARK if DEFAULT_BENCHMARK in offered else next(iter(offered))
 
 
 @require_safe

@@ -26,6 +26,9 @@ def to_be_judged() -> QuerySet[Any]:
     results = Result.objects.filter(scored_run=OuterRef("submission__submitted_run"), judge="")
     has_result = Exists(results.filter(release=OuterRef("on_release")))
     has_answers_alone = ~Exists(results) & Q(submission__submitted_run__content_sha256__gt="")
+    visibilities = [Visibility.PUBLIC]
+    if settings.JUDGE.get("private_runs"):
+        visibilities.append(Visibility.PRIVATE)
     return verdicts.filter(
         ~Exists(later),
         ~Exists(results.filter(is_flagged=True)),
@@ -34,17 +37,11 @@ def to_be_judged() -> QuerySet[Any]:
         submission__upload=Upload.STORED,
         submission__purged_at=None,
         submission__submitted_run__origin=Origin.UPLOADED,
-        submission__submitted_run__visibility__in=_judged_visibilities(),
+        submission__submitted_run__visibility__in=visibilities,
         submission__submitted_run__duplicate_of=None,
         submission__submitted_run__copy_of=None,
         submission__submitted_run__is_sample=False,
     )
-
-
-def _judged_visibilities() -> list[Visibility]:
-    if settings.JUDGE.get("private_runs"):
-        return [Visibility.PUBLIC, Visibility.PRIVATE]
-    return [Visibility.PUBLIC]
 
 
 def wanted_judgings() -> QuerySet[Judging]:

@@ -54,9 +54,8 @@ def queue_new() -> None:
 def count_awaiting_new_judge() -> int:
     """Count the runs that only an earlier judge has judged. A maintainer must queue those."""
     current = _its_judgings().filter(judge=OuterRef("judge_id"))
-    waiting = _with_judge().filter(
-        ~Exists(current), Exists(_its_judgings().exclude(judged_at=None))
-    )
+    judged = _its_judgings().exclude(judged_at=None)
+    waiting = _with_judge().filter(~Exists(current), Exists(judged))
     return waiting.order_by().values("submission").distinct().count()
 
 

@@ -7,17 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from django.db.models import F, QuerySet
-from django.utils import timezone
 
-from submissions.models import CaseReservation, Judging, JudgingState
+from submissions.models import CaseReservation, Judging
+from submissions.queue.lease import judging_leases
 
 
 def _live() -> QuerySet[CaseReservation]:
-    return CaseReservation.objects.filter(
-        turn=F("judging__turn"),
-        judging__state=JudgingState.RUNNING,
-        judging__lease_until__gt=timezone.now(),
-    )
+    running = judging_leases.live()
+    return CaseReservation.objects.filter(judging__in=running, turn=F("judging__turn"))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from leaderboard.board_lock import changing_board
@@ -15,16 +15,15 @@ from submissions.judging.provider import Outcome, Reply
 from submissions.judging.registration import configured_judges
 from submissions.models import Judging, JudgingState, Wait
 from submissions.queue.failures import Failure
-from submissions.queue.lease import Leases
+from submissions.queue.lease import judging_leases
 
 LONGEST_WAIT = 900  # Two tries at a provider are at most this many seconds apart.
 MOST_STALLS = 100  # This many waits for the provider take about a day.
-_leases = Leases(Judging, JudgingState.RUNNING, lambda judging: Q(pk=judging.pk, turn=judging.turn))
 log = logging.getLogger(__name__)
 
 
 def due() -> QuerySet[Judging]:
-    return wanted_judgings() & _leases.due()
+    return wanted_judgings() & judging_leases.due()
 
 
 def troubled() -> QuerySet[Judging]:
@@ -34,7 +33,7 @@ def troubled() -> QuerySet[Judging]:
 
 
 def leased(judging: Judging) -> QuerySet[Judging]:
-    return _leases.held(judging)
+    return judging_leases.held(judging)
 
 
 def claim(worker: str) -> Judging | None:
@@ -56,13 +55,14 @@ def _take(judging: Judging, worker: str) -> bool:
     """Begin the judging's next turn, which follows the latest validation of its run."""
     latest = to_be_judged().filter(submission=judging.submission_id, on_release=judging.release_id)
     attempt = latest.values_list("pk", flat=True).first() or F("attempt")
-    is_ours = _leases.take(judging, worker, turn=judging.turn + 1, attempt=attempt, waits_for="")
-    judging.turn += 1
+    turn = judging.turn + 1
+    is_ours = judging_leases.take(judging, worker, turn=turn, attempt=attempt, waits_for="")
+    judging.turn = turn
     return is_ours
 
 
 def renew(judging: Judging) -> bool:
-    return _leases.renew(judging)
+    return judging_leases.renew(judging)
 
 
 def put_back(judging: Judging) -> None:
@@ -120,7 +120,7 @@ def fail(judging: Judging, failure: Failure) -> None:
 
 def fail_abandoned() -> None:
     """Fail every turn whose lease has run out, and queue any retry that it has left."""
-    for own, judging, failure in _leases.abandoned("The worker stopped answering."):
+    for own, judging, failure in judging_leases.abandoned("The worker stopped answering."):
         _fail(own, judging, failure)
 
 

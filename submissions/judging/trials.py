@@ -121,7 +121,8 @@ def _made_up_cases(release: Release, questions: int) -> list[dict[str, JudgeCase
     cases: list[dict[str, JudgeCase]] = []
     for position, case in enumerate(pool):
         others = pool[position + 1 :] + pool[:position]
-        if other := next((each for each in others if _is_wrong_for(case, each.gold)), None):
+        gold = _words(case.gold)  # Another gold is a wrong answer if it shares no word with this.
+        if other := next((each for each in others if gold.isdisjoint(_words(each.gold))), None):
             answers = {GOLD: case.gold, OTHER_GOLD: other.gold, REFUSAL: REFUSING}
             cases.append({label: replace(case, answer=text) for label, text in answers.items()})
         if len(cases) == questions:
@@ -148,10 +149,6 @@ def _every_question(release: Release) -> list[JudgeCase]:
 
 def _has_plain_answer(case: JudgeCase) -> bool:
     return bool(case.gold.strip()) and not NO_PLAIN_ANSWER.search(f"{case.kind} {case.gold}")
-
-
-def _is_wrong_for(case: JudgeCase, gold: str) -> bool:
-    return _words(case.gold).isdisjoint(_words(gold))
 
 
 def _words(text: str) -> set[str]:

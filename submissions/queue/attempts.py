@@ -13,7 +13,7 @@ from submissions.editing import SYSTEM, locked
 from submissions.models import OPEN_STATES, Attempt, Blame, Part, State, Submission
 from submissions.queue import broker, fairness
 from submissions.queue.failures import Failure
-from submissions.queue.lease import Leases
+from submissions.queue.lease import attempt_leases
 from submissions.queue.locks import CLAIM_LOCK, lock_until_commit
 from submissions.queue.verdicts import apply_report, apply_rescoring
 from validation.report import Report
@@ -26,7 +26,6 @@ TRANSITIONS = {
     State.REJECTED: State.VALIDATING,
     State.FAILED: State.VALIDATING,
 }
-_leases = Leases(Attempt, State.VALIDATING, lambda attempt: Q(pk=attempt.pk))
 log = logging.getLogger(__name__)
 
 
@@ -36,7 +35,7 @@ def _move(attempts: QuerySet[Attempt], state: State, **fields: object) -> bool:
 
 
 def due() -> QuerySet[Attempt]:
-    return _leases.due().order_by("due_at", "pk")
+    return attempt_leases.due().order_by("due_at", "pk")
 
 
 def queue_position(attempt: Attempt) -> int:
@@ -72,7 +71,7 @@ def claim(worker: str) -> Attempt | None:
         if attempt is None:
             return None
         release = attempt.release
-        is_ours = _leases.take(
+        is_ours = attempt_leases.take(
             attempt,
             worker,
             started_at=timezone.now(),
@@ -111,7 +110,7 @@ def _behind_an_earlier_copy() -> Exists:
 
 
 def renew(attempt: Attempt, progress: float) -> bool:
-    return _leases.renew(attempt, progress=progress)
+    return attempt_leases.renew(attempt, progress=progress)
 
 
 def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | None = None) -> bool:
@@ -123,7 +122,7 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
         if attempt.corrected_release:
             stored["followed_from"] = submission.release.sha256
         is_ours = _move(
-            _leases.held(attempt),
+            attempt_leases.held(attempt),
             State(report.status),
             finished_at=now,
             progress=1,
@@ -146,13 +145,13 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
 
 def fail(attempt: Attempt, failure: Failure) -> bool:
     """Fail an attempt, and return whether the caller still held its lease."""
-    return _fail(_leases.held(attempt), attempt, failure)
+    return _fail(attempt_leases.held(attempt), attempt, failure)
 
 
 def fail_abandoned() -> None:
     """Fail every attempt whose lease has run out, and queue any retry that it has left."""
     cause = "The worker stopped answering in the middle of the validation."
-    for own, attempt, failure in _leases.abandoned(cause):
+    for own, attempt, failure in attempt_leases.abandoned(cause):
         _fail(own, attempt, failure)
 
 

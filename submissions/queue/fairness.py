@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 
 from django.conf import settings
 from django.db.models import Count, Max, Min, QuerySet
-from django.utils import timezone
 
-from submissions.models import Attempt, Heartbeat, State
+from submissions.models import Attempt, Heartbeat
+from submissions.queue.lease import attempt_leases
 
 ADDRESS = "submission__address"
 NEVER = datetime.min.replace(tzinfo=UTC)
@@ -49,7 +49,7 @@ def at_their_share(worker: str) -> set[str]:
 
     A worker keeps one of its own slots for others. Workers of one slot keep one between them.
     """
-    running = Attempt.objects.filter(state=State.VALIDATING, lease_until__gt=timezone.now())
+    running = attempt_leases.live()
     slots = settings.WORKER_CONCURRENCY
     if slots > 1:
         running = running.filter(worker=worker)

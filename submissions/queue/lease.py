@@ -17,7 +17,7 @@ from django.db import Error, connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from submissions.models import Attempt, Judging, State
+from submissions.models import Attempt, Judging, JudgingState, State
 from submissions.queue.failures import Failure
 
 _Work = TypeVar("_Work", Attempt, Judging)
@@ -25,7 +25,7 @@ stopping = Event()  # This is set when the worker's process is told to shut down
 log = logging.getLogger(__name__)
 
 
-class Leases(Generic[_Work]):
+class _Leases(Generic[_Work]):
     """The leases on one table. `same` matches a row for as long as nobody has claimed it anew."""
 
     def __init__(self, table: type[_Work], running: str, same: Callable[[_Work], Q]) -> None:
@@ -58,6 +58,10 @@ class Leases(Generic[_Work]):
         lapsed = self._table.objects.filter(state=self._running, lease_until__lte=timezone.now())
         for work in lapsed:
             yield lapsed.filter(self._same(work)), work, Failure(cause, f"Worker: {work.worker}")
+
+
+attempt_leases = _Leases(Attempt, State.VALIDATING, lambda each: Q(pk=each.pk))
+judging_leases = _Leases(Judging, JudgingState.RUNNING, lambda each: Q(pk=each.pk, turn=each.turn))
 
 
 def _lease_end() -> datetime:

@@ -1,4 +1,4 @@
-"""What a validator's report does to a submission's run."""
+"""Applies a validator's report to a submission's run and its results."""
 
 import re
 from dataclasses import replace
@@ -62,7 +62,7 @@ def _record_rescored(submission: Submission, release: Release, report: Report) -
         SYSTEM.did(submission, f"Its new outcome on {release} ended its verified mark there.")
     _record(submission, result, report)
     own = run.own_result
-    if own and own.screen and not result.screen:  # a spot check's finding holds here too
+    if own and own.screen and not result.screen:  # A spot check's finding holds here too.
         result.screen = own.screen
     if own and own.is_cleared and own.screen == result.screen:
         result.is_cleared = True
@@ -95,7 +95,7 @@ def _results_on(run: Run, release: Release) -> list[Result]:
 
 
 def why_no_rescoring(submission: Submission, release: Release) -> str:
-    """Nothing if its stored file can be given a result on that release."""
+    """Return why the stored file cannot be scored on this release, or an empty string."""
     run = submission.submitted_run
     if release.benchmark != run.release.benchmark or not release.installed_at:
         return "That is not an installed release of its benchmark."
@@ -116,7 +116,7 @@ def why_no_rescoring(submission: Submission, release: Release) -> str:
 
 
 def _record_difference(submission: Submission) -> None:
-    """Unless it follows from a choice on the receipt, and not from a maintainer's re-run."""
+    """Add what a re-run changed to the timeline, unless a choice on the receipt caused it."""
     own_attempts = submission.attempts.filter(corrected_release=None)
     reported = [(each.report, each.due_at) for each in own_attempts if each.report]
     if len(reported) < 2:
@@ -130,7 +130,7 @@ def _record_difference(submission: Submission) -> None:
 
 
 def _awaits_acceptance(run: Run) -> bool:
-    """A duplicate stays one: otherwise a re-run would bring back a row that its author withdrew."""
+    """Return whether to accept the run. A duplicate stays one, even if its original has gone."""
     return not run.is_accepted and allows(Change.ACCEPT, run)
 
 
@@ -154,7 +154,7 @@ def _accept(submission: Submission, report: Report) -> None:
 
 
 def _is_another_perfect_run(submission: Submission, original: Run, report: Report) -> bool:
-    """Where the answers are matched with the gold here, two systems can give the very same."""
+    """Return whether another system matched the gold exactly too, and so is no duplicate."""
     summary = report.summary
     is_perfect = summary is not None and summary["score"] == 100 and "screen" not in summary
     is_other = submission.submitted_run.memory_key != original.memory_key and original.is_public
@@ -162,7 +162,7 @@ def _is_another_perfect_run(submission: Submission, original: Run, report: Repor
 
 
 def _score(submission: Submission, report: Report) -> None:
-    """A file of answers alone has no result until the site judge gives it one."""
+    """Update the run's results. A file of answers alone gets none until it is judged here."""
     run = submission.submitted_run
     if not report.problems:
         run.content_sha256 = report.content_sha256
@@ -183,7 +183,7 @@ def _record(submission: Submission, result: Result, report: Report) -> None:
 
 
 def _confirms(report: Report, result: Result) -> bool:
-    """Whether it says what the maintainer who verified the result saw."""
+    """Return whether the report says what the maintainer who verified the result saw."""
     if not report.summary:
         return False
     same_score = round(report.summary["score"], 6) == round(result.score, 6)
@@ -192,7 +192,7 @@ def _confirms(report: Report, result: Result) -> bool:
 
 
 def without_file_name(report: Report, file_name: str) -> Report:
-    """A result's notes are public, and the name of the uploaded file is not."""
+    """Take the uploaded file's private name out of the report's notes, which become public."""
     return replace(report, notes=[_without_name(note, file_name) for note in report.notes])
 
 
