@@ -11,7 +11,7 @@ from submissions.receipts import views as receipts
 from submissions.uploads import views as files
 
 RECEIPT = "receipts/<slug:key>/<slug:token>/"
-TEAM_RUN = "runs/<slug:key>/"  # the same pages, for a member
+TEAM_RUN = "runs/<slug:key>/"  # A member of the team opens the same pages here.
 
 urlpatterns = [
     path("healthz", probes.healthz, name="healthz"),

@@ -14,7 +14,7 @@ from accounts.models import Invitation, Membership
 
 
 class SignupForm(forms.SignupForm):
-    team = LineField(label="Team name (optional)", required=False)  # first_team.py reads it
+    team = LineField(label="Team name (optional)", required=False)  # first_team.py reads it.
     field_order = ("email", "password1", "password2", "team")
 
     def __init__(self, *args: Any, **options: Any) -> None:

@@ -20,7 +20,7 @@ class GitHubAdapter(DefaultSocialAccountAdapter):
         verified = [address for address in sociallogin.email_addresses if address.verified]
         if not verified:
             _refuse(request, "GitHub has verified none of your addresses. Verify one there first.")
-        address = verified[0]  # allauth puts the primary one first
+        address = verified[0]  # allauth puts the primary address first.
         if filter_users_by_email(address.email):
             _refuse(
                 request,

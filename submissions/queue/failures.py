@@ -1,4 +1,4 @@
-"""Failures on the portal's side, and the one rule for retrying them."""
+"""Work can fail by the portal's own fault, and one rule decides whether it is retried."""
 
 from datetime import datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""The lease under which a worker holds an attempt or a judging.
+"""A worker holds an attempt or a judging under a lease.
 
 A worker takes a lease on a queued row, renews it while it works, and may write only while it holds
 it. If the worker dies, the lease runs out and the sweep fails the work, which is then retried.
