@@ -1,4 +1,4 @@
-"""What the words in a field's name say about it.
+"""This module tells what the words in a field's name say about the field.
 
 Values decide which fields could have a role. Words only tell apart what values cannot: a judge's
 true from a retrieval hit's, and a system's sentence from a judge's.
@@ -9,7 +9,7 @@ from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]*|[^\W_]+")
 _REPEAT = "trial|pass|run|seed|rep|repeat|repetition|iter|iteration|epoch|round"
-# One of several passes, as in `trial_2`.
+# This matches the name of one of several passes, such as `trial_2`.
 NUMBERED_PASS = re.compile(rf"(?<![a-z])({_REPEAT})[ _-]?([0-9]{{1,4}})(?![a-z0-9])", re.I)
 NUMBERED_VOTE = re.compile(r"(?<![a-z])(judge|judge?ment|vote)[ _-]?[0-9]{1,3}(?![a-z0-9])", re.I)
 
@@ -55,7 +55,7 @@ _FILLER = vocabulary("value text content str bool binary flag int")
 _NOT_VERDICT = (
     RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
 )
-# The words that say what a field holds. The others may say whose it is.
+# These words say what a field holds. Any others may say whose it is.
 _ROLE_WORDS = (
     _VERDICT | _RESULT | _ANSWER | _FILLER | JUDGE | vocabulary("is ok llm model final the")
 )
@@ -63,7 +63,7 @@ _ROLE_WORDS = (
 
 @lru_cache(4096)
 def words(name: str) -> tuple[str, ...]:
-    """In lower case and the singular."""
+    """Return the words of a name, in lower case and in the singular."""
     found = (word.lower() for word in _WORD.findall(name[:200]))
     return tuple(map(_singular, found))
 
@@ -75,7 +75,7 @@ def _singular(word: str) -> str:
 
 
 def head(path: str) -> str:
-    """The word that says what the field is: `score` in `judge.llm_score`."""
+    """Return the word that says what the field is, such as `score` in `judge.llm_score`."""
     telling = (word for word in reversed(words(path)) if word not in _FILLER)
     return next((word for word in telling if not word.isdigit()), "")
 
@@ -100,8 +100,8 @@ def without_system(path: str) -> str:
 
 
 def is_judgment(path: str) -> bool:
-    """Whether it is named as a judge's verdict, as opposed to any result."""
-    if head(path) == "judged":  # whether it was, not how
+    """Return whether the field is named as a judge's verdict, and not just as some result."""
+    if head(path) == "judged":  # Such a field says whether a row was judged, and not how.
         return False
     if head(path) in _VERDICT or words(leaf(path))[:1] == ("correct",):
         return True
@@ -114,7 +114,7 @@ def is_result(path: str) -> bool:
 
 
 def is_other_measure(path: str) -> bool:
-    """Whether it is about retrieval, word overlap or the question, and not a judge's view."""
+    """Return whether the field is about retrieval, word overlap or the question itself."""
     return has(path, _NOT_VERDICT)
 
 

@@ -1,4 +1,4 @@
-"""What an accepted run's report holds: its summary, its conditions and its outcomes."""
+"""This module builds an accepted run's summary, conditions and outcomes for its report."""
 
 import hashlib
 import math
@@ -10,7 +10,7 @@ from validation.questionsets.run import Item, Run
 from validation.report import ItemOutcome, Line, Summary
 from validation.text import counted, printable, show
 
-MOST_VALUES = 20  # of one condition
+MOST_VALUES = 20  # One condition keeps at most this many values.
 ANSWERS_SHOWN = 100  # A run may have this many passes, unless its site allows more.
 # A question's answers are kept whole up to this length in all, which no real run comes near.
 _MOST_ANSWER_CHARACTERS = 200_000
@@ -44,7 +44,7 @@ def _spread(run: Run, pass_scores: list[float]) -> dict[str, float]:
 
 
 def conditions(run: Run) -> dict[str, list[str]]:
-    """Those that the file states as text. A reader gives several values as a tuple."""
+    """Return the conditions that the file states as text, or as a tuple of several texts."""
     stated = {}
     for name, value in run.conditions.items():
         if value and isinstance(value, str):
@@ -55,7 +55,7 @@ def conditions(run: Run) -> dict[str, list[str]]:
 
 
 def _shortened(value: str) -> str:
-    """Short enough for a label, yet still apart from any other value."""
+    """Return a value that is short enough for a label, yet differs from every other value."""
     value = printable(value.strip(), 100_000)
     if len(value) <= 100:
         return value
