@@ -1,5 +1,3 @@
-"""This module finds a release's benchmark, whether it is built in or declared."""
-
 from validation.benchmark import Benchmark
 from validation.registry import BENCHMARKS
 

@@ -1,5 +1,3 @@
-"""This module computes totals and percentiles of costs and durations."""
-
 import math
 from collections.abc import Iterable
 

@@ -461,3 +461,16 @@ def test_element_that_is_no_row_is_one_fault_however_many_systems_the_list_has()
 def test_costly_shape_is_refused_with_its_limit(make_text, limit):
     [problem] = read(make_text()).problems
     assert limit in problem.message
+
+
+@pytest.mark.parametrize("sign", [{"category": 5}, {"type": "Adversarial"}, {"adversarial": True}])
+def test_a_locomo_row_that_says_it_is_adversarial_leaves_its_scored_twin_alone(sign):
+    twin = RELEASE[0]["qa"][5]["question"]
+    other = RELEASE[0]["qa"][1]["question"]
+    written = [
+        {"question": twin, "pred": "No idea", "correct": False, **sign},
+        {"question": other, "pred": "A kite", "correct": True},
+    ]
+    report = read(as_lines(written))
+    assert [outcome.score for outcome in report.outcomes] == [1]
+    assert "questions_left_out" in codes(report.notes)

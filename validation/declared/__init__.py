@@ -9,20 +9,17 @@ from validation.declared.declaration import VERDICTS, Declaration, parse
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
-    JUDGE,
-    JUDGE_PROMPT,
-    READER,
-    READER_PROMPT,
     RESTS_ON_THE_JUDGE,
     ROWS_ARE_ADDED_UP,
     SCORE_LABEL,
+    USUAL_FIELDS,
     asked,
     judged,
     question_set,
     recomputed,
 )
 
-_USUAL_FIELDS = {field.key: field for field in (READER, JUDGE, READER_PROMPT, JUDGE_PROMPT)}
+_USUAL_FIELDS = {field.key: field for field in USUAL_FIELDS}
 _SCORE_LABELS = {VERDICTS: SCORE_LABEL, "exact match": "Exact match", "token f1": "Token F1"}
 _ANSWERS_HINT = "Your harness's result file, or a CSV of id and answer. Bare, gzipped or zipped."
 _RECOMPUTED = "is recomputed from the answers' text, with case, punctuation and articles set aside"
@@ -78,7 +75,7 @@ def _cohort_fields(declaration: Declaration) -> tuple[CohortField, ...]:
     for key, label in declaration.cohort_fields.items():
         as_text = label.lower().replace("{", "{{").replace("}", "}}")
         own = asked(key, label, f", {as_text} {{}}", of_judging=key.startswith("judge"))
-        fields[key] = replace(fields.get(key) or _USUAL_FIELDS.get(key) or own, label=label)
+        fields[key] = replace(_USUAL_FIELDS.get(key, own), label=label)
     return tuple(fields.values())
 
 

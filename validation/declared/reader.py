@@ -1,5 +1,3 @@
-"""This module reads and scores a declared benchmark."""
-
 import hashlib
 from dataclasses import dataclass
 from functools import partial

@@ -1,5 +1,3 @@
-"""This module carries out the `field_markdown_bullets` check."""
-
 from functools import cache
 from typing import TYPE_CHECKING, Any
 

@@ -200,10 +200,9 @@ def _write_members(
             else:
                 out.write(_dumps(value))
                 list_end = b""
-        elif key in RECORD_LISTS:
-            _write_element(out, position, _dumps(_rewritten(value, rewrite)))
         else:
-            _write_element(out, position, _dumps(value))
+            element = _rewritten(value, rewrite) if key in RECORD_LISTS else value
+            _write_element(out, position, _dumps(element))
     out.write(list_end)
     for key, reference in TABLES.items():
         if table := tables.get(reference):

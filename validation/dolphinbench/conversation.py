@@ -18,7 +18,7 @@ USUAL_KEYS = dict.fromkeys(ROLES, frozenset(("role", "content")))
 USUAL_KEYS["tool"] |= {"tool_call_id"}
 USUAL_KEYS["assistant"] |= {"usage", "settings", "tool_calls"}
 SDK_KEYS = ("refusal", "annotations")
-ROUTER_KEYS = ("reasoning", "reasoning_details")
+_ROUTER_KEYS = ("reasoning", "reasoning_details")
 REFERENCES = {"settings_ref": ("assistant", "settings"), "content_ref": ("system", "content")}
 OWNERS = {
     "usage": "assistant",
@@ -133,7 +133,7 @@ class _Reader:
             found = f"{label} has an empty {' and '.join(empty)}, as OpenAI's client adds."
             self._place.departure("empty_sdk_fields", found, "Leave them out.")
         is_judges_answer = self._of_judge and message.get("role") == "assistant"
-        reasoning = [key for key in ROUTER_KEYS if key in message and is_judges_answer]
+        reasoning = [key for key in _ROUTER_KEYS if key in message and is_judges_answer]
         if reasoning:
             found = f"{label} has {' and '.join(reasoning)}, as OpenRouter adds to an answer."
             self._place.departure("judge_reasoning_fields", found, "Leave them out.")

@@ -1,34 +1,21 @@
-"""This module validates a DolphinBench submission from end to end."""
-
 from contextlib import suppress
 from typing import IO
 
 from validation.benchmark import Index, Job
-from validation.dolphinbench import gaps, summary
+from validation.dolphinbench import gaps, release, summary
 from validation.dolphinbench.execution import Execution
 from validation.dolphinbench.ingestion import Ingestion
 from validation.dolphinbench.layout import RunArchive, RunSource
-from validation.dolphinbench.release import (
-    compile_release,
-    compile_unpacked,
-    identify,
-    questions,
-    release_files,
-)
 from validation.findings import Fault, Findings, Overwhelmed
 from validation.limits import Limits
 from validation.report import Report
 
-__all__ = [
-    "compile_release",
-    "compile_unpacked",
-    "count_items",
-    "identify",
-    "inspect",
-    "questions",
-    "release_files",
-    "validate",
-]
+# This module is an `Engine`, and `release.py` has its functions for releases.
+identify = release.identify
+compile_release = release.compile_release
+compile_unpacked = release.compile_unpacked
+release_files = release.release_files
+questions = release.questions
 
 
 def count_items(index: Index) -> int:

@@ -52,7 +52,8 @@ def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Gradi
             failures.add(_trace_failure(check, calls))
     trials = [_try_action(action, calls, judge, limits) for action in actions.values()]
     judge.finish()
-    matched = match([_fitting_calls(tried) for tried in trials])
+    fitting_calls = [[trial.position for trial in tried if trial.fits] for tried in trials]
+    matched = match(fitting_calls)
     for claimant, (action, tried) in enumerate(zip(actions.values(), trials, strict=True)):
         best = max(tried, key=_closeness, default=None)
         if best:
@@ -63,10 +64,6 @@ def grade(spec: Spec, calls: list[Call], judge: Replay, limits: Limits) -> Gradi
             failures.add(_action_failure(best))
     most_basic = min(failures, key=FAILURES.index, default="")
     return Grading(passed, most_basic, closest)
-
-
-def _fitting_calls(trials: list[Trial]) -> list[int]:
-    return [trial.position for trial in trials if trial.fits]
 
 
 def _closeness(trial: Trial) -> tuple[bool, bool, int]:

@@ -48,7 +48,6 @@ class Ingestion(Document):
 
 
 def _numbered(history: dict[str, list[str]]) -> dict[str, tuple[int, str, str]]:
-    """Return each session's position, date and hash, by its id."""
     return {
         key: (order, date, digest) for order, (key, (date, digest)) in enumerate(history.items())
     }

@@ -1,5 +1,3 @@
-"""This module checks the agent's settings and the judge's."""
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

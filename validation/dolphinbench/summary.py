@@ -16,11 +16,11 @@ def check_totals(ingestion: Ingestion, tests: Execution) -> None:
     for document, phase in phases:
         if not phase.is_finite():
             document.place.problem("total_not_finite", _too_large("durations or token counts"))
-    costs = [ingestion.head.get("total_cost_usd", 0), tests.head.get("total_cost_usd", 0)]
+    costs = [ingestion.head.get(COST, 0), tests.head.get(COST, 0)]
     if not math.isfinite(total(filter(is_amount, costs))):
         tests.place.problem("total_not_finite", _too_large("two files' costs"), "cost")
     for document in (ingestion, tests):
-        if document.head.get("total_cost_usd") == 0 and any(document.phase.tokens):
+        if document.head.get(COST) == 0 and any(document.phase.tokens):
             document.place.note(
                 "zero_cost",
                 f"{document.file} declares a cost of 0 although it used tokens, "

@@ -1,5 +1,3 @@
-"""This module parses JSON quickly, with jiter."""
-
 from typing import Any
 
 import jiter

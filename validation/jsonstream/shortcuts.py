@@ -55,7 +55,6 @@ class Guesser:
         return None
 
     def repeats_in(self, document: bytes) -> Repeats:
-        """Return the known text in a whole document."""
         repeats: Repeats = []
         at = 0
         while landmark := self._landmark.search(document, at):

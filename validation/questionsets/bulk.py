@@ -22,22 +22,18 @@ _BULK_NAME = re.compile(
 LONG_ROW = 8192  # bytes
 
 
-def without_known_names(members: Row) -> Row:
-    return _without(members, lambda name, _: name in BULK)
+def has_bulk_name(name: str, value: Any) -> bool:
+    return name in BULK
 
 
-def without_long_fields(row: Row) -> Row:
-    return _without(row, _is_bulk)
-
-
-def _without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
+def without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
     """Drop the bulk. A system may be called "context" too, and then its results stay."""
     kept = {}
     for name, value in members.items():
         if not is_bulk(name, value):
             kept[name] = value
         elif _holds_results(value):
-            kept[name] = _without(value, is_bulk) if type(value) is dict else value
+            kept[name] = without(value, is_bulk) if type(value) is dict else value
     return kept
 
 
@@ -56,5 +52,5 @@ def _holds_results(value: Any, depth: int = 3) -> bool:
     return False
 
 
-def _is_bulk(name: str, value: Any) -> bool:
+def is_long_bulk(name: str, value: Any) -> bool:
     return bool(_BULK_NAME.search(name[:100])) and len(marshal.dumps(value)) > LONG_ROW / 2

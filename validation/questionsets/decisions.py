@@ -78,10 +78,8 @@ def settle_blank_verdicts(run: Run, job: Job, findings: Findings) -> None:
                 row.extra["failure"] = "No verdict"
                 filled.append(item.id)
         run.items[position] = rejoined(item.passes or [item])
-    verdicts = counted(len(filled), "blank verdict")
-    note_each(
-        findings, filled, "blanks_wrong", f"The submitter chose to count {verdicts} as wrong."
-    )
+    message = f"The submitter chose to count {counted(len(filled), 'blank verdict')} as wrong."
+    note_each(findings, filled, "blanks_wrong", message)
 
 
 def offer_blanks_as_wrong(rows: list[Item], findings: Findings) -> None:

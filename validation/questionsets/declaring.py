@@ -31,7 +31,6 @@ def recomputed(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...
 def asked(
     key: str, label: str, phrase: str, *choices: str, hint: str = "", of_judging: bool = False
 ) -> CohortField:
-    """Return a cohort field that the form asks for."""
     return CohortField(
         key, label, asked=True, phrase=phrase, choices=choices, hint=hint, of_judging=of_judging
     )
@@ -93,3 +92,4 @@ READER_PROMPT = asked("reader_prompt", "Reader prompt", ", reader prompt {}", hi
 JUDGE_PROMPT = asked(
     "judge_prompt", "Judge prompt", ", judge prompt {}", hint=_PROMPT_HINT, of_judging=True
 )
+USUAL_FIELDS = (HARNESS, READER, JUDGE, READER_PROMPT, JUDGE_PROMPT)

@@ -175,14 +175,14 @@ class _Reader:
             if fault and fault.code != "json_number":
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
-                value = bulk.without_known_names(value)
+                value = bulk.without(value, bulk.has_bulk_name)
             if position is not None and value == {}:
                 self._empty_objects += 1
             if self._empty_objects > MOST_EMPTY_OBJECTS:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
             if length > bulk.LONG_ROW and self._is_row(value):
-                value = bulk.without_long_fields(value)
+                value = bulk.without(value, bulk.is_long_bulk)
                 length = len(marshal.dumps(value))
             values, empty = _count_values(value)
             self._keep(length + len(key), values)

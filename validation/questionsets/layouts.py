@@ -108,10 +108,7 @@ def plain_layout(read_item: Callable[[str, Row], Item]) -> Layout:
 
 
 def _is_plain(document: Document) -> bool:
-    keys: set[str] = set()
-    for row in document.rows[:5]:
-        if isinstance(row, dict):
-            keys.update(map(column_key, row))
+    keys = {column_key(key) for row in document.rows[:5] if isinstance(row, dict) for key in row}
     return any(header <= keys for header in PLAIN_HEADERS)
 
 

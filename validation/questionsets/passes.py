@@ -1,5 +1,3 @@
-"""This module joins the passes of each question into one item."""
-
 from dataclasses import replace
 
 from validation.findings import Findings

@@ -39,7 +39,8 @@ def identify(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> I
             entry.candidates = catalogue.by_text(text) or catalogue.by_opening(text)
         ids = _by_position(entries, identity, catalogue)
     elif identity.id:
-        ids = [_by_id(entry.row.get(identity.id), catalogue) for entry in entries]
+        values = (entry.row.get(identity.id) for entry in entries)
+        ids = [catalogue.by_id(value) or catalogue.by_number(value) for value in values]
     for entry, match in zip(entries, match_rows(ids, texts, catalogue), strict=True):
         entry.candidates, entry.mismatch = match
     return identity
@@ -54,10 +55,6 @@ def has_gold(row: Row, key: str, catalogue: Catalogue) -> bool:
         if type(value) is str and value.strip() in gold:
             return True
     return False
-
-
-def _by_id(value: Any, catalogue: Catalogue) -> str | None:
-    return catalogue.by_id(value) or catalogue.by_number(value)
 
 
 def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> Identity:

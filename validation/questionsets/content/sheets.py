@@ -34,8 +34,6 @@ class Entry:
 
 @dataclass
 class Block:
-    """A block holds the entries of one listing."""
-
     spot: Spot
     entries: list[Entry]
     others: list[tuple[int, Any]]  # These elements are not objects. Each has its position.

@@ -1,5 +1,3 @@
-"""This module declares emo-bench."""
-
 from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
 from validation.questionsets.declaring import (
     JUDGED,

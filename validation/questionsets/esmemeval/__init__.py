@@ -1,5 +1,3 @@
-"""This module declares ES-MemEval."""
-
 from validation.benchmark import Benchmark, CohortField, Engine, Links, Metric
 from validation.questionsets import declaring
 from validation.questionsets.declaring import asked, judged, question_set

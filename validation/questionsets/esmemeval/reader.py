@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from typing import Any
 
 from validation.benchmark import Index
@@ -11,7 +12,7 @@ from validation.questionsets import layouts
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
 from validation.questionsets.rates import Metrics, mean, percent, rate_by, score_of
-from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.reading import Layout
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row, answer, lowered, number, text
@@ -81,25 +82,26 @@ def _item(key: str, row: Row, judge_key: str) -> Item:
 
 
 def _plain_item(key: str, row: Row) -> Item:
-    """Read a row of the plain layout, which is the only one that has the answer's text."""
     item = _item(key, row, "verdict")
     item.answers = answer(row, "answer")
     return item
 
 
-def _read_official(reading: Reading) -> Run:
-    def read(row: Row) -> Item:
-        key = "::".join(text(row[column]) for column in ("seeker", "group", "question"))
-        return _item(key, row, "llm_as_a_judge")
-
-    return Run(reading.items(reading.document.rows, read))
+def _official_item(row: Row) -> Item:
+    key = "::".join(text(row[column]) for column in ("seeker", "group", "question"))
+    return _item(key, row, "llm_as_a_judge")
 
 
-def _read_scorer(reading: Reading) -> Run:
-    def read(row: Row) -> Item:
-        return _item(text(row["question_uid"]), row, "llm_judge")
+def _scorer_item(row: Row) -> Item:
+    return _item(text(row["question_uid"]), row, "llm_judge")
 
-    return Run(reading.items(reading.document.rows, read))
+
+def _layout(name: str, keys: tuple[str, ...], read: Callable[[Row], Item]) -> Layout:
+    return Layout(
+        name,
+        lambda document: document.has_rows_with(*keys),
+        lambda reading: Run(reading.items(reading.document.rows, read)),
+    )
 
 
 def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
@@ -127,16 +129,8 @@ def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics
 ENGINE = QuestionSet(
     read_questions,
     (
-        Layout(
-            "official result.csv",
-            lambda document: document.has_rows_with("seeker", "group", "question"),
-            _read_official,
-        ),
-        Layout(
-            "emo-bench scorer",
-            lambda document: document.has_rows_with("question_uid"),
-            _read_scorer,
-        ),
+        _layout("official result.csv", ("seeker", "group", "question"), _official_item),
+        _layout("emo-bench scorer", ("question_uid",), _scorer_item),
         layouts.plain_layout(_plain_item),
     ),
     measure,

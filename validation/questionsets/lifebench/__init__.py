@@ -1,5 +1,3 @@
-"""This module declares LifeBench."""
-
 from validation.benchmark import Benchmark, Engine, Links
 from validation.questionsets import declaring
 from validation.questionsets.declaring import asked, judged, question_set
@@ -69,11 +67,7 @@ LIFEBENCH = question_set(
         score_label=declaring.SCORE_LABEL,
         metrics=(*judged({"macro": "Macro"}), *judged({"micro": "Micro", **_TYPES}, column=False)),
         cohort_fields=(
-            declaring.HARNESS,
-            declaring.READER,
-            declaring.JUDGE,
-            declaring.READER_PROMPT,
-            declaring.JUDGE_PROMPT,
+            *declaring.USUAL_FIELDS,
             asked("votes", "Number of judge votes", ", votes: {}", of_judging=True),
             asked("language", "Language", ", language: {}", "Chinese", "English"),
             asked(

@@ -1,5 +1,3 @@
-"""This module declares LoCoMo."""
-
 from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
 from validation.questionsets import declaring
 from validation.questionsets.declaring import asked, judged, question_set, recomputed
@@ -71,11 +69,7 @@ LOCOMO = question_set(
             *recomputed(_BLEU_BREAKDOWNS, column=False),
         ),
         cohort_fields=(
-            declaring.HARNESS,
-            declaring.READER,
-            declaring.JUDGE,
-            declaring.READER_PROMPT,
-            declaring.JUDGE_PROMPT,
+            *declaring.USUAL_FIELDS,
             asked("captions", "Use of image captions", ", captions {}", "left out", "ingested"),
             CohortField(
                 "verdict_rule",

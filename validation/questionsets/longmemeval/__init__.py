@@ -1,5 +1,3 @@
-"""This module declares LongMemEval."""
-
 from validation.benchmark import Benchmark, CohortField, Download, Engine, Links
 from validation.limits import GIB
 from validation.questionsets import declaring

@@ -1,5 +1,3 @@
-"""This module reads and scores LongMemEval."""
-
 from validation.benchmark import Index
 from validation.findings import Place
 from validation.questionsets import layouts

@@ -1,5 +1,3 @@
-"""This module declares the WireCat set."""
-
 from validation.benchmark import Benchmark, CohortField, Engine, Links
 from validation.questionsets.declaring import asked, question_set, recomputed
 
