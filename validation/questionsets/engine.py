@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -50,7 +50,7 @@ class QuestionSet:
     also_scored: Callable[[Item], Any] = lambda item: []
     # This tells whether a flattened row says that its question is one that the score leaves out.
     # It decides between a scored and an unscored question that have the same wording.
-    says_unscored: RowTest | None = None
+    says_unscored: RowTest | None = field(default=None, kw_only=True)
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
