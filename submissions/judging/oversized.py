@@ -1,7 +1,7 @@
-"""Some answers are too long for the site judge.
+"""Some answers are too long for the site judge, and its provider declines others.
 
-No answer is cut short, and one long answer must not keep a run from being judged. So such an
-answer is not sent, it earns no credit, and the result says so.
+No answer is cut short, and one such answer must not keep a run from being judged. So it earns no
+credit, and the result says so.
 """
 
 from dataclasses import replace
@@ -23,14 +23,13 @@ def is_oversized_without_answer(case: JudgeCase, prompts: Prompts) -> bool:
     return not case.messages and is_oversized(replace(case, answer=""), prompts)
 
 
-def oversized_note(cases: list[JudgeCase], prompts: Prompts) -> Problem | None:
-    ids = [printable(case.id) for case in cases if is_oversized(case, prompts)]
-    if not ids:
-        return None
+def unread_note(unread: list[JudgeCase]) -> Problem:
+    ids = [printable(case.id) for case in unread]
     message = (
         f"This score gives no credit for {counted(len(ids), 'answer')} that the site judge could "
         "not read. It reads each answer whole, and takes a prompt of "
-        f"{size(settings.JUDGE['prompt_bytes'])} at most."
+        f"{size(settings.JUDGE['prompt_bytes'])} at most. Its provider may also decline a prompt, "
+        "for its length or through a content filter."
     )
     examples = list(dict.fromkeys(ids))[:EXAMPLES]
-    return Problem("answer_too_long_to_judge", ids[0], message, len(ids), examples)
+    return Problem("answer_not_judged", ids[0], message, len(ids), examples)

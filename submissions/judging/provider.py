@@ -57,6 +57,7 @@ class Reply:
     output_tokens: int = 0
     retry_after: float = 0  # The server asked us to wait this many seconds.
     is_unexplained: bool = False  # The server refused the request, and did not say why.
+    is_declined: bool = False  # The server filtered this prompt, or found it too long.
 
 
 class _ServerError(Exception):
@@ -182,6 +183,7 @@ def _from_body(body: str) -> Reply:
         return replace(reply, outcome=Outcome.OUTAGE, text="", detail=detail)
     if ending == "content_filter" or message.get("refusal"):
         reason = "its provider's content filter stopped the reply"
+        reply = replace(reply, is_declined=True)
     elif ending == "length":
         reason = "the reply was cut off at its limit of tokens"
     elif not text.strip():
@@ -211,8 +213,9 @@ def _from_error(status: int, said: str, headers: Mapping[str, str]) -> Reply:
     outage = Reply(Outcome.OUTAGE, detail=detail, is_billed=False, retry_after=wait)
     refusal = Reply(Outcome.REFUSAL, detail=detail, is_billed=False)
     no_verdict = Reply(Outcome.NO_VERDICT, detail=detail, is_billed=False)
+    declined = replace(no_verdict, is_declined=True)
     if status in (400, 403) and FILTERED.search(words):
-        return replace(no_verdict, reason="its provider's content filter refused the prompt")
+        return replace(declined, reason="its provider's content filter refused the prompt")
     if status == 402 and wait:
         return outage
     if status == 402 or NO_QUOTA.search(words):
@@ -220,7 +223,7 @@ def _from_error(status: int, said: str, headers: Mapping[str, str]) -> Reply:
     if status in (408, 409, 425, 429) or status >= 500:
         return outage
     if status == 413 or TOO_LONG.search(words):
-        return replace(no_verdict, reason="the prompt is too long for it")
+        return replace(declined, reason="the prompt is too long for it")
     if status == 401 or _BAD_KEY.search(words):
         # A server that refuses a key may quote the ends of it.
         return replace(refusal, detail=f"HTTP {status}: the key was refused.")

@@ -11,7 +11,7 @@ from django.conf import settings
 from submissions.judging import transitions
 from submissions.judging.asking import TRIES, Answers, Ask, Asking
 from submissions.judging.ledger import TurnLedger
-from submissions.judging.oversized import is_oversized, is_oversized_without_answer, oversized_note
+from submissions.judging.oversized import is_oversized, is_oversized_without_answer, unread_note
 from submissions.judging.prompting import digest_of, messages_for
 from submissions.judging.provider import Outcome, Provider, Reply, scrubbed
 from submissions.judging.queueing import queue_new, stored_verdicts
@@ -88,10 +88,15 @@ def _judge(judging: Judging, validate: Validate) -> None:
     verdicts = _count_stored(judging, by_digest)
     unjudged = answers.unjudged.keys() - verdicts.keys()
     is_complete = len(verdicts) + len(unjudged) == len(by_digest)
-    may_lack = (1 - LEAST_ANSWERED) * len(by_digest) if is_sampled else 0
+    if is_sampled:
+        lacks_too_many = len(unjudged) > (1 - LEAST_ANSWERED) * len(by_digest)
+    else:
+        # If the provider declines most answers, the fault is more likely the site's.
+        are_declined = all(answers.unjudged[digest].is_declined for digest in unjudged)
+        lacks_too_many = not are_declined or len(unjudged) > len(verdicts)
     if refusal := _refusal_of_everything(answers, len(by_digest)):
         transitions.wait_for_provider(judging, refusal)
-    elif answers.gave_up or (is_complete and len(unjudged) > may_lack):
+    elif answers.gave_up or (is_complete and lacks_too_many):
         raise _no_verdict(answers, by_digest)
     elif not is_complete and answers.trouble:
         transitions.wait_for_provider(judging, answers.trouble)
@@ -119,14 +124,13 @@ def _record_spot_check(judging: Judging, cases: list[JudgeCase], verdicts: dict[
 def _record_answers(
     judging: Judging, cases: list[JudgeCase], verdicts: dict[str, bool], validate: Validate
 ) -> None:
-    prompts = judging.judge.prompts
+    """An answer that has no verdict by now is oversized, or the provider has declined it."""
     by_item: dict[str, list[bool]] = {}
     for case in cases:
-        is_credited = not is_oversized(case, prompts) and verdicts[digest_of(case)]
-        by_item.setdefault(case.id, []).append(is_credited)
+        by_item.setdefault(case.id, []).append(verdicts.get(digest_of(case), False))
     report = validate(verdicts=by_item)
-    if note := oversized_note(cases, prompts):
-        report.notes.append(note)
+    if unread := [case for case in cases if digest_of(case) not in verdicts]:
+        report.notes.append(unread_note(unread))
     record_score(judging, report, cases)
 
 

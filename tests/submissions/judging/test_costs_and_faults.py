@@ -89,11 +89,34 @@ def test_oversized_answer_earns_no_credit_and_the_rest_are_judged(stand_in, sett
     result = site_results(receipt).get()
     assert result.score == pytest.approx(100 * 8 / 12)
     notes = {note["code"]: note for note in result.notes}
-    assert notes["answer_too_long_to_judge"]["examples"] == ["conv-26_q5"]
+    assert notes["answer_not_judged"]["examples"] == ["conv-26_q5"]
     stand_in.use(settings)
     rejudge()
     work_off_judgings()
     assert site_score(receipt) == 75
+
+
+@pytest.mark.parametrize(
+    "declined",
+    [
+        error(400, "The prompt was filtered", "content_filter"),
+        error(400, "This model's maximum context length is 8192 tokens"),
+        completion("", "content_filter"),
+    ],
+)
+def test_answer_that_the_provider_declines_earns_no_credit(stand_in, declined):
+    stand_in.reply = lambda call: declined if call.gold == "kite5." else holds_the_gold(call)
+    result = site_results(judged()).get()
+    assert result.score == pytest.approx(100 * 8 / 12)
+    notes = {note["code"]: note for note in result.notes}
+    assert notes["answer_not_judged"]["examples"] == ["conv-26_q5"]
+
+
+def test_provider_that_declines_most_answers_scores_nothing(stand_in):
+    stand_in.reply = lambda call: call.gold == "kite5." or error(413, "Too large")
+    receipt = judged()
+    assert "too long" in sentence(receipt)
+    assert not site_results(receipt).exists()
 
 
 def test_limit_that_leaves_no_room_for_an_answer_scores_nothing(stand_in, settings):
