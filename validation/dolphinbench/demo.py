@@ -67,13 +67,8 @@ def _spec(number: int) -> Spec:
             "criterion": f"It names {day}.",
         },
     ]
-    return Spec(
-        f"Send an email to confirm the day we agreed for {job}.",
-        TODAY,
-        TODAY,
-        1 + number % 2,
-        checks,
-    )
+    request = f"Send an email to confirm the day we agreed for {job}."
+    return Spec(request, TODAY, TODAY, judge_version=1 + number % 2, checks=checks)
 
 
 def _test_file(number: int) -> Json:
@@ -142,9 +137,8 @@ def _test(number: int, mistake: str) -> Json:
         {"check": position, "passed": not mistake} for position in range(len(spec.checks))
     ]
     if mistake != "no call":
-        messages.append(
-            _reply(tool_calls=[{"id": "call_1", "name": "send_email", "arguments": args}])
-        )
+        call = {"id": "call_1", "name": "send_email", "arguments": args}
+        messages.append(_reply(tool_calls=[call]))
         messages.append({"role": "tool", "tool_call_id": "call_1", "content": '{"ok": true}'})
     if mistake in ("", "day"):
         [(prompt, _)] = questions(spec, {"tool": "send_email", "args": args}, spec.checks[1:])
@@ -211,9 +205,8 @@ def pack(files: Mapping[str, Json | bytes]) -> bytes:
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
             data = content if isinstance(content, bytes) else _dumps(content)
-            archive.writestr(
-                zipfile.ZipInfo(name, (2026, 1, 1, 0, 0, 0)), data, zipfile.ZIP_DEFLATED
-            )
+            entry = zipfile.ZipInfo(name, (2026, 1, 1, 0, 0, 0))
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return out.getvalue()
 
 

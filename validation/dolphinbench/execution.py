@@ -59,10 +59,8 @@ class Execution(Document):
         settings = self.head.get("judge_settings")
         if "judge_settings" not in self.head:
             with suppress(Fault), self.archive.entries(self.file, with_progress=False) as entries:
-                for entry in islice(entries, 100 * SPARE_ENTRIES):
-                    if entry.key == "judge_settings":
-                        settings = entry.value
-                        break
+                early = islice(entries, 100 * SPARE_ENTRIES)
+                settings = next((one.value for one in early if one.key == "judge_settings"), None)
         return settings if type(settings) is dict else {}
 
     def check_record(

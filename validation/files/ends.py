@@ -30,9 +30,6 @@ class _Ends(io.RawIOBase):
         self._at = at
         return at
 
-    def tell(self) -> int:
-        return self._at
-
     def read(self, count: int | None = -1) -> bytes:
         start = min(self._at, self._length)
         self._at = self._length if count is None or count < 0 else min(start + count, self._length)

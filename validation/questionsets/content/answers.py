@@ -115,9 +115,8 @@ class Texts:
 
     def is_string_match(self, verdict: str, answer: str) -> bool:
         """Return whether the field credits only answers with the gold's words, as no judge does."""
-        return len(self._sample) >= SAMPLED / 2 and self.overlap.credits_only_matches(
-            verdict, answer
-        )
+        has_enough_rows = len(self._sample) >= SAMPLED / 2
+        return has_enough_rows and self.overlap.credits_only_matches(verdict, answer)
 
     def _nearest(self, verdict: str) -> list[str]:
         """Return the answers of the verdict's own system, or else those that lie nearest to it."""

@@ -82,9 +82,8 @@ class Flattener:
 
 def _label_of_result(element: Row) -> str:
     """If the element has an answer and a verdict, return a field that may say whose they are."""
-    if not (
-        any(map(field_names.is_answer, element)) and any(map(field_names.is_judgment, element))
-    ):
+    has_answer = any(map(field_names.is_answer, element))
+    if not has_answer or not any(map(field_names.is_judgment, element)):
         return ""
     for key, value in element.items():
         is_word = type(value) is str and len(value) <= 40 and " " not in value

@@ -47,9 +47,8 @@ class Overlap:
         if not best or leads[best] < _CLEAR_LEAD:
             return ""
         # A retrieval hit follows what was retrieved in the same way.
-        own_words = [
-            word for word in field_names.words(mark) if word not in field_names.words(best)
-        ]
+        best_words = field_names.words(best)
+        own_words = [word for word in field_names.words(mark) if word not in best_words]
         return "" if field_names.is_other_measure("_".join(own_words)) else best
 
     def suits(self, mark: str, text: str) -> bool:
@@ -67,9 +66,8 @@ class Overlap:
         found = []
         for text in self._texts if len(self._rows) >= 2 * _FEWEST_ROWS else ():
             length = median_low(len(first_text(row.get(text))) for row in self._rows)
-            is_judges = field_names.head(text) in field_names.REASON and field_names.has(
-                text, field_names.JUDGE
-            )
+            is_reason = field_names.head(text) in field_names.REASON
+            is_judges = is_reason and field_names.has(text, field_names.JUDGE)
             if length <= _LONGEST_USUAL_ANSWER and not is_judges and self._is_mixed(text):
                 found.append(text)
             if len(found) == _MOST_TEXTS:

@@ -161,9 +161,7 @@ def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics
     def groups_of(item: Item) -> list[str]:
         kind = questions[item.id]["group"]
         groups = ["r3", f"r3_{kind}"]
-        if kind != "chain":
-            groups.append("r3_without_chain")
-        return groups
+        return groups if kind == "chain" else [*groups, "r3_without_chain"]
 
     recalls = [Item(item.id, scores=_recalls(item, questions[item.id])) for item in run.items]
     metrics: Metrics = dict(rate_by(recalls, groups_of))
