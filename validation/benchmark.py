@@ -37,8 +37,8 @@ class Metric:
 class Question:
     """This is one question or test of a release. Every field is safe to print and to store."""
 
-    id: str  # as in `ItemOutcome`
-    group: str  # as in `ItemOutcome`
+    id: str  # `ItemOutcome` has the same value.
+    group: str  # `ItemOutcome` has the same value.
     text: str
     gold: str  # This is the expected answer, or empty where the benchmark has none.
 
@@ -82,7 +82,7 @@ class Download:
     sha256: str  # This is the hash of the file, and so of the release.
     licence: str
     name: str = OFFICIAL  # The published rows belong to the release of this name.
-    most_bytes: int = 256 * MIB  # of any one file
+    most_bytes: int = 256 * MIB  # No one file may be larger.
     # If the file is a manifest, this reads the path and hash of each file beside it.
     listed_files: Callable[[Path], Mapping[str, str]] | None = None
 
@@ -111,7 +111,7 @@ class OfficialRuns:
     address: str  # A checkout at this address has the records.
     commit: str
     files: tuple[tuple[str, ...], ...]  # These paths are read, run by run.
-    most_bytes: int  # of any one file
+    most_bytes: int  # No one file may be larger.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Telling when two spellings are one name."""
+"""This module tells when two spellings are the same name."""
 
 import re
 import unicodedata
@@ -14,18 +14,14 @@ _VENDOR = re.compile(
 
 
 def spelling_key(text: str) -> str:
-    """What is left when case, spaces and punctuation are set aside.
-
-    5.1 and 51 stay apart, and so do R and R+. Cohort ids and import keys are made from it and
-    stored, so a change here needs a migration.
-    """
+    """Return the name without its case, spaces and punctuation."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("+", "plus").replace("\0", "")
     key = _PUNCTUATION.sub(lambda match: "." if match["between_digits"] else "", text)
     return key or text.strip()
 
 
 def split_version(harness: str) -> tuple[str, str]:
-    """`Hermes Agent 0.21.0` is the harness `Hermes Agent`, at version `0.21.0`."""
+    """Split a name such as `Hermes Agent 0.21.0` into the harness and its version."""
     match = _VERSION.search(harness)
     if not match or match.start() == 0:
         return harness, ""

@@ -65,7 +65,7 @@ def mcnemar(only_first: int, only_second: int) -> float:
 
 
 def fisher(first: int, first_items: int, second: int, second_items: int) -> float:
-    """The exact two-sided p-value for two counts of passes."""
+    """Return the two-sided p-value of Fisher's exact test on two counts of passes."""
     passes = first + second
 
     def log_ways(taken: int) -> float:
@@ -75,7 +75,7 @@ def fisher(first: int, first_items: int, second: int, second_items: int) -> floa
     possible = range(max(0, passes - second_items), min(first_items, passes) + 1)
     logs = [log_ways(taken) for taken in possible]
     top = max(logs)
-    seen = log_ways(first) + 1e-7  # so that rounding splits no tie
+    seen = log_ways(first) + 1e-7  # The margin keeps rounding from splitting a tie.
     as_extreme = sum(math.exp(log - top) for log in logs if log <= seen)
     return as_extreme / sum(math.exp(log - top) for log in logs)
 
@@ -83,7 +83,7 @@ def fisher(first: int, first_items: int, second: int, second_items: int) -> floa
 def unpaired_difference(
     first: float, first_items: int, second: float, second_items: int
 ) -> Difference:
-    """From two scores alone. The interval is Newcombe's, built from the two Wilson intervals."""
+    """Return the difference between two total scores, with Newcombe's interval."""
     first_low, first_high = wilson(first, first_items)
     second_low, second_high = wilson(second, second_items)
     first_passes = round(first * first_items / 100)

@@ -19,7 +19,7 @@ _BULK_NAME = re.compile(
     r".*(?:retriev|context|memor|chunk|search|hits|prompt|history|passage|evidence)",
     re.I,
 )
-LONG_ROW = 8192  # bytes
+LONG_ROW = 8192  # A row is long if it has more bytes than this.
 
 
 def has_bulk_name(name: str, value: Any) -> bool:

@@ -19,7 +19,7 @@ class Oracle(NamedTuple):
 
 
 def note_oracle(run: Run, oracle: Oracle, place: Place) -> None:
-    """Mark a run on oracle data as a ceiling. A mere mention gets a note: it may be a product."""
+    """Mark a run on oracle data as a ceiling. Only note a mention, as it may name a product."""
     if run.ran_on_oracle:
         run.conditions[oracle.key] = oracle.value
         run.ceiling = True

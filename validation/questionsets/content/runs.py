@@ -35,7 +35,7 @@ def _is_start(short: str, long: str) -> bool:
 
 
 def with_draws_apart(parts: list[Part]) -> list[Part]:
-    """Make runs of numbered parts that each drew their own questions, since they are no passes.
+    """Make numbered parts separate runs, and not passes, if each drew its own questions.
 
     Parts that share no question are pieces of one run. An unfinished pass shares all of its own.
     """

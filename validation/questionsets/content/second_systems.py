@@ -12,7 +12,7 @@ from validation.questionsets.content.verdicts import Column, Marks
 
 
 class _Pair(NamedTuple):
-    """The paths of a field of answers and of a field that scores them."""
+    """A pair has the paths of a field of answers and of a field that scores them."""
 
     answer: str
     score: str
