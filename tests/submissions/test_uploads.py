@@ -135,7 +135,8 @@ def test_storage_budget_is_freed_by_cancelling(settings):
     settings.STORAGE_BYTES = len(archive()) + 10
     receipt = begin().send()
     assert create(11).status_code == 507
-    assert "10 bytes left" in create(11).json()["detail"]
+    assert "about 0 bytes left" in create(11).json()["detail"]  # The figure is rounded down.
+    assert create(10).status_code == 201
     assert receipt.call("delete", "/parts").json()["status"] == "expired"
     assert create(11).status_code == 201
 
