@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import services
 from tests.support.databases import PreparedRows, migrated_once
+from tests.support.judge import StandIn
 from validation.dolphinbench import DOLPHINBENCH, demo
 from validation.indexes import compile_release
 
@@ -74,7 +75,8 @@ def needs_server(item):
     functions = [item.function, *(each[-1].func for each in fixtures.values())]
     names = set(fixtures)
     for function in functions:
-        names.update(inspect.unwrap(function).__code__.co_names)
+        plain = inspect.unwrap(function)
+        names.update(plain.__globals__.keys() & plain.__code__.co_names)
     return not SERVER_STARTERS.isdisjoint(names)
 
 
@@ -163,6 +165,39 @@ def release(db, release_rows):
     make_current(installed)
     installed.refresh_from_db()
     return installed
+
+
+@pytest.fixture(scope="session")
+def recall_rows(tmp_path_factory):
+    from tests.support.recall import install_recall
+
+    return PreparedRows(lambda: install_recall(tmp_path_factory.mktemp("recall")))
+
+
+@pytest.fixture
+def recall(db, recall_rows):
+    """The release "v1" of a made-up declared benchmark. tests/support/recall.py makes its runs."""
+    from leaderboard.board_lock import changing_board
+    from leaderboard.models import Release
+
+    with changing_board():
+        recall_rows.load()
+    return Release.objects.get(benchmark="recall", name="v1")
+
+
+@pytest.fixture
+def acme(db):
+    from tests.support.teams import TeamAtWork
+
+    return TeamAtWork("Acme")
+
+
+@pytest.fixture
+def judge(db, settings):
+    """A stand-in on loopback, as the site judge."""
+    with StandIn() as stand_in:
+        stand_in.use(settings)
+        yield stand_in
 
 
 @pytest.fixture

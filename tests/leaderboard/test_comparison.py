@@ -4,16 +4,12 @@ import pytest
 
 from leaderboard.releases.installing import install
 from leaderboard.runs.comparison import compare
-from tests.support.recall import install_recall, results, send
+from tests.support.recall import results, send
 from tests.support.services import ROOT, unavailable
 from validation.registry import BENCHMARKS
 
+pytestmark = pytest.mark.usefixtures("recall")
 REAL = ROOT.parent / "shared/data/question-sets/locomo"
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 def page_of(client, first, second):

@@ -10,8 +10,10 @@ from leaderboard.models import Outcomes, Result
 from leaderboard.releases.installing import disclose
 from submissions.judging.worker import work_off_judgings
 from tests.support.judge import StandIn
+from tests.support.portal import submit
 from tests.support.recall import SIZE, gold, install_recall, results, send
 from tests.support.teams import TeamAtWork
+from validation.dolphinbench import demo
 
 QUESTIONS = "/benchmarks/recall/questions/"
 OUTCOMES = "/api/v1/benchmarks/recall/outcomes.csv"
@@ -184,3 +186,26 @@ def test_whatever_shows_a_gold_answer_asks_not_to_be_indexed(db, tmp_path, clien
         assert gold(3).encode() in response.getvalue()
         assert response["X-Robots-Tag"] == "noindex"
     assert "X-Robots-Tag" not in client.get(public)
+
+
+@pytest.mark.parametrize(("disclosure", "is_quoted"), [("all", True), ("nothing", False)])
+def test_a_rejection_quotes_the_release_only_if_that_is_public(release, run, disclosure, is_quoted):
+    disclose(release, disclosure)
+    tests = run["tests.json"]["tests"]
+    grades = (grade for test in tests for grade in test["grading"])
+    asked = next(grade["messages"][1] for grade in grades if grade.get("messages"))
+    request = next(message for message in tests[-1]["messages"] if message["role"] == "user")
+    openings = [asked["content"][:10], request["content"].partition("] ")[2][:10]]
+    asked["content"] = request["content"] = "?"
+    problems = submit(demo.pack(run)).status()["problems"]
+    assert {problem["code"] for problem in problems} == {"judge_prompt_differs", "request_changed"}
+    said = " ".join(problem["message"] for problem in problems).replace("\\", "")
+    assert [opening.split("\n")[0] in said for opening in openings] == [is_quoted, is_quoted]
+
+
+def test_the_correction_of_a_private_release_is_private(recall, tmp_path, client):
+    disclose(recall, "questions")
+    install_recall(tmp_path, "v2", size=59)
+    page = client.get(f"{QUESTIONS}q3?release=v2").text
+    assert "box 3" in page
+    assert gold(3) not in page

@@ -20,11 +20,6 @@ OUTCOMES = "/api/v1/benchmarks/recall/outcomes.csv"
 
 
 @pytest.fixture
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
-
-
-@pytest.fixture
 def runs(recall, client):
     """Both solve 0 to 29, only the first 30 to 39, and nobody the rest."""
     strong = send(results(range(40), voice="Strong"), memory="Strong")

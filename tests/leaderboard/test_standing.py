@@ -146,3 +146,15 @@ def test_filters_stay_in_their_cohort_and_across_the_tabs(client, release):
 def test_an_unknown_api_path_answers_in_json(client, path):
     answer = client.get(path)
     assert (answer.status_code, json.loads(answer.content)["code"]) == (404, "not_found")
+
+
+def test_the_home_page_prefers_rows_that_a_maintainer_vouches_for(release, client):
+    publish(release, *({"memory": f"Official {n}", "passes": n} for n in (10, 20)))
+    submit(memory="Upstart")
+    card = client.get("/").context["cards"][0]
+    assert [(row.run.memory, row.rank) for row in card.rows] == [
+        ("Official 20", 2),
+        ("Official 10", 3),
+        ("Upstart", 1),
+    ]
+    assert "provisional" in card.rows[2].standing.marks

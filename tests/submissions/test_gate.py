@@ -2,22 +2,12 @@
 
 import pytest
 
-from tests.support.recall import install_recall, results
-from tests.support.teams import TeamAtWork
+from tests.support.recall import install_recall, results, send
 
+pytestmark = pytest.mark.usefixtures("recall")
 GOOD = results(range(55))
 BAD = results(range(20))
 STILL_BAD = results(range(19))
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
-
-
-@pytest.fixture
-def acme():
-    return TeamAtWork("Acme")
 
 
 @pytest.fixture
@@ -170,3 +160,18 @@ def test_withdrawing_the_only_baseline_makes_no_first_run(acme, good):
     good.call("delete")
     assert acme.gate(acme.send(BAD))["code"] == "not_comparable"
     assert post(acme, good, "baseline").status_code == 409
+
+
+def test_repeating_a_job_that_failed_the_gate_fails_it_again(acme):
+    acme.send(results(range(50)))
+    for _ in range(2):
+        assert acme.gate(acme.send(results(range(20))))["worse"]
+
+
+def test_a_run_that_is_moved_into_a_team_counts_the_tries_before_it(acme):
+    for right in (30, 35):
+        acme.send(results(range(right)))
+    best = send(results(range(45)))
+    acme.send(results(range(31)))
+    acme.browser.post(best.path, {"action": "move", "team": acme.team.pk})
+    assert best.run.earlier_tries == 2

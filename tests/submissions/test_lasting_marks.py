@@ -9,18 +9,14 @@ from leaderboard.claims import disputes, name_claims
 from leaderboard.models import Dispute, NameClaim
 from tests.accounts.people import member
 from tests.support.portal import act
-from tests.support.recall import install_recall, results, send
+from tests.support.recall import results, send
 from tests.support.teams import TeamAtWork
 
+pytestmark = pytest.mark.usefixtures("recall")
 BOARD = "/benchmarks/recall/"
 REPORTS = "leaderboard/dispute"
 CARRIED = "Upheld reports that were carried over</b>"
 NEAR_COPY = results().replace(b"there", b"here", 1)
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 def report_on(receipt):
@@ -160,3 +156,13 @@ def test_the_upgrade_marks_a_run_that_had_replaced_a_disputed_one():
     import_module("leaderboard.migrations.0015_carry_reports").carry_reports(apps, None)
     assert second.run.is_disputed
     assert second.run.disputes.get().reason == "It saw the gold."
+
+
+@pytest.mark.parametrize(("name", "state"), [("Recall", "upheld"), ("Another", "open")])
+def test_sending_a_withdrawn_run_again_sheds_no_report(name, state):
+    first = send()
+    disputes.decide(disputes.report(first.run, member("reader"), "Wrong"), Dispute.State.UPHELD)
+    first.call("delete")
+    again = send(memory=name)
+    assert again.run.disputes.get().state == state
+    assert again.run.is_disputed == (state == "upheld")

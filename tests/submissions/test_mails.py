@@ -7,9 +7,13 @@ from django.core.mail import EmailMessage
 from django.core.mail.message import sanitize_address
 
 from accounts.models import Team
+from accounts.teams import remove_member
 from leaderboard.models import Dispute, Run
 from submissions import mails
+from submissions.actions import by_maintainer
+from submissions.editing import Actor
 from submissions.models import Mail
+from submissions.validation_worker import work_off_queue
 from tests.accounts.people import member
 from tests.support.portal import begin, create
 
@@ -81,3 +85,17 @@ def test_a_member_who_never_confirmed_gets_none_of_the_teams_mail(settings):
     Run.objects.filter(pk=receipt.run.pk).update(team=team)
     mails.tell_of_report(receipt.submission, Dispute(pk=1))
     assert [mail.recipients for mail in Mail.objects.all()] == [["real@example.com"]]
+
+
+@pytest.mark.usefixtures("recall")
+def test_a_removed_member_is_mailed_no_score(acme, settings):
+    settings.SENDS_MAIL = True
+    member("other", acme.team)
+    receipt = acme.send(contact=acme.user.email)
+    assert Mail.objects.count() == 1
+    remove_member(acme.team, acme.user)
+    Run.objects.update(field_map={"verdict": "none"})
+    by_maintainer.rerun(receipt.submission, Actor("maintainer", "A test"))
+    work_off_queue()
+    assert receipt.submission.status == "rejected"
+    assert Mail.objects.count() == 1

@@ -10,17 +10,13 @@ from leaderboard.models import Dispute, NameClaim
 from submissions.models import Mail
 from tests.accounts.people import member
 from tests.support.portal import act, board
-from tests.support.recall import install_recall, results, send
+from tests.support.recall import results, send
 from tests.support.teams import TeamAtWork
 
+pytestmark = pytest.mark.usefixtures("recall")
 CLAIMS = "leaderboard/nameclaim"
 REPORTS = "leaderboard/dispute"
 BOARD = "/benchmarks/recall/"
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 def claim(team, name="Acme"):

@@ -12,20 +12,15 @@ from submissions.models import Attempt
 from submissions.queue import jobs
 from submissions.queue.rescoring import repeat_outdated_rescorings
 from submissions.validation_worker import work_off_queue
-from tests.support.judge import StandIn
 from tests.support.portal import act
-from tests.support.recall import SIZE, gold, install_recall, results, send, write_recall
+from tests.support.recall import SIZE, gold, results, send, write_recall
 from tests.support.teams import TeamAtWork
 from validation.declared import read_declaration
 
+pytestmark = pytest.mark.usefixtures("recall")
 MAINTAINER = Actor("maintainer", "A test")
 NOT_RESCORED = "Not scored on a corrected release</b>"
 RIGHT_SCORE = pytest.approx(100 * 39 / 59)
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 def install_boxes(folder, name, boxes):
@@ -39,13 +34,6 @@ def install_boxes(folder, name, boxes):
 @pytest.fixture
 def corrected(tmp_path, recall):
     return install_boxes(tmp_path, "v2", range(1, SIZE))
-
-
-@pytest.fixture
-def judge(settings):
-    with StandIn() as stand_in:
-        stand_in.use(settings)
-        yield stand_in
 
 
 def rescore(receipt, release):

@@ -61,25 +61,22 @@ def _save_database(file):
 class PreparedRows:
     """Calls a function that fills the leaderboard's tables once, and copies its rows after that.
 
-    The copy is used only if the tables are as the first call found them. The function must change
+    The copy is used only if the tables are as an earlier call found them. The function must change
     nothing but those tables, and must do the same every time.
     """
 
     def __init__(self, fill):
         self._fill = fill
-        self._before = None
-        self._after = None
+        self._calls = []  # Each is a pair: the tables before the call, and after it.
 
     def load(self):
         found = _read_tables()
-        if found == self._before:
-            _replace_tables(
-                {name: rows for name, rows in self._after.items() if rows != found[name]}
-            )
-            return
+        for before, after in self._calls:
+            if before == found:
+                _replace_tables({name: rows for name, rows in after.items() if rows != found[name]})
+                return
         self._fill()
-        self._before = found
-        self._after = _read_tables()
+        self._calls.append((found, _read_tables()))
 
 
 def _read_tables():

@@ -1,6 +1,7 @@
 """Using the portal in this process, through Django's test client."""
 
 import hashlib
+import io
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from django.test import Client
 from leaderboard.imports.applying import apply_import
 from leaderboard.imports.reading import check_rows
 from submissions.models import Submission
+from submissions.uploads.stores import part_store
 from submissions.validation_worker import work_off_queue
 from tests.support.runs import archive
 
@@ -61,6 +63,16 @@ class Receipt:
             assert Client().put(self.url_for(number), self.part(number)).status_code == 200
         return self
 
+    def store(self):
+        """Puts the parts straight into the store, for a test that is not about sending them."""
+        submission = self.submission
+        for number in range(1, submission.part_count + 1):
+            start = (number - 1) * submission.part_size
+            part = self.data[start : start + submission.part_size]
+            submission.parts.create(number=number, sha256=hashlib.sha256(part).hexdigest())
+            part_store().receive(submission, number, io.BytesIO(part).read)
+        return self
+
 
 def create(size, description=None, meta=None, **fields):
     description = {"memory": "Recall", "harness": "hermes", **(description or {})}
@@ -83,7 +95,7 @@ def begin(data=None, fields=None, **description):
 
 
 def upload(data=None, fields=None, **description):
-    receipt = begin(data, fields, **description).send()
+    receipt = begin(data, fields, **description).store()
     assert receipt.call("post", "/complete").status_code == 200
     return receipt
 
@@ -124,3 +136,9 @@ def act(client, action, *chosen, model="submissions/submission", **answers):
         **answers,
     }
     return client.post(f"/admin/{model}/", form, follow=True)
+
+
+def review_queue(maintainer, needs):
+    """Gives the ids of the submissions that wait for this kind of review."""
+    page = maintainer.get("/admin/submissions/submission/", {"needs": needs})
+    return [submission.pk for submission in page.context["cl"].result_list]

@@ -2,7 +2,7 @@
 
 from leaderboard.releases.installing import install
 from submissions.uploads.stores import part_store
-from tests.support.portal import submit
+from tests.support.portal import board, submit
 from validation.declared import read_declaration
 
 SIZE = 60
@@ -65,3 +65,8 @@ def results(right=range(40), credited=None, voice="It", columns=("answer", "verd
 def send(data=None, release="v1", fields=None, **description):
     fields = {"benchmark": "recall", "release": release, **(fields or {})}
     return submit(data or results(), fields, **{"harness": PROTOCOL, **description})
+
+
+def ranks(**query):
+    """Gives the memory system and the rank of each row on the board."""
+    return [row for rows in board("recall", **query).values() for row in rows]

@@ -11,19 +11,15 @@ from submissions.judging.registration import register_judges
 from submissions.judging.worker import work_off_judgings
 from tests.support import portal
 from tests.support.judge import holds_the_gold
-from tests.support.recall import install_recall, results, send
+from tests.support.recall import results, send
 from tests.support.runs import archive
 from validation.benchmark import Job
 from validation.dolphinbench import DOLPHINBENCH
 
+pytestmark = pytest.mark.usefixtures("recall")
 BOARD = "/benchmarks/recall/"
 ROWS = "/api/v1/benchmarks/recall/results"
 ANSWERS_ALONE = results(range(45), voice="Alone", columns=("answer",))
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 @pytest.fixture
@@ -200,3 +196,15 @@ def test_spot_check_is_marked_while_its_judge_is_retired(use, stand_in, client, 
     assert receipt.result.is_ranked
     assert "The site judge agrees" in client.get(receipt.path).text
     assert len(stand_in.calls) == calls
+
+
+def test_only_the_current_judge_is_shown_and_a_run_counts_once(judge, settings, client):
+    first = send(results(columns=("answer",)), memory="First")
+    send(results(voice="Second"), memory="Second")
+    work_off_judgings()
+    judge.use(settings, model="newer")
+    rejudge([first.submission])
+    work_off_judgings()
+    sections = client.get("/benchmarks/recall/").context["board"].sections
+    assert ["newer" in section.cohort.label for section in sections] == [True]
+    assert "1 of 1 run<" in client.get(f"{BOARD}questions/q3").text

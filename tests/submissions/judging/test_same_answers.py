@@ -4,16 +4,11 @@ import pytest
 
 from submissions.judging.worker import work_off_judgings
 from tests.support.portal import act, board
-from tests.support.recall import install_recall, results, send
+from tests.support.recall import results, send
 
-pytestmark = pytest.mark.usefixtures("stand_in")
+pytestmark = pytest.mark.usefixtures("recall", "stand_in")
 ONE_VERDICT_CHANGED = results(credited=range(41))
 NO_VERDICTS = results(columns=("answer",))
-
-
-@pytest.fixture(autouse=True)
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 def ranks(**query):
