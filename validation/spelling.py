@@ -14,7 +14,11 @@ _VENDOR = re.compile(
 
 
 def spelling_key(text: str) -> str:
-    """Return the name without its case, spaces and punctuation."""
+    """Return the name without its case, spaces and most punctuation.
+
+    5.1 and 51 stay apart, and so do R and R+. Cohort ids and import keys are made from this key and
+    stored, so a change here needs a migration.
+    """
     text = unicodedata.normalize("NFKC", text).casefold().replace("+", "plus").replace("\0", "")
     key = _PUNCTUATION.sub(lambda match: "." if match["between_digits"] else "", text)
     return key or text.strip()

@@ -83,7 +83,7 @@ def fisher(first: int, first_items: int, second: int, second_items: int) -> floa
 def unpaired_difference(
     first: float, first_items: int, second: float, second_items: int
 ) -> Difference:
-    """Return the difference between two total scores, with Newcombe's interval."""
+    """Return two totals' difference, with Newcombe's interval, built from their Wilson ones."""
     first_low, first_high = wilson(first, first_items)
     second_low, second_high = wilson(second, second_items)
     first_passes = round(first * first_items / 100)
