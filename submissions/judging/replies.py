@@ -16,6 +16,9 @@ _DECORATION = " \t\r\n.*`\"'"
 LAST_OBJECT = re.compile(r"(\{[^{}]*\})[\s`*.]*$")
 LABEL = re.compile(r"\b(CORRECT|WRONG|INCORRECT)\b")
 NEGATED_LABEL = re.compile(r"(?i:not|n't)\W+(CORRECT|WRONG|INCORRECT)\b")
+_NAMED_VERDICT = re.compile(
+    r"\b(?:label|verdict|final answer)\W{0,3}:\W*(yes|no|correct|wrong|incorrect)\b", re.IGNORECASE
+)
 
 
 def without_thinking(reply: str) -> str:
@@ -40,7 +43,8 @@ def read_verdict(reply: str) -> bool | None:
     if not first or _NO_BEFORE_A_NOUN.match(reply):
         return closing
     opening = WORDS[first[1].lower()]
-    return opening if closing in (opening, None) else None
+    named = {WORDS.get(word.lower()) for word in _NAMED_VERDICT.findall(reply)}
+    return opening if {closing, *named} <= {opening, None} else None
 
 
 def _label_in_last_object(reply: str) -> str | None:

@@ -110,6 +110,8 @@ def test_answer_cannot_close_its_fence(configure, key):
         (False, ["No it differs", "No, it is not CORRECT", "No WRONG"]),
         (None, ["No date is given, but it fits.", "No rule is broken</think>", "Yes, hm.\nNo"]),
         (None, ['No, partly. {"label": "PARTIAL"}', "yes</think><think>no"]),
+        (None, ["Yes, on topic.\nFinal answer: no", 'No, undated. {"label": "CORRECT"} Done.']),
+        (False, ["No, it differs. **Verdict:** wrong, as I said"]),
         (None, ["<think>yes", "CORRECT or WRONG", "It is not CORRECT", "Correct answer: Porto"]),
     ],
 )
