@@ -2,7 +2,8 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run dev test test-other-servers lint install lock
+.PHONY: run dev lint install lock
+.PHONY: test test-all test-without-servers test-with-servers test-other-servers
 
 run: .venv/run.done
 	@exec $(BIN)/memboard serve --port $(PORT)
@@ -11,11 +12,21 @@ run: .venv/run.done
 dev: export MEMBOARD_DEBUG = true
 dev: run
 
-# Three workers for two cores, since many tests only wait. tests/conftest.py groups and orders them.
-IN_PARALLEL := --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+# tests/conftest.py groups and orders the tests, and marks those that need a server.
+IN_GROUPS := --dist loadgroup --no-loadscope-reorder
+# Three workers for two cores, since the tests that use servers often only wait.
+IN_PARALLEL := --numprocesses 3 $(IN_GROUPS)
 
-test: lint
-	$(BIN)/pytest $(IN_PARALLEL)
+test: .venv/dev.done
+	@$(MAKE) --no-print-directory --jobs 2 lint test-without-servers
+
+test-all: test test-with-servers test-other-servers
+
+test-without-servers: .venv/dev.done
+	$(BIN)/pytest --numprocesses 2 $(IN_GROUPS) -m "not needs_server"
+
+test-with-servers: .venv/dev.done
+	$(BIN)/pytest $(IN_PARALLEL) -m needs_server
 
 # On MinIO in another region and through PgBouncer.
 ON_OTHER_SERVERS := tests/faults tests/browser/test_submitting.py tests/memboard/test_doctor.py \
@@ -25,7 +36,7 @@ ON_POSTGRESQL := tests/submissions tests/accounts \
 	$(patsubst %,tests/leaderboard/test_%.py,board importing questions runs)
 
 test-other-servers: .venv/dev.done
-	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) $(ON_OTHER_SERVERS)
+	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) -m needs_server $(ON_OTHER_SERVERS)
 	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) $(ON_POSTGRESQL)
 
 lint: .venv/dev.done

@@ -37,9 +37,9 @@ LONGEST = (
     "browser/",
     "compatibility/",
     "faults/",
-    "memboard/",
-    "validation/test_make_run",
     "submissions/",
+    "memboard/",
+    "leaderboard/",
 )
 
 
