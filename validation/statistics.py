@@ -5,10 +5,12 @@ noise exactly when its interval leaves out zero.
 """
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from statistics import NormalDist, fmean, stdev
+from functools import lru_cache
+from statistics import NormalDist, fmean
 
 LEVEL = 0.05
 Z = NormalDist().inv_cdf(1 - LEVEL / 2)
@@ -98,19 +100,25 @@ def unpaired_difference(
     ).reconciled()
 
 
-def paired_difference(pairs: Sequence[tuple[float, float]], level: float = LEVEL) -> Difference:
-    """Return the first run less the second, from the two scores of each shared question."""
-    gaps = [first - second for first, second in pairs]
-    if all(score in (0, 1) for pair in pairs for score in pair):
+def paired_difference(pairs: Iterable[tuple[float, float]], level: float = LEVEL) -> Difference:
+    """Return the first run less the second, from the two scores of each shared question.
+
+    `pairs` may also be a `Counter` of those pairs.
+    """
+    counted_pairs = Counter(pairs)
+    gaps: Counter[float] = Counter()
+    for (first, second), count in counted_pairs.items():
+        gaps[first - second] += count
+    if all(score in (0, 1) for pair in counted_pairs for score in pair):
         return _difference_of_passes(gaps, level)
     return _difference_of_fractions(gaps, level)
 
 
-def _difference_of_passes(gaps: list[float], level: float) -> Difference:
+def _difference_of_passes(gaps: Counter[float], level: float) -> Difference:
     """Use McNemar's test, and Agresti and Min's interval, which adds 0.5 to each of four cells."""
-    only_first = gaps.count(1)
-    only_second = gaps.count(-1)
-    count = len(gaps) + 2
+    only_first = gaps[1]
+    only_second = gaps[-1]
+    count = gaps.total() + 2
     mean = (only_first - only_second) / count
     variance = (only_first + only_second + 1) / count - mean**2
     reach = _critical_z(level) * math.sqrt(variance / count)
@@ -118,27 +126,32 @@ def _difference_of_passes(gaps: list[float], level: float) -> Difference:
     return _in_points(gaps, mean, reach, p_value, "Exact McNemar test", level).reconciled()
 
 
-def _difference_of_fractions(gaps: list[float], level: float) -> Difference:
+def _difference_of_fractions(gaps: Counter[float], level: float) -> Difference:
     """Use the paired t-test, after adding one question that each run wins outright.
 
     Many small gains can be balanced by a few large losses, which a sample may happen to miss.
     The plain t-test then calls equal systems different far more often than one time in twenty.
     """
-    padded = [*gaps, 1.0, -1.0]
-    mean = fmean(padded)
-    standard_error = stdev(padded) / math.sqrt(len(padded))
-    degrees = len(padded) - 1
+    padded = gaps + Counter([1.0, -1.0])
+    mean = _mean(padded)
+    degrees = padded.total() - 1
+    variance = math.fsum(count * (gap - mean) ** 2 for gap, count in padded.items()) / degrees
+    standard_error = math.sqrt(variance / padded.total())
     reach = _critical_t(degrees, level) * standard_error
     p_value = _t_tails(mean / standard_error, degrees)
     return _in_points(gaps, mean, reach, p_value, "Adjusted t-test", level)
 
 
+def _mean(gaps: Counter[float]) -> float:
+    return fmean(gaps.keys(), weights=list(gaps.values()))
+
+
 def _in_points(
-    gaps: list[float], centre: float, reach: float, p_value: float, test: str, level: float
+    gaps: Counter[float], centre: float, reach: float, p_value: float, test: str, level: float
 ) -> Difference:
     return Difference(
         # Thirds that cancel leave a rounding error, which must not read as a gap.
-        points=round(100 * fmean(gaps), 12) or 0.0,
+        points=round(100 * _mean(gaps), 12) or 0.0,
         low=max(-100, 100 * (centre - reach)),
         high=min(100, 100 * (centre + reach)),
         p_value=p_value,
@@ -151,6 +164,7 @@ def _critical_z(level: float) -> float:
     return NormalDist().inv_cdf(1 - level / 2)
 
 
+@lru_cache
 def _critical_t(degrees: int, level: float) -> float:
     """Find by bisection the t whose two tails hold `level`."""
     low = _critical_z(level)
