@@ -179,6 +179,15 @@ SHAPES = {
     "positions in a conversation's object": [
         {"sample_id": name, "results": positions(name)} for name in harnesses.NAMES
     ],
+    "positions in an object with an id": [
+        {"id": name, "results": positions(name)} for name in harnesses.NAMES
+    ],
+    "positions beside metadata": [
+        {"metadata": {"sample_id": name}, "results": positions(name)} for name in harnesses.NAMES
+    ],
+    "positions in a conversation's table": pack(
+        {f"{name}.csv": table(positions(name)).encode() for name in harnesses.NAMES}
+    ),
     "positions under a conversation's key": {name: positions(name) for name in harnesses.NAMES},
     "positions under a conversation's number": {
         "conversations": {number: positions(name) for number, name in enumerate(harnesses.NAMES)}

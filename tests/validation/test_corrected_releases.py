@@ -129,7 +129,7 @@ def test_rescoring_follows_each_question(file, correction):
     assert answers_in(report) == expected_answers(index, correction)
 
 
-@pytest.mark.parametrize("correction", ["inserted", "moved", "reworded"])
+@pytest.mark.parametrize("correction", ["deleted", "inserted", "moved", "reworded"])
 @pytest.mark.parametrize("file", WITH_BOTH)
 def test_a_check_goes_by_the_text_where_it_knows_one(file, correction):
     benchmark, write, result = FILES[file]
@@ -145,11 +145,30 @@ def test_a_check_says_when_an_id_counts_against_another_wording(file):
     assert "question_reworded" in codes(report.notes)
 
 
-@pytest.mark.parametrize("correction", ["deleted", "replaced"])
-@pytest.mark.parametrize("file", WITH_BOTH)
-def test_a_check_refuses_the_row_of_a_question_that_is_gone(file, correction):
+def test_a_check_goes_by_a_text_that_has_an_instruction_after_it():
+    result = [
+        row | {"question": row["question"] + " Be brief."} for row in FILES["locomo by content"][2]
+    ]
+    index = corrected_index("locomo", locomo, "moved")
+    assert answers_in(validated("locomo", index, result)) == expected_answers(index, "moved")
+
+
+@pytest.mark.parametrize("file", [*WITH_BOTH, "texts alone"])
+def test_a_check_says_that_it_left_out_a_deleted_question(file):
     benchmark, write, result = FILES[file]
-    report = validated(benchmark, corrected_index(benchmark, write, correction), result)
+    report = validated(benchmark, corrected_index(benchmark, write, "deleted"), result)
+    assert {note.code: note.count for note in report.notes}["questions_removed"] == 1
+
+
+def test_a_check_refuses_a_file_with_many_unknown_questions():
+    report = validated("locomo", compiled("locomo", locomo(ASKED[:7])), FILES["texts alone"][2])
+    assert codes(report.problems) == {"question_unknown"}
+
+
+@pytest.mark.parametrize("file", WITH_BOTH)
+def test_a_check_refuses_an_unknown_row_that_may_stand_for_a_missing_question(file):
+    benchmark, write, result = FILES[file]
+    report = validated(benchmark, corrected_index(benchmark, write, "replaced"), result)
     assert [(one.code, one.count) for one in report.problems] == [("question_unknown", 1)]
     assert "Which instrument does Bo play?" in report.problems[0].message
 
@@ -185,6 +204,8 @@ def test_real_runs_keep_their_verdicts_when_locomo_loses_a_question(name):
     own = compiled("locomo", questions)
     result = (SHARED / name).read_bytes()
     before = validated("locomo", own, result).outcomes
-    after = validated("locomo", compiled("locomo", shorter), result, own_index=own).outcomes
     del before[2]
-    assert [(one.lines, one.score) for one in after] == [(one.lines, one.score) for one in before]
+    expected = [(one.lines, one.score) for one in before]
+    for own_index in (own, None):
+        after = validated("locomo", compiled("locomo", shorter), result, own_index=own_index)
+        assert [(one.lines, one.score) for one in after.outcomes] == expected

@@ -104,7 +104,9 @@ def test_unknown_answer_lists_the_known_ones():
     assert options(read(rows(), fields={"repeated_rows": "first"})) == ("repeated_rows", ["later"])
 
 
-@pytest.mark.parametrize("text", ["Error: 429", "[ERROR]", "openai.RateLimitError: slow down"])
+@pytest.mark.parametrize(
+    "text", ["Error: 429", "[ERROR]", "openai.RateLimitError: slow down", "The API call failed."]
+)
 def test_error_messages_in_place_of_answers_are_noted(text):
     report = read(rows(pred=lambda row: text if row in WRONG[:7] else row["given"]))
     assert report.summary["score"] == SCORE
@@ -116,8 +118,9 @@ def test_answer_about_an_error_is_no_failure():
     assert "answers_failed" not in codes(report.notes)
 
 
-def test_failed_verdicts_are_noted_and_count_as_wrong():
-    report = read(rows(correct=lambda row: "ERROR" if row in WRONG[:5] else row["right"]))
+@pytest.mark.parametrize("text", ["ERROR", "JUDGE_ERROR", "Error: the request timed out twice"])
+def test_failed_verdicts_are_noted_and_count_as_wrong(text):
+    report = read(rows(correct=lambda row: text if row in WRONG[:5] else row["right"]))
     assert report.summary["score"] == SCORE
     assert note(report, "verdicts_failed").count == 5
 

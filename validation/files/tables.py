@@ -22,8 +22,8 @@ _MOST_LINES = 100_000
 _MOST_EMPTY_ROWS = 1 << 20  # A whole sheet of a spreadsheet has this many rows.
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _UNIT = re.compile(
-    r"\W*|[(\[].*[)\]]|\S+ ?/ ?\S+|units?|text|str(?:ing)?|bool(?:ean)?|int(?:eger)?|float|number"
-    r"|count|label|points?|percent|tokens?|chars?|usd|eur|ms|s|secs?|seconds|min|h",
+    r"\W*|[(\[].*[)\]]|\S+ ?/ ?\S+|units?|id|text|str(?:ing)?|bool(?:ean)?|int(?:eger)?|float"
+    r"|number|count|label|points?|percent|tokens?|chars?|usd|eur|ms|s|secs?|seconds|min|h",
     re.I,
 )
 csv.field_size_limit(1 << 26)

@@ -4,10 +4,12 @@ from validation.benchmark import SUBSET_KEY, Index
 from validation.findings import Fault, Place, choice_of
 from validation.limits import Limits
 from validation.questionsets.corrections import Correction
+from validation.questionsets.index import homes_of
 from validation.questionsets.rates import score_of
 from validation.questionsets.run import Item, Run, at_question
 from validation.text import printable, subset_name
 
+_MOST_UNKNOWN_SHARE = 0.2  # More unknown questions than this point to the wrong release.
 _MISMATCHES = {
     "question_moved": (
         "The row's id names one question of this release, and its text another. The text counts. "
@@ -49,11 +51,38 @@ def match_questions(run: Run, index: Index, place: Place, id_hint: str) -> None:
     if run.claimed_items == len(found) + len(unscored):  # The file's summary counts absent rows.
         left_out = dict.fromkeys(unscored) | left_out
     run.left_out = list(left_out.values())
+    _settle_unknown_rows(run, index, place)
     if not found and place.findings.problems:
         place.problem(
             "no_questions",
             "No row is a question of this release. Are the benchmark and release right?",
         )
+
+
+def _settle_unknown_rows(run: Run, index: Index, place: Place) -> None:
+    """Leave out a few rows whose questions the release has dropped, and refuse any others.
+
+    If the run lacks a question of a conversation or group that it covers, an unknown row may be
+    that very question in other words, so leaving the row out could change the score unseen.
+    """
+    if not run.unknown_rows:
+        return
+    homes = homes_of(index["questions"], index.get("conversations", []))
+    covered = {homes[item.id] for item in run.items}
+    is_whole = len(run.items) == sum(homes[key] in covered for key in index["questions"])
+    questions = {fault.message for fault in run.unknown_rows}
+    if not is_whole or len(questions) > _MOST_UNKNOWN_SHARE * len(run.items):
+        for fault in run.unknown_rows:
+            place.fault(fault)
+        return
+    message = (
+        "The release does not have this row's question, so the row is left out. "
+        "The run may have been made on another release."
+    )
+    for fault in run.unknown_rows:
+        place.findings.at(fault.where).note("questions_removed", message)
+    run.claimed = None  # The file's own summary counts those rows.
+    run.claimed_items = None
 
 
 def follow_correction(run: Run, correction: Correction, index: Index, place: Place) -> None:

@@ -21,7 +21,7 @@ from validation.files.tables import are_units, read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
 from validation.limits import MIB, Limits
-from validation.questionsets import bulk
+from validation.questionsets import bulk, field_names
 from validation.questionsets.bulk import BULK
 from validation.text import printable, show, size
 
@@ -220,6 +220,8 @@ class _Reader:
         rows = read_table(text, _is_known_header, self._limits.columns, self._is_data)
         if rows is None and text.lstrip().startswith(("[", "{")):
             return self._json(document, iter(blocks))
+        if rows is None and self._is_data and "{" not in text[:1000]:  # That may be broken JSON.
+            rows = read_table(text, _is_header_of_positions, self._limits.columns)
         if rows is None:
             raise _not_a_table(text)
         for line, row in rows:
@@ -262,6 +264,12 @@ def _count_values(value: Any) -> tuple[int, int]:
         empty += level.count({})
         level = gc.get_referents(*level)  # This is far faster than a loop over lists and objects.
     return count, empty
+
+
+def _is_header_of_positions(keys: set[str]) -> bool:
+    """Rows that have only a position name no question, so their header must be known by itself."""
+    has_position = any(field_names.is_question_id(key) for key in keys - {"id"})
+    return has_position and any(map(field_names.is_judgment, keys))
 
 
 def _is_known_header(keys: set[str]) -> bool:

@@ -44,3 +44,11 @@ def by_id(entries: Iterable[tuple[str, IndexEntry]]) -> dict[str, IndexEntry]:
             raise Fault("id_unusable", f"the id {show(key)} is there twice, or is not plain text.")
         questions[key] = entry
     return questions
+
+
+def homes_of(questions: dict[str, IndexEntry], conversations: list[Any]) -> dict[str, Any]:
+    """Return each question's conversation, or its group if the release lists no conversations."""
+    homes: dict[str, Any] = {key: entry["group"] for key, entry in questions.items()}
+    for position, listed in enumerate(conversations):
+        homes |= {key: position for key, _, _ in listed}
+    return homes

@@ -1,17 +1,17 @@
 """This module defines a layout, and the `Reading` that a layout's reader is given."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from validation.benchmark import Index
 from validation.findings import Fault, Findings, Place, wrong_value
 from validation.questionsets.content.catalogue import Candidates, Catalogue
-from validation.questionsets.content.wordings import Match, match_rows, unknown_wording
+from validation.questionsets.content.wordings import UNKNOWN, Match, match_rows, unknown_wording
 from validation.questionsets.documents import Document
-from validation.questionsets.run import Item, Run, at_question
+from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row, mapping
-from validation.text import show
+from validation.text import printable, show
 
 _Read = TypeVar("_Read")
 _QUESTION_FIELDS = ("question", "Question", "query", "user_query")
@@ -25,6 +25,7 @@ class Reading:
     findings: Findings
     # Given the keys of the document's runs, this returns the one to read, or raises `Fault`.
     choose: Callable[[Iterable[str]], str]
+    unknown_rows: list[Fault] = field(default_factory=list)  # These end up in the `Run`.
 
     def items(self, rows: Any, read: Callable[[Row], Item | None], label: str = "") -> list[Item]:
         return [item for item, _ in self.matched(rows, lambda row: (read(row), None), label)]
@@ -43,9 +44,10 @@ class Reading:
         matches = match_rows(ids, [text for _, _, text in found], catalogue)
         chosen = _choose_questions([item.id for item, _, _ in found], matches, catalogue)
         kept = []
-        for (item, more, text), key, match in zip(found, ids, matches, strict=True):
-            if key and not match.candidates:
-                at_question(self.findings, key).fault(unknown_wording(text))
+        for (item, more, text), match in zip(found, matches, strict=True):
+            if match.mismatch == UNKNOWN:
+                where = f"questions/{printable(item.id, 80)}"
+                self.unknown_rows.append(unknown_wording(text, where))
                 continue
             item.id = chosen.get((item.id, match.candidates), item.id)
             item.mismatch = match.mismatch

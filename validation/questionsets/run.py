@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from validation.findings import Findings, Place
+from validation.findings import Fault, Findings, Place
 from validation.report import Costs
 
 
@@ -45,6 +45,8 @@ class Run:
     rated: bool = False
     # These are the verdicts on questions outside the score, with None where one is not known.
     left_out: list[float | None] = field(default_factory=list)
+    # There is one of these for each row whose question text is not in the release.
+    unknown_rows: list[Fault] = field(default_factory=list)
 
 
 def at_question(findings: Findings, key: str) -> Place:

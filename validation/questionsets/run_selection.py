@@ -115,9 +115,9 @@ class Upload:
         rivals = [other for other in self._named if other != name]
         others = [one for one in self._rest[:100] if belongs_with(one.name, name, rivals[:100])]
         others.sort(key=lambda one: nearness(one.name, name), reverse=True)
-        run = choice.layout.read(
-            Reading(choice.document, others, self._job.index, findings, choose)
-        )
+        reading = Reading(choice.document, others, self._job.index, findings, choose)
+        run = choice.layout.read(reading)
+        run.unknown_rows = reading.unknown_rows
         run.evidence = {"Layout": choice.layout.name, **run.evidence}
         run.mentions_oracle |= says_oracle(name) or says_oracle(self._job.run)
         return run

@@ -14,10 +14,12 @@ _RIGHT = (
     "wahr vrai verdadero verdadeiro vero waar sant sand sann tosi prawda pravda igaz doğru истина"
 )
 _WRONG = (
-    "false 0 no n wrong incorrect fail failed error ✗ ✘ ❌ "
+    "false 0 no n wrong incorrect fail failed ✗ ✘ ❌ "
     "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis yanlış yanliş ложь"
 )
 _SCORES = dict.fromkeys(_RIGHT.split(), 1.0) | dict.fromkeys(_WRONG.split(), 0.0)
+# A judge that fails leaves such a verdict, which counts as wrong.
+ERROR_VERDICT = re.compile(r"\W{0,4}(?:(?:judge|parse|api|llm|eval)[ _])?error(?::|\W{0,4}$)", re.I)
 _ZERO_DECIMALS = re.compile(r"(?<=^[01])(?:[.,]0+)?(?:[eE][+-]?0+)?$")
 
 
@@ -71,7 +73,7 @@ def as_score(value: Any) -> float | None:
         word = value.strip(" \t\r\n.!*\"'").lower() if len(value) < 30 else ""
         if word[:1].isdigit():  # A number's point must not be stripped as a full stop.
             word = _ZERO_DECIMALS.sub("", value.strip())
-        return _SCORES.get(word)
+        return 0.0 if ERROR_VERDICT.match(value) else _SCORES.get(word)
     if type(value) in (bool, int, float) and value in (0, 1):
         return float(value)
     return None

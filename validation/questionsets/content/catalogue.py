@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from validation.benchmark import Index
+from validation.questionsets.index import homes_of
 from validation.questionsets.values import Row, folded
 
 Candidates = tuple[str, ...]  # A row could stand for any of these ids, which share a wording.
@@ -92,10 +93,7 @@ class Catalogue:
     @cached_property
     def homes(self) -> dict[str, Any]:
         """Return each question's conversation, or its group if the release has no conversations."""
-        homes = {key: entry["group"] for key, entry in self.questions.items()}
-        for position, listed in enumerate(self.conversations):
-            homes |= {key: position for key, _, _ in listed}
-        return homes
+        return homes_of(self.questions, self.conversations)
 
     @cached_property
     def _respelled_ids(self) -> dict[str, str]:

@@ -30,10 +30,16 @@ def named_in(members: Row) -> str:
     for key, value in islice(members.items(), 100):
         if type(value) in (str, int) and _identifies_conversation(key, str(value)):
             return str(value)
+        if type(value) is dict and key in ("meta", "metadata"):
+            own = {name: inner for name, inner in value.items() if type(inner) is not dict}
+            if conversation := named_in(own):
+                return conversation
     return ""
 
 
 def _identifies_conversation(key: str, value: str) -> bool:
+    if key.lower() in ("id", "name"):
+        return bool(_NAME.fullmatch(value))
     # `num_conversations` and `samples` hold a count.
     is_count = key.lower().endswith("s") or field_names.head(key) in ("num", "number")
     if is_count or not field_names.is_conversation(key):

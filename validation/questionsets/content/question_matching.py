@@ -67,7 +67,7 @@ def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) 
             _id_field(sheet, catalogue), _best_field(sheet, "question", catalogue.by_text)
         )
     texts = [path for path in sheet.columns if field_names.head(path) in ("question", "query")]
-    if given_id and not given_text:  # The rows' texts must still agree with their ids.
+    if identity.id and not identity.question:  # The rows' texts must still agree with their ids.
         identity.question = next((path for path in texts if _has_texts(sheet, path, catalogue)), "")
     if not identity.id and not identity.question:  # This gets the unknown values reported.
         identity.question = next(iter(texts), "")
@@ -78,8 +78,9 @@ def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) 
 
 
 def _has_texts(sheet: Sheet, path: str, catalogue: Catalogue) -> bool:
-    known = [row for row in sheet.sample if catalogue.by_text(row.get(path))]
-    return 2 * len(known) > len(sheet.sample)
+    texts = [row.get(path) for row in sheet.sample]
+    known = [text for text in texts if catalogue.by_text(text)]
+    return 2 * len(known) > len(texts) or all(map(catalogue.by_opening, texts))
 
 
 def _id_field(sheet: Sheet, catalogue: Catalogue) -> str:

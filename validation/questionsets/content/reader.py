@@ -14,6 +14,7 @@ from validation.questionsets.content.rows import RowFinder
 from validation.questionsets.content.runs import agree, sort_into_runs, with_draws_apart
 from validation.questionsets.content.sheets import pool
 from validation.questionsets.content.twins import Twins
+from validation.questionsets.content.wordings import UNKNOWN
 from validation.questionsets.documents import Document
 from validation.questionsets.judging import has_answers
 from validation.questionsets.nearness import belongs_with
@@ -81,12 +82,16 @@ class Content:
         for part in parts:
             if part.roles.doubt:
                 raise part.roles.doubt
+        unknown_rows = []
         for fault in faults_of(parts):
-            findings.at(fault.where).problem(fault.code, fault.message)
+            if fault.code == UNKNOWN:
+                unknown_rows.append(fault)
+            else:
+                findings.at(fault.where).problem(fault.code, fault.message)
         sources = add_answers(parts, self._parts, findings.at(self._job.name))
         if "verdict" not in self._job.fields and not self._job.run:
             _ask_if_another_system(parts, self._parts)
-        run = Run(join(parts, findings))
+        run = Run(join(parts, findings), unknown_rows=unknown_rows)
         facts.add_facts(run, parts + sources, self._beside(parts))
         files = {part.file_name for part in parts}
         if len(files) == 1 and len(parts) == len(self._judged):

@@ -14,6 +14,7 @@ from validation.questionsets.resemblance import are_related
 from validation.questionsets.values import folded
 from validation.text import show
 
+UNKNOWN = "question_unknown"
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -39,7 +40,7 @@ def match_rows(ids: list[str | None], texts: list[Any], catalogue: Catalogue) ->
 
     def match(key: str | None, text: str, candidates: Candidates) -> Match:
         if not key:
-            return Match(candidates)
+            return Match(candidates, UNKNOWN if text and texts_count and not candidates else "")
         if key in candidates:
             # Of two questions with one wording, a shifted id may land on the other.
             return Match(candidates if candidates in displaced else (key,))
@@ -51,15 +52,15 @@ def match_rows(ids: list[str | None], texts: list[Any], catalogue: Catalogue) ->
         if texts_count and (
             key in taken or (own and not are_related(text[:LONGEST_QUESTION], own))
         ):
-            return Match(())
+            return Match((), UNKNOWN)
         return Match((key,), "question_reworded" if own else "")
 
     return list(map(match, ids, texts, named))
 
 
-def unknown_wording(text: Any) -> Fault:
+def unknown_wording(text: Any, where: str = "") -> Fault:
     message = f"The release has no question {show(text)}. Check the release and the export."
-    return Fault("question_unknown", message)
+    return Fault(UNKNOWN, message, where)
 
 
 def _is_wording(value: Any, catalogue: Catalogue) -> bool:
