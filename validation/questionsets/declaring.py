@@ -10,6 +10,7 @@ RECOMPUTED = "recomputed"
 FILE_HINT = (
     "Your harness's result file, or a CSV of id, answer and verdict. Bare, gzipped or zipped."
 )
+F1_MEANING = "How far the answer and the gold answer use the same words, with no judge involved."
 SCORE_LABEL = "Judged correct"
 ROWS_ARE_ADDED_UP = (
     "Validation holds every row against the question file and adds the rows up; "

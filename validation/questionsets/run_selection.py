@@ -189,7 +189,8 @@ class Upload:
         raise self._unread[0] if self._unread else self._unknown_layout()
 
     def _unknown_layout(self) -> Fault:
-        row = _first_row(self._documents)
+        filled = (one for one in self._documents if one.fields or one.rows)
+        row = next((one.fields or one.rows[0] for one in filled), None)
         found = "It has no rows with keys"
         if isinstance(row, dict):
             found = f"It has the keys {listing(row)}"
@@ -231,13 +232,6 @@ def _merged(runs: list[Run]) -> Run:
         figures={},
         mentions_oracle=any(run.mentions_oracle for run in runs),
     )
-
-
-def _first_row(documents: list[Document]) -> Any:
-    for document in documents:
-        if document.fields or document.rows:
-            return document.fields or document.rows[0]
-    return None
 
 
 def _which_run(asked: str, options: Options) -> Fault:

@@ -92,7 +92,6 @@ class Catalogue:
 
     @cached_property
     def homes(self) -> dict[str, Any]:
-        """Return each question's conversation, or its group if the release has no conversations."""
         return homes_of(self.questions, self.conversations)
 
     @cached_property

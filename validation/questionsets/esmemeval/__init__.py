@@ -16,16 +16,15 @@ _CAPABILITIES = {
     "abs": "Abstention",
     "um": "User modelling",
 }
-_F1 = "How far the answer and the gold answer use the same words, with no judge involved."
 _MEANINGS = {
-    "f1": _F1,
+    "f1": declaring.F1_MEANING,
     "ie": "Questions on a fact that the seeker stated.",
     "tr": "Questions on when things happened, and in what order.",
     "cd": "Questions on statements that contradict each other.",
     "abs": "Questions that the conversations cannot answer, where saying so is right.",
     "um": "Questions on the seeker's traits and state, and how they change.",
     "judge_score": "The mean of the judge's grades, each 0, 1 or 2.",
-    **{f"f1_{key}": _F1 for key in _CAPABILITIES},
+    **{f"f1_{key}": declaring.F1_MEANING for key in _CAPABILITIES},
 }
 _PLAIN_SAMPLE = """\
 id,answer,verdict

@@ -27,7 +27,6 @@ _MEM0_PAPER = {
     "reader_prompt": "Mem0 paper",
     "judge_prompt": "Mem0 paper",
 }
-_F1 = "How far the answer and the gold answer use the same words, with no judge involved."
 _BLEU = "The share of the answer's words that are in the gold answer, reduced if it is shorter."
 _MEANINGS = {
     "multi_hop": "Questions whose answer joins facts from several places in a conversation.",
@@ -35,9 +34,9 @@ _MEANINGS = {
     "open_domain": "Questions that need general knowledge as well as the conversation.",
     "single_hop": "Questions whose answer is in one place in a conversation.",
     "held_out": "The score without conversations 26, 30 and 41, on which some systems were tuned.",
-    "f1": _F1,
+    "f1": declaring.F1_MEANING,
     "bleu1": _BLEU,
-    **dict.fromkeys(_F1_BREAKDOWNS, _F1),
+    **dict.fromkeys(_F1_BREAKDOWNS, declaring.F1_MEANING),
     **dict.fromkeys(_BLEU_BREAKDOWNS, _BLEU),
 }
 _PLAIN_SAMPLE = """\
