@@ -82,7 +82,10 @@ MOVED: dict[str, dict[str, str]] = {
         "overview": "leaderboard.pages.scores.grid_context",
     },
     "leaderboard.matrix": {"*": "leaderboard.board.matrix"},
-    "leaderboard.names": {"*": "leaderboard.cohorts.aliases"},
+    "leaderboard.names": {
+        "*": "leaderboard.cohorts.aliases",
+        "split_version": "leaderboard.spelling.split_version",
+    },
     "leaderboard.placement": {
         "*": "leaderboard.old_calls",
         "lineage_of": "leaderboard.runs.lineages.lineage_of",
