@@ -120,16 +120,7 @@ def _run_with(result: Result) -> Run:
     return run
 
 
-def regroup() -> None:
-    with board_locked():
-        saving.regroup()
-
-
-def relist(lineage: str) -> None:
-    with board_locked():
-        lineages.relist(lineage)
-
-
-def link(results: QuerySet[Result]) -> None:
-    with board_locked():
-        lineages.link(results)
+# A caller of these three did not have to hold the board's lock.
+regroup = board_locked()(saving.regroup)
+relist = board_locked()(lineages.relist)
+link = board_locked()(lineages.link)

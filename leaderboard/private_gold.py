@@ -27,10 +27,8 @@ def hides_outcomes(release: Release, judge_id: str = "") -> bool:
 
     The verdicts that a run recorded itself tell nobody anything about the gold.
     """
-    if not release.guards_gold:
-        return False
     are_the_runs_own = release.spec.site_judging == "answers" and not judge_id
-    return not are_the_runs_own
+    return release.guards_gold and not are_the_runs_own
 
 
 def hides_outcomes_of(result: Result) -> bool:

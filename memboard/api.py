@@ -15,7 +15,8 @@ api.add_router("", submissions)
 api.add_router("", teams)
 
 
-def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+@api.exception_handler(Refusal)
+def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     body = {
         "code": refusal.code,
         "detail": refusal.message,
@@ -27,20 +28,15 @@ def _error(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return response
 
 
-@api.exception_handler(Refusal)
-def refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return _error(request, refusal)
-
-
 @api.exception_handler(Http404)
 def not_found(request: HttpRequest, error: Http404) -> HttpResponse:
-    return _error(request, Refusal(404, "not_found", str(error)))
+    return refused(request, Refusal(404, "not_found", str(error)))
 
 
 @api.exception_handler(AuthenticationError)
 def no_token(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
     message = "Send the receipt's token, or the team's, as: Authorization: Bearer TOKEN"
-    return _error(request, Refusal(401, "token_missing", message))
+    return refused(request, Refusal(401, "token_missing", message))
 
 
 @api.exception_handler(ValidationError)
@@ -49,4 +45,4 @@ def malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
     for fault in error.errors[:10]:
         path = fault["loc"][2:] or fault["loc"]  # The first two name the source and the argument.
         faults.append(f"{'.'.join(map(str, path))}: {fault['msg']}.")
-    return _error(request, Refusal(400, "request_malformed", " ".join(faults)))
+    return refused(request, Refusal(400, "request_malformed", " ".join(faults)))

@@ -17,6 +17,8 @@ from django.core.validators import validate_email
 from validation.limits import SettingError
 
 SHORTEST_SECRET = 50
+_ON = ("1", "true", "yes", "on")
+_OFF = ("0", "false", "no", "off")
 
 
 def text(name: str, default: str = "") -> str:
@@ -24,20 +26,10 @@ def text(name: str, default: str = "") -> str:
 
 
 def flag(name: str, default: bool) -> bool:
-    words = {
-        "1": True,
-        "true": True,
-        "yes": True,
-        "on": True,
-        "0": False,
-        "false": False,
-        "no": False,
-        "off": False,
-    }
     value = text(name, str(default)).lower()
-    if value not in words:
+    if value not in _ON + _OFF:
         raise SettingError(f"{name} is {value!r}; true or false is expected.")
-    return words[value]
+    return value in _ON
 
 
 def url(name: str, *schemes: str, bare: bool = False) -> str:
@@ -117,11 +109,8 @@ def github() -> dict[str, Any]:
 
 
 def data_folder() -> Path:
-    folder = (
-        Path(text("MEMBOARD_DATA_DIR", platformdirs.user_data_dir("memboard")))
-        .expanduser()
-        .resolve()
-    )
+    named = text("MEMBOARD_DATA_DIR", platformdirs.user_data_dir("memboard"))
+    folder = Path(named).expanduser().resolve()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         for name in ("broker", "scratch", "static"):
@@ -146,9 +135,8 @@ def secret_key(folder: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
             draft.write(secrets.token_urlsafe(SHORTEST_SECRET))
             draft.flush()
-            os.link(
-                draft.name, kept
-            )  # whole or not at all, and only the first of several processes wins
+            # A link appears whole, and only the first of several processes can make it.
+            os.link(draft.name, kept)
     return kept.read_text()
 
 

@@ -51,10 +51,9 @@ def _key() -> str:
 
 
 def _parameters() -> dict[str, Any]:
+    given = environment.text("MEMBOARD_JUDGE_PARAMETERS", json.dumps(PARAMETERS))
     try:
-        parameters = json.loads(
-            environment.text("MEMBOARD_JUDGE_PARAMETERS", json.dumps(PARAMETERS))
-        )
+        parameters = json.loads(given)
         json.dumps(parameters, allow_nan=False)
     except ValueError:
         parameters = None

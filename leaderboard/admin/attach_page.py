@@ -87,30 +87,24 @@ def attach_page(model_admin: ActionAdmin, request: HttpRequest, result: Result) 
         "published": Figures.published_for(result),
         "obstacle": why_nothing_attaches(result),
     }
+    done = ""
     try:
         if form.is_valid():
             attached = attach_file(result, form.public_file())
-            source = attached.scored_run.evidence_source
-            return _done(model_admin, request, result, f"Attached evidence from {source}")
-        if detach_form.is_valid():
+            done = f"Attached evidence from {attached.scored_run.evidence_source}"
+        elif detach_form.is_valid():
             detach(result)
-            reason = detach_form.cleaned_data["reason"]
-            return _done(model_admin, request, result, f"Detached its evidence: {reason}")
-        if accept_form.is_valid():
+            done = f"Detached its evidence: {detach_form.cleaned_data['reason']}"
+        elif accept_form.is_valid():
             accept_verdicts(result, seen=request.POST.get("seen", ""))
-            reason = accept_form.cleaned_data["reason"]
-            return _done(model_admin, request, result, f"Accepted its verdicts: {reason}")
+            done = f"Accepted its verdicts: {accept_form.cleaned_data['reason']}"
     except FileRejected as rejection:
         context |= {"refusal": rejection, "choices": rejection.report.choices}
     except Refusal as refusal:
         context["refusal"] = refusal
+    if done:
+        model_admin.log_change(request, result, done)
+        messages.success(request, done)
+        return redirect("admin:leaderboard_result_attach", result.pk)
     template = "leaderboard/admin/attach.html"
     return model_admin.page(request, template, f"Evidence for {result}", **context)
-
-
-def _done(
-    model_admin: ActionAdmin, request: HttpRequest, result: Result, what: str
-) -> HttpResponse:
-    model_admin.log_change(request, result, what)
-    messages.success(request, what)
-    return redirect("admin:leaderboard_result_attach", result.pk)

@@ -23,10 +23,8 @@ class ReasonForm(forms.Form):
 class SelectionForm(forms.Form):
     """Carries the selected ids through a confirmation, in one field since Django allows 1,000."""
 
-    # maps each id to its fingerprint
-    seen = forms.JSONField(required=False, widget=forms.HiddenInput)
-    # reveals a form sent twice
-    occasion = forms.CharField(required=False, widget=forms.HiddenInput)
+    seen = forms.JSONField(required=False, widget=forms.HiddenInput)  # each id's fingerprint
+    occasion = forms.CharField(required=False, widget=forms.HiddenInput)  # reveals a form resent
 
     def clean_seen(self) -> dict[str, str]:
         seen = self.cleaned_data["seen"] or {}

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -81,21 +82,15 @@ class NameClaimAdmin(DecidingAdmin):
         DecisionForm,
     )
     def grant(self, request: HttpRequest, chosen: QuerySet, answers: Answers) -> None:
-        self._set(request, chosen, answers, NameClaim.State.GRANTED)
+        act = partial(name_claims.decide, state=NameClaim.State.GRANTED, reason=answers["reason"])
+        self.decide(request, chosen, answers, "Granted", act)
 
     @reasoned_action(
         "Refuse, or take back", "decide", "The team can ask again with more evidence.", DecisionForm
     )
     def refuse(self, request: HttpRequest, chosen: QuerySet, answers: Answers) -> None:
-        self._set(request, chosen, answers, NameClaim.State.REFUSED)
-
-    def _set(
-        self, request: HttpRequest, chosen: QuerySet, answers: Answers, state: NameClaim.State
-    ) -> None:
-        def act(claim: NameClaim) -> None:
-            name_claims.decide(claim, state, answers["reason"])
-
-        self.decide(request, chosen, answers, state.label, act)
+        act = partial(name_claims.decide, state=NameClaim.State.REFUSED, reason=answers["reason"])
+        self.decide(request, chosen, answers, "Refused", act)
 
 
 @admin.register(Dispute)
@@ -124,15 +119,10 @@ class DisputeAdmin(DecidingAdmin):
         "the reporter is not named.",
     )
     def uphold(self, request: HttpRequest, chosen: QuerySet, answers: Answers) -> None:
-        self._set(request, chosen, answers, Dispute.State.UPHELD)
+        act = partial(disputes.decide, state=Dispute.State.UPHELD)
+        self.decide(request, chosen, answers, "Upheld", act)
 
     @reasoned_action("Dismiss", "decide", "Nothing of it will be public.")
     def dismiss(self, request: HttpRequest, chosen: QuerySet, answers: Answers) -> None:
-        self._set(request, chosen, answers, Dispute.State.DISMISSED)
-
-    def _set(
-        self, request: HttpRequest, chosen: QuerySet, answers: Answers, state: Dispute.State
-    ) -> None:
-        self.decide(
-            request, chosen, answers, state.label, lambda each: disputes.decide(each, state)
-        )
+        act = partial(disputes.decide, state=Dispute.State.DISMISSED)
+        self.decide(request, chosen, answers, "Dismissed", act)

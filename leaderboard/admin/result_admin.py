@@ -1,6 +1,7 @@
 """This admin page manages published rows and links runs. Uploads are managed as submissions."""
 
 from collections.abc import Callable
+from functools import partial
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
@@ -95,12 +96,10 @@ class ResultAdmin(ActionAdmin):
         return f"{chosen}: {chosen.score:.1f}% under {chosen.cohort}, added {self.added(chosen)}"
 
     def its_run(self, result: Result) -> str:
-        lines = []
-        for field in Run._meta.concrete_fields:
-            lines.append(
-                f"{capfirst(field.verbose_name)}: {getattr(result.scored_run, field.name)}"
-            )
-        return "\n".join(lines)
+        return "\n".join(
+            f"{capfirst(field.verbose_name)}: {getattr(result.scored_run, field.name)}"
+            for field in Run._meta.concrete_fields
+        )
 
     def get_urls(self) -> list[URLPattern]:
         import_view = self.admin_site.admin_view(self.import_view)
@@ -167,12 +166,12 @@ class ResultAdmin(ActionAdmin):
         "Remove published rows", "import", "They leave the board, and can be restored."
     )
     def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        done = self._change_published(request, chosen, lambda run: make_change(Change.REMOVE, run))
+        done = self._change_published(request, chosen, partial(make_change, Change.REMOVE))
         self._log(request, done, "Removed", answers)
 
     @reasoned_action("Restore published rows", "import", "They return to the board.")
     def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
-        done = self._change_published(request, chosen, lambda run: make_change(Change.RESTORE, run))
+        done = self._change_published(request, chosen, partial(make_change, Change.RESTORE))
         self._log(request, done, "Restored", answers)
 
     def _change_published(

@@ -11,6 +11,7 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from leaderboard.admin.base import ActionAdmin
 from leaderboard.board_lock import changing_board
 from leaderboard.models import Site
 from leaderboard.site import known_benchmarks
@@ -86,11 +87,8 @@ class SiteAdmin(admin.ModelAdmin):
     form = SiteForm
     fields = ("name", "new_logo", "remove_logo", "introduction", "rules", "contact", "benchmarks")
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
+    has_add_permission = ActionAdmin.has_add_permission
+    has_delete_permission = ActionAdmin.has_delete_permission
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return self.has_change_permission(request)

@@ -37,9 +37,8 @@ class TermForm(forms.ModelForm):
             self.initial["spellings"] = "\n".join(map(str, self.instance.aliases.all()))
 
     def clean_spellings(self) -> list[str]:
-        spellings = [
-            line.strip() for line in self.cleaned_data["spellings"].splitlines() if line.strip()
-        ]
+        lines = self.cleaned_data["spellings"].splitlines()
+        spellings = [line.strip() for line in lines if line.strip()]
         if any(len(spelling) > 120 for spelling in spellings):
             raise forms.ValidationError("An alias has up to 120 characters.")
         return spellings
@@ -49,12 +48,12 @@ class TermForm(forms.ModelForm):
         given = self.cleaned_data
         aliases = given.get("spellings", [])
         names = Names()
-        for spelling in filter(None, [given.get("name"), given.get("label"), *aliases]):
+        kept = [given.get("name"), given.get("label"), *aliases]
+        for spelling in filter(None, kept):
             other = names.find(given.get("vocabulary", ""), spelling)
             if other and other.pk != self.instance.pk:
                 message = f"“{spelling}” already means {other}. Merge the two instead."
                 raise forms.ValidationError(message)
-        kept = [given.get("name"), given.get("label"), *aliases]
         for old in filter(None, [self.instance.name, self.instance.label]):
             if old not in kept:
                 aliases.append(old)  # Stored and shipped rows may still use the old spelling.

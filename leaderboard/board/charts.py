@@ -143,11 +143,8 @@ def _scatter(
     price_of: Callable[[Result], float | None],
     front: list[tuple[float, float]],
 ) -> Chart | None:
-    known = []
-    for row in rows:
-        price = price_of(row.result)
-        if price and price < LARGEST_DRAWN:
-            known.append((row, price))
+    priced = [(row, price_of(row.result)) for row in rows]
+    known = [(row, price) for row, price in priced if price and price < LARGEST_DRAWN]
     if len(known) < 2:
         return None
     x = Scale([price for _, price in known], LEFT, RIGHT - 8)

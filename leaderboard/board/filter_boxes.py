@@ -1,4 +1,4 @@
-"""The options of a board's filter boxes. Each box shows what was asked, even if no row has it."""
+"""List the options of a board's filter boxes. A box keeps its chosen value if no row has it."""
 
 from typing import NamedTuple
 

@@ -18,12 +18,12 @@ HARD = 25  # percent
 EASY = 75
 # Forged verdicts and runs that were handed the evidence would make every question look solved.
 _IS_CEILING = Q(is_ceiling=True) | Q(cohort__why_apart=CEILING)
-_COUNTS = Q(outcomes__isnull=False, is_flagged=False, repeats="") & ~_IS_CEILING & ~AWAITS_CLEARING
 
 
 def counted_in(selection: Selection) -> Q:
     """Select the results that say how hard a question is. They are the same in every view."""
-    return _COUNTS
+    is_sound = Q(outcomes__isnull=False, is_flagged=False, repeats="")
+    return is_sound & ~_IS_CEILING & ~AWAITS_CLEARING
 
 
 class Entry(NamedTuple):

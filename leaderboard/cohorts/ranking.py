@@ -114,11 +114,6 @@ class Row:
         return self.result.scored_run
 
 
-class _Baseline(NamedTuple):
-    id: str
-    score: float
-
-
 def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
     """Turn results into rows, in four queries however many results there are."""
     cohort_ids = {result.cohort_id for result in results}
@@ -155,10 +150,10 @@ def row_for(result: Result) -> Row:
     return rows_for(result.release.spec, [result])[0]
 
 
-def _rank(row: Row, baseline: _Baseline | None) -> None:
+def _rank(row: Row, baseline: Result | None) -> None:
     row.rank = row.ranking.rank(row.result)
     row.rank_range = row.ranking.rank_range(row.result)
-    if baseline and baseline.id == row.result.pk:
+    if baseline and baseline.pk == row.result.pk:
         row.is_baseline = True
     elif baseline:
         row.lift = row.result.score - baseline.score
@@ -177,14 +172,14 @@ def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
     return ties
 
 
-def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, _Baseline]:
+def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, Result]:
     """Pick each cohort's most trusted, then oldest baseline, so that no upload displaces it."""
     namesakes = Run.objects.filter(memory_key=spelling_key(benchmark.baseline))
     candidates = ranked.filter(scored_run__in=namesakes).only("cohort", "trust", "score")
     oldest_first = candidates.order_by("created_at")
-    baselines: dict[str, _Baseline] = {}
+    baselines: dict[str, Result] = {}
     for result in sorted(oldest_first, key=lambda result: Trust.values.index(result.trust)):
-        baselines.setdefault(result.cohort_id, _Baseline(result.pk, result.score))
+        baselines.setdefault(result.cohort_id, result)
     return baselines
 
 

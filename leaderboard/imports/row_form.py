@@ -56,8 +56,7 @@ class Cell(forms.Field):
 
     def to_python(self, value: Any) -> Any:
         text = "" if value is None else " ".join(str(value).split())
-        # Our export adds the quote.
-        if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):
+        if text.startswith("'") and text[1:].startswith(FORMULA_STARTS):  # our export adds it
             text = text[1:]
         if len(text) > self.longest or isinstance(value, list | dict):
             raise self.unexpected(show(value), f"text of up to {self.longest:,} characters")

@@ -1,4 +1,5 @@
 """These are the board's models. docs/architecture.md has the glossary."""
+# ruff: noqa: F401
 
 from leaderboard.models.claims import Dispute, NameClaim
 from leaderboard.models.cohort import Cohort, CohortQuerySet
@@ -25,36 +26,3 @@ from leaderboard.models.run import (
 )
 from leaderboard.models.site import Site
 from leaderboard.models.term import Alias, Term, Vocabulary
-
-__all__ = [
-    "TRUST_MEANINGS",
-    "Alias",
-    "Cohort",
-    "CohortQuerySet",
-    "Description",
-    "Disclosure",
-    "Dispute",
-    "EvidenceBlock",
-    "Item",
-    "Judge",
-    "KnownError",
-    "NameClaim",
-    "Origin",
-    "Outcomes",
-    "Provenance",
-    "PublicName",
-    "Question",
-    "Release",
-    "ReleaseFiles",
-    "ReleaseIndex",
-    "Result",
-    "Revision",
-    "Run",
-    "Screening",
-    "Site",
-    "Term",
-    "Trust",
-    "Visibility",
-    "Vocabulary",
-    "new_id",
-]

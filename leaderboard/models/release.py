@@ -91,6 +91,9 @@ class Release(models.Model):
         """Return the id of the release whose cohorts this release's results join."""
         return self.same_as_id or self.pk
 
+    def with_equivalents(self) -> "models.QuerySet[Release]":
+        return Release.objects.filter(Q(pk=self.board_id) | Q(same_as=self.board_id))
+
 
 class ReleaseIndex(models.Model):
     """Holds what the validator needs of a release, in its own table so that no page loads it."""
@@ -146,8 +149,7 @@ class KnownError(models.Model):
     finding = models.TextField()
     correct_answer = models.TextField(blank=True)
     source = models.TextField()
-    # If so, a second score leaves the question out.
-    spoils_gold = models.BooleanField(default=True)
+    spoils_gold = models.BooleanField(default=True)  # If so, a second score omits the question.
 
     class Meta:
         default_permissions = ()

@@ -166,12 +166,8 @@ class Run(models.Model):
         )
 
     def describe(self, description: Description) -> None:
-        self.memory = description.memory
-        self.run_name = description.run_name
-        self.harness_version = description.harness_version
-        self.method = description.method
-        self.link = description.link
-        self.declared = description.declared
+        for name, value in vars(description).items():
+            setattr(self, name, value)
 
     @property
     def is_uploaded(self) -> bool:

@@ -26,18 +26,8 @@ MOST_BYTES = 64 * MIB  # in each process
 LARGEST_KEPT = MOST_BYTES // 2
 ENTRY_BYTES = 1024  # roughly what a page's headers and its place in the cache take
 EXPORT_PARAMETERS = tuple(Filters.model_fields)
-PARAMETERS = (
-    *EXPORT_PARAMETERS,
-    "page",
-    "per_page",
-    "a",
-    "b",
-    "r",
-    "group",
-    "difficulty",
-    "errors",
-)
 _BOARD_PARAMETERS = (*EXPORT_PARAMETERS, "page")
+PARAMETERS = (*_BOARD_PARAMETERS, "per_page", "a", "b", "r", "group", "difficulty", "errors")
 # The parameters that each route reads, by the route's name. Any other route gets `PARAMETERS`.
 _PARAMETERS_READ: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("home", "board", "matrix", "question"), _BOARD_PARAMETERS),

@@ -13,7 +13,7 @@ from leaderboard.board.question_list import DIFFICULTIES, SORTS, QuestionIndex, 
 from leaderboard.board.sections import Section, build_board
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row
-from leaderboard.models import Cohort, Item, KnownError, Question, Release
+from leaderboard.models import Cohort, Item, KnownError, Question
 from leaderboard.pages.board import frame_of
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.pages.search_engines import not_indexed
@@ -46,9 +46,9 @@ def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
     context = frame_of(selection) | {"tab": "questions", "search": search}
     if release := selection.release_with_questions():
         index = QuestionIndex(selection, release)
-        page = Paginator(index.entries(search), QUESTIONS_PER_PAGE).get_page(
-            request.GET.get("page")
-        )
+        paginator = Paginator(index.entries(search), QUESTIONS_PER_PAGE)
+        page = paginator.get_page(request.GET.get("page"))
+        groups = release.questions.order_by("group").values_list("group", flat=True).distinct()
         shown = release.questions.filter(position__in=[entry.position for entry in page])
         by_position = {each.position: each for each in shown.select_related("known_error")}
         context |= {
@@ -56,9 +56,7 @@ def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
             "index": index,
             "page": page,
             "lines": [(by_position[entry.position], entry) for entry in page],
-            "groups": release.questions.order_by("group")
-            .values_list("group", flat=True)
-            .distinct(),
+            "groups": groups,
             "cohorts": selection.cohorts.with_rows().exclude(kind=Cohort.Kind.APART),
             "has_errors": KnownError.objects.filter(question__release=release).exists(),
             "difficulties": DIFFICULTIES,
@@ -75,7 +73,7 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
     if release is None or found is None:
         raise Http404(f"This release of {selection.benchmark.name} has no such question here.")
     # An equivalent release has the question too, and outcomes of its own.
-    copies = list(Question.objects.filter(key=key, release__in=_board_of(release)))
+    copies = list(Question.objects.filter(key=key, release__in=release.with_equivalents()))
     was_asked = Q(pk__in=[])
     items: dict[str, Item] = {}
     for copy in copies:
@@ -112,10 +110,6 @@ def _selection(benchmark: str, filters: Filters) -> Selection:
     if selection.hides_outcomes:
         selection.narrow(Q(pk__in=[]))
     return selection
-
-
-def _board_of(release: Release) -> list[Release]:
-    return list(Release.objects.filter(Q(pk=release.board_id) | Q(same_as=release.board_id)))
 
 
 def _tallies(selection: Selection, items: dict[str, Item]) -> dict[str, list[Item]]:

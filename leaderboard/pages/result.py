@@ -35,6 +35,7 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
     public = [other for other in reversed(lineage) if other.scored_run.is_public]
     conditions = found.cohort.conditions
     site = current_site()
+    upheld = run.disputes.filter(state=Dispute.State.UPHELD)
     siblings = run.results.exclude(pk=found.pk).select_related("release", "cohort")
     context = {
         **scores_context(found),
@@ -46,9 +47,7 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
         "public_names": list(run.public_names.reverse()),
         "choices": comparable_with(found),
         "url": url,
-        "disputes": list(run.disputes.filter(state=Dispute.State.UPHELD))
-        if run.is_disputed
-        else [],
+        "disputes": list(upheld) if run.is_disputed else [],
         "same_answers_as": run.same_answers_as and run.same_answers_as.main_result,
         "siblings": list(siblings.defer("summary").order_by("created_at")),
         "citation": cite_in_words(row, url, site.name),

@@ -56,24 +56,20 @@ def install_errors(release: Release, findings: list[Finding]) -> Installed:
         if key in errors:
             raise ReleaseError(f"The question {key} is listed twice. Give it one line.")
         if key in questions:
-            errors[key] = _as_stored(finding, questions[key])
+            errors[key] = KnownError(
+                question_id=questions[key],
+                kind=finding.kind,
+                finding=finding.text,
+                correct_answer=finding.correct_answer,
+                source=finding.source,
+                spoils_gold=finding.spoils_gold,
+            )
     with changing_board():
         KnownError.objects.filter(question__release=release).delete()
         KnownError.objects.bulk_create(errors.values(), batch_size=200)
         _score_again(release)
     spoiling = sum(error.spoils_gold for error in errors.values())
     return Installed(len(errors), spoiling, len(findings) - len(errors))
-
-
-def _as_stored(finding: Finding, question_id: int) -> KnownError:
-    return KnownError(
-        question_id=question_id,
-        kind=finding.kind,
-        finding=finding.text,
-        correct_answer=finding.correct_answer,
-        source=finding.source,
-        spoils_gold=finding.spoils_gold,
-    )
 
 
 def _score_again(release: Release) -> None:

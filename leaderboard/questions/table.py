@@ -73,9 +73,8 @@ class OutcomeTable:
     def _order(self, release_id: int) -> list[int]:
         """Return each question's position in an equivalent release, or one past its end."""
         if release_id not in self._orders:
-            theirs = dict(
-                Question.objects.filter(release=release_id).values_list("key", "position")
-            )
+            equivalent = Question.objects.filter(release=release_id)
+            theirs = dict(equivalent.values_list("key", "position"))
             ours = self._release.questions.values_list("key", flat=True)
             self._orders[release_id] = [theirs.get(key, len(theirs)) for key in ours]
         return self._orders[release_id]

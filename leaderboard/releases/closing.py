@@ -30,7 +30,5 @@ def _set(release: Release, **fields: object) -> None:
 
 def open_releases() -> list[Release]:
     """Return the releases that take uploads, for all the benchmarks that the site offers."""
-    installed = Release.objects.filter(benchmark__in=offered_benchmarks()).exclude(
-        installed_at=None
-    )
-    return [release for release in installed if not release.is_closed]
+    offered = Release.objects.filter(benchmark__in=offered_benchmarks())
+    return [release for release in offered if release.installed_at and not release.is_closed]

@@ -10,12 +10,12 @@ from validation.text import counted
 
 
 @dataclass(frozen=True)
-class Predecessor:
+class _Predecessor:
     release: Release
     changes: tuple[str, ...]  # each a phrase, such as "removes 2 questions"
 
 
-def predecessors_of(release: Release, releases: list[Release]) -> list[Predecessor]:
+def predecessors_of(release: Release, releases: list[Release]) -> list[_Predecessor]:
     """Return the releases that name this one as successor, or whose runs were rescored on it."""
     found = []
     for other in releases:
@@ -25,15 +25,16 @@ def predecessors_of(release: Release, releases: list[Release]) -> list[Predecess
         rescored = Result.objects.public().filter(release=release, scored_run__release=other)
         if other.successor_id == release.pk or rescored.exists():
             changes = _changes(other, release, (other.sha256, release.sha256))
-            found.append(Predecessor(other, changes))
+            found.append(_Predecessor(other, changes))
     return found
 
 
 @lru_cache(maxsize=32)
 def _changes(earlier: Release, corrected: Release, hashes: tuple[str, str]) -> tuple[str, ...]:
     """Describe the changes. The `hashes` are only there to be part of the cache's key."""
-    old = _questions(earlier)
-    new = _questions(corrected)
+    columns = ("key", "group", "text", "gold")
+    old = [Question(*row) for row in earlier.questions.values_list(*columns)]
+    new = [Question(*row) for row in corrected.questions.values_list(*columns)]
     if not old or not new:
         return ()
     correction = compare_releases(old, new)
@@ -45,8 +46,3 @@ def _changes(earlier: Release, corrected: Release, hashes: tuple[str, str]) -> t
     }
     noun = corrected.spec.item_noun
     return tuple(f"{verb} {counted(count, noun)}" for verb, count in counts.items() if count)
-
-
-def _questions(release: Release) -> list[Question]:
-    rows = release.questions.values_list("key", "group", "text", "gold")
-    return [Question(*row) for row in rows]

@@ -1,6 +1,6 @@
 """Take attached evidence off a published row, which then has its published figures again."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
 from leaderboard.board_lock import board_locked, expire_pages, require_board_lock
@@ -41,14 +41,7 @@ class Figures:
 
     @classmethod
     def shown_by(cls, result: Result) -> Self:
-        return cls(
-            result.trust,
-            result.score,
-            result.items,
-            result.questions,
-            result.is_ceiling,
-            result.summary,
-        )
+        return cls(**{field.name: getattr(result, field.name) for field in fields(cls)})
 
     @classmethod
     def published_for(cls, result: Result) -> Self:

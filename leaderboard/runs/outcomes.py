@@ -99,9 +99,8 @@ def _disclosed(lines: list[Line], release: Release) -> list[Line]:
     """Keep only the safe lines if the gold is private, since a check or a judge may quote it."""
     if not release.guards_gold:
         return lines
-    return _only(
-        RUNS_OWN_LINES + QUESTION_LINES if release.shows_questions else RUNS_OWN_LINES, lines
-    )
+    question_lines = QUESTION_LINES if release.shows_questions else ()
+    return _only(RUNS_OWN_LINES + question_lines, lines)
 
 
 def _only(labels: tuple[str, ...], lines: list[Line]) -> list[Line]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db.models import Case, Min, Q, When
+from django.db.models import Case, Min, When
 from django.forms import model_to_dict
 
 from leaderboard.board_lock import board_locked, expire_pages, require_board_lock
@@ -160,8 +160,7 @@ def _link_same_answers(run: Run) -> None:
     """Link the run to the first one shown with its answers, unless the content is the same."""
     if not run.answers_sha256 or run.is_sample:
         return
-    board = run.release.board_id
-    alike = Run.objects.filter(Q(release=board) | Q(release__same_as=board), was_public=True)
+    alike = Run.objects.filter(release__in=run.release.with_equivalents(), was_public=True)
     alike = alike.filter(answers_sha256=run.answers_sha256, is_sample=False)
     first = alike.annotate(shown=Min("public_names__since")).earliest("shown")
     run.same_answers_as = first if first.content_sha256 != run.content_sha256 else None

@@ -28,7 +28,7 @@ def live_run(release: Release, like: Run) -> Run | None:
     is_same &= Q(origin=Origin.UPLOADED)
     if like.content_sha256:
         is_same |= Q(content_sha256=like.content_sha256)
-    board = Release.objects.filter(Q(pk=release.board_id) | Q(same_as=release.board_id))
+    board = release.with_equivalents()
     same = Run.objects.filter(is_same).filter(Q(release__in=board) | Q(results__release__in=board))
     blocking = (Visibility.PUBLIC, Visibility.HELD, Visibility.REMOVED)
     return same.filter(visibility__in=blocking, is_sample=False).exclude(pk=like.pk).first()

@@ -6,6 +6,7 @@ The receipt, the API and the admin's lists all offer and carry out changes by th
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from django.conf import settings
 from django.utils import timezone
@@ -134,21 +135,22 @@ def _end_privacy(run: Run) -> None:
         result.created_at = timezone.now()
 
 
-def _share(run: Run) -> None:
-    run.evidence_public = True
+def _setting(**values: object) -> Callable[[Run], None]:
+    """Make an effect that gives some of the run's fields these values."""
+
+    def effect(run: Run) -> None:
+        for name, value in values.items():
+            setattr(run, name, value)
+
+    return effect
 
 
-def _unshare(run: Run) -> None:
-    run.evidence_public = False
-
-
-def _record_review(run: Run) -> None:
-    run.was_reviewed = True
-
-
-def _undo_review(run: Run) -> None:
-    """Forget the review, since it vouched for the description as it stood."""
-    run.was_reviewed = False
+_share = _setting(evidence_public=True)
+_unshare = _setting(evidence_public=False)
+_record_review = _setting(was_reviewed=True)
+_undo_review = _setting(was_reviewed=False)  # A review vouches for the description as it stood.
+_confirm_harness = _setting(harness_confirmed=True)
+_forget_removal = _setting(ended_at=None, removal_reason="")
 
 
 def _record_end(run: Run) -> None:
@@ -161,15 +163,6 @@ def _spare_review(run: Run) -> None:
         run.was_reviewed = True
 
 
-def _forget_removal(run: Run) -> None:
-    run.ended_at = None
-    run.removal_reason = ""
-
-
-def _confirm_harness(run: Run) -> None:
-    run.harness_confirmed = True
-
-
 def _clear(run: Run) -> None:
     for result in run.all_results:
         result.is_cleared = True
@@ -177,18 +170,14 @@ def _clear(run: Run) -> None:
             run.answers_cleared = True
 
 
-def _verify(run: Run) -> None:
-    _change_trust(run, Trust.VALIDATED, Trust.VERIFIED)
-
-
-def _unverify(run: Run) -> None:
-    _change_trust(run, Trust.VERIFIED, Trust.VALIDATED)
-
-
 def _change_trust(run: Run, old: Trust, new: Trust) -> None:
     for result in run.all_results:
         if result.trust == old:
             result.trust = new
+
+
+_verify = partial(_change_trust, old=Trust.VALIDATED, new=Trust.VERIFIED)
+_unverify = partial(_change_trust, old=Trust.VERIFIED, new=Trust.VALIDATED)
 
 
 LIVE = (PUBLIC, HELD)  # on the board, or on its way there

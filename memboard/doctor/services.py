@@ -34,9 +34,8 @@ def try_broker() -> str:
     try:
         broker.check()
     except Exception as error:  # Each transport raises its own kinds of error.
-        name = (
-            "REDIS_URL" if settings.CELERY_BROKER_URL.startswith("redis") else "MEMBOARD_DATA_DIR"
-        )
+        is_redis = settings.CELERY_BROKER_URL.startswith("redis")
+        name = "REDIS_URL" if is_redis else "MEMBOARD_DATA_DIR"
         raise Broken(f"Check {name}: {error}") from None
     return "It answers."
 

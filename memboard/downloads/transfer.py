@@ -17,7 +17,7 @@ from validation.text import printable, size
 PAUSES = (1, 2, 4, 8)  # in seconds, before each further try
 LONGEST_PAUSE = 60  # A server's Retry-After is honoured up to this many seconds.
 PASSING_STATUSES = (408, 425, 500, 502, 503, 504)
-RESUMING = "Repeating the command resumes the download."
+_RESUMING = "Repeating the command resumes the download."
 
 
 class DownloadError(CommandError):
@@ -79,7 +79,7 @@ def receive(
             if not waits:
                 tell(
                     f"{httpx.URL(address).host} is limiting requests, which can last half an hour "
-                    f"or more. Memboard waits until it ends, or you can press Ctrl+C. {RESUMING}"
+                    f"or more. Memboard waits until it ends, or you can press Ctrl+C. {_RESUMING}"
                 )
             countdown("Trying again in", seconds_to_wait(limited.headers, waits))
             waits += 1
@@ -91,7 +91,7 @@ def receive(
             failure = f"Cannot download {shown(address)}: {broken}."
             pause = next(pauses, None)
             if pause is None:
-                raise DownloadError(f"{failure} {RESUMING}") from None
+                raise DownloadError(f"{failure} {_RESUMING}") from None
             pause = max(pause, broken.pause)
             tell(f"{failure} Trying again in {pause} s.")
             time.sleep(pause)

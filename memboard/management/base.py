@@ -1,8 +1,13 @@
 from argparse import ArgumentParser
 
-from django.core.management import BaseCommand
+from django.core.management import BaseCommand, CommandError
 
 from memboard.cli.arguments import COMMANDS
+from memboard.exits import COULD_NOT_TELL
+
+
+def command_error(message: str) -> CommandError:
+    return CommandError(message, returncode=COULD_NOT_TELL)
 
 
 class OperatorCommand(BaseCommand):

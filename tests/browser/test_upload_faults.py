@@ -6,8 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_submitting import Signing, expect_accepted, fill_in, start
 from tests.support.firefox import firefox
+from tests.support.form import Signing, expect_accepted, fill_in, start
 from tests.support.runs import large_archive
 from tests.support.services import OTHER_SERVERS, eventually
 from tests.support.wire import bad_wire

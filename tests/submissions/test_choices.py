@@ -8,8 +8,8 @@ from django.test import Client
 from leaderboard.imports.shipped import load_reference
 from leaderboard.releases.installing import install
 from leaderboard.releases.lookup import make_current
-from submissions.actions.reading_choices import MOST_ATTEMPTS
 from submissions.models import Attempt, State, Submission
+from submissions.status import MOST_ATTEMPTS
 from submissions.uploads.stores import part_store
 from submissions.validation_worker import work_off_queue
 from tests.support.portal import submit

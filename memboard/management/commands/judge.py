@@ -1,15 +1,13 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import CommandError
 
 from leaderboard.models import Release
 from leaderboard.releases.lookup import installed_releases, pick
 from leaderboard.site import known_benchmarks
 from memboard.celery import run_worker
-from memboard.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
-from memboard.management.base import OperatorCommand
+from memboard.management.base import OperatorCommand, command_error
 from memboard.server.supervisor import end_with_supervisor
 from submissions.judging.trials import LEAST_RIGHT, Findings, NoTrial, try_judge
 from submissions.queue.broker import JUDGE_QUEUE
@@ -19,7 +17,7 @@ from validation.text import counted
 class Command(OperatorCommand):
     def handle(self, *, action: str, **options: Any) -> None:
         if not settings.JUDGE:
-            raise _cannot(
+            raise command_error(
                 "This site has no judge. "
                 "Set MEMBOARD_JUDGE_URL, MEMBOARD_JUDGE_MODEL and MEMBOARD_JUDGE_KEY."
             )
@@ -31,17 +29,13 @@ class Command(OperatorCommand):
         try:
             findings = try_judge(release, options["questions"])
         except NoTrial as error:
-            raise _cannot(str(error)) from None
+            raise command_error(str(error)) from None
         self.stdout.write("\n".join(_lines(release, findings)))
-
-
-def _cannot(message: str) -> CommandError:
-    return CommandError(message, returncode=COULD_NOT_TELL)
 
 
 def _work() -> None:
     if not settings.JUDGE["concurrency"]:
-        raise _cannot("MEMBOARD_JUDGE_CONCURRENCY is 0, so this process would make no call.")
+        raise command_error("MEMBOARD_JUDGE_CONCURRENCY is 0, so this process would make no call.")
     end_with_supervisor()
     run_worker(JUDGE_QUEUE, slots=1)  # one judging keeps all the calls in flight
 
@@ -49,7 +43,7 @@ def _work() -> None:
 def _release(key: str, name: str) -> Release:
     judged = [key for key, each in known_benchmarks().items() if each.site_judging == "answers"]
     if key not in judged:
-        raise _cannot(
+        raise command_error(
             f"The site judge compares no answers with gold for “{key}”. "
             f"Choose one of {', '.join(judged)}."
         )
@@ -58,7 +52,7 @@ def _release(key: str, name: str) -> Release:
     if installed and not name:
         return release or installed[0]
     if not release:
-        raise _cannot(f"No such release of {key} is installed. See memboard release list.")
+        raise command_error(f"No such release of {key} is installed. See memboard release list.")
     return release
 
 

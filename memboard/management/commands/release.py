@@ -1,8 +1,6 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
-
 from leaderboard.models import Release
 from leaderboard.questions.error_files import read_findings
 from leaderboard.questions.known_errors import install_errors
@@ -10,9 +8,8 @@ from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
 from leaderboard.releases.lookup import make_current, pick
 from memboard.cli.benchmarks import benchmark_and_release
-from memboard.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
-from memboard.management.base import OperatorCommand
+from memboard.management.base import OperatorCommand, command_error
 from memboard.management.releases.adding import DISCLOSED, add
 from memboard.management.releases.evidence import attach_evidence, detach_evidence
 from memboard.management.releases.fetching import Fetch
@@ -38,14 +35,8 @@ class Command(OperatorCommand):
 
     def _add(self, options: Options) -> None:
         benchmark, path = benchmark_and_release(options["benchmark"], Path(options["path"]))
-        add(
-            self._say,
-            benchmark,
-            Path(path),
-            options["name"],
-            options["synthetic"],
-            options.get("public"),
-        )
+        public = options.get("public")
+        add(self._say, benchmark, Path(path), options["name"], options["synthetic"], public)
 
     def _list(self, options: Options) -> None:
         for release in Release.objects.all():
@@ -74,7 +65,7 @@ class Command(OperatorCommand):
         release = _named(options["benchmark"], options["name"])
         other = _named(options["benchmark"], options["other"])
         if release == other:
-            raise _refusal(f"Both are {release}. Name two releases.")
+            raise command_error(f"Both are {release}. Name two releases.")
         declare_equivalent([release, other])
         self._say(f"The results of {release} and {other} rank together.")
         self._say("To undo that, choose one alone under “Declare equivalent” in the admin.")
@@ -87,7 +78,7 @@ class Command(OperatorCommand):
     def _errors(self, options: Options) -> None:
         release = _named(options["benchmark"], options["name"])
         if not release.installed_at:
-            raise _refusal(f"{release} is not installed. Install its questions first.")
+            raise command_error(f"{release} is not installed. Install its questions first.")
         installed = install_errors(release, read_findings(options["file"], options["source"]))
         self._say(f"{release} now has {counted(installed.findings, 'known error')}.")
         if installed.spoiling:
@@ -115,7 +106,7 @@ class Command(OperatorCommand):
         installed = Release.objects.filter(benchmark=benchmark).exclude(installed_at=None)
         release = installed.filter(name__iexact=name).first()
         if release is None:
-            raise _refusal(
+            raise command_error(
                 f"No release “{name}” is installed for {benchmark}. See memboard release list."
             )
         uninstall_release(release)
@@ -127,9 +118,5 @@ def _named(benchmark: str, name: str) -> Release:
     release = pick(releases, name) if name.strip() else None
     if release is None:
         names = ", ".join(each.name for each in releases) or "none"
-        raise _refusal(f"{benchmark} has no release “{printable(name)}”. It has: {names}.")
+        raise command_error(f"{benchmark} has no release “{printable(name)}”. It has: {names}.")
     return release
-
-
-def _refusal(message: str) -> CommandError:
-    return CommandError(message, returncode=COULD_NOT_TELL)

@@ -4,8 +4,7 @@ from django.core.management import CommandError
 
 from leaderboard.models import Visibility
 from leaderboard.refusals import Refusal
-from memboard.exits import COULD_NOT_TELL
-from memboard.management.base import OperatorCommand
+from memboard.management.base import OperatorCommand, command_error
 from submissions.actions.by_maintainer import rerun, why_no_rerun
 from submissions.editing import Actor
 from submissions.models import Submission
@@ -16,7 +15,7 @@ OPERATOR = Actor("command line", "memboard revalidate")
 class Command(OperatorCommand):
     def handle(self, **options: Any) -> None:
         if bool(options["ids"]) == options["all"]:
-            raise CommandError("Give the ids of submissions, or --all.", returncode=COULD_NOT_TELL)
+            raise command_error("Give the ids of submissions, or --all.")
         chosen = _all() if options["all"] else _named(options["ids"])
         for submission in chosen:
             try:
@@ -37,8 +36,7 @@ def _all() -> list[Submission]:
 def _named(ids: list[str]) -> list[Submission]:
     found = list(Submission.objects.filter(pk__in=ids).order_by("created_at"))
     if unknown := set(ids) - {submission.pk for submission in found}:
-        raise CommandError(
-            f"No submission has the id {', '.join(sorted(unknown))}. Nothing was queued.",
-            returncode=COULD_NOT_TELL,
+        raise command_error(
+            f"No submission has the id {', '.join(sorted(unknown))}. Nothing was queued."
         )
     return found

@@ -1,15 +1,13 @@
 import json
 from typing import Any
 
-from django.core.management import CommandError
 from django.db import transaction
 
 from accounts.forms import TeamForm
 from accounts.models import Team
 from accounts.tokens import issue_token
-from memboard.exits import COULD_NOT_TELL
 from memboard.installation import prepare_database
-from memboard.management.base import OperatorCommand
+from memboard.management.base import OperatorCommand, command_error
 
 TOKEN_LABEL = "memboard team add"
 
@@ -21,7 +19,7 @@ class Command(OperatorCommand):
         form = TeamForm({"name": options["name"]})
         if not form.is_valid():
             problem = form.errors["name"][0]
-            raise CommandError(f"NAME is not usable. {problem}", returncode=COULD_NOT_TELL)
+            raise command_error(f"NAME is not usable. {problem}")
         prepare_database()
         with transaction.atomic():
             team = Team.objects.create(name=form.cleaned_data["name"])
