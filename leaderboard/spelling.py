@@ -1,4 +1,4 @@
-"""The spelling rules, under the path from which released migrations import them."""
+"""Tell when two spellings are the same name."""
 
 from validation.spelling import spelling_key, split_version
 

@@ -1,4 +1,4 @@
-"""Looking up a harness or model, under any of its aliases."""
+"""Look up a harness or a model under any of its aliases."""
 
 import difflib
 from functools import cached_property
@@ -8,14 +8,14 @@ from validation.spelling import bare_name, spelling_key
 
 
 class Names:
-    """The known harnesses and models, read once."""
+    """Holds the known harnesses and models, so that they are read from the database once."""
 
     def __init__(self) -> None:
         self.terms = {term.pk: term for term in Term.objects.all()}
         self._by_key: dict[tuple[str, str], Term] = {}
         for key, spelling in Alias.objects.values_list("term", "spelling"):
             self._add(self.terms[key], spelling)
-        for term in self.terms.values():  # last, so that a name beats another's alias
+        for term in self.terms.values():  # Names come last, so that they win over aliases.
             self._add(term, term.label)
             self._add(term, term.name)
 
@@ -34,12 +34,12 @@ class Names:
         return None
 
     def canonical(self, vocabulary: str, text: str) -> Term:
-        """The known term, or an unsaved one for a name that nobody has listed."""
+        """Return the known term, or an unsaved one for a name that nobody has listed."""
         known = self.find(vocabulary, text)
         return known or Term(vocabulary=vocabulary, name=bare_name(vocabulary, text))
 
     def harness_warning(self, text: str) -> str:
-        """What a submitter should know before using this name; nothing for a known harness."""
+        """Return a warning for a submitter if the harness is unknown, or else an empty string."""
         if self.find(Vocabulary.HARNESS, text):
             return ""
         if not text:
@@ -62,7 +62,7 @@ class Names:
 
 
 def merge(others: list[Term], kept: Term) -> None:
-    """Makes the others, and their aliases, aliases of `kept`."""
+    """Turn the other terms, and their aliases, into aliases of the `kept` term."""
     Alias.objects.filter(term__in=others).update(term=kept)
     spellings = [text for term in others for text in (term.name, term.label) if text]
     Alias.objects.bulk_create(Alias(term=kept, spelling=text) for text in spellings)
