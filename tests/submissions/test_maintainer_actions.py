@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from django.contrib import admin
 from django.test import Client
 
 from leaderboard.models import Origin, Release, Result, Run, Term
@@ -127,12 +128,15 @@ def test_reloading_the_new_receipt_page_keeps_its_link(maintainer, client):
     assert client.get(links[0]).status_code == 404
 
 
-def test_more_rows_than_a_form_has_fields_are_removed_at_once(maintainer, release, settings):
-    settings.DATA_UPLOAD_MAX_NUMBER_FIELDS = 100
+def test_more_rows_than_a_form_has_fields_are_removed_at_once(
+    maintainer, release, settings, monkeypatch
+):
+    monkeypatch.setattr(admin.site.get_model_admin(Result), "list_per_page", 20)
+    settings.DATA_UPLOAD_MAX_NUMBER_FIELDS = 20
     [model] = publish(release, {"memory": "Row", "score": 50})
     runs = [
         Run(release=release, origin=Origin.PUBLISHED, memory="Row", import_key=str(number))
-        for number in range(101)
+        for number in range(21)
     ]
     Run.objects.bulk_create(runs)
     common = {"release": release, "cohort": model.cohort, "score": 1, "items": 60}
@@ -142,7 +146,7 @@ def test_more_rows_than_a_form_has_fields_are_removed_at_once(maintainer, releas
     form = confirming(maintainer, "unlink", everything, address)
     assert len(form) < 10
     form = confirming(maintainer, "remove", everything, address)
-    assert "Removed: 102 in all." in maintainer.post(address, form, follow=True).text
+    assert "Removed: 22 in all." in maintainer.post(address, form, follow=True).text
 
 
 def test_two_releases_of_a_benchmark_are_not_both_made_current(maintainer, release):

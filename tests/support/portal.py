@@ -10,6 +10,7 @@ from django.test import Client
 from leaderboard.imports.applying import apply_import
 from leaderboard.imports.reading import check_rows
 from submissions.models import Submission
+from submissions.uploads import protocol
 from submissions.uploads.stores import part_store
 from submissions.validation_worker import work_off_queue
 from tests.support.runs import archive
@@ -64,13 +65,14 @@ class Receipt:
         return self
 
     def store(self):
-        """Puts the parts straight into the store, for a test that is not about sending them."""
+        """Stores the parts and completes the upload, for a test that is not about the requests."""
         submission = self.submission
         for number in range(1, submission.part_count + 1):
             start = (number - 1) * submission.part_size
             part = self.data[start : start + submission.part_size]
             submission.parts.create(number=number, sha256=hashlib.sha256(part).hexdigest())
             part_store().receive(submission, number, io.BytesIO(part).read)
+        protocol.complete(submission)
         return self
 
 
@@ -95,9 +97,7 @@ def begin(data=None, fields=None, **description):
 
 
 def upload(data=None, fields=None, **description):
-    receipt = begin(data, fields, **description).store()
-    assert receipt.call("post", "/complete").status_code == 200
-    return receipt
+    return begin(data, fields, **description).store()
 
 
 def submit(data=None, fields=None, **description):

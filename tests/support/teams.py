@@ -34,7 +34,7 @@ class TeamAtWork:
         created = response.json()
         path = urlsplit(created["receipt_url"]).path
         receipt = Receipt(created["id"], created["token"], path, data)
-        receipt.store().call("post", "/complete")
+        receipt.store()
         work_off_queue()
         receipt.page = f"/runs/{receipt.id}/"
         return receipt
