@@ -8,12 +8,8 @@ from memboard import errors
 from memboard.api import api
 from memboard.api_docs import api_docs
 
-
-def _admin_title() -> str:
-    return f"{current_frame().site.name} admin"
-
-
-admin.site.site_header = admin.site.site_title = lazy(_admin_title, str)()
+_admin_title = lazy(lambda: f"{current_frame().site.name} admin", str)()
+admin.site.site_header = admin.site.site_title = _admin_title
 admin.site.enable_nav_sidebar = False  # the lists need the width
 admin.site.index_title = "Review queue"
 admin.site.index_template = "submissions/admin/index.html"

@@ -1,4 +1,5 @@
 """This package has the leaderboard's admin pages. Importing a module registers its pages."""
+# ruff: noqa: F401
 
 from leaderboard.admin import (
     claims_admin,
@@ -8,5 +9,3 @@ from leaderboard.admin import (
     site_admin,
     term_admin,
 )
-
-__all__ = ["claims_admin", "log_admin", "release_admin", "result_admin", "site_admin", "term_admin"]

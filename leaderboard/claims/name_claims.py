@@ -35,14 +35,11 @@ def decide(asked: NameClaim, state: NameClaim.State, reason: str) -> None:
         asked.refresh_from_db()
         if asked.state == state:
             raise not_possible(f"It is {state} already.")
-        holder = _holder(asked.memory_key)
+        granted = NameClaim.objects.filter(state=NameClaim.State.GRANTED)
+        holder = granted.filter(memory_key=asked.memory_key).first()
         if state == NameClaim.State.GRANTED and holder:
             raise not_possible(f"The team {holder.team} has this name. Refuse its claim first.")
         asked.state = state
         asked.decision = reason
         asked.save()
         mark_runs(asked.memory_key)
-
-
-def _holder(memory_key: str) -> NameClaim | None:
-    return NameClaim.objects.filter(memory_key=memory_key, state=NameClaim.State.GRANTED).first()

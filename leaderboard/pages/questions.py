@@ -43,7 +43,7 @@ def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
         only_errors=bool(request.GET.get("errors")),
     )
     selection = _selection(benchmark, filters)
-    context = frame_of(selection) | {"tab": "questions", "search": search}
+    context = frame_of(selection) | {"tab": "questions", "search": search, "why_hidden": WHY_HIDDEN}
     if release := selection.release_with_questions():
         index = QuestionIndex(selection, release)
         paginator = Paginator(index.entries(search), QUESTIONS_PER_PAGE)
@@ -62,7 +62,7 @@ def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
             "difficulties": DIFFICULTIES,
             "sorts": SORTS,
         }
-    return _page(request, "leaderboard/questions.html", context)
+    return not_indexed(render(request, "leaderboard/questions.html", context))
 
 
 @cached_by_revision
@@ -87,6 +87,7 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
     context = frame_of(selection) | {
         "source": release,
         "question": found,
+        "why_hidden": WHY_HIDDEN,
         "known_error": KnownError.objects.filter(question=found).first(),
         "tally": _tally([item for own in tallies.values() for item in own]),
         "sections": [
@@ -96,11 +97,7 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
         "page": board.page,
         "neighbours": list(neighbours),
     }
-    return _page(request, "leaderboard/question.html", context)
-
-
-def _page(request: HttpRequest, template: str, context: dict[str, object]) -> HttpResponse:
-    return not_indexed(render(request, template, context | {"why_hidden": WHY_HIDDEN}))
+    return not_indexed(render(request, "leaderboard/question.html", context))
 
 
 def _selection(benchmark: str, filters: Filters) -> Selection:

@@ -49,13 +49,8 @@ def _port(text: str) -> int:
 def _run_file(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="or a folder")
-    built_in = ", ".join(BENCHMARKS)
-    add(
-        "--benchmark",
-        type=str.lower,
-        default=DEFAULT_BENCHMARK,
-        help=f"{built_in}, or a declared one",
-    )
+    keys = f"{', '.join(BENCHMARKS)}, or a declared one"
+    add("--benchmark", type=str.lower, default=DEFAULT_BENCHMARK, help=keys)
     add_reading_options(parser)
     add("--partial", action="store_true", help="take a run that is not finished, as a subset")
     add("--json", action="store_true", help="print one JSON object")

@@ -24,9 +24,8 @@ def rewrite(benchmark: Benchmark, direction: str, source: IO[bytes], target: IO[
     if benchmark.compact_form is None:
         raise CommandError(f"{benchmark.name} has no compact form. Send the file as it is.")
     with progress_bar(f"{direction.title()}ing") as progress:
-        getattr(benchmark.compact_form(), direction)(
-            source, target, Limits.from_environment(), progress
-        )
+        convert = getattr(benchmark.compact_form(), direction)
+        convert(source, target, Limits.from_environment(), progress)
 
 
 def compact(args: Namespace) -> int:
