@@ -2,6 +2,7 @@ from django.urls import path
 
 from leaderboard.pages import about, badge, board, compare, feed, home, memory, questions, result
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.head_to_head import head_to_head_page
 from leaderboard.pages.path_text import ANY_TEXT
 from leaderboard.pages.tables import cohort_table
 
@@ -20,6 +21,7 @@ urlpatterns = [
     path("logo", about.logo, name="logo"),
     path("memory/", memory.memories, name="memories"),
     path(f"memory/<{ANY_TEXT}:name>/", memory.memory, name="memory"),
+    path("head-to-head/", head_to_head_page, name="head_to_head"),
     path("results/<slug:key>/", result.result, name="result"),
     path("results/<slug:key>/badge.svg", badge.badge, name="badge"),
     path(f"results/<slug:key>/items/<{ANY_TEXT}:item_id>", result.item, name="item"),

@@ -34,6 +34,7 @@ _PARAMETERS_READ: dict[str, tuple[str, ...]] = {
     "questions": (*_BOARD_PARAMETERS, "group", "difficulty", "errors"),
     "compare": ("a", "b", "r"),
     "memories": ("page",),
+    "head_to_head": ("first", "second", "page"),
     "results": (*_BOARD_PARAMETERS, "per_page"),
     "results_csv": EXPORT_PARAMETERS,
     **dict.fromkeys(("result", "item", "badge", "memory", "cohort_latex", "cohort_markdown"), ()),

@@ -7,6 +7,7 @@ from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from leaderboard.board.head_to_head import rivals_of, system_name
 from leaderboard.board.matrix import MEMORY, one_for_each_cohort
 from leaderboard.cohorts.ranking import Row, rows_across_benchmarks, rows_for
 from leaderboard.models import Release, Result
@@ -18,6 +19,7 @@ from validation.benchmark import Benchmark
 MOST_RESULTS = 300
 SYSTEMS_PER_PAGE = 40
 COHORTS_PER_CELL = 3
+_MOST_RIVALS = 60
 
 
 @cached_by_revision
@@ -72,9 +74,9 @@ def memory(request: HttpRequest, name: str) -> HttpResponse:
     results = list(named.for_display().order_by(*order)[:MOST_RESULTS])
     if not results:
         raise Http404("No memory system of that name has a public result on a real release.")
-    oldest = min(results, key=lambda result: result.created_at)
     context = {
-        "name": oldest.scored_run.memory,
+        "name": system_name(name),
+        "rivals": rivals_of(name, _MOST_RIVALS),
         "tables": _by_benchmark([result for result in results if not result.is_retired]),
         "retired_tables": _by_benchmark([result for result in results if result.is_retired]),
     }

@@ -13,6 +13,8 @@ ROUTES = [
     ("get", "/about/", OPEN),
     ("get", "/logo", CLOSED),
     ("get", "/memory/", OPEN),
+    ("get", "/head-to-head/", OPEN),
+    ("get", "/api/v1/head-to-head?first=Mem0&second=Honcho", OPEN),
     ("get", "/benchmarks/dolphinbench/questions/", OPEN),
     ("get", "/benchmarks/dolphinbench/questions/morgan/001", OPEN),
     ("get", "/benchmarks/dolphinbench/cohorts/{cohort}.tex", OPEN),
