@@ -145,9 +145,22 @@ def page_of(row):
     return f"/admin/leaderboard/result/{row.pk}/attach/"
 
 
-def send(client, row, content):
+def send(client, row, content, **answers):
     file = SimpleUploadedFile("results.csv", content.encode())
-    return client.post(page_of(row), {"file": file, "source": "<i>Its site</i>"}, follow=True)
+    form = {"file": file, "source": "<i>Its site</i>", **answers}
+    return client.post(page_of(row), form, follow=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "answer"),
+    [
+        (PLAIN.replace("\n", "\nconv-26_q0,Pending,False\n", 1), {"repeated_rows": "later"}),
+        (PLAIN.replace("False", ""), {"blank_verdicts": "wrong"}),
+    ],
+)
+def test_maintainer_answers_what_the_validator_asks(maintainer, row, content, answer):
+    assert "answer this below" in send(maintainer, row, content).text
+    assert "Attached evidence from" in send(maintainer, row, content, **answer).text
 
 
 def test_maintainer_attaches_and_detaches_in_the_admin(maintainer, client, row):
