@@ -145,9 +145,21 @@ def test_a_check_says_when_an_id_counts_against_another_wording(file):
     assert "question_reworded" in codes(report.notes)
 
 
-def test_a_check_goes_by_a_text_that_has_an_instruction_after_it():
+def test_a_check_says_when_only_the_golds_show_a_shift():
+    rows = zip(FILES["ids alone"][2], ASKED, strict=True)
+    result = [row | {"gold_answer": gold} for row, (_, gold) in rows]
+    assert "gold_moved" not in codes(
+        validated("locomo", compiled("locomo", locomo(ASKED)), result).notes
+    )
+    moved = corrected_index("locomo", locomo, "moved")
+    assert "gold_moved" in codes(validated("locomo", moved, result).notes)
+    assert "gold_moved" not in codes(validated("locomo", moved, result, quotes_release=False).notes)
+
+
+@pytest.mark.parametrize("prompt", ["{} Be brief.", "Answer from memory. Question: {}"])
+def test_a_check_goes_by_a_text_inside_a_prompt(prompt):
     result = [
-        row | {"question": row["question"] + " Be brief."} for row in FILES["locomo by content"][2]
+        row | {"question": prompt.format(row["question"])} for row in FILES["locomo by content"][2]
     ]
     index = corrected_index("locomo", locomo, "moved")
     assert answers_in(validated("locomo", index, result)) == expected_answers(index, "moved")

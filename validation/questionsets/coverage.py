@@ -15,6 +15,11 @@ _MISMATCHES = {
         "The row's id names one question of this release, and its text another. The text counts. "
         "The run may have been made on another release."
     ),
+    "gold_moved": (
+        "The row's gold answer belongs to another question than the one that its id names. If the "
+        "run was made on another release, its verdicts may count for the wrong questions. Add each "
+        "question's text to the file, or use the run's own release."
+    ),
     "question_reworded": (
         "The row's question is worded otherwise than the release's, so the row was matched by its "
         "id alone. The run may have been made on another release."

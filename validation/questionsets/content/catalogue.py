@@ -64,16 +64,28 @@ class Catalogue:
         return self._wordings.get(folded(value), ())
 
     def by_opening(self, value: Any) -> Candidates:
-        """Return the questions that have this wording, but for its punctuation or its end."""
+        """Return the questions that this text words, though it may be cut or inside a prompt."""
         if type(value) is not str or len(value) > LONGEST_QUESTION:
             return ()
         letters = _MARKS.sub("", folded(value))
-        similar = self._openings.get(letters[:OPENING], {})
+        similar = self._openings.get(letters[:OPENING])
+        if similar is None:
+            return self._inside(letters)
         if letters in similar:
             return similar[letters]
         if longer := [own for own in similar if own.startswith(letters)]:
             return similar[longer[0]] if len(longer) == 1 else ()
         return similar.get(max(filter(letters.startswith, similar), key=len, default=""), ())
+
+    def _inside(self, letters: str) -> Candidates:
+        """Return the question that a prompt has after its instructions, if it has only one."""
+        found = {
+            keys
+            for start in range(1, len(letters) - OPENING + 1)
+            for own, keys in self._openings.get(letters[start : start + OPENING], {}).items()
+            if letters.startswith(own, start)
+        }
+        return found.pop() if len(found) == 1 else ()
 
     def numbers_in(self, value: Any) -> tuple[int, int] | None:
         """Return the conversation's number and the question's, from an id like `conv-26-q0`."""
@@ -89,6 +101,10 @@ class Catalogue:
 
     def gold(self, key: str) -> list[str]:
         return self.questions[key]["gold"] if key in self.questions else []
+
+    @cached_property
+    def golds(self) -> set[str]:
+        return {gold for entry in self.questions.values() for gold in entry["gold"]}
 
     @cached_property
     def homes(self) -> dict[str, Any]:

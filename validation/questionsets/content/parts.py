@@ -10,7 +10,7 @@ from validation.findings import Fault
 from validation.limits import Limits
 from validation.questionsets import field_names
 from validation.questionsets.content.catalogue import Catalogue
-from validation.questionsets.content.question_matching import Identity, identify
+from validation.questionsets.content.question_matching import Identity, identify, mark_other_golds
 from validation.questionsets.content.roles import Casting, Roles
 from validation.questionsets.content.rows import Spot
 from validation.questionsets.content.sheets import Entry, Sheet
@@ -86,6 +86,9 @@ def faults_of(parts: list[Part]) -> Iterator[Fault]:
 
 def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> Iterator[Part]:
     identity = identify(sheet, catalogue, job.fields)
+    # A note about a row's gold could give a private gold away.
+    if catalogue.conversations and not identity.question and job.quotes_release:
+        mark_other_golds(sheet, catalogue)
     systems = Casting(
         sheet, identity, catalogue, job.fields, job.limits, job.ignores_verdicts
     ).roles()

@@ -8,6 +8,7 @@ from typing import Any
 from validation.questionsets import field_names
 from validation.questionsets.content import numbering
 from validation.questionsets.content.catalogue import Catalogue
+from validation.questionsets.content.overlap import first_text
 from validation.questionsets.content.rows import KEY
 from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.wordings import match_rows
@@ -15,6 +16,7 @@ from validation.questionsets.values import Row
 from validation.report import Role
 
 TRUSTED_SHARE = 0.8  # The ids are ignored unless this share of them agree with the wordings.
+_WRAPPED_SHARE = 0.9  # Texts that were cut or added to count if this share is still recognised.
 _LAST_NUMBER = re.compile(r"(?<![0-9])[0-9]{1,5}$")
 
 
@@ -44,6 +46,16 @@ def identify(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) -> I
     for entry, match in zip(entries, match_rows(ids, texts, catalogue), strict=True):
         entry.candidates, entry.mismatch = match
     return identity
+
+
+def mark_other_golds(sheet: Sheet, catalogue: Catalogue) -> None:
+    """Mark each row whose gold is another question's. Without texts, only that shows a shift."""
+    paths = [path for path in sheet.columns if field_names.has(path, field_names.GOLD)]
+    for entry in sheet.entries if paths else ():
+        own = catalogue.gold(entry.candidates[0]) if entry.candidates else []
+        stated = {first_text(entry.row.get(path)) for path in paths}
+        if own and stated.isdisjoint(own) and not stated.isdisjoint(catalogue.golds):
+            entry.mismatch = "gold_moved"
 
 
 def has_gold(row: Row, key: str, catalogue: Catalogue) -> bool:
@@ -80,7 +92,9 @@ def _find_fields(sheet: Sheet, catalogue: Catalogue, fields: Mapping[str, str]) 
 def _has_texts(sheet: Sheet, path: str, catalogue: Catalogue) -> bool:
     texts = [row.get(path) for row in sheet.sample]
     known = [text for text in texts if catalogue.by_text(text)]
-    return 2 * len(known) > len(texts) or all(map(catalogue.by_opening, texts))
+    if 2 * len(known) > len(texts):
+        return True
+    return sum(bool(catalogue.by_opening(text)) for text in texts) >= _WRAPPED_SHARE * len(texts)
 
 
 def _id_field(sheet: Sheet, catalogue: Catalogue) -> str:
