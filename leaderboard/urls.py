@@ -22,7 +22,6 @@ urlpatterns = [
     path("memory/", memory.memories, name="memories"),
     path(f"memory/<{ANY_TEXT}:name>/", memory.memory, name="memory"),
     path("head-to-head/", head_to_head_page, name="head_to_head"),
-    path("results/<slug:key>/", result.result, name="result"),
     path("results/<slug:key>/badge.svg", badge.badge, name="badge"),
     path(f"results/<slug:key>/items/<{ANY_TEXT}:item_id>", result.item, name="item"),
     path("compare/", compare.compare, name="compare"),

@@ -1,9 +1,11 @@
 from django.urls import path
 
 from leaderboard.pages.path_text import ANY_TEXT
+from leaderboard.pages.result import result
 from submissions import probes
 from submissions.form import samples
 from submissions.form import views as form
+from submissions.judging.status import why_judging_failed
 from submissions.pages import disputes, name_claims, team_comparison
 from submissions.pages import our_runs as teams
 from submissions.receipts import recovery
@@ -36,6 +38,7 @@ urlpatterns = [
     path(f"{TEAM_RUN}items/<{ANY_TEXT}:item_id>", receipts.item),
     path(f"{TEAM_RUN}archive", receipts.archive),
     path("names/", name_claims.claim_names, name="names"),
+    path("results/<slug:key>/", result, {"why_judging_failed": why_judging_failed}, name="result"),
     path("results/<slug:key>/report/", disputes.report, name="report"),
     path("results/<slug:key>/archive", files.evidence, name="evidence"),
     path("signed/part/<str:ticket>", files.part, name="part"),

@@ -1,6 +1,7 @@
 """Serve a result's page, and the page of each of its items."""
 
 import shlex
+from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -19,7 +20,10 @@ from leaderboard.site import current_site
 
 
 @cached_by_revision
-def result(request: HttpRequest, key: str) -> HttpResponse:
+def result(
+    request: HttpRequest, key: str, why_judging_failed: Callable[[Result], str] | None = None
+) -> HttpResponse:
+    """The route is in `submissions.urls`, since only that app knows why a judging failed."""
     try:
         found = public_result(key)
     except NoLongerPublic as gone:
@@ -41,6 +45,7 @@ def result(request: HttpRequest, key: str) -> HttpResponse:
         **scores_context(found),
         "conditions": [(field, conditions.get(field.key)) for field in cohort_fields_of(found)],
         "phases": [(key, found.summary[key]) for key in benchmark.phases if key in found.summary],
+        "judging_failure": why_judging_failed(found) if why_judging_failed else "",
         "command": _check_command(found),
         "lineage": rows_for(benchmark, public),
         "withdrawn_runs": visibilities.count(Visibility.WITHDRAWN),

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.utils import timezone
 
+from leaderboard.models import Result
 from submissions.judging import transitions
 from submissions.judging.eligibility import to_be_judged, wanted_judgings
 from submissions.models import Judging, JudgingState, Submission, Wait
@@ -96,3 +97,14 @@ def _finished(judging: Judging) -> str:
     if judging.release.spec.site_judging == "sample":
         return "The site judge has checked a sample of its recorded verdicts."
     return "The site judge has judged it."
+
+
+def why_judging_failed(result: Result) -> str:
+    """Return why the current judge could not judge the result's run, or an empty string."""
+    failed = Judging.objects.filter(
+        submission__submitted_run=result.scored_run_id,
+        release=result.release_id,
+        judge__is_current=True,
+        state=JudgingState.FAILED,
+    )
+    return failed.values_list("cause", flat=True).first() or ""
