@@ -26,7 +26,8 @@ FILES = {
     "60 rows of 980 nested columns": lambda: many_columns(60, 490, "c{}.score", "c{}.said"),
     "150 lists of 300 columns": many_lists,
     "48 MB of empty objects as rows": lambda: empty_objects("[", "]"),
-    "48 MB of them in one member": lambda: empty_objects('{"a":{"b":[', "]}}"),
+    "48 MB of empty lists as rows": lambda: empty_objects("[", "]").replace("{}", "[]"),
+    "48 MB of objects in one member": lambda: empty_objects('{"a":{"b":[', "]}}"),
     "48 MB of them inside rows": lambda: empty_objects('{"a":[', "]}\n", 500_000) * 32,
     "48 MB of them in short rows": lambda: empty_objects('{"a":[', "]}\n", 100) * 155_000,
 }

@@ -57,8 +57,9 @@ def test_tiny_values_are_limited_over_all_rows():
     assert locomo(content, record_values=10_000).problems[0].code == "limit_records"
 
 
-def test_empty_objects_are_refused_long_before_the_limit_on_rows():
-    [problem] = locomo(gzip.compress(b"[" + b"{}," * 2000 + b"{}]")).problems
+@pytest.mark.parametrize("row", ["{}", "[]", "0", "null"])
+def test_empty_rows_are_refused_long_before_the_limit_on_rows(row):
+    [problem] = locomo(f"[{{}}{f',{row}' * 2000}]").problems
     assert "1,000 empty rows" in problem.message
 
 

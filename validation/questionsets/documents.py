@@ -176,7 +176,8 @@ class _Reader:
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
                 value = bulk.without(value, bulk.has_bulk_name)
-            if position is not None and value == {}:
+            is_listed_empty = position is not None and value == {}
+            if is_listed_empty or (key is SEQUENCE and not value):
                 self._empty_objects += 1
             if self._empty_objects > MOST_EMPTY_OBJECTS:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
