@@ -1,4 +1,4 @@
-"""One scoring of a run, on one release and by one judge."""
+"""A result is one scoring of a run, on one release and by one judge."""
 
 from typing import Any, Self, TypedDict
 
@@ -15,7 +15,7 @@ from validation.statistics import wilson
 
 
 class Trust(models.TextChoices):
-    """The most trusted first."""
+    """These levels say what a score rests on, from the most trusted to the least."""
 
     OFFICIAL = "official"
     VERIFIED = "verified"
@@ -36,33 +36,33 @@ TRUST_MEANINGS: dict[str, str] = {
 
 
 class Screening(models.TextChoices):
-    """What a check of a run's own verdicts found: the validator's screen, or a spot check."""
+    """This is what the validator's screen, or a spot check, found of a run's own verdicts."""
 
     PASSED = "passed"
     SUSPECT = "suspect"
-    SKIPPED = "skipped"  # it has no answers to hold them against
-    SET_ASIDE = "set_aside"  # they are suspect, and this is the site judge's result
+    SKIPPED = "skipped"  # The run has no answers to check its verdicts against.
+    SET_ASIDE = "set_aside"  # The verdicts are suspect, but this is the site judge's result.
 
 
 class Repeats(models.TextChoices):
-    """The kind of earlier run whose answers a result repeats, where that costs it its rank."""
+    """A result loses its rank if it repeats the answers of an earlier run of these kinds."""
 
-    RANKED = "ranked"  # under the same site judge
+    RANKED = "ranked"  # The earlier run ranks under the same site judge.
     REMOVED = "removed"
 
 
 IS_SUSPECT = Q(screen=Screening.SUSPECT, is_cleared=False)
 AWAITS_CLEARING = Q(screen__in=(Screening.SUSPECT, Screening.SKIPPED), is_cleared=False)
-# A maintainer, here or of the benchmark, has put their word behind it.
+# A maintainer of this site or of the benchmark has vouched for the result.
 IS_VOUCHED_FOR = Q(trust__in=(Trust.OFFICIAL, Trust.VERIFIED)) | Q(
     scored_run__harness_confirmed=True
 )
 
 
 class SpotCheck(TypedDict):
-    """How far the site judge agreed with a sample of a run's recorded judge answers."""
+    """Records how far the site judge agreed with a sample of a run's recorded judge answers."""
 
-    judge: str  # its id
+    judge: str  # the site judge's id
     asked: int
     agreed: int
     interval: list[float]  # of the agreement, in percent
@@ -71,7 +71,7 @@ class SpotCheck(TypedDict):
 
 
 class Validation(TypedDict):
-    """An entry of a result's `validations`."""
+    """This is one entry of a result's `validations`."""
 
     at: str
     validator: str
@@ -88,11 +88,11 @@ class ResultQuerySet(OldFieldsQuerySet["Result"]):
         return self.filter(cohort__is_retired=False)
 
     def on_board(self, board_id: int) -> Self:
-        """Those of a release and of its equivalents."""
+        """Keep the results on this release and on its equivalents."""
         return self.filter(Q(release=board_id) | Q(release__same_as=board_id))
 
     def for_display(self) -> Self:
-        """With all that a row shows, in one query, and nothing that grows with a run's file."""
+        """Load all that a row shows in one query, without the columns that can be large."""
         related = self.select_related("scored_run", "cohort", "release")
         return related.defer("summary", "notes", "validations", "spot_check")
 
@@ -109,8 +109,8 @@ class Result(models.Model):
     trust = models.CharField(max_length=10, choices=Trust)
     created_at = models.DateTimeField(default=timezone.now)
 
-    # As the evidence, or the source, has it.
-    observed = models.JSONField(default=dict)  # cohort field to values
+    # These figures come from the evidence, or from the source that published them.
+    observed = models.JSONField(default=dict)  # maps each cohort field to the file's values
     score = models.FloatField()
     items = models.PositiveIntegerField()
     cost = models.FloatField(null=True, blank=True)
@@ -131,16 +131,16 @@ class Result(models.Model):
         default=False, help_text="A maintainer accepts its verdicts, whatever the screen says."
     )
     spot_check = models.JSONField(null=True, blank=True)
-    # Leaving out the questions whose gold is known to be wrong.
+    # This second score leaves out the questions whose gold is known to be wrong.
     score_without_errors = models.FloatField(null=True, blank=True)
     items_without_errors = models.PositiveIntegerField(default=0)
 
-    # What a listing needs of the summary and the notes, kept apart so that it loads neither.
+    # These are copied from the summary and the notes, so that a board loads neither.
     metrics = models.JSONField(default=dict, editable=False)
     note_count = models.PositiveIntegerField(default=0, editable=False)
     questions = models.PositiveIntegerField(default=0)  # in the whole release; 0 if unknown
 
-    # Derived from the run and from the above, by `leaderboard.runs.saving` and `listing`.
+    # `leaderboard.runs.saving` and `leaderboard.runs.listing` derive the columns below.
     cohort = models.ForeignKey("leaderboard.Cohort", models.PROTECT, related_name="results")
     is_listed = models.BooleanField(default=False)
     is_ranked = models.BooleanField(default=False)
@@ -215,7 +215,7 @@ class Result(models.Model):
 
     @property
     def awaits_clearing(self) -> bool:
-        """It ranks only once a maintainer accepts it."""
+        """Return whether the result can rank only once a maintainer accepts it."""
         in_doubt = self.screen in (Screening.SUSPECT, Screening.SKIPPED)
         return (in_doubt and not self.is_cleared) or self.repeats == Repeats.REMOVED
 
@@ -225,7 +225,7 @@ class Result(models.Model):
 
     @property
     def is_retired(self) -> bool:
-        """A judge that the site no longer uses gave this score."""
+        """Return whether a judge that the site no longer uses gave this score."""
         return bool(self.judge) and self.cohort.is_retired
 
     @property
