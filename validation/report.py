@@ -1,13 +1,14 @@
-"""What a validation gives back."""
+"""This module defines the report that a validation returns."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal, NotRequired, Self, TypedDict
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NotRequired, Self, TypedDict, cast
 
 Status = Literal["accepted", "rejected"]
-Role = Literal["id", "question", "answer", "verdict"]  # what a row's field is read as
+# A row's field is read in one of these roles.
+Role = Literal["id", "question", "answer", "verdict"]
 Decision = Literal["repeated_rows", "blank_verdicts", "alike_verdicts"]
 Ask = Literal["run", Role, Decision, "partial", "release"]
-# What a submitter may be asked about a run's rows: each question, and what its answers mean.
+# A submitter may be asked these questions about a run's rows. Each answer has its meaning.
 DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
     "repeated_rows": (
         "Some questions have more than one row. Was the run resumed?",
@@ -28,7 +29,7 @@ DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
 
 
 class TokenTotals(TypedDict):
-    input_tokens: int  # fresh input only
+    input_tokens: int  # This leaves out cached input.
     cache_read_input_tokens: int
     cache_creation_input_tokens: int
     output_tokens: int
@@ -36,18 +37,18 @@ class TokenTotals(TypedDict):
 
 
 class PhaseTotals(TypedDict):
-    """What one phase of a run used."""
+    """These totals say what one phase of a run used."""
 
     records: int
     model_responses: int
     tokens: TokenTotals
-    total_duration_ms: float | None  # None unless every record has a duration
+    total_duration_ms: float | None  # This is None unless every record has a duration.
     median_duration_ms: float | None
     total_cost_usd: NotRequired[float]
 
 
 class Costs(TypedDict, total=False):
-    """The money and time that a run took, as its submitter recorded them."""
+    """Costs are the money and time that a run took, as its submitter recorded them."""
 
     total_cost_usd: float
     median_latency_seconds: float
@@ -55,27 +56,27 @@ class Costs(TypedDict, total=False):
 
 
 class Screen(TypedDict):
-    """Whether a run's recorded verdicts agree with the text of its answers."""
+    """The screen says whether a run's recorded verdicts agree with the text of its answers."""
 
     status: Literal["passed", "suspect", "skipped"]
-    doubtful: NotRequired[list[str]]  # the ids of some questions for a maintainer to read
+    doubtful: NotRequired[list[str]]  # A maintainer should read the questions with these ids.
 
 
 class Summary(Costs):
-    """The figures of an accepted run."""
+    """A summary has the figures of an accepted run."""
 
-    score: float  # in percent, unrounded
-    items: int  # how many tests or questions were scored
-    metrics: dict[str, float]  # by the key of a `Metric`
-    passes: NotRequired[int]  # how many items passed, where each either passes or fails
+    score: float  # The score is in percent, and is not rounded.
+    items: int  # This many tests or questions were scored.
+    metrics: dict[str, float]  # A key names a `Metric`.
+    passes: NotRequired[int]  # This many items passed, where each either passes or fails.
 
-    # Question sets
-    questions: NotRequired[int]  # how many the release has
-    pass_scores: NotRequired[list[float]]  # the score of each pass over the questions
-    ceiling: NotRequired[bool]  # whether the run was handed the right evidence
-    screen: NotRequired[Screen]  # where the score rests on recorded verdicts
+    # Only question sets have these.
+    questions: NotRequired[int]  # The release has this many.
+    pass_scores: NotRequired[list[float]]  # Each pass over the questions has a score.
+    ceiling: NotRequired[bool]  # If so, the run was handed the right evidence.
+    screen: NotRequired[Screen]  # This is there if the score rests on recorded verdicts.
 
-    # DolphinBench
+    # Only DolphinBench has these.
     tests: NotRequired[int]
     passes_by_persona: NotRequired[dict[str, int]]
     ingestion: NotRequired[PhaseTotals]
@@ -93,23 +94,23 @@ class ProblemJson(TypedDict):
 
 class Option(TypedDict):
     value: str
-    samples: list[str]  # a few of the values behind it
+    samples: list[str]  # These are a few of the values behind the option.
 
 
 class Choice(TypedDict):
-    """A question whose answer could get past a problem.
+    """A choice is a question for the submitter, whose answer could get past a problem.
 
-    The option's value goes into a job as `run` or as `fields[ask]`. The one option for `partial`
-    is "yes".
+    The option's value goes into a job as `run` or as `fields[ask]`. The one option for `partial` is
+    "yes".
     """
 
     ask: Ask
     options: list[Option]
-    question: NotRequired[str]  # for a decision, whose options' samples say what they mean
+    question: NotRequired[str]  # A decision has this, and its samples explain its options.
 
 
 class Verdict(TypedDict):
-    """The public shape of a report, as `memboard check --json` prints it."""
+    """This is the public shape of a report, as `memboard check --json` prints it."""
 
     status: Status
     summary: Summary | None
@@ -121,7 +122,7 @@ class Verdict(TypedDict):
 
 @dataclass
 class Problem:
-    """One kind of fault, or one note, however many records share it."""
+    """A problem is one kind of fault, or one note, however many records share it."""
 
     code: str
     where: str
@@ -130,18 +131,12 @@ class Problem:
     examples: list[str] = field(default_factory=list)
 
     def as_json(self) -> ProblemJson:
-        return {
-            "code": self.code,
-            "where": self.where,
-            "message": self.message,
-            "count": self.count,
-            "examples": list(self.examples),
-        }
+        return cast(ProblemJson, asdict(self))
 
 
 @dataclass
 class Line:
-    """One line of an item's evidence: the request, a call, a check or a judge's reason."""
+    """A line is one piece of an item's evidence, such as the request, a call or a check."""
 
     label: str
     text: str
@@ -152,23 +147,23 @@ class Line:
 class ItemOutcome:
     id: str
     group: str
-    score: float  # from 0 to 1
-    failure: str = ""  # how it failed, in a few words that items share
+    score: float  # The score is from 0 to 1.
+    failure: str = ""  # This says how the item failed, in a few words that items share.
     lines: list[Line] = field(default_factory=list)
 
 
 @dataclass
 class JudgeCase:
-    """One thing to ask the site judge. Nothing in it is shortened."""
+    """A case is one thing to ask the site judge. Nothing in it is shortened."""
 
-    id: str  # of the item, which has a case for each of its passes or recorded judge questions
-    recorded: bool | None  # the run's own verdict on it, if it has one
-    # An answer to judge.
+    id: str  # This is the item's id. It has a case for each pass or recorded judge question.
+    recorded: bool | None  # This is the run's own verdict, if it has one.
+    # A case has either an answer to judge, in the next four fields, or `messages`.
     question: str = ""
     gold: str = ""
     answer: str = ""
-    kind: str = ""  # where the benchmark judges some questions by rules of their own
-    # Or the chat messages of a recorded judge question, to send again as they are.
+    kind: str = ""  # This is set where some kinds of question have judging rules of their own.
+    # These are the chat messages of a recorded judge question, to send again as they are.
     messages: list[dict[str, str]] = field(default_factory=list)
 
 
@@ -178,16 +173,16 @@ class Report:
     notes: list[Problem] = field(default_factory=list)
     summary: Summary | None = None
     outcomes: list[ItemOutcome] = field(default_factory=list)
-    # The cohort fields that the file itself states. Several values mean that the run mixed them.
+    # The file itself states these cohort fields. Several values mean that the run mixed them.
     conditions: dict[str, list[str]] = field(default_factory=dict)
-    # What a maintainer compares with the declared harness, by heading.
+    # A maintainer compares this evidence, by heading, with the declared harness.
     evidence: dict[str, str] = field(default_factory=dict)
-    run: str = ""  # which of the file's runs this is, if it holds several
+    run: str = ""  # This names the run, if the file holds several.
     choices: list[Choice] = field(default_factory=list)
-    # However the run is packed or ordered: of all that is scored, and of the answers alone.
+    # These hash all that is scored, and the answers alone, however the run is packed or ordered.
     content_sha256: str = ""
-    answers_sha256: str = ""  # empty if it has none
-    cases: list[JudgeCase] = field(default_factory=list)  # if the job asked for them
+    answers_sha256: str = ""  # This is empty if the run has no answers.
+    cases: list[JudgeCase] = field(default_factory=list)  # The job must ask for these.
 
     @property
     def status(self) -> Status:
@@ -205,7 +200,7 @@ class Report:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`."""
+        """Return the report that `dataclasses.asdict` turned into this dictionary."""
         return cls(
             problems=[Problem(**problem) for problem in data["problems"]],
             notes=[Problem(**note) for note in data["notes"]],
