@@ -1,4 +1,4 @@
-"""What the submission API takes and gives. /api/v1/docs is made from these."""
+"""These schemas say what the submission API takes and gives, and make /api/v1/docs."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal

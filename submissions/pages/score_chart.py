@@ -1,4 +1,4 @@
-"""The geometry of a team's scores over time. A template draws it as SVG."""
+"""Lays out the chart of a team's scores over time, which a template draws as SVG."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from leaderboard.models import Release, Result
 from leaderboard.runs.transitions import OWNERS
 
 MOST_RESULTS = 500
-MOST_LINES = 4  # in one chart
+MOST_LINES = 4  # One chart has at most this many lines.
 MARGIN = 14
 
 
@@ -25,7 +25,7 @@ class Dot:
 
 @dataclass(frozen=True)
 class Line:
-    """One cohort's runs. Nothing joins two cohorts, since their scores do not compare."""
+    """A line joins one cohort's runs, since the scores of two cohorts do not compare."""
 
     label: str
     dots: list[Dot]
@@ -46,7 +46,7 @@ class History:
 
 
 def histories(team: Team) -> list[History]:
-    """One for each board on which the team has a result, the latest used first."""
+    """Return a chart for each board on which the team has a result, the latest used first."""
     own = Result.objects.filter(scored_run__team=team, scored_run__visibility__in=OWNERS)
     own = own.current().for_display().select_related("scored_run__submission", "cohort__release")
     by_board: dict[int, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
