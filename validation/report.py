@@ -6,8 +6,11 @@ from typing import Any, Literal, NotRequired, Self, TypedDict, cast
 Status = Literal["accepted", "rejected"]
 # A row's field is read in one of these roles.
 Role = Literal["id", "question", "answer", "verdict"]
+UsageRole = Literal["latency", "input_tokens", "cost"]
+OptionalRole = Literal[UsageRole, "retrieved"]  # A run is scored with or without these fields.
+NO_FIELD = "none"  # In place of an optional role's field, this says that no field is to be read.
 Decision = Literal["repeated_rows", "blank_verdicts", "alike_verdicts"]
-Ask = Literal["run", Role, Decision, "partial", "release"]
+Ask = Literal["run", Role, OptionalRole, Decision, "partial", "release"]
 # A submitter may be asked these questions about a run's rows. Each answer has its meaning.
 DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
     "repeated_rows": (
@@ -53,6 +56,12 @@ class Costs(TypedDict, total=False):
     total_cost_usd: float
     median_latency_seconds: float
     p95_latency_seconds: float
+    median_input_tokens: float
+    usage_fields: dict[UsageRole, str]  # The figures come from these fields of the rows.
+
+
+# This has one question's latency in seconds, input tokens and cost in US dollars, if recorded.
+ItemUsage = dict[UsageRole, float]
 
 
 class Screen(TypedDict):
@@ -74,6 +83,7 @@ class Summary(Costs):
     questions: NotRequired[int]  # The release has this many.
     pass_scores: NotRequired[list[float]]  # Each pass over the questions has a score.
     ceiling: NotRequired[bool]  # If so, the run was handed the right evidence.
+    median_answer_words: NotRequired[float]
     screen: NotRequired[Screen]  # This is there if the score rests on recorded verdicts.
 
     # Only DolphinBench has these.
@@ -150,6 +160,7 @@ class ItemOutcome:
     score: float  # The score is from 0 to 1.
     failure: str = ""  # This says how the item failed, in a few words that items share.
     lines: list[Line] = field(default_factory=list)
+    usage: ItemUsage = field(default_factory=dict)
 
 
 @dataclass

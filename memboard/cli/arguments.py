@@ -68,6 +68,7 @@ def _check(parser: ArgumentParser) -> None:
     )
     add_mirror(parser)
     add("--strict", action="store_true", help="apply the official rules exactly, size limits aside")
+    add("--rows", type=Path, metavar="FILE", help="write a CSV file with a row for each question")
 
 
 def _submit(parser: ArgumentParser) -> None:

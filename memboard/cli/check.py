@@ -1,6 +1,7 @@
 """`memboard check` validates a run on the user's own machine."""
 
 import json
+import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping
@@ -11,7 +12,8 @@ from memboard.cli.benchmarks import benchmark_and_release
 from memboard.cli.folders import as_file, name_of, runner_form
 from memboard.cli.official import release_path
 from memboard.cli.output import print_section, print_verdict
-from memboard.exits import exit_code
+from memboard.cli.rows import write_rows
+from memboard.exits import CommandError, exit_code
 from memboard.progress import progress_bar
 from validation.benchmark import Benchmark, Job
 from validation.findings import Fault, Findings
@@ -53,9 +55,16 @@ def check(args: Namespace) -> int:
     fields = dict(getattr(args, "map", ()))
     partial = getattr(args, "partial", False)
     mirror = getattr(args, "mirror", "")
+    rows = getattr(args, "rows", None)
+    if rows and rows.exists() and rows.samefile(args.file):
+        raise CommandError(f"--rows would overwrite the run's own file, {rows}. Name another.")
     report = validate_file(
         benchmark, args.file, release, args.run, args.strict, fields, partial, mirror
     )
+    if rows and report.summary:
+        write_rows(rows, report.outcomes)
+    elif rows:
+        print(f"memboard: {rows} was not written, since the run has no score.", file=sys.stderr)
     failures = Counter(outcome.failure for outcome in report.outcomes if outcome.failure)
     if args.json:
         answer = {
@@ -67,7 +76,7 @@ def check(args: Namespace) -> int:
         }
         print(json.dumps(answer))
         return exit_code(report.status)
-    print_verdict(benchmark, report.verdict())
+    print_verdict(benchmark, report.verdict(), outcomes=report.outcomes)
     print_section("Failures", [(kind, f"{count:,}") for kind, count in failures.most_common()])
     if report.summary:
         print_section("What was read", list(report.evidence.items()))

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import get_args
 
-from validation.report import DECISIONS, Role
+from validation.report import DECISIONS, NO_FIELD, OptionalRole, Role
 
+_ROLES = (*get_args(Role), *get_args(OptionalRole))
 _ANSWERS = ", ".join(
     f"{ask}={value}" for ask, (_, options) in DECISIONS.items() for value in options
 )
@@ -12,8 +13,8 @@ _ANSWERS = ", ".join(
 
 def _role_and_field(text: str) -> tuple[str, str]:
     role, _, field = (word.strip() for word in text.partition("="))
-    if role.lower() not in (*get_args(Role), *DECISIONS) or not field:
-        roles = ", ".join(get_args(Role))
+    if role.lower() not in (*_ROLES, *DECISIONS) or not field:
+        roles = ", ".join(_ROLES)
         raise ArgumentTypeError(
             f"{text!r} is not ROLE=FIELD, with a ROLE of: {roles}. Nor is it one of: {_ANSWERS}"
         )
@@ -31,6 +32,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         default=[],
         metavar="ROLE=FIELD",
         help="the dotted path of a row's id, question, answer or verdict, where that is unclear; "
+        f"of its latency, input_tokens, cost or retrieved ids, or {NO_FIELD} to read no field; "
         f"or an answer to what a check asks: {_ANSWERS}",
     )
 

@@ -5,11 +5,15 @@ import shlex
 import shutil
 import sys
 import textwrap
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 from validation.benchmark import Benchmark
-from validation.report import Choice, ProblemJson, Summary, Verdict
+from validation.report import Choice, ItemOutcome, ProblemJson, Summary, Verdict
+from validation.statistics import wilson
 from validation.text import counted, printable
 
+_MOST_GROUPS = 20  # The table shows this many, the largest first.
 _SCREENINGS = {
     "passed": "passed: nothing in the answers' text speaks against the verdicts",
     "suspect": "suspect: no rank until a maintainer has read the answers; see the note",
@@ -17,12 +21,25 @@ _SCREENINGS = {
 }
 
 
-def print_verdict(benchmark: Benchmark, verdict: Verdict, flag_prefix: str = "--") -> None:
-    """Print a report. The options that it suggests for a choice start with `flag_prefix`."""
+def print_verdict(
+    benchmark: Benchmark,
+    verdict: Verdict,
+    flag_prefix: str = "--",
+    outcomes: Sequence[ItemOutcome] = (),
+) -> None:
+    """Print a report. The options that it suggests for a choice start with `flag_prefix`.
+
+    If the run's outcomes are given, a table shows the score of each group.
+    """
     _allow_any_character()
     problems = verdict.get("problems", [])
     if summary := verdict.get("summary"):
-        _print_summary(benchmark, summary, verdict.get("conditions", {}))
+        groups: dict[str, list[float]] = defaultdict(list)
+        for outcome in outcomes:
+            groups[outcome.group].append(outcome.score)
+        _print_summary(benchmark, summary, verdict.get("conditions", {}), groups)
+        _print_groups(benchmark, groups)
+        _print_usage(summary)
     elif problems:
         print(f"Rejected: {counted(len(problems), 'problem')} to fix.")
     elif verdict.get("status") == "accepted":
@@ -88,31 +105,73 @@ def _print_lines(lines: list[tuple[str, str]]) -> None:
 
 
 def _print_summary(
-    benchmark: Benchmark, summary: Summary, conditions: dict[str, list[str]]
+    benchmark: Benchmark,
+    summary: Summary,
+    conditions: dict[str, list[str]],
+    groups: Collection[str],
 ) -> None:
     count = f"{summary['items']:,} {benchmark.item_noun}s"
     if "passes" in summary:
         count = f"{summary['passes']:,} of {count}"
     if summary["items"]:
-        print(f"Accepted: {summary['score']:.2f}% ({count})")
+        interval = _interval(summary["score"], summary["items"])
+        print(f"Accepted: {summary['score']:.2f}% ({count}), 95% interval {interval}")
     else:
         print(f"Sound so far. It can be submitted once a {benchmark.item_noun} is graded.")
     lines = []
     for metric in benchmark.metrics:
-        if metric.key in summary["metrics"]:
+        if metric.key in summary["metrics"] and not _is_detail(metric.key, summary, groups):
             lines.append((metric.label, f"{summary['metrics'][metric.key]:.2f}{metric.unit}"))
+    if "median_answer_words" in summary:
+        words = counted(round(summary["median_answer_words"]), "word")
+        lines.append(("Median answer", words))
     if "screen" in summary:
         lines.append(("Screen", _SCREENINGS[summary["screen"]["status"]]))
     for field in benchmark.cohort_fields:
         if values := conditions.get(field.key):
             lines.append((field.label, ", ".join(value or field.absent for value in values)))
-    if "total_cost_usd" in summary:
-        lines.append(("Cost", f"${summary['total_cost_usd']:,.2f}"))
+    _print_lines(lines)
+
+
+def _interval(score: float, items: int) -> str:
+    low, high = wilson(score, items)
+    return f"{low:.1f} to {high:.1f}"
+
+
+def _is_detail(key: str, summary: Summary, groups: Collection[str]) -> bool:
+    """Tell whether a metric is in the table of groups, or is a breakdown such as `f1_temporal`."""
+    if len(groups) > 1 and key in (group.replace("-", "_") for group in groups):
+        return True
+    whole, _, part = key.partition("_")
+    return whole in summary["metrics"] and part in summary["metrics"]
+
+
+def _print_groups(benchmark: Benchmark, groups: dict[str, list[float]]) -> None:
+    if len(groups) < 2:
+        return
+    counted_as = f"{benchmark.item_noun}s".capitalize()
+    table = [[benchmark.group_noun.capitalize(), counted_as, "Score", "95% interval"]]
+    for name in sorted(groups, key=lambda name: -len(groups[name]))[:_MOST_GROUPS]:
+        count = len(groups[name])
+        score = 100 * sum(groups[name]) / count
+        table.append([name, f"{count:,}", f"{score:.2f}%", _interval(score, count)])
+    print()
+    print_table(table)
+    if len(groups) > _MOST_GROUPS:
+        print(f"The table leaves out {len(groups) - _MOST_GROUPS:,} more, which --rows has.")
+
+
+def _print_usage(summary: Summary) -> None:
+    lines = []
     if "median_latency_seconds" in summary:
         median = summary["median_latency_seconds"]
         p95 = summary["p95_latency_seconds"]
-        lines.append(("Latency", f"{median:,.1f} s median, {p95:,.1f} s p95"))
-    _print_lines(lines)
+        lines.append(("Latency", f"{median:,.2f} s median, {p95:,.2f} s p95"))
+    if "median_input_tokens" in summary:
+        lines.append(("Input tokens", f"{summary['median_input_tokens']:,.0f} median"))
+    if "total_cost_usd" in summary:
+        lines.append(("Cost", f"${summary['total_cost_usd']:,.2f} in all"))
+    print_section("As recorded by the submitter", lines)
 
 
 def _print_entry(kind: str, entry: ProblemJson) -> None:

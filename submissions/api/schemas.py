@@ -7,7 +7,7 @@ from ninja import Field, Schema
 from pydantic import Base64Bytes
 
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
-from validation.report import Decision, Role
+from validation.report import Decision, OptionalRole, Role
 
 
 class DescriptionIn(Schema):
@@ -21,9 +21,10 @@ class CreateIn(DescriptionIn):
     benchmark: str = Field(max_length=60)
     release: str = Field(max_length=100)
     run: str = Field("", max_length=200, description="Which run, if the file holds several.")
-    map: dict[Literal[Role, Decision], Annotated[str, Field(max_length=200)]] = Field(
+    map: dict[Literal[Role, OptionalRole, Decision], Annotated[str, Field(max_length=200)]] = Field(
         {},
         description="Which field of a row is its id, question, answer or verdict, if unclear. "
+        "It may name the field of latency, input_tokens, cost or retrieved ids, or say none. "
         "It also takes the answer to a choice about the rows, such as repeated_rows: later.",
     )
     partial: bool = Field(False, description="Validate an unfinished run, as far as it goes.")

@@ -97,7 +97,11 @@ class Execution(Document):
             result = grading.grade(spec, graded, rejudging, self.findings.limits)
         score = 1.0 if all(result.passed) else 0.0
         lines = grading.explain(spec, graded, result)
-        self.outcomes[persona, key] = ItemOutcome(test.id, test.group, score, result.failure, lines)
+        outcome = ItemOutcome(test.id, test.group, score, result.failure, lines)
+        outcome.usage["input_tokens"] = sum(tokens.all_input for tokens in conversation.tokens)
+        if is_amount(record["duration_ms"]):
+            outcome.usage["latency"] = record["duration_ms"] / 1000
+        self.outcomes[persona, key] = outcome
 
     def _read_grades(self, place: Place, grades: Any) -> list[Message] | None:
         """Return all of a test's judge messages, or None if its grades cannot be relied on."""

@@ -15,11 +15,13 @@ class Phase:
         self.records = self.responses = 0
         self.tokens = [0] * len(Tokens._fields)
         self.durations: list[float] = []  # A record without a duration adds none.
+        self.input_tokens: list[int] = []  # Each record has a count, which includes cached input.
 
     def add(self, conversation: Conversation, duration: Any) -> None:
         self.records += 1
         self.responses += len(conversation.responses)
         self.tokens = list(map(sum, zip(self.tokens, *conversation.tokens, strict=True)))
+        self.input_tokens.append(sum(tokens.all_input for tokens in conversation.tokens))
         if is_amount(duration) or duration == math.inf:
             self.durations.append(float(duration))
 

@@ -1,6 +1,7 @@
 """This module works out a run's figures, and the notes that concern it as a whole."""
 
 import math
+from statistics import median
 
 from validation.dolphinbench.document import COST, Document
 from validation.dolphinbench.execution import Execution
@@ -99,6 +100,8 @@ def _costs(ingestion: Ingestion, tests: Execution) -> Costs:
     if durations := tests.phase.durations:
         costs["median_latency_seconds"] = percentile(durations, 0.5) / 1000
         costs["p95_latency_seconds"] = percentile(durations, 0.95) / 1000
+    if tests.phase.input_tokens:
+        costs["median_input_tokens"] = median(tests.phase.input_tokens)
     return costs
 
 

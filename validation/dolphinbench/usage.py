@@ -16,6 +16,10 @@ class Tokens(NamedTuple):
     output_tokens: int = 0
     reasoning_tokens: int = 0
 
+    @property
+    def all_input(self) -> int:
+        return self.input_tokens + self.cache_read_input_tokens + self.cache_creation_input_tokens
+
 
 def read_usage(usage: Any) -> Tokens:
     """Return the token counts, or raise a `Fault` whose message follows the usage's name."""

@@ -18,6 +18,9 @@ from validation.questionsets.index import IndexEntry
 from validation.questionsets.notes import Oracle, add_notes, note_oracle, note_unjudged
 from validation.questionsets.rates import Metrics
 from validation.questionsets.reading import Layout
+from validation.questionsets.recorded.reading import add_recorded
+from validation.questionsets.recorded.retrieved import Unit
+from validation.questionsets.recorded.usage import median_answer_words
 from validation.questionsets.release import QuestionFiles, Release
 from validation.questionsets.run import Item, Run
 from validation.questionsets.run_selection import Upload
@@ -51,6 +54,9 @@ class QuestionSet:
     # This tells whether a flattened row says that its question is one that the score leaves out.
     # It decides between a scored and an unscored question that have the same wording.
     says_unscored: RowTest | None = field(default=None, kw_only=True)
+    # These say what a retrieved id can stand for, finest first, if the index lists evidence.
+    evidence_units: tuple[Unit, ...] = field(default=(), kw_only=True)
+    answers_are_ids: bool = field(default=False, kw_only=True)  # If so, they have no word count.
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
@@ -121,6 +127,7 @@ class QuestionSet:
         self._check(run, job, place)
         if findings.problems:
             return None
+        add_recorded(run, job, self.evidence_units)
         recorded = self.also_scored if self.judge else hashes.recorded_verdicts
         content_sha256 = hashes.content_hash(run, job.index, recorded)
         cases = judging.cases(run, questions, self.kind_of) if job.wants_cases else []
@@ -198,6 +205,8 @@ class QuestionSet:
         questions = job.index["questions"]
         metrics = self.measure(run, questions, place)
         figures = summary.summarise(run, metrics, len(questions))
+        if not self.answers_are_ids and (words := median_answer_words(run.items)) is not None:
+            figures["median_answer_words"] = words
         add_notes(run, figures, questions, place)
         if run.rated or not self.judge:
             figures["screen"] = self._screen(run, job, place)

@@ -71,6 +71,7 @@ def forget_judging(run: Run) -> None:
     run.claimed = None
     run.claimed_items = None
     run.judge_repeats = False
+    run.left_out = []
     for key in JUDGING_CONDITIONS:
         run.conditions.pop(key, None)
     for item in run.items:

@@ -56,7 +56,18 @@ def _mem0_item(row: Row, cutoff: str) -> Item:
         scores = verdict(number(result["score"], "score", 1) >= 0.5)
     key = text(row["question_id"])
     extra = {"failure": JUDGE_FAILED} if says_error(result.get("judgment")) else {}
-    return Item(key, answer(result, "generated_answer"), scores, text(result.get("reason")), extra)
+    item = Item(key, answer(result, "generated_answer"), scores, text(result.get("reason")), extra)
+    item.rows = [_shared_fields(row) | result]
+    return item
+
+
+def _shared_fields(row: Row) -> Row:
+    """Return what holds for every cutoff. Of several cutoffs, only one saw a whole list of hits."""
+    shared = {name: value for name, value in row.items() if name != "cutoff_results"}
+    cutoffs = row.get("cutoff_results")
+    if isinstance(cutoffs, dict) and len(cutoffs) > 1:
+        return {name: value for name, value in shared.items() if type(value) in (int, float)}
+    return shared
 
 
 def keys_under(rows: list[Any], name: str) -> list[str]:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from validation.findings import Findings
 from validation.questionsets.coverage import check_passes
+from validation.questionsets.rates import mean
 from validation.questionsets.run import Item
 from validation.text import listing, printable
 
@@ -30,4 +31,9 @@ def rejoined(passes: list[Item]) -> Item:
     if not all(item.scores for item in passes):
         scores = []  # A question that is unjudged in one pass counts as unjudged.
     extra = {**passes[0].extra, "passes": [item.extra for item in passes]}
-    return replace(passes[0], answers=answers, scores=scores, reason="", extra=extra, passes=passes)
+    joined = replace(passes[0], answers=answers, scores=scores, reason="", extra=extra)
+    joined.passes = passes
+    joined.rows = [row for item in passes for row in item.rows]
+    unscored = (item.unscored_verdict for item in passes)
+    joined.unscored_verdict = mean(verdict for verdict in unscored if verdict is not None)
+    return joined

@@ -34,11 +34,11 @@ class Reading:
         self, rows: Any, read: Callable[[Row], tuple[Item | None, _Read]], label: str = ""
     ) -> list[tuple[Item, _Read]]:
         """Read each row into an item and one more value. A row's question text outweighs its id."""
-        found = [
-            (item, more, _question_text(row))
-            for row, (item, more) in self.each(rows, lambda row: (row, read(row)), label)
-            if item
-        ]
+        found = []
+        for row, (item, more) in self.each(rows, lambda row: (row, read(row)), label):
+            if item:
+                item.rows = item.rows or [row]
+                found.append((item, more, _question_text(row)))
         catalogue = Catalogue(self.index)
         ids = [catalogue.ids.get(item.id) for item, _, _ in found]
         matches = match_rows(ids, [text for _, _, text in found], catalogue)

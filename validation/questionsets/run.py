@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from validation.findings import Fault, Findings, Place
-from validation.report import Costs
+from validation.report import Costs, ItemUsage
+
+# If a run's answers and verdicts are in two files, the verdict file's fields start with this.
+JUDGES_FILE = "judge file:"
 
 
 @dataclass(slots=True)
@@ -23,6 +26,10 @@ class Item:
     passes: list["Item"] = field(default_factory=list)  # These are its rows, if it joins several.
     pass_index: int = 0  # If its row repeats a question, it repeats this pass of it.
     unscored_verdict: float | None = None  # This is the verdict on a question outside the score.
+    # These are the file's rows that it was read from, which may record usage and retrieved ids.
+    rows: list[dict[str, Any]] = field(default_factory=list, compare=False, repr=False)
+    usage: ItemUsage = field(default_factory=dict)
+    why_wrong: str = ""  # If the answer is wrong, this says how much evidence was retrieved.
 
 
 @dataclass
@@ -47,6 +54,9 @@ class Run:
     left_out: list[float | None] = field(default_factory=list)
     # There is one of these for each row whose question text is not in the release.
     unknown_rows: list[Fault] = field(default_factory=list)
+    # These are the paths of its verdict and its answer, if the file was read by its content.
+    verdict_field: str = ""
+    answer_field: str = ""
 
 
 def at_question(findings: Findings, key: str) -> Place:

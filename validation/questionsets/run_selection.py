@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import IO, Any
+from typing import IO, Any, get_args
 
 from validation.benchmark import Job
 from validation.findings import Fault, Findings, Overwhelmed, Unclear
@@ -16,7 +16,7 @@ from validation.questionsets.layouts import with_plain_names
 from validation.questionsets.nearness import belongs_with, nearness
 from validation.questionsets.reading import Layout, Reading
 from validation.questionsets.run import Run
-from validation.report import DECISIONS
+from validation.report import Role
 from validation.text import listing, show
 
 Options = Mapping[str, list[str]]  # This has a few words about each run, by its name.
@@ -65,7 +65,7 @@ class Upload:
         self._documents, self._unread = read_documents(
             file, job.name, job.limits, lambda cells: any(map(catalogue.names_question, cells))
         )
-        roles = {role: path for role, path in job.fields.items() if role not in DECISIONS}
+        roles = {role: path for role, path in job.fields.items() if role in get_args(Role)}
         if roles and not by_content:
             self._documents = [with_plain_names(one, roles) for one in self._documents]
         self._named: dict[str, Choice] = {}

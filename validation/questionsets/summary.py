@@ -76,7 +76,8 @@ def outcome(item: Item, question: IndexEntry) -> ItemOutcome:
     lines += _answer_lines(item)
     if item.reason:
         lines.append(Line("Reason", _abridged(item.reason, _MOST_REASON_CHARACTERS)))
-    return ItemOutcome(item.id, question["group"], score, _failure(item, score), lines)
+    failure = _failure(item, score)
+    return ItemOutcome(item.id, question["group"], score, failure, lines, item.usage)
 
 
 def _answer_lines(item: Item) -> list[Line]:
@@ -107,4 +108,4 @@ def _failure(item: Item, score: float) -> str:
         return item.extra.get("shortfall", "")
     if failure := item.extra.get("failure"):
         return failure
-    return "Partly right" if score else "Judge said no"
+    return "Partly right" if score else item.why_wrong or "Judge said no"

@@ -9,7 +9,8 @@ from validation.questionsets.content.runs import MOST_RUNS, agree
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.nearness import Nearness, nearness
 from validation.questionsets.passes import join_passes
-from validation.questionsets.run import Item
+from validation.questionsets.run import JUDGES_FILE, Item
+from validation.questionsets.values import Row
 
 # Each answer is compared with each verdict on its question. Thirty systems make about this many.
 MOST_PAIRS = 1_500_000
@@ -82,11 +83,18 @@ def add_answers(run: list[Part], everything: list[Part], place: Place) -> list[P
                 given, source = tied[0]
                 if all(agree(given, replace(other, scores=given.scores)) for other, _ in tied[1:]):
                     item.answers = given.answers
+                    item.rows = [_with_judges_fields(given, item)]
                     used[id(source)] = source
                 else:
                     message = "Several files could hold this run's answers, so none was read."
                     place.note("answers_unclear", f"{message} Give each run a folder of its own.")
     return list(used.values())
+
+
+def _with_judges_fields(answered: Item, judged: Item) -> Row:
+    """Return one row for both files, in which the judge's usage cannot pass for the answer's."""
+    judges = {JUDGES_FILE + path: value for path, value in judged.rows[0].items()}
+    return answered.rows[0] | judges
 
 
 def _check_pairs(sources: list[Part], owners: dict[str, list[Part]]) -> None:

@@ -20,6 +20,7 @@ from validation.questionsets.content.verdicts import in_reply, is_blank
 from validation.questionsets.content.wordings import unknown_wording
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.failures import JUDGE_FAILED, says_error
+from validation.questionsets.rates import mean
 from validation.questionsets.run import Item
 from validation.questionsets.values import Row, as_score, mapping, text, verdict
 from validation.text import show
@@ -113,7 +114,7 @@ def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:
             if not entry.candidates:
                 part.items += _unknown(entry.row, part)
             elif entry.candidates[0] in catalogue.unscored:
-                recorded = as_score(entry.row.get(part.roles.verdict))
+                recorded = _unscored_verdict(entry.row, part.roles)
                 part.items.append(Item(entry.candidates[0], unscored_verdict=recorded))
             else:
                 item = _item(entry.candidates[0], entry.row, part.roles, limits)
@@ -141,10 +142,18 @@ def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:
         )
     reason = row.get(roles.reason)
     item = Item(key, answers[: limits.passes], scores, reason if type(reason) is str else "")
+    item.rows = [row]
     said = (one for path in roles.judge_fields for one in _each(row.get(path)))
     if 0 in scores and any(map(says_error, said)):
         item.extra["failure"] = JUDGE_FAILED
     return item
+
+
+def _unscored_verdict(row: Row, roles: Roles) -> float | None:
+    """Return the mean of a row's verdicts. One that is unreadable is no fault outside the score."""
+    marks = _each(row.get(roles.verdict))
+    scores = map(as_score, map(in_reply, marks) if roles.is_reply else marks)
+    return mean(score for score in scores if score is not None)
 
 
 def _each(value: Any) -> list[Any]:

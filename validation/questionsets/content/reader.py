@@ -92,6 +92,8 @@ class Content:
         if "verdict" not in self._job.fields and not self._job.run:
             _ask_if_another_system(parts, self._parts)
         run = Run(join(parts, findings), unknown_rows=unknown_rows)
+        run.verdict_field = parts[0].roles.verdict
+        run.answer_field = parts[0].roles.answer
         facts.add_facts(run, parts + sources, self._beside(parts))
         files = {part.file_name for part in parts}
         if len(files) == 1 and len(parts) == len(self._judged):

@@ -208,4 +208,5 @@ ENGINE = QuestionSet(
     ),
     judge=judge,
     also_scored=_sorted_ratings,
+    answers_are_ids=True,
 )

@@ -34,6 +34,7 @@ _MEANINGS = {
     "open_domain": "Questions that need general knowledge as well as the conversation.",
     "single_hop": "Questions whose answer is in one place in a conversation.",
     "held_out": "The score without conversations 26, 30 and 41, on which some systems were tuned.",
+    "adversarial": "The file's verdicts on category 5, whose questions rest on a false premise.",
     "f1": declaring.F1_MEANING,
     "bleu1": _BLEU,
     **dict.fromkeys(_F1_BREAKDOWNS, declaring.F1_MEANING),
@@ -63,6 +64,7 @@ LOCOMO = question_set(
         score_label=declaring.SCORE_LABEL,
         metrics=(
             *judged(_BREAKDOWNS),
+            *judged({"adversarial": "Adversarial, outside the score"}, column=False),
             *recomputed({"f1": "F1", "bleu1": "BLEU-1"}),
             *recomputed(_F1_BREAKDOWNS, column=False),
             *recomputed(_BLEU_BREAKDOWNS, column=False),

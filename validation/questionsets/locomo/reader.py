@@ -7,6 +7,7 @@ from validation.findings import Place
 from validation.questionsets import field_names, layouts
 from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
+from validation.questionsets.locomo.evidence import UNITS, evidence_of, turns_of
 from validation.questionsets.locomo.overlap import bleu1, mem0_f1
 from validation.questionsets.rates import Metrics, percent, rate_by, score_of
 from validation.questionsets.release import QuestionFiles
@@ -28,6 +29,7 @@ def read_questions(files: QuestionFiles) -> Index:
     for position, conversation in enumerate(document.rows):
         name = conversation["sample_id"]
         held_out = name not in TUNING_SPLIT
+        turns = turns_of(conversation)
         listed = []
         for number, row in enumerate(conversation["qa"]):
             key = f"{name}_q{number}"
@@ -37,6 +39,8 @@ def read_questions(files: QuestionFiles) -> Index:
             listed.append([key, folded(str(row["question"])), bool(category)])
             if category:
                 entry = index_entry(row["question"], [row["answer"]], category, held_out=held_out)
+                if turns and "evidence" in row:
+                    entry["evidence"] = evidence_of(row["evidence"], turns)
                 scored.append((key, entry))
             else:
                 unscored.append(key)
@@ -62,6 +66,7 @@ def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics
             metrics[name] = percent(map(score_of, rescored))
             for group, rate in rate_by(rescored, groups_of).items():
                 metrics[f"{name}_{group}"] = rate
+    metrics["adversarial"] = percent(score for score in run.left_out if score is not None)
     if run.merged:
         run.conditions["reruns"] = "some questions"
     return metrics
@@ -91,4 +96,5 @@ ENGINE = QuestionSet(
     id_hint="Ids read like conv-26_q3: the sample_id, then the position in its qa list, from 0.",
     by_content=True,
     says_unscored=_says_category_5,
+    evidence_units=UNITS,
 )

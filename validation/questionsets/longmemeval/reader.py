@@ -5,6 +5,7 @@ from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
 from validation.questionsets.notes import Oracle
 from validation.questionsets.rates import Metrics, mean, percent, rate_by, score_of
+from validation.questionsets.recorded.retrieved import Unit
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Run
 from validation.questionsets.values import text
@@ -15,7 +16,11 @@ def read_questions(files: QuestionFiles) -> Index:
     entries = []
     for row in document.rows:
         key = text(row["question_id"])
-        entries.append((key, index_entry(row["question"], [row["answer"]], row["question_type"])))
+        entry = index_entry(row["question"], [row["answer"]], row["question_type"])
+        if isinstance(sessions := row.get("answer_session_ids"), list):
+            # An abstention question lists sessions too, but none of them has its answer.
+            entry["evidence"] = [] if key.endswith("_abs") else list(map(str, sessions))
+        entries.append((key, entry))
     return {"questions": by_id(entries)}
 
 
@@ -44,4 +49,5 @@ ENGINE = QuestionSet(
     by_content=True,
     oracle=Oracle("variant", "oracle"),
     kind_of=kind_of,
+    evidence_units=(Unit("session", str.strip),),
 )

@@ -1,0 +1,196 @@
+"""This module finds the ids that a memory retrieved for each question.
+
+A release's index lists each question's evidence under `evidence`. Only the index is trusted for
+that, since a file's own copy of the evidence could be anything.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from validation.questionsets import field_names
+from validation.questionsets.field_names import vocabulary
+from validation.questionsets.index import IndexEntry
+from validation.questionsets.recorded.row_fields import RowFields, values_of
+from validation.questionsets.run import JUDGES_FILE
+from validation.report import NO_FIELD
+from validation.text import listing, printable, show
+
+_MOST_CANDIDATES = 12
+_LONGEST_ID = 120
+_SAMPLED_QUESTIONS = 30
+_ID_IN_CELL = re.compile(r"""[^\s,;|"'\[\]]+""")
+_RETRIEVED = vocabulary(
+    "retrieved retrieval retrieve returned selected ranked reranked ranking recalled search "
+    "top topk"
+)
+_EVIDENCE = field_names.GOLD | vocabulary("evidence answer hit found")
+_LIST_OF_IDS = vocabulary("id session turn context source memory memorie doc hit result candidate")
+# A field with one of these words has the evidence, the history, or only a part of what was found.
+_NOT_RETRIEVED = field_names.GOLD | vocabulary(
+    "answer relevant required oracle label correct supporting haystack corpus all ingested "
+    "cited citation missed missing matched not"
+)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A unit is what a benchmark's ids can stand for, such as turns or sessions."""
+
+    name: str
+    # This returns the id that a text names, as the index spells it, or an empty string.
+    read: Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """This is what a run retrieved. Both maps go by question, and have ids of the same unit."""
+
+    path: str
+    unit: Unit
+    # Each pass that lists any has its ids, best first and each once.
+    retrieved: dict[str, list[list[str]]]
+    evidence: dict[str, frozenset[str]]
+
+    def each_pass(self) -> list[tuple[set[str], frozenset[str]]]:
+        """Return the retrieved ids and the evidence, for each pass of a question that has both."""
+        return [
+            (set(ids), self.evidence[key])
+            for key, passes in self.retrieved.items()
+            for ids in passes
+            if self.evidence.get(key)
+        ]
+
+
+def find_retrieval(
+    rows: RowFields,
+    questions: dict[str, IndexEntry],
+    units: tuple[Unit, ...],
+    fields: Mapping[str, str],
+) -> tuple[Retrieval | None, dict[str, str]]:
+    """Return what the run retrieved, if that is clear, and what a report says of it by heading.
+
+    `units` has the finest first. The result tells which ids are evidence, so a caller must not
+    show it to anyone from whom the gold is kept.
+    """
+    name = fields.get("retrieved")
+    if name == NO_FIELD or not any("evidence" in questions[item.id] for item in rows.items):
+        return None, {}
+    if name:
+        found = [_read_named(rows, name, questions, units)]
+    else:
+        found = _find_by_content(rows, questions, units)
+    if not found:
+        return None, {}
+    paths = [printable(one.path.removeprefix(JUDGES_FILE), 100) for one in found]
+    if any(one.each_pass() != found[0].each_pass() for one in found[1:]):
+        doubt = f"{listing(paths)} differ. Name one of them with --map retrieved=FIELD."
+        return None, {"Retrieved ids left out": doubt}
+    return found[0], {"Retrieved ids read": f"retrieved={paths[0]} ({found[0].unit.name}s)"}
+
+
+def _read_named(
+    rows: RowFields, name: str, questions: dict[str, IndexEntry], units: tuple[Unit, ...]
+) -> Retrieval:
+    retrieval = _read(rows, rows.named("retrieved", name), questions, units)
+    if retrieval is None or not _finds_evidence(retrieval):
+        raise rows.question("retrieved", f"No row lists this benchmark's ids in {show(name)}.")
+    if _is_copy(retrieval):
+        raise rows.question("retrieved", f"{show(name)} has the evidence, not all that was found.")
+    return retrieval
+
+
+def _find_by_content(
+    rows: RowFields, questions: dict[str, IndexEntry], units: tuple[Unit, ...]
+) -> list[Retrieval]:
+    """Return the fields that list the release's ids, and are no copy of the evidence.
+
+    A perfect run's ids equal its evidence, so only a field's name can tell those two apart.
+    """
+    named: list[str] = []
+    unnamed: list[str] = []
+    for path, words in rows.own_fields():
+        if words & _NOT_RETRIEVED:
+            continue
+        if words & _RETRIEVED:
+            named.append(path)
+        elif field_names.head(path) in _LIST_OF_IDS and "evidence" not in words:
+            unnamed.append(path)
+    for paths, is_retrieved in ((named, _finds_evidence), (unnamed, _looks_like_a_search)):
+        lists = [path for path in paths if _has_lists(rows, path)][:_MOST_CANDIDATES]
+        read = (_read(rows, path, questions, units) for path in lists)
+        if found := [one for one in read if one and is_retrieved(one) and not _is_copy(one)]:
+            return found
+    return []
+
+
+def _has_lists(rows: RowFields, path: str) -> bool:
+    """Tell a list of ids from one id, such as that of the best hit, and from retrieved text."""
+    sample = rows.items[:: max(1, len(rows.items) // _SAMPLED_QUESTIONS)]
+    values = [value for item in sample for value in values_of(item, path)]
+    return any(_ids_in(one) and (type(one) is not str or _is_list_cell(one)) for one in values)
+
+
+def _is_list_cell(cell: str) -> bool:
+    return cell.startswith("[") or len(_ID_IN_CELL.findall(cell)) > 1
+
+
+def _finds_evidence(retrieval: Retrieval) -> bool:
+    """A memory's own ids never equal the release's, and must not be read as finding nothing."""
+    return any(ids & evidence for ids, evidence in retrieval.each_pass())
+
+
+def _is_copy(retrieval: Retrieval) -> bool:
+    """Tell whether a field repeats the evidence, or the part of it that was among the hits."""
+    return field_names.has(retrieval.path, _EVIDENCE) and not _has_other_ids(retrieval)
+
+
+def _has_other_ids(retrieval: Retrieval) -> bool:
+    """Tell whether most lists go beyond the evidence. A copy with a few slips does not."""
+    passes = retrieval.each_pass()
+    return 2 * sum(bool(ids - evidence) for ids, evidence in passes) > len(passes)
+
+
+def _looks_like_a_search(retrieval: Retrieval) -> bool:
+    """The evidence has no other ids, and a whole history misses none. A search does both."""
+    misses = any(evidence - ids for ids, evidence in retrieval.each_pass())
+    return _finds_evidence(retrieval) and misses and _has_other_ids(retrieval)
+
+
+def _read(
+    rows: RowFields, path: str, questions: dict[str, IndexEntry], units: tuple[Unit, ...]
+) -> Retrieval | None:
+    """Read a field in the finest unit that fits most of its ids. Return None if none does."""
+    written = {}
+    for item in rows.items:
+        lists = map(_ids_in, values_of(item, path))
+        written[item.id] = [ids for ids in lists if ids is not None]
+    distinct = {one for passes in written.values() for ids in passes for one in ids}
+    for unit in units:
+        spelled = {one: own for one in distinct if (own := unit.read(one))}
+        if 2 * len(spelled) <= len(distinct):
+            continue
+        retrieved = {
+            key: [list(dict.fromkeys(map(spelled.get, ids, ids))) for ids in passes]
+            for key, passes in written.items()
+        }
+        evidence = {
+            key: frozenset(map(unit.read, questions[key]["evidence"]))
+            for key in written
+            if "evidence" in questions[key]
+        }
+        return Retrieval(path, unit, retrieved, evidence)
+    return None
+
+
+def _ids_in(value: Any) -> list[str] | None:
+    """Read a list of ids, or a table's cell that has them. Return None for any other value."""
+    if type(value) is str:
+        ids = _ID_IN_CELL.findall(value)
+        # Retrieved text has ordinary words, and a blank cell does not say that nothing was found.
+        is_list = bool(value) and not any(map(str.isalpha, ids))
+        return ids if is_list else None
+    if type(value) is list and all(type(one) is str and len(one) <= _LONGEST_ID for one in value):
+        return value
+    return None
