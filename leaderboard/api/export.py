@@ -57,6 +57,8 @@ def _columns(benchmark: Benchmark) -> dict[str, Column]:
         "site_judge": _condition(SITE_JUDGE),
         "submitted_score": submitted_score,
         "score_without_known_errors": lambda row: row.result.score_without_errors,
+        "median_input_tokens": lambda row: row.result.median_input_tokens,
+        "median_answer_words": lambda row: row.result.median_answer_words,
     }
 
 

@@ -194,6 +194,8 @@ def _row(request: HttpRequest, row: Row) -> Body:
         "cost_usd": result.cost,
         "median_latency_seconds": result.median_latency,
         "p95_latency_seconds": result.p95_latency,
+        "median_input_tokens": result.median_input_tokens,
+        "median_answer_words": result.median_answer_words,
         "earlier_runs": row.earlier_runs,
         "earlier_tries": row.run.earlier_tries,
         "by": row.run.provenance or None,

@@ -74,6 +74,8 @@ class RowOut(Schema):
     cost_usd: float | None
     median_latency_seconds: float | None
     p95_latency_seconds: float | None
+    median_input_tokens: float | None = Field(description="As the submitter recorded them.")
+    median_answer_words: float | None
     earlier_runs: int = Field(description="How many runs it has replaced.")
     earlier_tries: int | None = Field(
         description="The other full runs that its team had scored. Null if no team published it."

@@ -55,7 +55,8 @@ class Filters(Schema):
     )
     sort: str = Field(
         default="",
-        description="score, memory, cost, latency, p95 or a metric. A minus before it reverses it.",
+        description="score, memory, cost, latency, p95, input_tokens, answer_words or a metric. "
+        "A minus before it reverses it.",
     )
 
     @field_validator("*")

@@ -57,6 +57,14 @@ class Section:
     def has_latency(self) -> bool:
         return any(row.result.median_latency is not None for row in self.rows)
 
+    @cached_property
+    def has_input_tokens(self) -> bool:
+        return any(row.result.median_input_tokens is not None for row in self.rows)
+
+    @cached_property
+    def has_answer_words(self) -> bool:
+        return any(row.result.median_answer_words is not None for row in self.rows)
+
 
 @dataclass
 class Board:
@@ -68,6 +76,14 @@ class Board:
     @property
     def has_known_errors(self) -> bool:
         return any(section.has_known_errors for section in self.sections)
+
+    @property
+    def has_usage(self) -> bool:
+        return any(one.has_cost or one.has_latency or one.has_input_tokens for one in self.sections)
+
+    @property
+    def has_answer_words(self) -> bool:
+        return any(section.has_answer_words for section in self.sections)
 
 
 def build_board(selection: Selection, page_number: str | None) -> Board:

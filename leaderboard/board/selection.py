@@ -26,6 +26,8 @@ SORT_FIELDS = {
     "cost": "cost",
     "latency": "median_latency",
     "p95": "p95_latency",
+    "input_tokens": "median_input_tokens",
+    "answer_words": "median_answer_words",
 }
 
 

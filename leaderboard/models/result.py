@@ -137,6 +137,8 @@ class Result(models.Model):
 
     # These are copied from the summary and the notes, so that a board loads neither.
     metrics = models.JSONField(default=dict, editable=False)
+    median_input_tokens = models.FloatField(null=True, editable=False)
+    median_answer_words = models.FloatField(null=True, editable=False)
     note_count = models.PositiveIntegerField(default=0, editable=False)
     questions = models.PositiveIntegerField(default=0)  # in the whole release; 0 if unknown
 
@@ -191,6 +193,8 @@ class Result(models.Model):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.metrics = self.summary.get("metrics", {})
+        self.median_input_tokens = self.summary.get("median_input_tokens")
+        self.median_answer_words = self.summary.get("median_answer_words")
         self.note_count = len(self.notes)
         super().save(*args, **kwargs)
 

@@ -48,6 +48,13 @@ def signed(value: float | None) -> str:
 
 
 @register.filter
+def latency(value: float | None) -> str:
+    """Keep two digits of a time under a second, which tenths would round to almost nothing."""
+    is_short = isinstance(value, float) and 0.001 <= value < 0.995
+    return _figure(value, "{:#.2g}" if is_short else "{:,.1f}")
+
+
+@register.filter
 def dollars(value: float | None) -> str:
     return _figure(value, "${:,.2f}")
 

@@ -25,7 +25,7 @@ class Dot:
 
 @dataclass(frozen=True)
 class Line:
-    """A line joins one cohort's runs, since the scores of two cohorts do not compare."""
+    """A line joins one memory system's runs in one cohort, since only those show a change."""
 
     label: str
     dots: list[Dot]
@@ -49,15 +49,16 @@ def histories(team: Team) -> list[History]:
     """Return a chart for each board on which the team has a result, the latest used first."""
     own = Result.objects.filter(scored_run__team=team, scored_run__visibility__in=OWNERS)
     own = own.current().for_display().select_related("scored_run__submission", "cohort__release")
-    by_board: dict[int, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    by_board: dict[int, dict[tuple[str, str], list[Result]]] = defaultdict(dict)
     for result in own.order_by("-scored_run__submission__created_at")[:MOST_RESULTS]:
-        by_board[result.cohort.release_id][result.cohort_id].append(result)
-    return [_history(list(cohorts.values())) for cohorts in by_board.values()]
+        line_key = (result.cohort_id, result.scored_run.memory_key)
+        by_board[result.cohort.release_id].setdefault(line_key, []).append(result)
+    return [_history(list(series.values())) for series in by_board.values()]
 
 
-def _history(cohorts: list[list[Result]]) -> History:
-    shown = cohorts[:MOST_LINES]
-    results = [result for cohort in shown for result in cohort]
+def _history(series: list[list[Result]]) -> History:
+    shown = series[:MOST_LINES]
+    results = [result for line in shown for result in line]
     first = min(map(_submitted_at, results))
     last = max(map(_submitted_at, results))
     y = Scale([result.score for result in results], BOTTOM, TOP, most=100)
@@ -68,9 +69,13 @@ def _history(cohorts: list[list[Result]]) -> History:
         x = LEFT + MARGIN + share * (RIGHT - LEFT - 3 * MARGIN)
         return Dot(result, at, round(x, 1), y(result.score))
 
-    lines = [Line(cohort[0].cohort.label, list(map(dot, reversed(cohort)))) for cohort in shown]
+    lines = [Line(_label(line[0]), list(map(dot, reversed(line)))) for line in shown]
     release = results[0].cohort.release
-    return History(release, lines, len(cohorts) - len(shown), y.ticks(), first, last)
+    return History(release, lines, len(series) - len(shown), y.ticks(), first, last)
+
+
+def _label(result: Result) -> str:
+    return f"{result.scored_run.memory}: {result.cohort.label}"
 
 
 def _submitted_at(result: Result) -> datetime:

@@ -125,6 +125,15 @@ def test_a_private_run_shows_the_rank_that_it_would_have_and_compares(acme, clie
     assert [round(dot.result.score) for dot in history.lines[0].dots] == [17, 67]
 
 
+def test_the_chart_of_our_runs_joins_only_the_runs_of_one_memory_system(acme):
+    for right, memory in ((10, "Alpha"), (20, "Beta"), (30, "alpha")):
+        acme.send(results(range(right)), memory=memory)
+    [history] = acme.browser.get("/runs/").context["histories"]
+    scores = [[round(dot.result.score) for dot in line.dots] for line in history.lines]
+    assert scores == [[17, 50], [33]]
+    assert history.lines[1].label.startswith("Beta: ")
+
+
 def test_publishing_takes_the_teams_row_and_says_how_many_tries_came_before(acme, client):
     earlier = acme.send(results(range(10)), private=False, memory="Old")
     acme.send(results(range(20))).call("delete")
