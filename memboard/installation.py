@@ -14,6 +14,7 @@ from leaderboard.imports.shipped import load_reference
 from leaderboard.imports.twins import find_twins
 from leaderboard.questions.indexing import recompile_outdated
 from leaderboard.releases.installing import install_demo
+from leaderboard.releases.retrieval import open_retrieval_boards
 from leaderboard.runs.provenance import mark_all_runs
 from leaderboard.runs.saving import regroup
 from submissions.judging.registration import register_judges, unused_prompt_files
@@ -50,6 +51,7 @@ def prepare_database() -> None:
 def prepare() -> None:
     prepare_database()
     recompile_outdated()
+    open_retrieval_boards()
     register_judges()
     for name in unused_prompt_files():
         log.warning("MEMBOARD_JUDGE_PROMPTS: %s is named after no judged benchmark.", name)

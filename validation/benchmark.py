@@ -63,6 +63,7 @@ class CohortField:
     spellings: Mapping[str, str] = field(default_factory=dict)
     unsaid: str = ""  # A cohort's label leaves this value out.
     of_judging: bool = False  # If so, it describes the submitter's judge and not the site's.
+    splits: bool = True  # If not, a run states it, but ranks with runs that have other values.
 
 
 @dataclass(frozen=True)
@@ -248,3 +249,5 @@ class Benchmark:
     site_judging: Literal["", "answers", "sample"] = ""
     # For a sample, this returns the verdict in the judge's reply, or None if it has none.
     read_judge_reply: Callable[[str], bool | None] | None = None
+    # A retrieval benchmark has no questions of its own. This is the key of the benchmark that does.
+    uses_questions_of: str = ""

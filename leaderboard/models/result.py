@@ -252,4 +252,5 @@ class Result(models.Model):
 
     @property
     def is_provisional(self) -> bool:
-        return self.is_ranked and not self.scored_run.harness_confirmed
+        rests_on_harness = self.is_ranked and bool(self.cohort.harness)
+        return rests_on_harness and not self.scored_run.harness_confirmed

@@ -20,10 +20,12 @@ from leaderboard.models import (
     Vocabulary,
 )
 from leaderboard.questions.indexing import store_index
+from leaderboard.releases.retrieval import open_retrieval_board, with_same_questions
 from leaderboard.runs.detaching import detach_all
 from leaderboard.runs.saving import regroup
 from validation.benchmark import Benchmark, ReleaseError
 from validation.indexes import compile_release
+from validation.registry import BENCHMARKS
 from validation.release_files import pack_release
 
 DEMO_NAME = "demo"
@@ -39,8 +41,10 @@ def install(
     """Install a release, or fill in one that so far has only published rows.
 
     Such a release is matched by its hash or, if it has none, by its name. Without a `disclosure`, a
-    new release inherits its benchmark's strictest, and any other keeps its own.
+    new release inherits its benchmark's strictest, and any other keeps its own. A retrieval
+    benchmark's release is installed together with that of the benchmark that has the questions.
     """
+    benchmark = BENCHMARKS.get(benchmark.uses_questions_of, benchmark)
     if not re.fullmatch(r"\w[\w.+ -]{0,59}", name):
         raise ReleaseError("A release's name is up to 60 letters, digits, spaces and . + - _")
     sha256, index = compile_release(benchmark, path)
@@ -73,6 +77,7 @@ def install(
         release.save()
         ReleaseFiles(release=release, packed=packed).save()
         store_index(release, index)
+        open_retrieval_board(release)
         if benchmark.declaration:
             _follow_declaration(benchmark)
     return release
@@ -116,29 +121,39 @@ def _require_same_size(published: Release, count: int) -> None:
 
 
 def disclose(release: Release, disclosure: str) -> None:
-    """Set what the public may read of the release."""
+    """Set what the public may read of the release, on every board that has its questions."""
     release.disclosure = Disclosure(disclosure)
     with changing_board():
-        release.save(update_fields=("disclosure",))
+        with_same_questions(release).update(disclosure=release.disclosure)
 
 
 def uninstall(release: Release) -> None:
     """Undo a mistaken `install`. Published rows and rejected uploads stay under its name."""
     with changing_board():
-        if release.is_demo:
-            raise ReleaseError("The demo release is built in, and stays.")
-        if release.results.filter(scored_run__origin=Origin.UPLOADED).exists():
+        if source := BENCHMARKS.get(release.spec.uses_questions_of):
             raise ReleaseError(
-                f"Runs have been accepted on {release}, so it stays. Make another release current."
+                f"{release} is installed and uninstalled with {source.name}'s questions. "
+                "To hide its board, untick it in the admin, under Site."
             )
-        if release.same_as_id or release.equivalents.exists():
-            raise ReleaseError(
-                f"{release} is equivalent to another release. Set it apart in the admin first."
-            )
-        try:
-            release.delete()
-        except ProtectedError:
-            _keep_only_its_name(release)
+        for each in with_same_questions(release):
+            _uninstall_one(each)
+
+
+def _uninstall_one(release: Release) -> None:
+    if release.is_demo:
+        raise ReleaseError("The demo release is built in, and stays.")
+    if release.results.filter(scored_run__origin=Origin.UPLOADED).exists():
+        raise ReleaseError(
+            f"Runs have been accepted on {release}, so it stays. Make another release current."
+        )
+    if release.same_as_id or release.equivalents.exists():
+        raise ReleaseError(
+            f"{release} is equivalent to another release. Set it apart in the admin first."
+        )
+    try:
+        release.delete()
+    except ProtectedError:
+        _keep_only_its_name(release)
 
 
 def _keep_only_its_name(release: Release) -> None:

@@ -2,6 +2,7 @@
 
 from leaderboard.board_lock import changing_board
 from leaderboard.models import Release
+from leaderboard.releases.retrieval import with_same_questions
 from validation.benchmark import OFFICIAL, ReleaseError
 
 SHORTEST_HASH = 8
@@ -33,5 +34,7 @@ def make_current(release: Release) -> None:
     if release.is_synthetic:
         raise ReleaseError("A synthetic release cannot be the current one.")
     with changing_board():
-        Release.objects.filter(benchmark=release.benchmark).update(is_current=False)
-        Release.objects.filter(pk=release.pk).update(is_current=True)
+        for each in with_same_questions(release):
+            if each == release or each.spec.uses_questions_of:
+                Release.objects.filter(benchmark=each.benchmark).update(is_current=False)
+                Release.objects.filter(pk=each.pk).update(is_current=True)

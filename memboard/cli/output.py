@@ -185,4 +185,5 @@ def _print_entry(kind: str, entry: ProblemJson) -> None:
 def _print_indented(paragraph: str) -> None:
     width = min(shutil.get_terminal_size().columns, 110)
     text = printable(paragraph, 4000)
-    print(textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  "))
+    lines = textwrap.wrap(text, width - 2, break_on_hyphens=False)  # An option must stay whole.
+    print("\n".join(f"  {line}" for line in lines))

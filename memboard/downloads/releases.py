@@ -19,6 +19,7 @@ from memboard.downloads.addresses import address_of, require_usable
 from memboard.downloads.transfer import DownloadError, connection, receive, shown
 from memboard.progress import progress_bar, tell
 from validation.benchmark import Benchmark, Download, Progress
+from validation.registry import BENCHMARKS
 from validation.text import counted, show
 
 ABANDONED_SECONDS = 3600  # A draft that is idle for this long was left by a killed process.
@@ -41,6 +42,7 @@ def official_release(benchmark: Benchmark, cache: Path, mirror: str = "") -> Pat
     """Download the files that the cache lacks, and return the release's path."""
     download = require_download(benchmark)
     require_usable(mirror)
+    benchmark = BENCHMARKS.get(benchmark.uses_questions_of, benchmark)
     with ExitStack() as cleanup:
         return _CachedRelease(benchmark, download, cache / "downloads", mirror, cleanup).complete()
 

@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from leaderboard.models import Release
 from leaderboard.site import offered_benchmarks
 from memboard.cli.invocation import operator_command
+from validation.registry import BENCHMARKS
 
 
 def greeting(address: str) -> str:
@@ -29,7 +30,8 @@ def _fetch_step() -> str:
     real = Release.objects.filter(is_synthetic=False).exclude(installed_at=None)
     installed = set(real.values_list("benchmark", flat=True))
     downloadable = [key for key, benchmark in offered_benchmarks().items() if benchmark.download]
-    missing = [key for key in downloadable if key not in installed]
+    sources = (BENCHMARKS[key].uses_questions_of or key for key in downloadable)
+    missing = [key for key in dict.fromkeys(sources) if key not in installed]
     if not missing:
         return ""
     return (

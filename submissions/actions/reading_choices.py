@@ -106,6 +106,7 @@ def _drop_benchmarks_conditions(submission: Submission, target: Release) -> None
     """Drop the stated conditions, apart from the names of the harness and the models.
 
     Those names are dropped too if they came with one of the earlier benchmark's protocols.
+    Between a benchmark and its retrieval board, all the conditions that both ask for are kept.
     """
     run = submission.submitted_run
     earlier = submission.release.spec
@@ -118,7 +119,9 @@ def _drop_benchmarks_conditions(submission: Submission, target: Release) -> None
     if follows_protocol:
         run.harness_version = ""
     else:
-        run.declared |= {each.key: stated.get(each.key, "") for each in asked if each.vocabulary}
+        has_same_questions = target.sha256 == submission.release.sha256
+        kept = [each.key for each in asked if each.vocabulary or has_same_questions]
+        run.declared |= {key: stated.get(key, "") for key in kept}
     if dropped := [value for key, value in stated.items() if value and not run.declared.get(key)]:
         SUBMITTER.did(
             submission,

@@ -8,6 +8,7 @@ from django.conf import settings
 from leaderboard.models import Release
 from leaderboard.questions.indexing import index_of
 from leaderboard.releases.closing import open_releases
+from leaderboard.releases.retrieval import with_same_questions
 from submissions.models import Submission
 from submissions.queue.child_process import ValidatorJob
 from submissions.queue.failures import Failure
@@ -25,6 +26,8 @@ SIGNS_OF_ANOTHER_RELEASE = {
     "request_changed",
     "session_missing",
 }
+# A file has these problems when it has retrieved ids in place of verdicts, or the reverse.
+_SIGNS_OF_THE_OTHER_BOARD = {"file_retrieval", "file_unjudged", "retrieval_missing"}
 MOST_TRIED = 3
 FEWER = 10  # Another release matches if the run shows this many times fewer signs on it.
 
@@ -59,7 +62,11 @@ def name_matching_release(
     report: Report, submission: Submission, validate: Callable[[ValidatorJob], Report]
 ) -> None:
     """If another release fits a rejected file, say so in the report and offer that release."""
-    if not _mismatches(report) or submission.submitted_run.is_accepted:
+    if submission.submitted_run.is_accepted:
+        return
+    if any(problem.code in _SIGNS_OF_THE_OTHER_BOARD for problem in report.problems):
+        _offer_the_other_board(report, submission, validate)
+    if not _mismatches(report):
         return
     for release in _candidates(submission.release):
         with suppress(Failure):  # The verdict stands without this advice.
@@ -73,6 +80,21 @@ def name_matching_release(
                 option = Option(value=release_key(release), samples=[])
                 report.choices = [Choice(ask="release", options=[option])]
                 return
+
+
+def _offer_the_other_board(
+    report: Report, submission: Submission, validate: Callable[[ValidatorJob], Report]
+) -> None:
+    """Offer the retrieval board for a file of ids, or the answer board for a file of verdicts."""
+    others = with_same_questions(submission.release).exclude(pk=submission.release.pk)
+    for release in set(others) & set(open_releases()):
+        with suppress(Failure):
+            there = validate(job_for(submission, release) | {"run": "", "fields": {}})
+            is_unfit = any(one.code in _SIGNS_OF_THE_OTHER_BOARD for one in there.problems)
+            if not is_unfit and (there.status == "accepted" or there.choices):
+                samples = [release.spec.description]
+                option = Option(value=release_key(release), samples=samples)
+                report.choices.insert(0, Choice(ask="release", options=[option]))
 
 
 def _candidates(sent_to: Release) -> list[Release]:

@@ -57,6 +57,7 @@ class QuestionSet:
     # These say what a retrieved id can stand for, finest first, if the index lists evidence.
     evidence_units: tuple[Unit, ...] = field(default=(), kw_only=True)
     answers_are_ids: bool = field(default=False, kw_only=True)  # If so, they have no word count.
+    retrieval_key: str = field(default="", kw_only=True)  # This benchmark scores retrieved ids.
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
@@ -116,6 +117,8 @@ class QuestionSet:
         lacks_verdicts = fault.code == "file_unjudged" and not is_alike
         if lacks_verdicts and self._suits_site_judge and not job.takes_unjudged:
             fault.message += f" {_SITE_JUDGE}"
+        if fault.code == "file_retrieval" and self.retrieval_key:
+            fault.message += f" Or have its recall scored, with --benchmark {self.retrieval_key}."
         return fault
 
     def _validate(self, file: IO[bytes], job: Job, place: Place) -> Report | None:
@@ -127,7 +130,7 @@ class QuestionSet:
         self._check(run, job, place)
         if findings.problems:
             return None
-        add_recorded(run, job, self.evidence_units)
+        add_recorded(run, job, () if self.answers_are_ids else self.evidence_units)
         recorded = self.also_scored if self.judge else hashes.recorded_verdicts
         content_sha256 = hashes.content_hash(run, job.index, recorded)
         cases = judging.cases(run, questions, self.kind_of) if job.wants_cases else []
@@ -155,7 +158,8 @@ class QuestionSet:
         """Read the run against the release that it was made on, and then follow any correction."""
         own_job = replace(job, index=job.own_index or job.index)
         decisions.check_answers(job.fields)
-        upload = Upload(file, own_job, self.layouts, self.by_content, self.says_unscored)
+        units = self.evidence_units if self.answers_are_ids else ()
+        upload = Upload(file, own_job, self.layouts, self.by_content, self.says_unscored, units)
         name, run = upload.read(place.findings)
         decisions.settle_repeated_rows(run, own_job.index, job, place.findings)
         coverage.match_questions(run, own_job.index, place, self.id_hint)

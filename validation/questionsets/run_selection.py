@@ -15,6 +15,7 @@ from validation.questionsets.documents import Broken, Document, read_documents
 from validation.questionsets.layouts import with_plain_names
 from validation.questionsets.nearness import belongs_with, nearness
 from validation.questionsets.reading import Layout, Reading
+from validation.questionsets.recorded.retrieved import Unit
 from validation.questionsets.run import Run
 from validation.report import Role
 from validation.text import listing, show
@@ -57,11 +58,12 @@ class Upload:
         layouts: tuple[Layout, ...],
         by_content: bool,
         says_unscored: RowTest | None = None,
+        units: tuple[Unit, ...] = (),
     ) -> None:
         self._job = job
         self._layouts = layouts
         self._by_content = by_content
-        catalogue = Catalogue(job.index, says_unscored)
+        catalogue = Catalogue(job.index, says_unscored, units)
         self._documents, self._unread = read_documents(
             file, job.name, job.limits, lambda cells: any(map(catalogue.names_question, cells))
         )

@@ -31,7 +31,8 @@ class Command(OperatorCommand):
 
     def _fetch(self, options: Options) -> None:
         fetch = Fetch(self._say, options["mirror"], options["public"], options["results"])
-        fetch.all_of([BENCHMARKS[key] for key in dict.fromkeys(options["benchmarks"])])
+        keys = [BENCHMARKS[key].uses_questions_of or key for key in options["benchmarks"]]
+        fetch.all_of([BENCHMARKS[key] for key in dict.fromkeys(keys)])
 
     def _add(self, options: Options) -> None:
         benchmark, path = benchmark_and_release(options["benchmark"], Path(options["path"]))
@@ -51,7 +52,7 @@ class Command(OperatorCommand):
                 marks.append(f"ranks with {release.same_as.name}")
             if release.installed_at:
                 marks.append(f"public: {release.disclosure or 'not said'}")
-            columns = f"{release.benchmark:<13} {release.name:<16} {release.sha256[:12]:<13}"
+            columns = f"{release.benchmark:<21} {release.name:<16} {release.sha256[:12]:<13}"
             self._say(f"{columns} {', '.join(marks)}")
 
     def _current(self, options: Options) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from leaderboard.models import Disclosure, Origin, Release, Result
 from leaderboard.releases.installing import install
 from leaderboard.releases.official_runs import attach_official_runs, official_rows
+from leaderboard.releases.retrieval import with_same_questions
 from leaderboard.site import offered_benchmarks
 from memboard.cli.invocation import operator_command
 from validation.benchmark import Benchmark, OfficialRun
@@ -40,8 +41,11 @@ def describe(say: Say, release: Release, was_asked: bool) -> None:
         other = Disclosure.NOTHING if release.shows_questions else Disclosure.ALL
         say("To change that (to all, questions or nothing):")
         say(f"  {_command('public', release, other.value)}")
-    if release.benchmark not in offered_benchmarks():
-        say(f"The site does not offer {release.spec.name} yet. Tick it in the admin, under Site.")
+    for each in with_same_questions(release):
+        if each.benchmark not in offered_benchmarks():
+            say(f"The site does not offer {each.spec.name} yet. Tick it in the admin, under Site.")
+        elif each != release:
+            say(f"Its questions also serve {each.spec.name}: {each.get_absolute_url()}")
     published = Result.objects.filter(scored_run__origin=Origin.PUBLISHED)
     if count := published.on_board(release.board_id).count():
         say(f"New submissions to it join its {counted(count, 'published row')}.")

@@ -9,6 +9,7 @@ from typing import Any
 
 from validation.benchmark import Index
 from validation.questionsets.index import homes_of
+from validation.questionsets.recorded.retrieved import Unit
 from validation.questionsets.values import Row, folded
 
 Candidates = tuple[str, ...]  # A row could stand for any of these ids, which share a wording.
@@ -24,7 +25,10 @@ _TWO_NUMBERS = re.compile(r"(?<![0-9])([0-9]{1,4})(?!.?conv)[^0-9\s.]{1,12}([0-9
 
 
 class Catalogue:
-    def __init__(self, index: Index, says_unscored: RowTest | None = None) -> None:
+    def __init__(
+        self, index: Index, says_unscored: RowTest | None = None, units: tuple[Unit, ...] = ()
+    ) -> None:
+        self.units = units  # If there are any, a run is scored by its retrieved ids.
         self.says_unscored = says_unscored  # See `QuestionSet.says_unscored`.
         self.questions = index["questions"]
         self.unscored = set(index["unscored"])

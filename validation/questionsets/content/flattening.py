@@ -12,13 +12,15 @@ EACH = "*"  # In a path, this stands for the number of a pass or a vote. The val
 LONGEST_PATH = 150
 MOST_PATHS = 100_000  # Some keys are data, such as the ids of retrieved sessions.
 MOST_SYSTEMS = 100
+_MOST_ID_FIELDS = 5
 
 
 class Flattener:
     """A flattener serves all of an upload's rows, so that each path is stored only once."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, keeps_ids: bool = False) -> None:
         self._limits = limits
+        self._keeps_ids = keeps_ids  # If so, a list of hits gives a list of their ids.
         self._paths: dict[str, dict[str, str]] = defaultdict(dict)  # It is keyed by parent and key.
         self._count = 0
 
@@ -38,6 +40,8 @@ class Flattener:
                 self._add(value, path, flat)
             elif kind is list and value and type(value[0]) is dict:
                 self._add_list(value, path, flat)
+                if self._keeps_ids and not _holds_repeats(path):
+                    self._add(_ids_of(value), path, flat)
             elif EACH in path:
                 flat.setdefault(path, []).append(value)
             else:
@@ -78,6 +82,13 @@ class Flattener:
         path = (f"{parent}.{name}" if parent else name)[-LONGEST_PATH:] or "(no name)"
         self._paths[parent][key] = path
         return path
+
+
+def _ids_of(hits: list[Any]) -> Row:
+    """Return the values of each field of the hits that may be an id, such as `session_id`."""
+    hits = [hit for hit in hits if type(hit) is dict]
+    keys = [key for key in hits[0] if field_names.head(key) in ("id", "session", "turn")]
+    return {key: [str(hit.get(key)) for hit in hits] for key in keys[:_MOST_ID_FIELDS]}
 
 
 def _label_of_result(element: Row) -> str:

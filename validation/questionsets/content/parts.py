@@ -21,7 +21,9 @@ from validation.questionsets.content.wordings import unknown_wording
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.failures import JUDGE_FAILED, says_error
 from validation.questionsets.rates import mean
-from validation.questionsets.run import Item
+from validation.questionsets.recorded.retrieved import ranking_field
+from validation.questionsets.recorded.row_fields import RowFields
+from validation.questionsets.run import Item, Run
 from validation.questionsets.values import Row, as_score, mapping, text, verdict
 from validation.text import show
 
@@ -90,9 +92,12 @@ def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> It
     # A note about a row's gold could give a private gold away.
     if catalogue.conversations and not identity.question and job.quotes_release:
         mark_other_golds(sheet, catalogue)
-    systems = Casting(
-        sheet, identity, catalogue, job.fields, job.limits, job.ignores_verdicts
-    ).roles()
+    if catalogue.units:
+        systems = [_retrieval_roles(sheet, catalogue, job)]
+    else:
+        systems = Casting(
+            sheet, identity, catalogue, job.fields, job.limits, job.ignores_verdicts
+        ).roles()
     taken = {identity.id, identity.question}
     for roles in systems:
         taken |= {roles.verdict, roles.answer, roles.reason}
@@ -106,6 +111,17 @@ def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> It
                 part.others = block.others
                 _read_items(part, catalogue, job.limits)
                 yield part
+
+
+def _retrieval_roles(sheet: Sheet, catalogue: Catalogue, job: Job) -> Roles:
+    """Read the retrieved ids as the answer, so that rows with other ids make another run."""
+    items: dict[str, Item] = {}
+    for entry in sheet.entries:
+        if entry.candidates and (key := entry.candidates[0]) in catalogue.questions:
+            items.setdefault(key, Item(key)).rows.append(entry.row)
+    rows = RowFields(Run(list(items.values())))
+    path, doubt = ranking_field(rows, catalogue.questions, catalogue.units, job.fields)
+    return Roles(answer=path, doubt=doubt, answer_doubt=doubt)
 
 
 def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:

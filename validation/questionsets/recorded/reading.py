@@ -16,7 +16,7 @@ def add_recorded(run: Run, job: Job, units: tuple[Unit, ...]) -> None:
     run.evidence |= usage.evidence()
     retrieval = None
     # The kinds of failure would tell a submitter which ids are a private release's evidence.
-    if job.quotes_release:
+    if units and job.quotes_release:
         retrieval, remarks = find_retrieval(rows, job.index["questions"], units, job.fields)
         run.evidence |= remarks
     for item in run.items:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from validation.findings import Fault, Unclear
 from validation.questionsets import field_names
 from validation.questionsets.field_names import vocabulary
 from validation.questionsets.index import IndexEntry
@@ -29,7 +30,7 @@ _EVIDENCE = field_names.GOLD | vocabulary("evidence answer hit found")
 _LIST_OF_IDS = vocabulary("id session turn context source memory memorie doc hit result candidate")
 # A field with one of these words has the evidence, the history, or only a part of what was found.
 _NOT_RETRIEVED = field_names.GOLD | vocabulary(
-    "answer relevant required oracle label correct supporting haystack corpus all ingested "
+    "answer relevant required oracle label correct supporting haystack all ingested "
     "cited citation missed missing matched not"
 )
 
@@ -90,10 +91,50 @@ def find_retrieval(
     return found[0], {"Retrieved ids read": f"retrieved={paths[0]} ({found[0].unit.name}s)"}
 
 
+def ranking_field(
+    rows: RowFields,
+    questions: dict[str, IndexEntry],
+    units: tuple[Unit, ...],
+    fields: Mapping[str, str],
+) -> tuple[str, Fault | None]:
+    """Return the field whose ids are to be scored in their order, and any doubt about it."""
+    try:
+        if name := fields.get("retrieved"):
+            return _read_named(rows, name, questions, units).path, None
+    except Unclear as doubt:
+        return "", doubt
+    found = _find_by_content(rows, questions, units)
+    if not found:
+        message = (
+            "No field lists the sessions or turns that were retrieved, by the question file's ids. "
+            "A copy of the evidence does not count. Add each question's ids, best first, or name "
+            "their field with --map retrieved=FIELD."
+        )
+        return "", Fault("retrieval_missing", message)
+    longest = max(found, key=lambda one: sum(len(ids) for ids, _ in one.each_pass()))
+    if all(_is_start_of(one, longest) for one in found):
+        return longest.path, None
+    options = {one.path: [show(next(iter(one.retrieved.values())))] for one in found}
+    message = (
+        "Several fields could be the retrieved ids, and they differ. "
+        f"Pick one with --map retrieved=FIELD: {listing(options, 12)}."
+    )
+    return longest.path, Unclear("field_unclear", message, "retrieved", options)
+
+
+def _is_start_of(short: Retrieval, long: Retrieval) -> bool:
+    """Tell whether one field is the other cut short, as a top five is beside a top ten."""
+    return all(
+        ids == others[: len(ids)]
+        for key, passes in short.retrieved.items()
+        for ids, others in zip(passes, long.retrieved[key], strict=False)
+    )
+
+
 def _read_named(
     rows: RowFields, name: str, questions: dict[str, IndexEntry], units: tuple[Unit, ...]
 ) -> Retrieval:
-    retrieval = _read(rows, rows.named("retrieved", name), questions, units)
+    retrieval = read_retrieval(rows, rows.named("retrieved", name), questions, units)
     if retrieval is None or not _finds_evidence(retrieval):
         raise rows.question("retrieved", f"No row lists this benchmark's ids in {show(name)}.")
     if _is_copy(retrieval):
@@ -119,7 +160,7 @@ def _find_by_content(
             unnamed.append(path)
     for paths, is_retrieved in ((named, _finds_evidence), (unnamed, _looks_like_a_search)):
         lists = [path for path in paths if _has_lists(rows, path)][:_MOST_CANDIDATES]
-        read = (_read(rows, path, questions, units) for path in lists)
+        read = (read_retrieval(rows, path, questions, units) for path in lists)
         if found := [one for one in read if one and is_retrieved(one) and not _is_copy(one)]:
             return found
     return []
@@ -158,7 +199,7 @@ def _looks_like_a_search(retrieval: Retrieval) -> bool:
     return _finds_evidence(retrieval) and misses and _has_other_ids(retrieval)
 
 
-def _read(
+def read_retrieval(
     rows: RowFields, path: str, questions: dict[str, IndexEntry], units: tuple[Unit, ...]
 ) -> Retrieval | None:
     """Read a field in the finest unit that fits most of its ids. Return None if none does."""
