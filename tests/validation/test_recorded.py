@@ -127,6 +127,13 @@ def test_wrong_answers_are_split_by_the_evidence_retrieved():
     assert [outcome.failure for outcome in report.outcomes] == [ALL, SOME, NONE, "", "", ""]
 
 
+def test_ids_and_usage_beside_retrieved_text_are_read():
+    searches = [{"ids": ids, "latency_ms": 500, "text": "word " * 3000} for ids in FOUND]
+    report = read(rows(retrieval=searches))
+    assert failures(report) == {ALL: 1, SOME: 1, NONE: 1}
+    assert usage(report) == (0.5, None, None)
+
+
 def test_sessions_may_be_retrieved_in_place_of_turns():
     sessions = [["session_1", "session_2"], ["session_2", "session_3"], ["session_3"]] * 2
     assert failures(read(rows(retrieved=sessions))) == {ALL: 1, SOME: 1, NONE: 1}

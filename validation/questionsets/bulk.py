@@ -19,6 +19,8 @@ _BULK_NAME = re.compile(
     r".*(?:retriev|context|memor|chunk|search|hits|prompt|history|passage|evidence)",
     re.I,
 )
+_USAGE_WORDS = field_names.vocabulary("ms latency second token usd")
+_LONGEST_ID = 120
 LONG_ROW = 8192  # A row is long if it has more bytes than this.
 
 
@@ -30,11 +32,23 @@ def without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
     """Drop the bulk. A system may be called "context" too, and then its results stay."""
     kept = {}
     for name, value in members.items():
-        if not is_bulk(name, value):
+        if not is_bulk(name, value) or _is_recorded(name, value):
             kept[name] = value
         elif _holds_results(value):
             kept[name] = without(value, is_bulk) if type(value) is dict else value
+        elif type(value) is dict:
+            first = islice(value.items(), 50)
+            if recorded := {key: one for key, one in first if _is_recorded(key, one)}:
+                kept[name] = recorded
     return kept
+
+
+def _is_recorded(name: str, value: Any) -> bool:
+    """Tell whether a member is an amount of usage or a list of ids. Both are small and are read."""
+    if type(value) in (int, float):
+        return field_names.has(name, _USAGE_WORDS)
+    is_named_ids = type(value) is list and field_names.head(name) in ("id", "ids")
+    return is_named_ids and all(type(one) is str and len(one) <= _LONGEST_ID for one in value)
 
 
 def _holds_results(value: Any, depth: int = 3) -> bool:
