@@ -190,3 +190,7 @@ def test_real_judges_unnamed_usage_is_left_out():
 def test_real_total_that_includes_ingestion_is_left_out():
     summary = real("locomo", "mflow-supermemory.json.gz").summary
     assert summary["usage_fields"] == {"latency": "answerDurationMs"}
+
+
+def test_list_that_is_only_named_ids_is_read():
+    assert failures(read(rows(context_ids=FOUND))) == {ALL: 1, SOME: 1, NONE: 1}
