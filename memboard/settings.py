@@ -1,6 +1,5 @@
 """Django's settings come from the environment. docs/settings.md describes every variable."""
 
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +8,7 @@ import environ
 from memboard import environment
 from memboard.account_settings import *  # noqa: F403
 from memboard.account_settings import GITHUB_URL
+from memboard.assets import ASSETS
 from memboard.judge_settings import read_judge
 from validation.limits import GIB, MIB, Limits
 from validation.limits import amount_from_environment as amount
@@ -92,10 +92,7 @@ MIDDLEWARE = [
 if DEBUG:
     MIDDLEWARE.insert(0, "memboard.server.debug.loopback_only")
 
-# A checkout has templates/ and static/ at its top level. A wheel has them inside this package.
-_PACKAGE = Path(__file__).resolve().parent
-_ASSETS = _PACKAGE if (_PACKAGE / "templates/base.html").exists() else _PACKAGE.parent
-TEMPLATES_DIR = _ASSETS / "templates"
+TEMPLATES_DIR = ASSETS / "templates"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -114,7 +111,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [_ASSETS / "static"]
+STATICFILES_DIRS = [ASSETS / "static"]
 STATIC_ROOT = DATA_DIR / "static"
 WHITENOISE_USE_FINDERS = True  # This serves the plain names before anything is collected.
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "scratch"

@@ -32,8 +32,8 @@ def cached_index(benchmark: Benchmark, path: Path) -> Index:
     with reading_release():
         sha256, files = benchmark.engine().identify(path)
         stamp = _stamp(benchmark, files)
-    folder = cache_folder() / "releases"
-    entry = folder / f"{benchmark.key}-{sha256}.json"
+    entry = _cache_entry(benchmark, sha256)
+    folder = entry.parent
     with suppress(OSError, ValueError, KeyError, TypeError):
         cached = jiter.from_json(entry.read_bytes(), cache_mode="keys")
         if cached["stamp"] == stamp:
@@ -45,6 +45,15 @@ def cached_index(benchmark: Benchmark, path: Path) -> Index:
             out.write(json.dumps({"stamp": stamp, "index": index}))
         Path(out.name).replace(entry)
     return index
+
+
+def is_cached(benchmark: Benchmark, sha256: str) -> bool:
+    """Return whether this machine has compiled a release with this hash for this benchmark."""
+    return _cache_entry(benchmark, sha256).exists()
+
+
+def _cache_entry(benchmark: Benchmark, sha256: str) -> Path:
+    return cache_folder() / "releases" / f"{benchmark.key}-{sha256}.json"
 
 
 @contextmanager

@@ -32,7 +32,7 @@ PARAMETERS = (*_BOARD_PARAMETERS, "per_page", "a", "b", "r", "group", "difficult
 _PARAMETERS_READ: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("home", "board", "matrix", "question"), _BOARD_PARAMETERS),
     "questions": (*_BOARD_PARAMETERS, "group", "difficulty", "errors"),
-    "compare": ("a", "b", "r"),
+    "compare": ("a", "b", "r", "page"),
     "memories": ("page",),
     "head_to_head": ("first", "second", "page"),
     "results": (*_BOARD_PARAMETERS, "per_page"),

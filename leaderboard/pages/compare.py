@@ -1,18 +1,27 @@
 """The page that compares two results."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import urlencode
 
 from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Result
 from leaderboard.pages.access import public_result
 from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.search_engines import not_indexed
+from leaderboard.private_gold import WHY_HIDDEN
 from leaderboard.runs import comparison
 from validation.benchmark import Metric
+from validation.comparison.page import changes_section, failures_section, groups_section
+from validation.comparison.pairing import Pairing
 
 MOST_CHOICES = 200
+_CHANGES_PER_PAGE = 50
 
 
 @cached_by_revision
@@ -21,7 +30,10 @@ def compare(request: HttpRequest) -> HttpResponse:
 
 
 def comparison_page(
-    request: HttpRequest, find: Callable[[str], Result], choices_for: Callable[[Result], list[Row]]
+    request: HttpRequest,
+    find: Callable[[str], Result],
+    choices_for: Callable[[Result], list[Row]],
+    is_own: Callable[[Result], bool] = lambda result: False,
 ) -> HttpResponse:
     """Render the comparison. A result's page sends `a` and `b`, and a board sends `r`."""
     asked = [key for name in ("a", "b", "r") for key in request.GET.getlist(name) if key]
@@ -36,9 +48,38 @@ def comparison_page(
         context["choices"] = choices_for(chosen[0])
         context["compare_url"] = request.path
     if len(chosen) == 2:
-        context["comparison"] = comparison.compare(*chosen)
+        compared = comparison.compare(*chosen)
+        context["comparison"] = compared
         context["metrics"] = _metrics_of_either(*chosen)
-    return render(request, "leaderboard/compare.html", context)
+        if pairing := compared.with_evidence(is_own):
+            context |= _sections(compared, pairing, request.GET.get("page"))
+    return not_indexed(render(request, "leaderboard/compare.html", context))
+
+
+def _sections(
+    compared: comparison.Comparison, pairing: Pairing, page_number: str | None
+) -> dict[str, object]:
+    """Return the parts of the page that `memboard compare --html` writes too."""
+    names = [row.name for row in compared.rows]
+    run = replace(pairing.run, name=names[0])
+    pairing = replace(pairing, run=run, baseline=replace(pairing.baseline, name=names[1]))
+    sections: dict[str, object] = {"groups": groups_section(pairing)}
+    if compared.hides_outcomes:
+        return sections | {"why_hidden": WHY_HIDDEN}
+    release = compared.first.release
+
+    def address_of(key: str) -> str:
+        page = reverse("question", args=[release.benchmark, key])
+        return f"{page}?{urlencode({'release': release.name})}"
+
+    changed = Paginator([*pairing.regressed, *pairing.improved], _CHANGES_PER_PAGE)
+    page = changed.get_page(page_number)
+    return sections | {
+        "about_identical": pairing.about_identical,
+        "failures": failures_section(pairing),
+        "changes": changes_section(pairing, list(page), address_of),
+        "page": page,
+    }
 
 
 def comparable_with(result: Result) -> list[Row]:

@@ -1,7 +1,8 @@
 """Compare two results: how their conditions differ, and whether their gap is just noise."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from leaderboard.cohorts.assigning import SITE_JUDGE, cohort_fields_of
@@ -10,11 +11,15 @@ from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.standing import why_it_cannot_rank, why_unranked
 from leaderboard.models import Item, Result
 from leaderboard.private_gold import hides_outcomes_of
-from leaderboard.runs.outcomes import items_of
-from leaderboard.spelling import spelling_key
-from validation.benchmark import SUBSET_KEY, CohortField
-from validation.statistics import Difference, paired_difference, unpaired_difference
-from validation.text import SUBSET_AFTER, counted
+from leaderboard.runs.outcomes import disclosed_evidence, disclosed_questions, items_of
+from validation.benchmark import CohortField
+from validation.comparison.conditions import (
+    DifferingCondition,
+    find_differing,
+    only_questions_differ,
+)
+from validation.comparison.pairing import Pairing, Scored, Side
+from validation.statistics import Difference, unpaired_difference
 
 
 @dataclass
@@ -34,10 +39,25 @@ class Split:
 class Comparison:
     first: Result
     second: Result
-    differing: list[tuple[str, str, str]]  # a condition, and its value for each
+    differing: list[DifferingCondition]
     difference: Difference
     splits: dict[str, Split]  # by group; empty unless the test is paired
-    shared: int = 0  # the questions that both have, on which the test is paired
+    pairing: Pairing | None = None  # The first result is its run, and the second its baseline.
+
+    @property
+    def shared(self) -> int:
+        """Return how many questions the test is paired on."""
+        return len(self.pairing.pairs) if self.pairing else 0
+
+    def with_evidence(self, is_own: Callable[[Result], bool]) -> Pairing | None:
+        """Return the pairing with the evidence that is public, or that is the reader's own."""
+        if self.pairing is None or self.hides_outcomes:
+            return self.pairing
+        sides = []
+        for side, result in ((self.pairing.run, self.first), (self.pairing.baseline, self.second)):
+            is_shared = result.shows_evidence and result.scored_run.is_public
+            sides.append(_readable(side, result, is_shared or is_own(result)))
+        return replace(self.pairing, run=sides[0], baseline=sides[1])
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -63,15 +83,10 @@ class Comparison:
     @property
     def unstated(self) -> list[str]:
         """Return the conditions that neither result states, in which the two may yet differ."""
-        conditions = _conditions(self.first, self.second)
-        return [condition.label for condition, ours, theirs in conditions if not (ours or theirs)]
-
-    @property
-    def on_shared(self) -> str:
-        """Return the words that follow a gap which rests on only some of a result's questions."""
-        if self.shared in (0, max(self.first.items, self.second.items)):
-            return ""
-        return f" on the {counted(self.shared, self.first.release.spec.item_noun)} that both have"
+        ours = self.first.cohort.conditions
+        theirs = self.second.cohort.conditions
+        fields = _shared_fields(self.first, self.second)
+        return [each.label for each in fields if not (ours.get(each.key) or theirs.get(each.key))]
 
     @property
     def _is_one_teams(self) -> bool:
@@ -95,7 +110,8 @@ class Comparison:
                 "These are scores on different benchmarks, so the gap between them means nothing."
             )
         points = f"{abs(self.difference.points):.1f} points"
-        gap = points + self.on_shared
+        on_shared = self.pairing.on_shared if self.pairing else ""
+        gap = points + on_shared
         if self.first.scored_run_id == self.second.scored_run_id:
             return f"This is one run, scored in two ways. They differ by {gap}."
         if not self.is_like_with_like:
@@ -105,7 +121,7 @@ class Comparison:
                 "it says nothing of which memory system is better."
             )
         if not self.difference.points:
-            return f"The two have the same score{self.on_shared}."
+            return f"The two have the same score{on_shared}."
         if not self.difference.is_significant:
             return f"The gap of {gap} is within noise: these results cannot tell the two apart."
         if not self._is_one_teams and (_in_doubt(self.first) or _in_doubt(self.second)):
@@ -115,7 +131,7 @@ class Comparison:
             )
         ahead, behind = self.rows if self.difference.points > 0 else reversed(self.rows)
         return (
-            f"{ahead.name} scores {points} above {behind.name}{self.on_shared}, "
+            f"{ahead.name} scores {points} above {behind.name}{on_shared}, "
             "and that is more than noise."
         )
 
@@ -127,78 +143,75 @@ def _in_doubt(result: Result) -> bool:
 
 
 def compare(first: Result, second: Result) -> Comparison:
-    if pairs := _paired_items(first, second):
-        difference = paired_difference([(ours.score, theirs.score) for ours, theirs in pairs])
-    else:
+    differing = _differing_conditions(first, second)
+    pairing = _pairing(first, second)
+    if pairing is None:
         difference = unpaired_difference(first.score, first.items, second.score, second.items)
-    differing = differing_conditions(first, second)
-    return Comparison(first, second, differing, difference, _splits(pairs), len(pairs))
+        return Comparison(first, second, differing, difference, {})
+    splits = _splits(pairing, hides_outcomes_of(first) or hides_outcomes_of(second))
+    return Comparison(first, second, differing, pairing.difference, splits, pairing)
 
 
-def _paired_items(first: Result, second: Result) -> list[tuple[Item, Item]]:
-    """Return both outcomes of each question that the two results share."""
+def _pairing(first: Result, second: Result) -> Pairing | None:
+    """Pair the results by question. Return None if they share none, or may not be paired."""
     if first.release.board_id != second.release.board_id:
-        return []  # two releases may give one id to different questions
-    theirs = {item.id: item for item in items_of(second)}
-    ours = items_of(first)
-    pairs = [(item, theirs[item.id]) for item in ours if item.id in theirs]
-    if not (hides_outcomes_of(first) or hides_outcomes_of(second)):
-        return pairs
-    if not len(pairs) == len(ours) == len(theirs):
-        return []  # a test on a few shared questions would tell how each run did on those
-    if first.judge != second.judge and first.scored_run_id != second.scored_run_id:
-        return []  # the counts against many runs' public verdicts would give every outcome away
-    return [(one._replace(id=""), other._replace(id="")) for one, other in pairs]
+        return None  # Two releases may give one id to different questions.
+    is_alike = differ_only_in_questions(first, second)
+    pairing = Pairing(first.release.spec, _side(first), _side(second), is_alike)
+    if hides_outcomes_of(first) or hides_outcomes_of(second):
+        if pairing.is_on_some_questions:
+            return None  # A test on a few shared questions would tell how each run did on those.
+        if first.judge != second.judge and first.scored_run_id != second.scored_run_id:
+            return (
+                None  # The counts against many runs' public verdicts would give every outcome away.
+            )
+    return pairing if pairing.pairs else None
 
 
-def _splits(pairs: list[tuple[Item, Item]]) -> dict[str, Split]:
+def _side(result: Result) -> Side:
+    return Side(str(result), result.summary, items_of(result), is_suspect=result.is_suspect)
+
+
+def _readable(side: Side, result: Result, may_read: bool) -> Side:
+    """Give a side its evidence, or only the public questions if the reader may not see that."""
+    if may_read:
+        return replace(side, evidence=disclosed_evidence(result))
+    return replace(side, evidence=disclosed_questions(result.release))
+
+
+def _splits(pairing: Pairing, hides_ids: bool) -> dict[str, Split]:
+    def listed(item: Scored) -> Item:
+        return Item("" if hides_ids else item.id, item.group, item.score, item.failure)
+
     splits: dict[str, Split] = defaultdict(Split)
-    for ours, theirs in pairs:
-        split = splits[ours.group]
-        if ours.score > theirs.score:
-            split.only_first.append(ours)
-        elif ours.score < theirs.score:
-            split.only_second.append(ours)
-        else:
-            split.alike += 1
+    for pair in pairing.pairs:
+        splits[pair.run.group].alike += pair.run.score == pair.baseline.score
+    for pair in pairing.improved:
+        splits[pair.run.group].only_first.append(listed(pair.run))
+    for pair in pairing.regressed:
+        splits[pair.run.group].only_second.append(listed(pair.run))
     return dict(splits)
 
 
-def differing_conditions(first: Result, second: Result) -> list[tuple[str, str, str]]:
-    """Return the label of each condition in which the results differ, and its two values."""
+def _differing_conditions(first: Result, second: Result) -> list[DifferingCondition]:
+    releases = (first.release, second.release)
     if first.release.benchmark != second.release.benchmark:
-        return [("Benchmark", first.release.spec.name, second.release.spec.name)]
+        return [DifferingCondition("Benchmark", *(each.spec.name for each in releases))]
     differing = []
     if first.release.board_id != second.release.board_id:
-        differing.append(("Release", first.release.name, second.release.name))
+        differing.append(DifferingCondition("Release", *(each.name for each in releases)))
+    conditions = (first.cohort.conditions, second.cohort.conditions)
     if first.judge != second.judge:
-        judges = [each.cohort.conditions.get(SITE_JUDGE, "none") for each in (first, second)]
-        differing.append(("Site judge", judges[0], judges[1]))
-    for condition, ours, theirs in _conditions(first, second):
-        if spelling_key(ours) != spelling_key(theirs):
-            differing.append((condition.label, ours or "not stated", theirs or "not stated"))
-    return differing
+        judges = [each.get(SITE_JUDGE, "none") for each in conditions]
+        differing.append(DifferingCondition("Site judge", *judges))
+    return differing + find_differing(_shared_fields(first, second), *conditions)
 
 
 def differ_only_in_questions(first: Result, second: Result) -> bool:
     """Return whether every condition is the same, apart from which questions were asked."""
-    fields = first.release.spec.cohort_fields
-    allowed = [condition.label for condition in fields if condition.key == SUBSET_KEY]
-    return all(
-        label in allowed and _history_given(ours) == _history_given(theirs)
-        for label, ours, theirs in differing_conditions(first, second)
-    )
+    differing = _differing_conditions(first, second)
+    return only_questions_differ(first.release.spec.cohort_fields, differing)
 
 
-def _history_given(subset: str) -> str:
-    """Return how much of the history a subset's run was given, or nothing if it had it all."""
-    return subset.partition(SUBSET_AFTER)[2]
-
-
-def _conditions(first: Result, second: Result) -> list[tuple[CohortField, str, str]]:
-    ours = first.cohort.conditions
-    theirs = second.cohort.conditions
-    return [
-        (condition, ours.get(condition.key, ""), theirs.get(condition.key, ""))
-        for condition in cohort_fields_of(first if first.judge else second)
-    ]
+def _shared_fields(first: Result, second: Result) -> list[CohortField]:
+    return cohort_fields_of(first if first.judge else second)

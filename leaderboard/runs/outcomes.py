@@ -83,6 +83,26 @@ def evidence_of(result: Result, item_ids: list[str]) -> dict[str, list[Line]]:
     return {key: stored[key] for key in item_ids if key in stored}
 
 
+def disclosed_evidence(result: Result) -> dict[str, list[Line]]:
+    """Return the evidence for each of a result's questions. The caller checks access."""
+    evidence: dict[str, list[Line]] = {}
+    for block in result.evidence_blocks.all():
+        evidence |= {key: _disclosed(lines, result.release) for key, lines in block.read().items()}
+    return evidence
+
+
+def disclosed_questions(release: Release) -> dict[str, list[Line]]:
+    """Return each question's text and gold as evidence, as far as the release makes them public."""
+    if not release.shows_questions:
+        return {}
+    evidence = {}
+    for key, text, gold in release.questions.values_list("key", "text", "gold"):
+        evidence[key] = [Line("Question", text)]
+        if gold and release.shows_gold:
+            evidence[key].append(Line("Gold", gold))
+    return evidence
+
+
 def answers_to(question: Question, results: list[Result]) -> dict[str, list[Line]]:
     """Map each result's id to its answer to the question. The caller decides who sees which."""
     number = question.position // QUESTIONS_PER_BLOCK

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memboard.cli.judge_arguments import add_judge_arguments
-from memboard.cli.options import add_mirror, add_reading_options
+from memboard.cli.options import add_baseline_options, add_mirror, add_reading_options
 from memboard.cli.release_arguments import add_release_arguments
 from validation.benchmark import OFFICIAL
 from validation.registry import BENCHMARKS, DEFAULT_BENCHMARK
@@ -46,20 +46,19 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _run_file(parser: ArgumentParser) -> None:
+def _run_file(parser: ArgumentParser, name: str = "FILE", benchmark: str = "") -> None:
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="or a folder")
-    keys = f"{', '.join(BENCHMARKS)}, or a declared one"
-    add("--benchmark", type=str.lower, default=DEFAULT_BENCHMARK, help=keys)
+    add("file", type=Path, metavar=name, help="a result file, or a folder")
+    default = benchmark or "the release's"
+    keys = f"{', '.join(BENCHMARKS)}, or a declared one (default: {default})"
+    add("--benchmark", type=str.lower, default=benchmark, help=keys)
     add_reading_options(parser)
     add("--partial", action="store_true", help="take a run that is not finished, as a subset")
     add("--json", action="store_true", help="print one JSON object")
 
 
-def _check(parser: ArgumentParser) -> None:
-    _run_file(parser)
-    add = parser.add_argument
-    add(
+def _local_release(parser: ArgumentParser) -> None:
+    parser.add_argument(
         "--release",
         type=_path_or_official,
         required=True,
@@ -67,12 +66,29 @@ def _check(parser: ArgumentParser) -> None:
         help="its folder, file or .toml declaration; or the official one, which is downloaded once",
     )
     add_mirror(parser)
+
+
+def _check(parser: ArgumentParser) -> None:
+    _run_file(parser)
+    _local_release(parser)
+    add = parser.add_argument
     add("--strict", action="store_true", help="apply the official rules exactly, size limits aside")
     add("--rows", type=Path, metavar="FILE", help="write a CSV file with a row for each question")
 
 
+def _compare(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("baseline", type=Path, metavar="BASELINE", help="the run to compare with")
+    _run_file(parser, "RUN")
+    add_baseline_options(parser)
+    _local_release(parser)
+    add("--html", type=Path, metavar="FILE", help="write a page with every question that changed")
+    add("--markdown", type=Path, metavar="FILE", help="write the summary for a pull request")
+    add("--fail-if-worse", action="store_true", help="exit 3 if RUN is worse by more than noise")
+
+
 def _submit(parser: ArgumentParser) -> None:
-    _run_file(parser)
+    _run_file(parser, benchmark=DEFAULT_BENCHMARK)
     add = parser.add_argument
     add("--server", required=True, metavar="URL")
     add("--release", required=True, metavar="NAME", help="one installed there, or official")
@@ -160,6 +176,12 @@ def _manage(parser: ArgumentParser) -> None:
 COMMANDS = {
     "check": Command(
         "give the portal's verdict on a run, without uploading it", _check, "check:check", EXITS
+    ),
+    "compare": Command(
+        "compare two runs question by question, without a server",
+        _compare,
+        "compare:compare",
+        "Exits 0 once they are compared, 1 if either is rejected and 2 when it could not tell.",
     ),
     "submit": Command(
         "upload a run; run it again to resume",

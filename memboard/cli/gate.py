@@ -1,74 +1,108 @@
-"""What `memboard submit --no-worse-than` prints, and writes for a pull request."""
+"""Print a comparison, or write it as Markdown, for `memboard compare` and for the site's gate."""
 
 from typing import Any
 
-from memboard.cli.output import print_section
-from validation.markdown import code, escaped, table_row
+from memboard.cli.output import print_section, print_table, print_text
+from validation.comparison.answer import GROUPS_CAUTION, usage_lines
+from validation.markdown import code, escaped, table_line, table_row
 from validation.text import printable
 
-Gate = dict[str, Any]  # the API's comparison
+Gate = dict[str, Any]  # This is a comparison as JSON. An older site sends fewer keys.
+MOST_LISTED = 100  # At most this many questions are listed as worse, and as many as better.
 _HIDDEN = "The questions that changed are not listed, since this release's gold is private."
-MOST_LISTED = 100  # of the questions that flipped either way
+_GROUP_HEADINGS = ["Group", "Questions", "Baseline", "Run", "Difference", "Interval", "Finding"]
 
 
 def print_gate(gate: Gate) -> None:
-    print(printable(f"\n{_headline(gate)} {gate['sentence']}", 2000))
+    print_text(printable(f"\n{_headline(gate)} {gate['sentence']}", 2000))
     if not gate["baseline"]:
         return
     baseline = gate["baseline"]
     lines = [
-        ("This run", f"{gate['score']:.2f}%"),
-        ("Compared with", f"{baseline['score']:.2f}%, {baseline['name']} ({baseline['id']})"),
+        ("Run", f"{gate['score']:.2f}%, {gate['name']}"),
+        ("Baseline", f"{baseline['score']:.2f}%, {baseline['name']}{_id_of(baseline)}"),
         ("Difference", _difference(gate)),
         *(("Differs in", condition) for condition in gate["differing"]),
     ]
     print_section("Comparison", lines)
+    if gate.get("about_identical"):
+        print_text(printable(f"\n{gate['about_identical']}", 2000))
+    if groups := _group_lines(gate):
+        print()
+        print_table([_GROUP_HEADINGS, *groups])
+        print(GROUPS_CAUTION)
+    if figures := _figure_lines(gate):
+        print()
+        print_table([["", "Baseline", "Run"], *figures])
     if gate.get("outcomes_hidden"):
         print(f"\n{_HIDDEN}")
     for title, ids in _flipped(gate):
-        print(printable(f"\n{title}: {_listed(ids)}", 20_000))
+        print_text(printable(f"\n{title}: {_listed(ids, MOST_LISTED)}", 20_000))
 
 
 def as_markdown(gate: Gate) -> str:
-    parts = [
-        f"### {escaped(gate['benchmark'])}: {_headline(gate)}",
-        "",
-        escaped(gate["sentence"]),
-        "",
-    ]
-    scores = [["Run", "Score"], ["---", "--:"], [code(gate["name"]), f"{gate['score']:.2f}%"]]
+    blocks = [f"### {escaped(gate['benchmark'])}: {_headline(gate)}", escaped(gate["sentence"])]
+    scores = [[code(gate["name"]), f"{gate['score']:.2f}%"]]
     if baseline := gate["baseline"]:
-        name = f"{code(baseline['name'])} ({baseline['id']})"
-        scores.append([name, f"{baseline['score']:.2f}%"])
-    parts += [*map(table_row, scores), ""]
+        scores.append([code(baseline["name"]) + _id_of(baseline), f"{baseline['score']:.2f}%"])
+    blocks.append(_table(["Run", "Score"], scores))
     if baseline:
-        parts += [f"Difference: {escaped(_difference(gate))}.", ""]
-    for condition in gate["differing"]:
-        parts += [f"Differs in {code(condition)}.", ""]
+        blocks.append(f"Difference: {escaped(_difference(gate))}.")
+    blocks += [f"Differs in {code(condition)}." for condition in gate["differing"]]
+    blocks.append(escaped(gate.get("about_identical", "")))
+    if groups := _group_lines(gate):
+        named = [[code(name), *figures] for name, *figures in groups]
+        blocks += [_table(_GROUP_HEADINGS, named), GROUPS_CAUTION]
+    if figures := _figure_lines(gate):
+        plain = [[escaped(cell) for cell in line] for line in figures]
+        blocks.append(_table(["", "Baseline", "Run"], plain))
     if gate.get("outcomes_hidden"):
-        parts += [_HIDDEN, ""]
+        blocks.append(_HIDDEN)
     for title, ids in _flipped(gate):
-        parts += [
-            f"<details><summary>{title}</summary>",
-            "",
-            _listed([code(each) for each in ids]),
-            "",
-            "</details>",
-            "",
-        ]
-    return "\n".join(parts) + "\n"
+        listed = _listed([code(each) for each in ids], MOST_LISTED)
+        blocks.append(f"<details><summary>{title}</summary>\n\n{listed}\n\n</details>")
+    return "\n\n".join(filter(None, blocks)) + "\n\n"
+
+
+def _table(headings: list[str], lines: list[list[str]]) -> str:
+    alignments = ["---", *["--:"] * (len(headings) - 1)]
+    return "\n".join([table_line(headings), *map(table_row, [alignments, *lines])])
 
 
 def _headline(gate: Gate) -> str:
     return "Worse." if gate["worse"] else "Passed."
 
 
+def _id_of(baseline: Gate) -> str:
+    return f" ({baseline['id']})" if "id" in baseline else ""
+
+
 def _difference(gate: Gate) -> str:
     low, high = gate["interval"]
+    shared = f", on {gate['questions']:,} shared questions" if gate.get("questions") else ""
     return (
         f"{gate['difference']:+.2f} points, 95% interval {low:+.2f} to {high:+.2f}, "
-        f"p = {gate['p_value']:.3g}"
+        f"p = {gate['p_value']:.3g}{shared}"
     )
+
+
+def _group_lines(gate: Gate) -> list[list[str]]:
+    """Return a table's line for each group, or no lines if all questions are in one group."""
+    lines = []
+    for group in gate.get("groups", []):
+        low, high = group["interval"]
+        scores = [f"{group['baseline_score']:.1f}", f"{group['score']:.1f}"]
+        gap = [f"{group['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", group["finding"]]
+        lines.append([group["name"], f"{group['questions']:,}", *scores, *gap])
+    return lines if len(lines) > 1 else []
+
+
+def _figure_lines(gate: Gate) -> list[list[str]]:
+    """Return a table's lines for usage and kinds of failure, each with the baseline first."""
+    lines = usage_lines(gate.get("usage", {}))
+    for kind, counts in gate.get("failures", {}).items():
+        lines.append([kind, *(f"{count:,}" for count in counts)])
+    return [[label, baseline, run] for label, run, baseline in lines]
 
 
 def _flipped(gate: Gate) -> list[tuple[str, list[str]]]:
@@ -76,6 +110,6 @@ def _flipped(gate: Gate) -> list[tuple[str, list[str]]]:
     return [(f"{title} ({len(ids):,})", ids) for title, ids in both_ways if ids]
 
 
-def _listed(ids: list[str]) -> str:
-    more = f", and {len(ids) - MOST_LISTED:,} more" if len(ids) > MOST_LISTED else ""
-    return ", ".join(ids[:MOST_LISTED]) + more
+def _listed(ids: list[str], most: int) -> str:
+    more = f", and {len(ids) - most:,} more" if len(ids) > most else ""
+    return ", ".join(ids[:most]) + more

@@ -37,6 +37,19 @@ def add_reading_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_baseline_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--baseline-run", default="", metavar="KEY", help="as --run, for BASELINE")
+    add(
+        "--baseline-map",
+        type=_role_and_field,
+        action="append",
+        default=[],
+        metavar="ROLE=FIELD",
+        help="as --map, for BASELINE",
+    )
+
+
 def add_mirror(parser: ArgumentParser) -> None:
     text = "download an official release from here, each file at URL/BENCHMARK/PATH"
     parser.add_argument("--mirror", default="", metavar="URL", help=text)

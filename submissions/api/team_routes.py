@@ -1,11 +1,13 @@
 """These routes list a team's runs, publish one, and put one through the gate."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
+from leaderboard.models import Result
 from submissions import receipt_links
 from submissions.actions import by_team
 from submissions.api.callers import ReceiptToken, calling_team, own_submission, token_owner
@@ -15,6 +17,7 @@ from submissions.gate.baselines import announce_gate
 from submissions.gate.decision import LAST, Gate, gate
 from submissions.models import Submission
 from submissions.team_runs import runs_of
+from validation.comparison.answer import as_json
 
 router = Router(tags=["Teams"], auth=ReceiptToken())
 
@@ -62,6 +65,16 @@ class BaselineOut(Schema):
     score: float
 
 
+class GroupOut(Schema):
+    name: str
+    questions: int
+    score: float
+    baseline_score: float
+    difference: float
+    interval: tuple[float, float] = Field(description="It is widened for the number of groups.")
+    finding: str = Field(description="The run is better, worse, or within noise.")
+
+
 class GateOut(Schema):
     worse: bool = Field(description="By more than noise, in a test paired by question.")
     sentence: str
@@ -74,6 +87,15 @@ class GateOut(Schema):
     p_value: float | None = None
     questions: int | None = Field(None, description="How many both have. Only those count.")
     differing: list[str] = Field([], description="The conditions that the two do not share.")
+    groups: list[GroupOut] = []
+    identical_answers: int | None = Field(None, description="Null unless you may read both runs'.")
+    about_identical: str = Field("", description="What the identical answers show, in words.")
+    usage: dict[str, tuple[float | None, float | None]] = Field(
+        {}, description="Latency, tokens, cost and answer length: this run's, then the baseline's."
+    )
+    failures: dict[str, tuple[int, int]] = Field(
+        {}, description="How often each kind of failure occurs in this run, then in the baseline."
+    )
     regressed: list[str] = Field([], description="The questions on which it did worse.")
     improved: list[str] = []
     outcomes_hidden: bool = Field(
@@ -145,10 +167,17 @@ def expect_gate(request: HttpRequest, id: str, body: GateIn | None = None) -> Bo
 )
 def comparison(request: HttpRequest, id: str, wanted: str = Query(LAST, alias="with")) -> Body:
     owner = token_owner(request)
-    return _gate(gate(own_submission(request, id), wanted, owner.team if owner else None))
+    team = owner.team if owner else None
+    submission = own_submission(request, id)
+
+    def is_own(result: Result) -> bool:
+        run = result.scored_run
+        return run.pk == submission.submitted_run_id or (team is not None and run.team == team)
+
+    return _gate(gate(submission, wanted, team), is_own)
 
 
-def _gate(found: Gate) -> Body:
+def _gate(found: Gate, is_own: Callable[[Result], bool]) -> Body:
     body: Body = {
         "worse": found.is_worse,
         "sentence": found.sentence,
@@ -156,23 +185,10 @@ def _gate(found: Gate) -> Body:
         "name": str(found.result),
         "score": found.result.score,
     }
-    if found.comparison is None:
+    comparison = found.comparison
+    pairing = comparison.with_evidence(is_own) if comparison else None
+    if comparison is None or pairing is None:
         return body
-    baseline = found.comparison.second
-    difference = found.comparison.difference
-    is_hidden = found.comparison.hides_outcomes
-    splits = [] if is_hidden else list(found.comparison.splits.values())
-    return body | {
-        "baseline": {"id": baseline.pk, "name": str(baseline), "score": baseline.score},
-        "difference": difference.points,
-        "interval": (difference.low, difference.high),
-        "p_value": difference.p_value,
-        "questions": found.comparison.shared,
-        "differing": [
-            f"{label}: {ours} against {theirs}"
-            for label, ours, theirs in found.comparison.differing
-        ],
-        "outcomes_hidden": is_hidden,
-        "regressed": [item.id for split in splits for item in split.only_second],
-        "improved": [item.id for split in splits for item in split.only_first],
-    }
+    baseline = comparison.second
+    body["baseline"] = {"id": baseline.pk, "name": str(baseline), "score": baseline.score}
+    return body | as_json(pairing, comparison.differing, comparison.hides_outcomes)

@@ -12,10 +12,10 @@ from leaderboard.runs.transitions import OWNERS
 from submissions.gate import baselines
 from submissions.models.submission import GateState, Submission
 from submissions.status import public_result_of
-from validation.text import counted, show
+from validation.comparison.pairing import Pairing
+from validation.text import show
 
 LAST = "last"
-_FEWEST_SHARED = 6  # Losing every one of five questions is still within noise.
 _HOW_TO_ACCEPT = (
     "To start afresh from this run, accept it as the baseline, on its page or with "
     "`memboard baseline`."
@@ -28,36 +28,18 @@ class Gate:
     comparison: Comparison | None  # A first run has no comparison.
 
     @property
+    def pairing(self) -> Pairing | None:
+        return self.comparison.pairing if self.comparison else None
+
+    @property
     def is_worse(self) -> bool:
-        difference = self.comparison.difference if self.comparison else None
-        return difference is not None and difference.points < 0 and difference.is_significant
+        return self.pairing is not None and self.pairing.is_worse
 
     @property
     def sentence(self) -> str:
-        if self.comparison is None:
+        if self.pairing is None:
             return "This is the team's first run here, so there is nothing to compare it with."
-        return " ".join([_verdict(self.comparison), *_warnings(self.comparison)])
-
-
-def _verdict(comparison: Comparison) -> str:
-    points = comparison.difference.points
-    if not points:
-        return f"It has the same score{comparison.on_shared}."
-    gap = f"{abs(points):.2f} points {'lower' if points < 0 else 'higher'}"
-    noise = "more than noise" if comparison.difference.is_significant else "within noise"
-    return f"It scores {gap}{comparison.on_shared}, which is {noise}."
-
-
-def _warnings(comparison: Comparison) -> list[str]:
-    warnings = []
-    if lacking := comparison.second.items - comparison.shared:
-        noun = comparison.first.release.spec.item_noun
-        warnings.append(f"It lacks {counted(lacking, noun)} that the baseline has.")
-    if not comparison.is_like_with_like:
-        warnings.append("The two were not run the same way, which may make or hide a gap.")
-    if comparison.first.is_suspect:
-        warnings.append("A check found its verdicts doubtful, so its score may be too high.")
-    return warnings
+        return self.pairing.sentence
 
 
 def gate(submission: Submission, wanted: str, team: Team | None) -> Gate:
@@ -88,7 +70,7 @@ def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
     if not earlier:
         return Gate(result, None)
     comparisons = [compare(result, each) for each in earlier]
-    worse = (each for each in comparisons if each.shared and Gate(result, each).is_worse)
+    worse = (each for each in comparisons if Gate(result, each).is_worse)
     comparison = next(worse, comparisons[0])
     baseline = comparison.second
     if not comparison.shared and comparison.hides_outcomes:
@@ -96,13 +78,12 @@ def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
             f"{baseline} has no outcomes for the very same questions by the same judge, "
             "which a comparison needs while the release's gold is private."
         )
-    if not comparison.shared:
+    if comparison.pairing is None:
         raise _no_comparison(f"{baseline} has no outcome for any of its questions.")
-    found = Gate(result, comparison)
-    if comparison.on_shared and comparison.shared < _FEWEST_SHARED and not found.is_worse:
-        shared = counted(comparison.shared, result.release.spec.item_noun)
+    if comparison.pairing.is_too_small_to_pass:
+        shared = comparison.pairing.counted(comparison.shared)
         raise _no_comparison(f"It shares only {shared} with {baseline}, too few to show a fall.")
-    return found
+    return Gate(result, comparison)
 
 
 def _visible(team: Team | None) -> QuerySet[Result]:

@@ -43,7 +43,11 @@ def choices_for(user: User, result: Result) -> list[Row]:
 @private
 @for_user
 def compare(request: HttpRequest, user: User) -> HttpResponse:
-    return comparison_page(request, partial(_own_or_public, user), partial(choices_for, user))
+    def is_own(result: Result) -> bool:
+        return _own_results(user).filter(pk=result.pk).exists()
+
+    find = partial(_own_or_public, user)
+    return comparison_page(request, find, partial(choices_for, user), is_own)
 
 
 @require_safe
