@@ -164,6 +164,7 @@ def _cohort(request: HttpRequest, cohort: Cohort, rows: list[Row]) -> Body:
         "model": cohort.model,
         "conditions": cohort.conditions,
         "ranked": cohort.is_ranked,
+        "study_by": cohort.study_by or None,
         "rows": [_row(request, row) for row in rows],
     }
 

@@ -95,6 +95,7 @@ class CohortOut(Schema):
     model: str
     conditions: dict[str, str]
     ranked: bool
+    study_by: str | None = Field(description="Whose study it is, if the cohort is a study.")
     rows: list[RowOut] = Field(description="Ranked rows first, best first, unless sorted.")
 
 

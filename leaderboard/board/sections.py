@@ -42,6 +42,10 @@ class Section:
         return [metric for metric in metrics if metric.column and metric.key in measured]
 
     @cached_property
+    def has_baseline(self) -> bool:
+        return any(row.baseline or row.result.release.spec.baseline for row in self.rows)
+
+    @cached_property
     def has_counterparts(self) -> bool:
         return any(row.counterpart for row in self.rows)
 
@@ -112,16 +116,16 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
         sections.append(Section(cohort, own_rows, counts[cohort.pk]))
     if apart_total:
         apart_rows = [row for row in rows if not row.result.cohort.is_ranked]
-        sections.append(Section(None, apart_rows, apart_total))
-    sections.sort(key=lambda section: section.is_subset)
+        full = [place for place, section in enumerate(sections, 1) if not section.is_subset]
+        sections.insert(max(full, default=0), Section(None, apart_rows, apart_total))
     return Board(sections, page, harnesses_of(all_cohorts), models_of(all_cohorts))
 
 
 def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
-    """Put full runs before subsets, and among them the reference first and then the largest."""
+    """Put studies last and full runs before subsets, then the reference and the largest first."""
 
-    def place(cohort: Cohort) -> tuple[bool, int, int]:
-        return cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0)
+    def place(cohort: Cohort) -> tuple[bool, bool, int, int]:
+        return cohort.is_study, cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0)
 
     return sorted(cohorts, key=place)
 

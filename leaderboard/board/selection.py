@@ -194,5 +194,6 @@ class Selection:
 
     def in_cohort_order(self) -> QuerySet[Result]:
         """Return the results cohort by cohort, each cohort's rows in the board's order."""
+        studies_last = Case(When(cohort__study_by="", then=0), default=1)
         by_cohort = ("cohort__is_subset", "cohort__kind", "cohort__label", "cohort_id")
-        return self.results().for_display().order_by(*by_cohort, *self.order())
+        return self.results().for_display().order_by(studies_last, *by_cohort, *self.order())

@@ -45,6 +45,7 @@ class Names:
         if not text:
             return "The run names no harness, so it will be shown apart, with no rank."
         warning = f"“{text}” is not a known harness, so the run will be shown apart, with no rank."
+        warning += " Two or more systems on it, from one team or one upload, rank as a study."
         if similar := self._similar_harness(text):
             return f"{warning} Did you mean “{similar.name}”?"
         return warning

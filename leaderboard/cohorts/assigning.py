@@ -10,6 +10,7 @@ from collections.abc import Mapping
 
 from leaderboard.cohorts.aliases import Names
 from leaderboard.models import Cohort, Result, Term, Vocabulary
+from leaderboard.models.cohort import OWN_HARNESS
 from validation.benchmark import SUBSET_KEY, CohortField
 from validation.report import Problem, ProblemJson
 from validation.spelling import spelling_key, usual_spelling
@@ -67,9 +68,9 @@ class Conditions:
             if not (field.added_later and self._has(field, field.absent))
         }
         judge = self._result.judge
-        identity = json.dumps(
-            [release.pk, keys, judge] if judge else [release.pk, keys], sort_keys=True
-        )
+        why_apart = self._why_apart()
+        author = self._run.author if why_apart == OWN_HARNESS else ""
+        identity = json.dumps([release.pk, keys, *filter(None, [judge, author])], sort_keys=True)
         shown = {key: " and ".join(map(str, terms)) for key, terms in self._terms.items()}
         labelled = [field for field in self._fields if self._is_in_label(field)]
         label = "".join(field.phrase.format(shown[field.key]) for field in labelled)
@@ -80,7 +81,6 @@ class Conditions:
             shown[SITE_JUDGE] = str(known or judge)
             role = "retired site judge" if is_retired else "site judge"
             label += f", {role} {shown[SITE_JUDGE]}"
-        why_apart = self._why_apart()
         return Cohort(
             id=hashlib.sha256(identity.encode()).hexdigest()[:16],
             release=release,
@@ -94,6 +94,7 @@ class Conditions:
             why_apart=why_apart,
             judge=judge,
             is_retired=is_retired,
+            author=author,
         )
 
     def conflicts(self) -> list[ProblemJson]:
@@ -178,11 +179,11 @@ class Conditions:
     def _why_apart(self) -> str:
         if any(self._matches(self._benchmark.ceiling_when)):
             return CEILING
-        if any(term.pk is None for term in self._terms["harness"]):
-            return "It ran on a harness of its own."
         for field in self._fields:
             if len(self._terms[field.key]) > 1:
                 return f"It mixes more than one {field.label.lower()}."
+        if any(term.pk is None for term in self._terms["harness"]):
+            return OWN_HARNESS
         unstated = [field.label.lower() for field in self._fields if not self._terms[field.key]]
         if unstated:
             return f"It matches no other run, since this is not stated: {', '.join(unstated)}."

@@ -20,6 +20,9 @@ from memboard_compat.fields import keep_old_fields
 from validation.benchmark import Benchmark
 from validation.statistics import wilson
 
+# In a study that lacks the benchmark's own baseline, the first of these names stands in for it.
+_USUAL_BASELINES = ("Baseline", "No memory", "Full context", "RAG", "BM25")
+
 
 class Tie(NamedTuple):
     """A tie is the ranked results of a cohort that have the same score."""
@@ -49,7 +52,8 @@ class _Counts:
 class Ranking:
     """Holds what ranks and Pareto fronts need to know of one cohort's ranked results."""
 
-    def __init__(self, scores: list[Tie]) -> None:
+    def __init__(self, scores: list[Tie], unranked: int = 0) -> None:
+        self.unranked = unranked  # the cohort's other listed results
         ties = list(map(Tie._make, scores))
         intervals = [(wilson(tie.score, tie.items), tie.size) for tie in ties]
         self.size = sum(tie.size for tie in ties)
@@ -95,6 +99,7 @@ class Row:
     earlier_runs: int = 0
     details: str = ""  # what tells it from other runs of its memory system
     counterpart: Counterpart | None = None
+    baseline: str = ""  # the name of the cohort's baseline
 
     @property
     def name(self) -> str:
@@ -107,7 +112,7 @@ class Row:
 
     @cached_property
     def standing(self) -> Standing:
-        return standing_of(self.result, self.rank, self.ranking.size)
+        return standing_of(self.result, self.rank, self.ranking.size, self.ranking.unranked)
 
     @property
     def run(self) -> Run:
@@ -115,11 +120,13 @@ class Row:
 
 
 def rows_for(benchmark: Benchmark, results: list[Result]) -> list[Row]:
-    """Turn results into rows, in four queries however many results there are."""
+    """Turn results into rows, in five queries however many results there are."""
     cohort_ids = {result.cohort_id for result in results}
-    ranked = Result.objects.filter(is_listed=True, is_ranked=True, cohort__in=cohort_ids)
+    listed = Result.objects.filter(is_listed=True, cohort__in=cohort_ids)
+    ranked = listed.filter(is_ranked=True)
+    unranked = dict(listed.filter(is_ranked=False).values_list("cohort").annotate(Count("pk")))
     ties = _ties(ranked)
-    rankings = {cohort_id: Ranking(ties[cohort_id]) for cohort_id in cohort_ids}
+    rankings = {key: Ranking(ties[key], unranked.get(key, 0)) for key in cohort_ids}
     baselines = _baselines(ranked, benchmark)
     generations = _shown_generations(results)
     details = details_that_tell_apart(results)
@@ -153,6 +160,7 @@ def row_for(result: Result) -> Row:
 def _rank(row: Row, baseline: Result | None) -> None:
     row.rank = row.ranking.rank(row.result)
     row.rank_range = row.ranking.rank_range(row.result)
+    row.baseline = baseline.scored_run.memory if baseline else ""
     if baseline and baseline.pk == row.result.pk:
         row.is_baseline = True
     elif baseline:
@@ -174,11 +182,17 @@ def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
 
 def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, Result]:
     """Pick each cohort's most trusted, then oldest baseline, so that no upload displaces it."""
-    namesakes = Run.objects.filter(memory_key=spelling_key(benchmark.baseline))
-    candidates = ranked.filter(scored_run__in=namesakes).only("cohort", "trust", "score")
-    oldest_first = candidates.order_by("created_at")
+    keys = [spelling_key(name) for name in (benchmark.baseline, *_USUAL_BASELINES)]
+
+    def preference(result: Result) -> tuple[int, int]:
+        return keys.index(result.scored_run.memory_key), Trust.values.index(result.trust)
+
+    named = ranked.filter(scored_run__in=Run.objects.filter(memory_key__in=keys))
+    named = named.filter(Q(scored_run__memory_key=keys[0]) | Q(cohort__study_by__gt=""))
+    needed = ("cohort", "trust", "score", "scored_run__memory", "scored_run__memory_key")
+    oldest_first = named.select_related("scored_run").only(*needed).order_by("created_at")
     baselines: dict[str, Result] = {}
-    for result in sorted(oldest_first, key=lambda result: Trust.values.index(result.trust)):
+    for result in sorted(oldest_first, key=preference):
         baselines.setdefault(result.cohort_id, result)
     return baselines
 

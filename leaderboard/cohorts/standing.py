@@ -56,8 +56,11 @@ class Standing:
         return f"{self.marks.capitalize()}; {self.rank}."
 
 
-def standing_of(result: Result, rank: int | None, rivals: int) -> Standing:
+def standing_of(result: Result, rank: int | None, rivals: int, unranked: int = 0) -> Standing:
+    """`rivals` and `unranked` count the cohort's rows that have a rank, and those without one."""
     in_words = f"rank {rank} of {rivals}" if rank else "no rank"
+    if rank and rivals == 1:
+        in_words = "no other run here has a rank" if unranked else "nothing else was run this way"
     return Standing(result.trust, in_words, why_unranked(result), _caveats(result))
 
 
@@ -77,6 +80,15 @@ def why_unranked(result: Result) -> str:
 
 def why_it_cannot_rank(result: Result) -> str:
     """Return why a listed result has no rank, or an empty string if it has one."""
+    if obstacle := why_it_ranks_nowhere(result):
+        return obstacle
+    if result.repeats == Repeats.RANKED:
+        return "An earlier run has the same answers, and holds their one rank under this judge."
+    return result.cohort.why_apart
+
+
+def why_it_ranks_nowhere(result: Result) -> str:
+    """Return what would keep the result from ranking even in a cohort that has ranks."""
     if result.is_flagged:
         return FLAGGED
     if result.is_ceiling:
@@ -91,9 +103,7 @@ def why_it_cannot_rank(result: Result) -> str:
         return f"{VERDICTS_ONLY} It ranks once a maintainer accepts them."
     if result.is_partial and not result.cohort.is_subset:
         return f"It covers {_coverage(result)}, and does not say which."
-    if result.repeats == Repeats.RANKED:
-        return "An earlier run has the same answers, and holds their one rank under this judge."
-    return result.cohort.why_apart
+    return ""
 
 
 def _suspicion(result: Result) -> str:

@@ -8,6 +8,8 @@ from leaderboard.models.release import Release
 from leaderboard.models.result import Result
 from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
 
+OWN_HARNESS = "It ran on a harness of its own."
+
 
 class CohortQuerySet(OldFieldsQuerySet["Cohort"]):
     def with_rows(self) -> Self:
@@ -39,6 +41,9 @@ class Cohort(models.Model):
     why_apart = models.TextField(blank=True)
     judge = models.CharField(max_length=64, blank=True)  # the site judge's id, if one scored it
     is_retired = models.BooleanField(default=False)  # its judge is no longer the site's
+    # On a harness of their own, each author's runs have a cohort to themselves. See `Run.author`.
+    author = models.CharField(max_length=40, blank=True, db_index=True)
+    study_by = models.TextField(blank=True)  # the author in words, while the cohort is a study
 
     objects = CohortQuerySet.as_manager()
 
@@ -59,3 +64,25 @@ class Cohort(models.Model):
     @property
     def is_reference(self) -> bool:
         return self.kind == self.Kind.REFERENCE
+
+    @property
+    def is_study(self) -> bool:
+        return bool(self.study_by)
+
+    @property
+    def who_ran_it(self) -> str:
+        """Return words that can follow "Run by"."""
+        return self.study_by or "each result's own submitter or source"
+
+    @property
+    def conditions_label(self) -> str:
+        """Return the label without the words that say whose study it is."""
+        return self.label.removesuffix(f", in a study by {self.study_by}")
+
+    def set_study(self, study_by: str) -> None:
+        """Make an author's cohort a study or, if `study_by` is empty, show its runs apart."""
+        label = self.conditions_label
+        self.label = f"{label}, in a study by {study_by}" if study_by else label
+        self.study_by = study_by
+        self.kind = self.Kind.RANKED if study_by else self.Kind.APART
+        self.why_apart = "" if study_by else OWN_HARNESS

@@ -252,5 +252,7 @@ class Result(models.Model):
 
     @property
     def is_provisional(self) -> bool:
+        if self.cohort.author:  # A study's harness is its author's own, with nothing to confirm.
+            return False
         rests_on_harness = self.is_ranked and bool(self.cohort.harness)
         return rests_on_harness and not self.scored_run.harness_confirmed

@@ -66,6 +66,8 @@ class Run(models.Model):
 
     # The team owns the run. Without a team, an upload belongs to whoever holds its receipt.
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="runs")
+    # This joins the runs of one upload, or those of a team that has ended.
+    author_without_team = models.CharField(max_length=40, blank=True)
     # It was uploaded for its team alone, and never published. It may have been withdrawn since.
     kept_private = models.BooleanField(default=False)
     # The other full runs that its team had scored on the release when it published this one.
@@ -172,6 +174,11 @@ class Run(models.Model):
     @property
     def is_uploaded(self) -> bool:
         return self.origin == Origin.UPLOADED
+
+    @property
+    def author(self) -> str:
+        """Return the key that one author's runs share, such as "team 7", or an empty string."""
+        return f"team {self.team_id}" if self.team_id else self.author_without_team
 
     @property
     def is_public(self) -> bool:

@@ -56,12 +56,12 @@ def _contenders(results: ResultQuerySet) -> ResultQuerySet:
 
 
 def _best_first(listed: ResultQuerySet) -> list[Cohort]:
-    """Order the cohorts of full runs: those vouched for come first, then the site judge's."""
+    """Order the full runs' cohorts, less studies: first those vouched for, then the judge's."""
     ranked = listed.filter(is_ranked=True)
     sizes = dict(ranked.values_list("cohort").annotate(Count("pk")))
     vouched_for = set(ranked.filter(IS_VOUCHED_FOR).values_list("cohort", flat=True).distinct())
     full = Cohort.objects.filter(pk__in=_contenders(listed).values("cohort"), is_subset=False)
-    cohorts = in_board_order(list(full.exclude(kind=Cohort.Kind.APART)), sizes)
+    cohorts = in_board_order(list(full.filter(author="").exclude(kind=Cohort.Kind.APART)), sizes)
     return sorted(cohorts, key=lambda cohort: (cohort.pk not in vouched_for, not cohort.judge))
 
 

@@ -5,7 +5,8 @@ from django.forms import model_to_dict
 
 from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.cohorts.standing import derive_listing
-from leaderboard.models import Result, Run
+from leaderboard.cohorts.studies import review_studies
+from leaderboard.models import Cohort, Result, Run
 from leaderboard.runs.same_answers import SameAnswers, with_same_answers
 
 DERIVED_COLUMNS = ("is_listed", "is_ranked", "repeats")
@@ -14,6 +15,17 @@ DERIVED_COLUMNS = ("is_listed", "is_ranked", "repeats")
 def relist_runs(runs: QuerySet[Run]) -> None:
     """Derive the columns of these runs' results, and of all that have the same answers."""
     require_board_lock()
+    _derive_columns(runs)
+    relist_studies(Cohort.objects.filter(results__scored_run__in=with_same_answers(runs)))
+
+
+def relist_studies(cohorts: QuerySet[Cohort]) -> None:
+    """Give or take the ranks in any of these cohorts that has become, or ceased to be, a study."""
+    if changed := review_studies(cohorts):
+        _derive_columns(Run.objects.filter(results__cohort__in=changed))
+
+
+def _derive_columns(runs: QuerySet[Run]) -> None:
     runs = with_same_answers(runs)
     latest = _latest_public_runs(runs)
     same_answers = SameAnswers(runs)

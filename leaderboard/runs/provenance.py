@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from django.db.models import Q
 
 from leaderboard.board_lock import expire_pages, require_board_lock
-from leaderboard.models import NameClaim, Origin, Provenance, Run
+from leaderboard.cohorts.studies import review_studies
+from leaderboard.models import Cohort, NameClaim, Origin, Provenance, Run
 from leaderboard.spelling import spelling_key
 
 _WORD = re.compile(r"[^\W_]+|\+")
@@ -35,6 +36,7 @@ def mark_runs(memory_key: str) -> None:
     for memory, team_id in set(runs.values_list("memory", "team")):
         provenance = _provenance(memory, team_id, granted)
         runs.filter(memory=memory, team=team_id).update(provenance=provenance)
+    review_studies(Cohort.objects.filter(results__scored_run__in=runs))
     expire_pages()
 
 

@@ -12,7 +12,7 @@ from leaderboard.cohorts.assigning import CONFLICT, Conditions
 from leaderboard.cohorts.standing import SAME_ANSWERS, derive_listing
 from leaderboard.models import Cohort, Dispute, Result, Run, Screening, Visibility
 from leaderboard.runs.lineages import relist
-from leaderboard.runs.listing import DERIVED_COLUMNS, relist_runs
+from leaderboard.runs.listing import DERIVED_COLUMNS, relist_runs, relist_studies
 from leaderboard.runs.provenance import provenance_of
 from leaderboard.spelling import spelling_key
 from validation.report import Problem
@@ -50,10 +50,11 @@ def save_run(run: Run, names: Names | None = None) -> None:
         result.save()
     Cohort.objects.filter(pk__in=former_cohorts, results=None).delete()
     relist(run.lineage)
+    relist_studies(Cohort.objects.filter(pk__in=former_cohorts))
     if stored_answers and stored_answers != run.answers_sha256:
         relist_runs(Run.objects.filter(answers_sha256=stored_answers))
     for result in run.all_results:
-        result.refresh_from_db(fields=DERIVED_COLUMNS)
+        result.refresh_from_db(fields=(*DERIVED_COLUMNS, "cohort"))
     if _as_the_public_sees(run) != before:
         expire_pages()
 
@@ -77,6 +78,7 @@ def regroup() -> None:
     require_board_lock()
     names = Names()
     cohorts: dict[str, Cohort] = {}
+    studies = dict(Cohort.objects.exclude(study_by="").values_list("pk", "study_by"))
     changed = []
     results = Result.objects.select_related("scored_run", "release__same_as")
     results = results.defer("summary", "scored_run__method")
@@ -87,6 +89,8 @@ def regroup() -> None:
         _assign_cohort(result, names)
         if result.cohort_id not in cohorts:
             cohorts[result.cohort_id] = result.cohort
+            if result.cohort_id in studies:  # This spares its rows losing and regaining ranks.
+                result.cohort.set_study(studies[result.cohort_id])
             result.cohort.save()
         result.cohort = cohorts[result.cohort_id]
         if before != (result.cohort_id, result.notes):

@@ -32,5 +32,6 @@ def _disown(submission: Submission) -> None:
             fresh.contact = ""
         if fresh.submitted_run.is_private:  # Its unfinished upload has been cancelled.
             make_change(Change.WITHDRAW, fresh.submitted_run)
+        fresh.submitted_run.author_without_team = fresh.submitted_run.author  # Its studies stay.
         fresh.submitted_run.team = None
         SYSTEM.did(fresh, "Its team has ended.")

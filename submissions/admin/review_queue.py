@@ -31,7 +31,7 @@ class Category:
 def categories() -> dict[str, Category]:
     live = Q(submitted_run__visibility__in=LIVE, purged_at=None)
     unconfirmed = live & Q(submitted_run__harness_confirmed=False)
-    apart = Q(cohort__kind=Cohort.Kind.APART)
+    apart = Q(cohort__kind=Cohort.Kind.APART) | Q(cohort__author__gt="")
     long_ago = timezone.now() - LONG_WAIT
     return {
         "failed": Category(
@@ -87,7 +87,7 @@ def categories() -> dict[str, Category]:
             unconfirmed & _has_result(~apart),
         ),
         "apart": Category(
-            "Shown apart, with no rank",
+            "Shown apart, or in a study",
             "Each one's page says why. You can settle a harness; other conditions are the "
             "submitter's.",
             unconfirmed & _has_result(apart),

@@ -116,7 +116,9 @@ class DescriptionForm(forms.Form):
         """Suggest for each field the benchmark's usual values, then those of ranked cohorts."""
         choices = {field.key: list(field.choices) for field in self.asked}
         choices["harness"][:0] = self.release.spec.protocols
-        cohorts = Cohort.objects.with_rows().filter(release=self.release.board_id, judge="")
+        cohorts = Cohort.objects.with_rows().filter(
+            release=self.release.board_id, judge="", author=""
+        )
         for cohort in cohorts.exclude(kind=Cohort.Kind.APART)[:MOST_SUGGESTED]:
             in_use = cohort.conditions | {"harness": cohort.harness}
             for key, values in choices.items():

@@ -1,0 +1,57 @@
+"""A study is one author's cohort, on their own harness, in which two or more systems can rank."""
+
+from collections import defaultdict
+
+from django.db.models import QuerySet
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from accounts.models import Team
+from leaderboard.board_lock import board_locked, expire_pages
+from leaderboard.cohorts.standing import why_it_ranks_nowhere
+from leaderboard.models import Cohort, Provenance, Result, Run
+from validation.text import printable
+
+
+def review_studies(cohorts: QuerySet[Cohort]) -> list[str]:
+    """Store which of these cohorts are studies, and whose. Return the ids of those that changed.
+
+    Only listed results count, so a private run changes nothing that the public sees.
+    """
+    cohorts = Cohort.objects.filter(pk__in=cohorts).exclude(author="")
+    listed = Result.objects.filter(cohort__in=cohorts, is_listed=True).for_display()
+    contenders = defaultdict(list)
+    for result in listed.select_related("scored_run__team"):
+        if not why_it_ranks_nowhere(result):
+            contenders[result.cohort_id].append(result.scored_run)
+    changed = []
+    for cohort in cohorts:
+        runs = contenders[cohort.pk]
+        systems = {run.memory_key for run in runs}
+        study_by = _author_in_words(runs) if len(systems) > 1 else ""
+        if study_by != cohort.study_by:
+            cohort.set_study(study_by)
+            cohort.save()
+            changed.append(cohort.pk)
+    if changed:
+        expire_pages()
+    return changed
+
+
+def _author_in_words(runs: list[Run]) -> str:
+    """Anybody may copy a team's name, so the name is quoted and follows the team's number."""
+    run = runs[0]
+    if run.team is None:
+        is_upload = run.author.startswith("upload")
+        return f"the sender of {run.author}" if is_upload else f"{run.author}, which has ended"
+    name = printable(run.team.name).replace("”", "'")
+    team = f"{run.author}, “{name}”"
+    made = sorted({each.memory for each in runs if each.provenance == Provenance.MAKERS})
+    return f"the makers of {' and '.join(made[:3])} ({team})" if made else team
+
+
+@receiver(post_save, sender=Team)
+def _follow_renamed_team(instance: Team, created: bool, **kwargs: object) -> None:
+    if not created:
+        with board_locked():
+            review_studies(Cohort.objects.filter(author=Run(team=instance).author))
