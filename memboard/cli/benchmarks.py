@@ -35,30 +35,28 @@ def benchmark_and_release(key: str, release: Path | str) -> tuple[Benchmark, Pat
 
 
 def _benchmark_of(release: Path | str) -> Benchmark:
-    """Tell a release's benchmark by its hash if that is known, or else by what can read it."""
+    """Return the first benchmark that can read the release, or the default one for `official`.
+
+    LifeBench can read some of LoCoMo's files, and not the other way round.
+    """
     default = BENCHMARKS[DEFAULT_BENCHMARK]
     if not isinstance(release, Path):
         return default
-    readable = []
+    candidates = []
     for benchmark in BENCHMARKS.values():
+        if benchmark.uses_questions_of:
+            continue
         with suppress(ReleaseError), reading_release():
             sha256, _ = benchmark.engine().identify(release)
-            if benchmark is default or (benchmark.download and benchmark.download.sha256 == sha256):
+            # A large file is slow to compile, so what is known of its hash comes first.
+            is_official = benchmark.download and benchmark.download.sha256 == sha256
+            if benchmark is default or is_official or is_cached(benchmark, sha256):
                 return benchmark
-            readable.append((benchmark, sha256))
-    fitting = [benchmark for benchmark, sha256 in readable if is_cached(benchmark, sha256)]
-    fitting = fitting or [benchmark for benchmark, _ in readable if _compiles(benchmark, release)]
-    if len(fitting) == 1:
-        return fitting[0]
-    if not fitting and not release.is_file():
-        return default  # Its own error says what is missing.
-    if not fitting:
+            candidates.append(benchmark)
+    for benchmark in candidates:
+        with suppress(ReleaseError):
+            cached_index(benchmark, release)
+            return benchmark
+    if release.is_file():
         raise CommandError(f"No benchmark can read {release}. Add --benchmark to learn why.")
-    keys = " or ".join(benchmark.key for benchmark in fitting)
-    raise CommandError(f"{release} could be a release of {keys}. Say which with --benchmark.")
-
-
-def _compiles(benchmark: Benchmark, release: Path) -> bool:
-    with suppress(ReleaseError):
-        return bool(cached_index(benchmark, release))
-    return False
+    return default  # Its own error says what the folder lacks.

@@ -1,9 +1,12 @@
 """Comparing two results that cover different questions, or ran on a harness of their own."""
 
+import json
+
 import pytest
 
 from leaderboard.releases.installing import install
 from leaderboard.runs.comparison import compare
+from memboard.cli import main
 from tests.support.recall import results, send
 from tests.support.services import ROOT, unavailable
 from validation.registry import BENCHMARKS
@@ -56,3 +59,47 @@ def test_a_real_run_of_one_conversation_is_paired_with_a_full_one():
     comparison = compare(subset, full)
     assert comparison.shared == 152
     assert comparison.difference.points == pytest.approx(-12.5)
+
+
+def test_answers_are_shown_only_where_their_evidence_is_shared(client):
+    shy = send(results(range(40), voice="Shy"), memory="First")
+    open_ = send(results(range(38), voice="<b>Open</b>"), memory="Second")
+    client.post(open_.path, {"action": "share"})
+    response = client.get("/compare/", {"a": shy.result.pk, "b": open_.result.pk})
+    assert response["X-Robots-Tag"] == "noindex"
+    assert "What is kept in box 39?" in response.text
+    assert "&lt;b&gt;Open&lt;/b&gt; says" in response.text
+    assert "Shy says" not in response.text
+    assert "identical" not in response.text
+
+
+def test_a_team_reads_its_own_answers_and_not_a_strangers(acme):
+    before = acme.send(results(range(40), voice="Ours"))
+    after = acme.send(results(range(30), voice="Ours"))
+    stranger = send(results(range(50), voice="Theirs"))
+
+    def page_against(other):
+        query = {"a": after.result.pk, "b": other.result.pk}
+        return acme.browser.get("/runs/compare/", query).text
+
+    assert "identical on 50 of 60 questions" in page_against(before)
+    assert "Ours says" in page_against(stranger)
+    assert "Theirs says" not in page_against(stranger)
+    assert acme.gate(after)["identical_answers"] == 50
+    assert acme.gate(after, stranger.result.pk)["identical_answers"] is None
+
+
+def test_the_command_and_the_gate_give_the_same_figures_for_real_runs(acme, capsys):
+    if not REAL.is_dir():
+        unavailable("The real result files are not in ../shared.")
+    files = [REAL.parent / f"study/{name}-three-passes.zip" for name in ("base", "pro")]
+    main(["compare", *map(str, files), "--release", str(REAL / "locomo10.json"), "--json"])
+    local = json.loads(capsys.readouterr().out)
+    install(BENCHMARKS["locomo"], REAL / "locomo10.json", "official")
+    fields = {"benchmark": "locomo", "release": "official"}
+    *_, newer = (acme.send(file.read_bytes(), fields=fields) for file in files)
+    on_site = acme.gate(newer)
+    assert local["difference"] == pytest.approx(0.95, abs=0.01)
+    shared = "difference interval p_value questions groups regressed improved identical_answers"
+    for key in [*shared.split(), "usage", "failures", "sentence"]:
+        assert on_site[key] == local[key], key
