@@ -46,6 +46,8 @@ class Meeting:
 
     @property
     def run_by(self) -> str:
+        if self.cohort.is_study:
+            return f"This is a study by {self.cohort.study_by}."
         runs = (self.first.scored_run, self.second.scored_run)
         origins = [_origin(run) for run in runs]
         if origins[0] == origins[1]:
@@ -140,7 +142,7 @@ def _origin(run: Run) -> str:
         return f"published by {run.source.rstrip('.')}"
     if run.provenance == Provenance.MAKERS:
         return "submitted by its makers"
-    return "submitted by a third party" if run.provenance else "submitted anonymously"
+    return "submitted by a third party" if run.provenance else "uploaded by an unnamed submitter"
 
 
 def _place(meeting: Meeting, benchmarks: list[str]) -> tuple[int, bool, bool, int, str, str]:

@@ -4,17 +4,12 @@ import pytest
 
 from leaderboard.runs.comparison import compare
 from tests.support.portal import publish
-from tests.support.recall import install_recall, results, send
+from tests.support.recall import results, send
 from tests.support.teams import TeamAtWork
 
 API = "/api/v1/head-to-head"
 PAGE = "/head-to-head/"
 PAIR = {"first": "Acme", "second": "Rival"}
-
-
-@pytest.fixture
-def recall(db, tmp_path):
-    return install_recall(tmp_path)
 
 
 def meet(model, acme_right, rival_right):
@@ -86,3 +81,11 @@ def test_unknown_or_repeated_name_gets_a_message(client, release, second, status
     assert answer.status_code == status
     assert "memory system" in answer.json()["detail"]
     assert client.get(PAGE, query).status_code == status
+
+
+def test_a_study_counts_and_says_whose_it_is(client, recall, acme):
+    for memory, right in (("Acme", range(50)), ("Rival", range(30))):
+        acme.send(results(right, voice=memory), private=False, memory=memory, harness="Our rig")
+    [cohort] = client.get(API, PAIR).json()["cohorts"]
+    assert cohort["outcome"] == "ahead"
+    assert cohort["run_by"] == f"This is a study by team {acme.team.pk}, “{acme.team.name}”."
