@@ -24,7 +24,7 @@ class SameAnswers:
     """
 
     def __init__(self, runs: QuerySet[Run]) -> None:
-        """The runs must include all that have the same answers as one of them."""
+        """Read when each set of answers first showed. Get `runs` from `with_same_answers`."""
         self._since: dict[tuple[str, str], datetime] = {}
         self._removed_since: dict[tuple[str, str], datetime] = {}
         self._ranked: set[tuple[str, int, str]] = set()

@@ -29,7 +29,7 @@ _STYLES = ("site.css", "comparison.css")
 
 
 def compare(args: Namespace) -> int:
-    _protect_inputs(args)
+    _clear_outputs(args)
     benchmark, release = benchmark_and_release(args.benchmark, args.release)
     reports = {}
     for side, path, key, fields in (
@@ -46,11 +46,17 @@ def compare(args: Namespace) -> int:
     return _compare_reports(args, benchmark, reports["run"], reports["baseline"])
 
 
-def _protect_inputs(args: Namespace) -> None:
-    inputs = [Path(path).resolve() for path in (args.baseline, args.file, args.release)]
-    for target in filter(None, (args.html, args.markdown)):
-        if target.resolve() in inputs:
-            raise CommandError(f"{target} is one of the files to read. Name another to write to.")
+def _clear_outputs(args: Namespace) -> None:
+    """Empty an earlier comparison's files, so that none is taken for this one's if it fails."""
+    taken = [Path(path).resolve() for path in (args.baseline, args.file, args.release)]
+    outputs = [path for path in (args.html, args.markdown) if path]
+    for output in outputs:
+        if any(output.resolve().is_relative_to(path) for path in taken):
+            raise CommandError(f"{output} is among this command's other files. Name another.")
+        taken.append(output.resolve())
+    for output in outputs:
+        if output.is_file():
+            output.write_bytes(b"")
 
 
 def _print_rejection(args: Namespace, benchmark: Benchmark, side: str, report: Report) -> None:

@@ -10,7 +10,7 @@ from validation.text import printable
 Gate = dict[str, Any]  # This is a comparison as JSON. An older site sends fewer keys.
 MOST_LISTED = 100  # At most this many questions are listed as worse, and as many as better.
 _HIDDEN = "The questions that changed are not listed, since this release's gold is private."
-_GROUP_HEADINGS = ["Group", "Questions", "Baseline", "Run", "Difference", "Interval", "Finding"]
+_GROUP_HEADINGS = ["Group", "Questions", "Run", "Baseline", "Difference", "Interval", "Finding"]
 
 
 def print_gate(gate: Gate) -> None:
@@ -33,7 +33,7 @@ def print_gate(gate: Gate) -> None:
         print(GROUPS_CAUTION)
     if figures := _figure_lines(gate):
         print()
-        print_table([["", "Baseline", "Run"], *figures])
+        print_table([["", "Run", "Baseline"], *figures])
     if gate.get("outcomes_hidden"):
         print(f"\n{_HIDDEN}")
     for title, ids in _flipped(gate):
@@ -55,7 +55,7 @@ def as_markdown(gate: Gate) -> str:
         blocks += [_table(_GROUP_HEADINGS, named), GROUPS_CAUTION]
     if figures := _figure_lines(gate):
         plain = [[escaped(cell) for cell in line] for line in figures]
-        blocks.append(_table(["", "Baseline", "Run"], plain))
+        blocks.append(_table(["", "Run", "Baseline"], plain))
     if gate.get("outcomes_hidden"):
         blocks.append(_HIDDEN)
     for title, ids in _flipped(gate):
@@ -91,18 +91,18 @@ def _group_lines(gate: Gate) -> list[list[str]]:
     lines = []
     for group in gate.get("groups", []):
         low, high = group["interval"]
-        scores = [f"{group['baseline_score']:.1f}", f"{group['score']:.1f}"]
+        scores = [f"{group['score']:.1f}", f"{group['baseline_score']:.1f}"]
         gap = [f"{group['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", group["finding"]]
         lines.append([group["name"], f"{group['questions']:,}", *scores, *gap])
     return lines if len(lines) > 1 else []
 
 
 def _figure_lines(gate: Gate) -> list[list[str]]:
-    """Return a table's lines for usage and kinds of failure, each with the baseline first."""
+    """Return a table's lines for usage and kinds of failure, each with the run first."""
     lines = usage_lines(gate.get("usage", {}))
     for kind, counts in gate.get("failures", {}).items():
         lines.append([kind, *(f"{count:,}" for count in counts)])
-    return [[label, baseline, run] for label, run, baseline in lines]
+    return lines
 
 
 def _flipped(gate: Gate) -> list[tuple[str, list[str]]]:

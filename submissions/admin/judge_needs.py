@@ -21,7 +21,7 @@ class _Need:
 
 
 def judge_needs() -> list[_Need]:
-    """Return only the lines that apply to some run."""
+    """Return the review queue's lines on what holds up judging, less those that have no runs."""
     if not settings.JUDGE:
         return []
     page = reverse("admin:submissions_judging_changelist")

@@ -62,7 +62,17 @@ def test_a_subset_is_compared_on_the_shared_questions(compare):
 
 
 def test_too_few_shared_questions_do_not_pass(compare):
-    assert compare(results(range(40)), results(range(2), size=4), "--fail-if-worse")[0] == 2
+    few = results(range(2), size=5)
+    assert compare(results(range(40)), few, "--fail-if-worse")[0] == 2
+    assert compare(results(range(5), size=5), few, "--fail-if-worse")[0] == 2
+
+
+def test_an_earlier_summary_does_not_outlast_a_rejection(compare, tmp_path):
+    summary = tmp_path / "summary.md"
+    compare(results(), results(), "--markdown", summary)
+    assert "Passed" in summary.read_text()
+    assert compare(results(), b"no table", "--markdown", summary)[0] == 1
+    assert summary.read_text() == ""
 
 
 def test_running_only_the_failed_questions_again_is_pointed_out(compare):

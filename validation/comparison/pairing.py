@@ -94,8 +94,9 @@ class Pairing:
     @property
     def is_too_small_to_pass(self) -> bool:
         """Return whether the two share so few questions that no fall could have shown."""
-        is_small = self.is_on_some_questions and len(self.pairs) < _FEWEST_SHARED
-        return is_small and not self.is_worse
+        in_release = self.run.summary.get("questions", 0)
+        is_subset = self.is_on_some_questions or len(self.pairs) < in_release
+        return is_subset and len(self.pairs) < _FEWEST_SHARED and not self.is_worse
 
     @cached_property
     def groups(self) -> list[Group]:

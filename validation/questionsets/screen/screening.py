@@ -64,7 +64,7 @@ def screen_answers(
 
 
 def _suspect(findings: list[Finding], place: Place) -> Screen:
-    """Add a note that names questions. It quotes nothing, since the gold may be private."""
+    """Note the findings and return the screen. The note quotes no gold, which may be private."""
     place.note("verdicts_suspect", _message(findings))
     share = MOST_DOUBTFUL // len(findings)
     doubtful = [key for finding in findings for key in _spread(finding.ids, share)]
