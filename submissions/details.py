@@ -17,3 +17,4 @@ class Details:
     is_unfinished: bool = False
     owner: Owner | None = None
     is_private: bool = False
+    all_runs: bool = False

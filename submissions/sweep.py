@@ -59,9 +59,13 @@ def purge_archives() -> None:
     for key in set(overdue.values_list("pk", flat=True)):
         with transaction.atomic():
             submission = locked(key)
-            if overdue.filter(pk=key).exists():  # A re-run may have been queued meanwhile.
-                Submission.objects.filter(pk=key).update(purged_at=timezone.now())
-                SYSTEM.did(submission, "Its archive was deleted at the end of its retention.")
+            sharing = submission.of_same_upload()
+            locked_rows = list(sharing.select_for_update())
+            # A re-run may have been queued meanwhile, and another run may still need the file.
+            if not sharing.exclude(pk__in=overdue.values("pk")).exists():
+                sharing.update(purged_at=timezone.now())
+                for each in locked_rows:
+                    SYSTEM.did(each, "Its archive was deleted at the end of its retention.")
 
 
 def free_storage() -> None:

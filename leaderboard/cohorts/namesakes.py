@@ -7,6 +7,7 @@ from leaderboard.models import Result
 
 # The first of these on which all the namesakes differ is shown.
 TELLTALES: tuple[Callable[[Result], str], ...] = (
+    lambda result: result.scored_run.key_in_archive,
     lambda result: result.trust,
     lambda result: f"{result.created_at.day} {result.created_at:%b %Y}",
     lambda result: f"id {result.pk[:6]}",
@@ -29,7 +30,9 @@ def details_that_tell_apart(
 
 
 def _own_details(result: Result) -> tuple[str, str]:
-    return result.scored_run.run_name, result.scored_run.key_in_archive
+    """A study's rows often come from one file, whose keys mostly repeat the systems' names."""
+    run = result.scored_run
+    return run.run_name, "" if result.cohort.is_study else run.key_in_archive
 
 
 def _telltales(namesakes: list[Result]) -> list[str]:

@@ -92,7 +92,9 @@ def _submit(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--server", required=True, metavar="URL")
     add("--release", required=True, metavar="NAME", help="one installed there, or official")
-    add("--memory", required=True, metavar="NAME", help="the memory system")
+    which = parser.add_mutually_exclusive_group(required=True).add_argument
+    which("--memory", metavar="NAME", help="the memory system")
+    which("--all-runs", action="store_true", help="score every system in the file, by its own name")
     add("--harness", required=True, metavar="NAME", help="the harness or protocol that ran it")
     add("--wait", action="store_true", help="wait for the verdict")
     add(

@@ -45,6 +45,7 @@ LATER_OPTIONS = {
     "no_worse_than": "",
     "markdown": None,
     "trial": False,
+    "all_runs": False,
 }
 
 
@@ -69,6 +70,8 @@ def submit(args: Namespace) -> int:
 
 
 def _check_options(args: Namespace) -> None:
+    if args.all_runs and (args.run or args.no_worse_than or args.check_with):
+        raise CommandError("--run, --no-worse-than and --check-with take one run, not --all-runs.")
     if args.mirror and not args.check_with:
         raise CommandError("--mirror needs --check-with official.")
     if args.markdown and not args.no_worse_than:
@@ -86,6 +89,8 @@ def _exit_code(args: Namespace, answer: Answer) -> int:
         return COULD_NOT_TELL
     if answer.get("gate") and answer["gate"]["worse"]:
         return WORSE
+    if args.wait and answer.get("verdicts"):
+        return max(exit_code(each["status"]) for each in answer["verdicts"])
     return exit_code(answer["status"]) if args.wait or answer["id"] is None else 0
 
 
@@ -157,11 +162,13 @@ def _compact(benchmark: Benchmark, source: IO[bytes], target: IO[bytes]) -> bool
 def _request(args: Namespace, benchmark: Benchmark) -> dict[str, Any]:
     """Build the request. It omits the options that are not set, for an older portal's sake."""
     options = {"map": dict(args.map), "partial": args.partial, "private": args.private}
+    options["all_runs"] = args.all_runs
+    named = {} if args.all_runs else {"memory": args.memory}
     return {
         "benchmark": benchmark.key,
         "release": args.release,
         "run": args.run,
-        "description": {"memory": args.memory, "harness": args.harness, **dict(args.set)},
+        "description": {**named, "harness": args.harness, **dict(args.set)},
         "file_name": f"{name_of(args.file)}.zip" if args.file.is_dir() else name_of(args.file),
         **{key: value for key, value in options.items() if value},
     }
@@ -181,6 +188,8 @@ def _send(args: Namespace, portal: Portal, upload: Upload) -> Answer:
         status = upload.send(progress)
     if args.wait:
         status = _wait(upload)
+        if len(status.get("runs", ())) > 1:
+            status["verdicts"] = upload.wait_for_runs(status["runs"])
     return {**upload.receipt, **status}
 
 
@@ -217,6 +226,12 @@ def _gate(args: Namespace, portal: Portal, answer: Answer) -> Answer:
 
 
 def _print(benchmark: Benchmark, answer: Answer) -> None:
+    if answer.get("verdicts"):
+        for each in answer["verdicts"]:
+            score = f"{each['summary']['score']:.1f}%. " if each["summary"] else ""
+            print(printable(f"{each['memory']}: {score}{each['message']}", 2000))
+        print(f"Receipt: {printable(answer['team_url'] or answer['receipt_url'], 500)}")
+        return
     has_verdict = answer["status"] in ("accepted", "rejected")
     if has_verdict:
         print_verdict(benchmark, cast(Verdict, answer))

@@ -111,6 +111,9 @@ def replace_receipt(submission: Submission, actor: Actor, occasion: str = "") ->
         if fresh.token_hash != hash_token(token):
             require_as_seen(fresh, actor)
             fresh.token_hash = hash_token(token)
+            fresh.of_same_upload().filter(submitted_run__team=None).update(
+                token_hash=fresh.token_hash
+            )
             actor.did(fresh, "Replaced the receipt's link.")
     return receipt_links.receipt_path(fresh, token)
 

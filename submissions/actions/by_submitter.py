@@ -7,7 +7,7 @@ from leaderboard.claims import disputes
 from leaderboard.models import Description, Visibility
 from leaderboard.refusals import Refusal, not_possible
 from leaderboard.runs import lineages
-from leaderboard.runs.transitions import Change, is_verified, make_change
+from leaderboard.runs.transitions import Change, allows, is_verified, make_change
 from submissions.details import Details
 from submissions.editing import SUBMITTER, announcing, editing
 from submissions.models import Submission, Upload
@@ -99,6 +99,13 @@ def answer_report(submission: Submission, dispute_id: str, words: str) -> None:
 def cancel_upload(submission: Submission) -> bool:
     """Cancel an unfinished upload, and return whether there was one."""
     return protocol.expire(submission, "Cancelled the upload.", by=SUBMITTER)
+
+
+def withdraw_all(submission: Submission) -> None:
+    """Withdraw each run of the upload that can be withdrawn."""
+    for each in submission.of_same_upload():
+        if allows(Change.WITHDRAW, each.submitted_run):
+            withdraw(each)
 
 
 def withdraw(submission: Submission) -> None:

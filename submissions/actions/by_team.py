@@ -6,7 +6,7 @@ from django.utils import timezone
 from leaderboard.models import Result, Run
 from leaderboard.refusals import not_possible
 from leaderboard.runs.other_runs import other_full_runs
-from leaderboard.runs.transitions import OWNERS, Change, make_change
+from leaderboard.runs.transitions import OWNERS, Change, allows, make_change
 from submissions.editing import SUBMITTER, editing
 from submissions.models import Submission
 from submissions.models.submission import GateState
@@ -61,8 +61,15 @@ def accept_as_baseline(submission: Submission) -> None:
 
 @transaction.atomic
 def move_into_team(submission: Submission, owner: Owner) -> None:
-    """Give a run to a team. The caller has checked that the member holds its receipt."""
+    """Give an upload's runs to a team. The caller has checked that the member holds its receipt."""
     owner.hold()
+    _move(submission, owner)
+    for other in submission.of_same_upload():
+        if allows(Change.JOIN_TEAM, other.submitted_run):
+            _move(other, owner)
+
+
+def _move(submission: Submission, owner: Owner) -> None:
     with editing(submission) as fresh:
         run = fresh.submitted_run
         if run.team == owner.team:

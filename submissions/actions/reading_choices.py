@@ -10,7 +10,7 @@ from leaderboard.runs.transitions import OWNERS
 from submissions.actions.by_submitter import require_room_for_a_change
 from submissions.editing import SUBMITTER, editing
 from submissions.models import State, Submission
-from submissions.queue import attempts
+from submissions.queue import all_runs, attempts
 from submissions.queue.jobs import release_key
 from submissions.status import MOST_ATTEMPTS, latest_report, open_choices
 from validation.text import show
@@ -53,6 +53,18 @@ def choose(submission: Submission, answers: Mapping[str, str]) -> None:
             _apply(fresh, ask, value)
             SUBMITTER.did(fresh, f"Chose {show(value, 200)} for “{ask}”.")
         attempts.queue(fresh)
+
+
+def choose_all_runs(submission: Submission) -> None:
+    """Score every system in the stored file."""
+    with editing(submission) as fresh:
+        _require_choice(fresh)
+        keys = all_runs.runs_to_split(fresh, open_choices(latest_report(fresh)))
+        if not keys:
+            raise not_possible(f"That needs a file of 2 to {all_runs.MOST_RUNS} unscored runs.")
+        SUBMITTER.did(fresh, f"Chose to score all {len(keys)} runs.")
+        for each in all_runs.split(fresh, keys):
+            attempts.queue(each)
 
 
 def undo_choices(submission: Submission) -> None:

@@ -27,6 +27,7 @@ class CreateIn(DescriptionIn):
         "It may name the field of latency, input_tokens, cost or retrieved ids, or say none. "
         "It also takes the answer to a choice about the rows, such as repeated_rows: later.",
     )
+    all_runs: bool = Field(False, description="Score every system in the file. It needs no memory.")
     partial: bool = Field(False, description="Validate an unfinished run, as far as it goes.")
     private: bool = Field(False, description="For the team alone. It needs the team's token.")
     team: int | None = Field(
@@ -80,6 +81,7 @@ class SubmissionOut(Schema):
     )
     message: str = Field(description="Where it stands, and what happens next.")
     visibility: str
+    memory: str
     queue_position: int | None
     progress: float | None
     sha256: str
@@ -96,6 +98,9 @@ class SubmissionOut(Schema):
     )
     notes: list[dict[str, Any]]
     conditions: dict[str, list[str]]
+    runs: list[str] = Field(
+        description="The ids of the submissions that share this upload, and its receipt's token."
+    )
     attempts: list[AttemptOut] = Field(description="Oldest first.")
 
 

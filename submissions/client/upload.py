@@ -60,7 +60,7 @@ class Upload:
             request["benchmark"],
             request["release"],
             request["run"],
-            *(request[key] for key in ("map", "partial") if request.get(key)),
+            *(request[key] for key in ("map", "partial", "all_runs") if request.get(key)),
             # A private run must never resume a public run's upload, nor another team's.
             *([team_token, bool(request.get("private"))] if team_token else []),
         ]
@@ -140,6 +140,16 @@ class Upload:
             time.sleep(pause)
             pause = min(pause * 1.1, 2)
         return status
+
+    def wait_for_runs(self, keys: list[str]) -> list[dict[str, Any]]:
+        """Wait for the verdicts of the submissions that share this upload."""
+        statuses = []
+        for key in keys:
+            ask = ("GET", f"submissions/{key}", self.receipt["token"])
+            while _is_unsettled(status := self._portal.ask(*ask)):
+                time.sleep(0.5)
+            statuses.append(status)
+        return statuses
 
     def _send_missing(self, progress: Progress) -> None:
         parts = self._ask("GET", "/parts")

@@ -89,6 +89,9 @@ class Submission(models.Model):
     upload = models.CharField(max_length=10, choices=Upload, default=Upload.UPLOADING)
     file_name = models.CharField(max_length=200)
     run = models.CharField(max_length=200, blank=True)  # This picks one of a file's several runs.
+    all_runs = models.BooleanField(default=False)  # Every system in the file is to be scored.
+    # Each further run of such a file has a submission of its own, which uses the first's archive.
+    file_of = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     size = models.PositiveBigIntegerField()
     part_size = models.PositiveBigIntegerField()
     upload_handle = models.TextField(blank=True)  # The store knows the unfinished upload by this.
@@ -153,7 +156,12 @@ class Submission(models.Model):
 
     @property
     def archive_key(self) -> str:
-        return f"archives/{self.pk}"
+        return f"archives/{self.file_of_id or self.pk}"
+
+    def of_same_upload(self) -> SubmissionQuerySet:
+        """Return the submissions that share this one's stored file, including this one."""
+        first = self.file_of_id or self.pk
+        return Submission.objects.filter(Q(pk=first) | Q(file_of=first)).order_by("run")
 
     @property
     def download_name(self) -> str:

@@ -11,7 +11,7 @@ from leaderboard.models import Release
 from submissions import mails
 from submissions.editing import SYSTEM, locked
 from submissions.models import OPEN_STATES, Attempt, Blame, Part, State, Submission
-from submissions.queue import broker, fairness
+from submissions.queue import all_runs, broker, fairness
 from submissions.queue.failures import Failure
 from submissions.queue.lease import attempt_leases
 from submissions.queue.locks import CLAIM_LOCK, lock_until_commit
@@ -138,7 +138,11 @@ def finish(attempt: Attempt, report: Report, sha256: str, peak_memory: int | Non
             submission.sha256 = sha256
             submission.active_at = now
             apply_report(submission, report)
-            mails.tell_of_verdict(submission, attempt, report)
+            if submission.all_runs and (keys := all_runs.runs_to_split(submission, report.choices)):
+                for each in all_runs.split(submission, keys):
+                    queue(each)
+            elif not submission.file_of_id or report.problems:  # One upload's success is told once.
+                mails.tell_of_verdict(submission, attempt, report)
     log.info("%s %s", _named(attempt), report.status)
     return True
 

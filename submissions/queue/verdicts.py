@@ -7,12 +7,14 @@ from django.conf import settings
 from django.db.models import Q
 
 from leaderboard.board_lock import expire_pages, require_board_lock
-from leaderboard.models import Judge, Release, Result, Run, Trust
+from leaderboard.models import Cohort, Judge, Release, Result, Run, Trust
 from leaderboard.releases.samples import is_sample
+from leaderboard.runs.listing import relist_studies
 from leaderboard.runs.scoring import add_result, live_run, record_report
 from leaderboard.runs.transitions import Change, allows, is_verified, make_change
 from submissions.editing import SYSTEM, save_with_run
 from submissions.models import Event, State, Submission
+from submissions.queue.all_runs import name_by_own_field
 from submissions.queue.differences import difference
 from validation.report import Problem, Report
 from validation.version import validator_version
@@ -86,6 +88,7 @@ def _discard_misplaced_judgments(submission: Submission, release: Release, repor
         elif result.judge:
             run.all_results.remove(result)
             result.delete()
+            relist_studies(Cohort.objects.filter(pk=result.cohort_id))
             expire_pages()
             SYSTEM.did(submission, f"A retired judge's wrong result on {release} was deleted.")
 
@@ -136,6 +139,7 @@ def _awaits_acceptance(run: Run) -> bool:
 
 def _accept(submission: Submission, report: Report) -> None:
     run = submission.submitted_run
+    name_by_own_field(submission, report)
     run.is_sample = is_sample(submission.release, submission.sha256)
     evidence = Run(
         archive_sha256=submission.sha256,

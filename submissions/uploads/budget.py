@@ -18,7 +18,8 @@ LONGEST_PUT = timedelta(minutes=15)  # A part may arrive this long after its URL
 
 def bytes_left() -> int:
     held = Case(When(upload=Upload.UPLOADING, then="stored_bytes"), default="size")
-    used = Submission.objects.filter(purged_at=None).aggregate(used=Sum(held, default=0))["used"]
+    files = Submission.objects.filter(purged_at=None, file_of=None)
+    used = files.aggregate(used=Sum(held, default=0))["used"]
     return max(0, settings.STORAGE_BYTES - int(used))
 
 

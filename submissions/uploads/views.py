@@ -51,6 +51,10 @@ def send_archive(request: HttpRequest, submission: Submission) -> HttpResponseBa
 def evidence(request: HttpRequest, key: str) -> HttpResponseBase:
     result = result_with_public_evidence(key)
     submission = get_object_or_404(Submission, submitted_run=result.scored_run)
+    accepted = submission.of_same_upload().exclude(submitted_run__archive_sha256="")
+    runs = [each.submitted_run for each in accepted]
+    if not all(run.is_public and run.evidence_public for run in runs):
+        raise Http404("This run's file also holds other runs, whose evidence is not public.")
     return not_indexed(send_archive(request, submission))
 
 

@@ -67,6 +67,22 @@ if connection.vendor == "postgresql":
 """
 
 
+# This regroups the seeded results as 500 uploads, each on a harness of its own.
+INTO_STUDIES = """
+from leaderboard.board_lock import changing_board
+from leaderboard.models import Cohort, Run
+from leaderboard.runs.saving import regroup
+keys = list(Run.objects.filter(origin="uploaded").values_list("pk", flat=True))
+with changing_board():
+    for number in range(500):
+        declared = {"harness": f"Rig {number}", "model": "gpt-5.6-luna", "effort": "high"}
+        own = Run.objects.filter(pk__in=keys[number::500])
+        own.update(author_without_team=f"upload {number}", declared=declared)
+    regroup()
+assert Cohort.objects.exclude(study_by="").count() == 500
+"""
+
+
 def uncached_seconds(stack, query):
     """A page number that is not a number gives the first page, under an address of its own."""
     times = []
@@ -126,6 +142,11 @@ def main(context):
                 print(f"{name}: {seconds * 1000:.2f} ms, {seconds / repeated['/healthz']:.2f}x")
             weight = len(gzip.compress(stack.http.get(BOARD).content))
             board, health = median_rates([stack.url + BOARD, f"{stack.url}/healthz"])
+            before = uncached_seconds(stack, "")
+            regrouped = stack.run("manage", "shell", "-c", INTO_STUDIES)
+            assert not regrouped.stderr, regrouped.stderr
+            after = uncached_seconds(stack, "")
+        print(f"In 500 studies: {after * 1000:.0f} ms, {after / before:.2f}x the board without")
         for query, few, many in zip(FILTERS, *times, strict=True):
             print(
                 f"?{query}: {few * 1000:.0f} ms with 1,000, "

@@ -25,9 +25,10 @@ from submissions.editing import Actor
 from submissions.judging import asking
 from submissions.judging.queueing import rejudge
 from submissions.judging.worker import work_off_judgings
+from submissions.owners import Owner
 from submissions.validation_worker import work_off_queue
 from tests.support.judge import StandIn
-from tests.support.recall import PROTOCOL, install_recall, results, send, write_recall
+from tests.support.recall import PROTOCOL, install_recall, results, send, send_all, write_recall
 from tests.support.teams import TeamAtWork
 from validation.declared import read_declaration
 
@@ -88,6 +89,21 @@ class Site:
             if is_private:
                 self.private.add(receipt.run.pk)
         self.receipts.append(receipt)
+
+    def upload_all_runs(self):
+        voices = self.random.sample("ABCD", 2)
+        files = {f"{voice}.csv": results(range(8), size=SIZE, voice=voice) for voice in voices}
+        self.receipts += send_all(files)
+
+    def withdraw_all(self):
+        by_submitter.withdraw_all(self.any_submission())
+
+    def rename(self):
+        body = {"description": {"memory": self.random.choice("AB")}}
+        self.random.choice(self.receipts).call("patch", body=body)
+
+    def move_into_team(self):
+        by_team.move_into_team(self.any_submission(), Owner(self.team.team, self.team.user))
 
     def replace(self):
         earlier, later = self.random.choices(self.receipts, k=2)
@@ -153,6 +169,10 @@ class Site:
 
 WEIGHTS = {
     Site.upload: 6,
+    Site.upload_all_runs: 3,
+    Site.withdraw_all: 1,
+    Site.rename: 2,
+    Site.move_into_team: 2,
     Site.judge: 5,
     Site.replace: 5,
     Site.publish: 4,
@@ -215,6 +235,11 @@ def check_view(judge, view):
     assert repeated(run.content_sha256 for run in ranked) == []
     if judge != "submitted":
         assert repeated(run.answers_sha256 for run in ranked) == []
+    for cohort in view["cohorts"]:
+        if cohort["study_by"]:
+            own = [runs[row["id"]] for row in cohort["rows"]]
+            assert len({run.author for run in own}) == 1
+            assert len({run.memory_key for run in own}) > 1
     for row in rows:
         assert bool(row["rank"]) != bool(row["unranked_because"])
         is_marked = "retired" in [caveat["key"] for caveat in row["caveats"]]

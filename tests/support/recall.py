@@ -1,8 +1,11 @@
 """A made-up declared benchmark of 60 questions, and runs on it."""
 
+import io
+import zipfile
+
 from leaderboard.releases.installing import install
 from submissions.uploads.stores import part_store
-from tests.support.portal import board, submit
+from tests.support.portal import Receipt, board, submit
 from validation.declared import read_declaration
 
 SIZE = 60
@@ -65,6 +68,17 @@ def results(right=range(40), credited=None, voice="It", columns=("answer", "verd
 def send(data=None, release="v1", fields=None, **description):
     fields = {"benchmark": "recall", "release": release, **(fields or {})}
     return submit(data or results(), fields, **{"harness": PROTOCOL, **description})
+
+
+def send_all(files):
+    """Uploads a ZIP of these files on a harness of its own, and gives each system's receipt."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    first = send(packed.getvalue(), fields={"all_runs": True}, harness="Our own")
+    keys = first.status()["runs"]
+    return [Receipt(key, first.token, first.path.replace(first.id, key), b"") for key in keys]
 
 
 def ranks(**query):

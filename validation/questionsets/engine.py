@@ -161,6 +161,8 @@ class QuestionSet:
         units = self.evidence_units if self.answers_are_ids else ()
         upload = Upload(file, own_job, self.layouts, self.by_content, self.says_unscored, units)
         name, run = upload.read(place.findings)
+        if system := upload.system_of(name):
+            run.evidence["System"] = system
         decisions.settle_repeated_rows(run, own_job.index, job, place.findings)
         coverage.match_questions(run, own_job.index, place, self.id_hint)
         if job.own_index:

@@ -21,6 +21,7 @@ from validation.report import Role
 from validation.text import listing, show
 
 Options = Mapping[str, list[str]]  # This has a few words about each run, by its name.
+_SYSTEM_FIELDS = ("memory_system", "system", "system_name", "memory_provider", "memory")
 
 
 @dataclass
@@ -93,6 +94,13 @@ class Upload:
             message = "A file in the ZIP is cut off or damaged, and was not read."
             findings.at(self._job.name).note("file_skipped", message)
         return self._read_named(findings) or self._read_content(findings)
+
+    def system_of(self, run_name: str) -> str:
+        """Return the memory system that the run's file names, if the file has only that run."""
+        own = [one for one in self._documents if run_name in ("", *one.name.split("/"), one.name)]
+        stated = (own[0].fields.get(key) for key in _SYSTEM_FIELDS) if len(own) == 1 else ()
+        names = (text.strip() for text in stated if type(text) is str and len(text) <= 60)
+        return next((name for name in names if name.isprintable() and name), "")
 
     def _read_named(self, findings: Findings) -> tuple[str, Run] | None:
         asked = self._job.run
