@@ -9,6 +9,8 @@ from leaderboard.claims import name_claims
 from leaderboard.models import NameClaim
 from submissions.actions import by_maintainer, by_submitter, by_team
 from submissions.editing import Actor
+from submissions.judging.queueing import rejudge
+from submissions.judging.worker import work_off_judgings
 from submissions.owners import Owner
 from tests.support.portal import board
 from tests.support.recall import ranks, results, send
@@ -99,6 +101,17 @@ def test_study_ends_with_its_second_system_and_returns_with_it(study):
 def test_correction_that_leaves_one_system_ends_the_study(study, change):
     study[1].call("patch", body={"description": change})
     assert [rank for _, rank in ranks()] == [None, None]
+
+
+def test_replacement_on_another_harness_ends_the_study(study, acme):
+    run_by(acme, "RAG 2", 35, harness="Another rig", replaces=study[1].id)
+    assert sorted(ranks()) == [("RAG 2", None), ("Zebra", None)]
+
+
+def test_site_judge_gives_the_study_a_second_table(study, judge):
+    rejudge()
+    work_off_judgings()
+    assert ranks(judge="site") == [("Zebra", 1), ("RAG", 2)]
 
 
 def test_run_that_moves_into_the_team_joins_its_study(study, acme):
