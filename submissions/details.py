@@ -17,4 +17,3 @@ class Details:
     is_unfinished: bool = False
     owner: Owner | None = None
     is_private: bool = False
-    all_runs: bool = False

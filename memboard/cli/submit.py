@@ -163,12 +163,15 @@ def _request(args: Namespace, benchmark: Benchmark) -> dict[str, Any]:
     """Build the request. It omits the options that are not set, for an older portal's sake."""
     options = {"map": dict(args.map), "partial": args.partial, "private": args.private}
     options["all_runs"] = args.all_runs
-    named = {} if args.all_runs else {"memory": args.memory}
     return {
         "benchmark": benchmark.key,
         "release": args.release,
         "run": args.run,
-        "description": {**named, "harness": args.harness, **dict(args.set)},
+        "description": {
+            "memory": args.memory or "Unnamed",
+            "harness": args.harness,
+            **dict(args.set),
+        },
         "file_name": f"{name_of(args.file)}.zip" if args.file.is_dir() else name_of(args.file),
         **{key: value for key, value in options.items() if value},
     }
@@ -182,6 +185,9 @@ def _send(args: Namespace, portal: Portal, upload: Upload) -> Answer:
     if not upload.receipt.get("team_url"):  # a team needs no secret in its CI's logs
         receipt_url = upload.receipt["receipt_url"]
         tell(f"Keep this receipt; it is the only key to the submission: {receipt_url}")
+    if args.all_runs:
+        path = f"submissions/{upload.receipt['id']}/choices"
+        portal.ask("POST", path, upload.receipt["token"], {"answers": {"all_runs": "yes"}})
     if args.no_worse_than and team_token():
         _announce_gate(portal, upload.receipt["id"], args.trial)
     with progress_bar("Uploading", upload.size) as progress:

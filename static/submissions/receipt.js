@@ -17,6 +17,8 @@ copy?.addEventListener("click", async () => {
 });
 
 async function look() {
+  // Another system of the same upload is still being validated.
+  if (document.querySelector("[data-awaited]") && !hasUnsavedText()) return setTimeout(() => location.reload(), 1500);
   const shown = frame.firstElementChild;
   const response = await fetch(frame.dataset.watch, { cache: "no-store" });
   if (!response.ok) return;

@@ -9,7 +9,7 @@ from leaderboard.releases.closing import open_releases
 from leaderboard.runs.transitions import OWNERS
 from submissions.actions.by_submitter import require_room_for_a_change
 from submissions.editing import SUBMITTER, editing
-from submissions.models import State, Submission
+from submissions.models import State, Submission, Upload
 from submissions.queue import all_runs, attempts
 from submissions.queue.jobs import release_key
 from submissions.status import MOST_ATTEMPTS, latest_report, open_choices
@@ -18,6 +18,7 @@ from validation.text import show
 RELEASE = "release"
 RUN = "run"
 PARTIAL = "partial"
+_ALL_RUNS = "all_runs"
 
 
 def why_no_choice(submission: Submission) -> str:
@@ -47,6 +48,9 @@ def choose(submission: Submission, answers: Mapping[str, str]) -> None:
     """Apply the answers, which map each question to an offered option, and validate again."""
     if not answers:
         raise not_possible("Choose one of the options.")
+    if _ALL_RUNS in answers:
+        _choose_all_runs(submission)
+        return
     with editing(submission) as fresh:
         _require_choice(fresh)
         for ask, value in answers.items():
@@ -55,9 +59,14 @@ def choose(submission: Submission, answers: Mapping[str, str]) -> None:
         attempts.queue(fresh)
 
 
-def choose_all_runs(submission: Submission) -> None:
-    """Score every system in the stored file."""
+def _choose_all_runs(submission: Submission) -> None:
+    """Score every system in the file. A client may ask for this while it is still uploading."""
     with editing(submission) as fresh:
+        if fresh.upload == Upload.UPLOADING:
+            fresh.all_runs = True
+            fresh.submitted_run.memory = all_runs.name_by_file(fresh.file_name)
+        if fresh.all_runs and fresh.status != State.REJECTED:  # Asking twice is harmless.
+            return
         _require_choice(fresh)
         keys = all_runs.runs_to_split(fresh, open_choices(latest_report(fresh)))
         if not keys:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from ninja import Field, Schema
 from pydantic import Base64Bytes
 
+from submissions.models import Submission
 from validation.files.ends import HEAD_BYTES, TAIL_BYTES
 from validation.report import Decision, OptionalRole, Role
 
@@ -27,7 +28,6 @@ class CreateIn(DescriptionIn):
         "It may name the field of latency, input_tokens, cost or retrieved ids, or say none. "
         "It also takes the answer to a choice about the rows, such as repeated_rows: later.",
     )
-    all_runs: bool = Field(False, description="Score every system in the file. It needs no memory.")
     partial: bool = Field(False, description="Validate an unfinished run, as far as it goes.")
     private: bool = Field(False, description="For the team alone. It needs the team's token.")
     team: int | None = Field(
@@ -44,7 +44,8 @@ class CreateIn(DescriptionIn):
 class ChoicesIn(Schema):
     answers: dict[str, str] = Field(
         description="The ask of one of the status's choices, and the value of one option. "
-        "release also takes any installed release, as BENCHMARK/NAME."
+        "release also takes any installed release, as BENCHMARK/NAME. "
+        "all_runs: yes scores every system in the file, and may be sent during the upload."
     )
 
 
@@ -102,6 +103,14 @@ class SubmissionOut(Schema):
         description="The ids of the submissions that share this upload, and its receipt's token."
     )
     attempts: list[AttemptOut] = Field(description="Oldest first.")
+
+    @staticmethod
+    def resolve_memory(status: dict[str, Any]) -> str:
+        return Submission.objects.get(pk=status["id"]).submitted_run.memory
+
+    @staticmethod
+    def resolve_runs(status: dict[str, Any]) -> list[str]:
+        return [each.pk for each in Submission.objects.get(pk=status["id"]).of_same_upload()]
 
 
 class PartsOut(Schema):

@@ -38,7 +38,6 @@ def create_submission(
         replaces=details.replaces,
         file_name=file_name,
         run=run_key,
-        all_runs=details.all_runs,
         size=size,
         part_size=max(settings.PART_BYTES, -(-size // MOST_PARTS)),
     )

@@ -35,8 +35,8 @@ def test_five_real_systems_become_five_ranked_rows(db, client):
     data = (SHARED / "study/five-systems.zip").read_bytes()
     receipt = submit(data, {"benchmark": "locomo", "release": release.name}, harness="Our own")
     assert "Score all 5 systems" in client.get(receipt.path).text
-    assert client.post(receipt.path, {"action": "all_runs"}).status_code == 302
-    assert client.post(receipt.path, {"action": "all_runs"}).status_code == 400
+    for _ in range(2):  # A double click changes nothing.
+        client.post(receipt.path, {"action": "choose", "choose_all_runs": "yes"})
     work_off_queue()
     cohorts = client.get("/api/v1/benchmarks/locomo/results", {"release": release.name}).json()
     [rows] = [cohort["rows"] for cohort in cohorts["cohorts"] if cohort["study_by"]]
@@ -60,7 +60,7 @@ def test_one_receipt_corrects_a_name_and_withdraws_all(both, client):
     assert both[1].path in client.get(both[0].path).text
     both[1].call("patch", body={"description": {"memory": "Yak 2"}})
     assert ranks() == [("Yak 2", 1), ("emu", 2)]
-    client.post(both[0].path, {"action": "withdraw_all"})
+    client.post(f"{both[0].path}withdraw-all")
     assert ranks() == []
 
 

@@ -5,7 +5,8 @@ import zipfile
 
 from leaderboard.releases.installing import install
 from submissions.uploads.stores import part_store
-from tests.support.portal import Receipt, board, submit
+from submissions.validation_worker import work_off_queue
+from tests.support.portal import Receipt, begin, board, submit
 from validation.declared import read_declaration
 
 SIZE = 60
@@ -76,7 +77,10 @@ def send_all(files):
     with zipfile.ZipFile(packed, "w") as archive:
         for name, data in files.items():
             archive.writestr(name, data)
-    first = send(packed.getvalue(), fields={"all_runs": True}, harness="Our own")
+    first = begin(packed.getvalue(), {"benchmark": "recall"}, harness="Our own")
+    first.call("post", "/choices", {"answers": {"all_runs": "yes"}})
+    first.store().call("post", "/complete")
+    work_off_queue()
     keys = first.status()["runs"]
     return [Receipt(key, first.token, first.path.replace(first.id, key), b"") for key in keys]
 
