@@ -122,7 +122,6 @@ TEAM_ROUTES = [
     ("post", "/runs/{id}/", MEMBER),
     ("get", "/runs/{id}/standing", MEMBER),
     ("get", "/runs/{id}/items/morgan/001", MEMBER),
-    ("post", "/runs/{id}/withdraw-all", MEMBER),
     ("get", "/runs/{id}/archive", MEMBER),
     ("get", "/receipts/{id}/{token}/", TEAM_RECEIPT),
     ("post", "/receipts/{id}/{token}/", TEAM_RECEIPT),
@@ -155,4 +154,5 @@ TEAM_ROUTES = [
     ("post", "/api/v1/submissions/{id}/baseline", team_token(200)),
     ("post", "/api/v1/submissions/{id}/publish", team_token(200)),
     ("delete", "/api/v1/submissions/{id}", team_token(200)),
+    ("post", "/runs/{id}/withdraw-all", (302, 302, 302, 404, 404, 302, 404)),
 ]
