@@ -18,12 +18,19 @@ from leaderboard.refusals import Refusal
 from leaderboard.runs.comparison import compare
 from leaderboard.site import offered_benchmarks
 from leaderboard.spelling import spelling_key
-from validation.statistics import Difference, paired_difference
+from validation.statistics import Difference, paired_difference, unpaired_difference
 from validation.text import show
 
 _AHEAD = "ahead"
 _BEHIND = "behind"
 _TOO_CLOSE = "too close to call"
+# Two systems may meet hundreds of times, and loading whole rows would take most of the time.
+_COLUMNS_READ = (
+    *("score", "items", "trust"),
+    *(f"release__{name}" for name in ("benchmark", "name", "is_current", "declaration")),
+    *(f"cohort__{name}" for name in ("label", "kind", "is_subset", "study_by")),
+    *(f"scored_run__{name}" for name in ("memory", "memory_key", "origin", "source", "provenance")),
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,7 @@ def head_to_head(first: str, second: str) -> HeadToHead:
     names = (system_name(first), system_name(second))
     in_both = _ranked().filter(cohort__in=_cohorts_of(keys[0]))
     in_both = in_both.filter(cohort__in=_cohorts_of(keys[1]))
-    results = one_for_each_cohort(in_both, keys)
+    results = one_for_each_cohort(in_both.only(*_COLUMNS_READ), keys)
     stored = Outcomes.objects.filter(result__in=in_both.filter(scored_run__memory_key__in=keys))
     outcomes = {each.pk: each for each in stored}
     seconds = {each.cohort_id: each for each in results if each.scored_run.memory_key == keys[1]}
@@ -159,7 +166,9 @@ def _difference(first: Result, second: Result, outcomes: dict[str, Outcomes]) ->
     """
     ours = outcomes.get(first.pk)
     theirs = outcomes.get(second.pk)
-    if ours is None or theirs is None or first.release_id != second.release_id:
+    if ours is None or theirs is None:
+        return unpaired_difference(first.score, first.items, second.score, second.items)
+    if first.release_id != second.release_id:
         return compare(first, second).difference
     pairs: Counter[tuple[float, float]] = Counter()
     for marks, count in Counter(zip(ours.marks, theirs.marks, strict=False)).items():

@@ -8,6 +8,7 @@ from django.shortcuts import render
 
 from leaderboard.board.head_to_head import Meeting, head_to_head
 from leaderboard.cohorts.ranking import Row, rows_across_benchmarks
+from leaderboard.models import Result
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.refusals import Refusal
 from validation.comparison.page import plot_line, plot_reach
@@ -42,8 +43,9 @@ def head_to_head_page(request: HttpRequest) -> HttpResponse:
 
 
 def _lines(meetings: list[Meeting], reach: int) -> list[_Line]:
-    results = [result for each in meetings for result in (each.first, each.second)]
-    rows = {row.result.pk: row for row in rows_across_benchmarks(results)}
+    keys = [result.pk for each in meetings for result in (each.first, each.second)]
+    results = Result.objects.filter(pk__in=keys).for_display().select_related("cohort__release")
+    rows = {row.result.pk: row for row in rows_across_benchmarks(list(results))}
     lines = []
     for meeting in meetings:
         both = [rows[meeting.first.pk], rows[meeting.second.pk]]
