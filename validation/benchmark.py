@@ -251,3 +251,7 @@ class Benchmark:
     read_judge_reply: Callable[[str], bool | None] | None = None
     # A retrieval benchmark has no questions of its own. This is the key of the benchmark that does.
     uses_questions_of: str = ""
+
+    @property
+    def ranks_by_harness(self) -> bool:
+        return any(field.key == "harness" and field.splits for field in self.cohort_fields)

@@ -7,10 +7,12 @@ from validation.questionsets.esmemeval import ES_MEMEVAL
 from validation.questionsets.lifebench import LIFEBENCH
 from validation.questionsets.locomo import LOCOMO
 from validation.questionsets.longmemeval import LONGMEMEVAL
+from validation.questionsets.retrieval import LOCOMO_RETRIEVAL, LONGMEMEVAL_RETRIEVAL
 from validation.questionsets.wirecat import WIRECAT
 
 QUESTION_SETS = (LOCOMO, LONGMEMEVAL, LIFEBENCH, WIRECAT, EMO_BENCH, ES_MEMEVAL)
+_RETRIEVAL_SETS = (LOCOMO_RETRIEVAL, LONGMEMEVAL_RETRIEVAL)
 BENCHMARKS: dict[str, Benchmark] = {
-    benchmark.key: benchmark for benchmark in (DOLPHINBENCH, *QUESTION_SETS)
+    benchmark.key: benchmark for benchmark in (DOLPHINBENCH, *QUESTION_SETS, *_RETRIEVAL_SETS)
 }
 DEFAULT_BENCHMARK = DOLPHINBENCH.key

@@ -109,7 +109,7 @@ export function followProtocol(button) {
 }
 
 export async function adviseOnHarness(name) {
-  const response = await fetch(`${form.dataset.advice}?${new URLSearchParams({ name })}`).catch(() => null);
+  const response = await fetch(`${form.dataset.advice}?${new URLSearchParams({ name, benchmark: shown })}`).catch(() => null);
   $("harness-advice").textContent = response?.ok ? (await response.json()).warning : "";
 }
 

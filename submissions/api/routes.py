@@ -61,7 +61,8 @@ def create(request: HttpRequest, body: CreateIn) -> Status:
     submission, token = protocol.create_submission(
         release, request.META["REMOTE_ADDR"], body.size, details, file_name, run_key
     )
-    warning = Names().harness_warning(submission.submitted_run.declared_harness)
+    harness = submission.submitted_run.declared_harness
+    warning = Names().harness_warning(harness) if release.spec.ranks_by_harness else ""
     created = {
         "id": submission.pk,
         "status": submission.status,

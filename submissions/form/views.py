@@ -63,4 +63,6 @@ def submit(request: HttpRequest) -> HttpResponse:
 @require_safe
 def harness_advice(request: HttpRequest) -> JsonResponse:
     name = request.GET.get("name", "").strip()[:120]
-    return JsonResponse({"warning": Names().harness_warning(name) if name else ""})
+    benchmark = offered_benchmarks().get(request.GET.get("benchmark", ""))
+    matters = benchmark is None or benchmark.ranks_by_harness
+    return JsonResponse({"warning": Names().harness_warning(name) if name and matters else ""})

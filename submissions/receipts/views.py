@@ -130,7 +130,7 @@ def _page(
         "links_outlive_sharing": bool(settings.S3),
         **team_section.team_context(request, submission),
     }
-    if not run.harness_confirmed:
+    if submission.release.spec.ranks_by_harness and not run.harness_confirmed:
         harness = harness_of(submission.result) if submission.result else run.declared_harness
         context["harness_warning"] = Names().harness_warning(harness)
     if submission.result:

@@ -97,4 +97,5 @@ ENGINE = QuestionSet(
     by_content=True,
     says_unscored=_says_category_5,
     evidence_units=UNITS,
+    retrieval_key="locomo-retrieval",
 )

@@ -50,4 +50,5 @@ ENGINE = QuestionSet(
     oracle=Oracle("variant", "oracle"),
     kind_of=kind_of,
     evidence_units=(Unit("session", str.strip),),
+    retrieval_key="longmemeval-retrieval",
 )

@@ -28,8 +28,9 @@ _RETRIEVED = vocabulary(
 )
 _EVIDENCE = field_names.GOLD | vocabulary("evidence answer hit found")
 _LIST_OF_IDS = vocabulary(
-    "id ids session turn context source memory memorie doc hit result candidate"
-)
+    "id ids session turn context source memory memorie doc hit result candidate "
+    "predicted prediction"
+) | {""}  # A list that is keyed by its question alone has no name.
 # A field with one of these words has the evidence, the history, or only a part of what was found.
 _NOT_RETRIEVED = field_names.GOLD | vocabulary(
     "answer relevant required oracle label correct supporting haystack all ingested "

@@ -1,0 +1,117 @@
+"""These tests cover the scoring of retrieved ids, on the two retrieval benchmarks."""
+
+import pytest
+
+from tests.support.questions import compiled, validated
+from tests.support.retrieval import FOUND, LOCOMO, OTHERS, rows
+from validation.benchmark import ReleaseError
+
+INDEX = compiled("locomo-retrieval", LOCOMO)
+LONGMEMEVAL = [
+    {"question_id": key, "question": f"What is {key}?", "answer": f"a {key}"}
+    | {"question_type": "multi-session", "answer_session_ids": [f"answer_{key}"]}
+    for key in ("aa11", "bb22", "cc33", "dd44_abs")
+]
+
+
+def read(content, **options):
+    return validated("locomo-retrieval", INDEX, content, **options)
+
+
+def read_sessions(content):
+    key = "longmemeval-retrieval"
+    return validated(key, compiled(key, LONGMEMEVAL), content)
+
+
+def codes(entries):
+    return [entry.code for entry in entries]
+
+
+def test_turns_are_scored_on_the_questions_that_have_evidence():
+    report = read({"accuracy": 0.99, "judge_model": "m1", "rows": rows(retrieved=FOUND)})
+    assert report.summary["items"] == 4
+    assert report.summary["score"] == 62.5
+    assert report.summary["metrics"] == {
+        "recall_all@5": 25,
+        "recall_any@5": 50,
+        "recall@5": 37.5,
+        "recall_all@10": 50,
+        "recall_any@10": 75,
+        "recall@10": 62.5,
+    }
+    assert report.conditions == {"metric": ["recall@10"], "unit": ["turn"]}
+    assert codes(report.notes) == ["questions_left_out"]
+
+
+@pytest.mark.parametrize("spelling", ["session_{}", "D{}"])
+def test_sessions_are_scored_at_five(spelling):
+    sessions = [[spelling.format(turn[1]) for turn in turns] for turns in FOUND]
+    report = read(rows(top_sessions=sessions))
+    assert report.summary["score"] == 37.5
+    assert report.conditions == {"metric": ["recall@5"], "unit": ["session"]}
+
+
+def test_every_way_of_writing_the_ids_gives_the_same_run():
+    hits = [[{"dia_id": turn, "score": 0.5} for turn in turns] for turns in FOUND]
+    lines = [f"conv-1_q{number},{' '.join(turns)}" for number, turns in enumerate(FOUND)]
+    files = [
+        rows(hits=hits),
+        rows(retrieved_top_2=[turns[:2] for turns in FOUND], retrieved=FOUND),
+        {f"conv-1_q{number}": turns for number, turns in enumerate(FOUND)},
+        "\n".join(["id,retrieved", *lines]).encode(),
+    ]
+    expected = read(rows(retrieved=FOUND)).content_sha256
+    assert [read(file).content_sha256 for file in files] == [expected] * len(files)
+
+
+def test_a_copy_of_the_evidence_is_never_scored():
+    assert codes(read(rows()).problems) == ["retrieval_missing"]
+    assert read(rows(), fields={"retrieved": "evidence"}).status == "rejected"
+
+
+def test_fields_that_differ_are_a_question():
+    file = rows(retrieved=FOUND, reranked=[turns[::-1] for turns in FOUND])
+    [choice] = read(file).choices
+    assert [option["value"] for option in choice["options"]] == ["retrieved", "reranked"]
+    assert read(file, fields={"retrieved": "reranked"}).summary["metrics"]["recall@5"] == 50
+
+
+def test_two_systems_in_one_file_are_two_runs():
+    file = rows(retrieved=FOUND, system=["a"] * 6)
+    file += rows(retrieved=[["D1:1", *OTHERS]] * 6, system=["b"] * 6)
+    assert codes(read(file).problems) == ["run_unclear"]
+    assert read(file, run="b").summary["score"] == 50
+
+
+def test_a_row_without_ids_stays_in_the_score():
+    report = read(rows(retrieved=[None, [], *FOUND[2:]]))
+    assert report.summary["items"] == 4
+    assert report.summary["score"] == 12.5
+    assert "nothing_retrieved" in codes(report.notes)
+
+
+def test_longmemevals_own_log_is_read():
+    def ranked(row):
+        ids = ["other_1", "other_2"] + ["answer_aa11"] * (row["question_id"] == "aa11")
+        return {"ranked_items": [{"corpus_id": one, "text": "Hello"} for one in ids]}
+
+    report = read_sessions([row | {"retrieval_results": ranked(row)} for row in LONGMEMEVAL])
+    assert (report.summary["passes"], report.summary["items"]) == (1, 3)
+    assert not report.summary["ceiling"]
+
+
+def test_a_run_with_nothing_but_evidence_is_a_ceiling():
+    report = read_sessions([row | {"retrieved": row["answer_session_ids"]} for row in LONGMEMEVAL])
+    assert report.summary["score"] == 100
+    assert report.summary["ceiling"]
+    assert report.conditions["variant"] == ["oracle"]
+
+
+def test_the_answer_benchmark_names_the_retrieval_one():
+    report = validated("locomo", compiled("locomo", LOCOMO), rows(retrieved=FOUND))
+    assert "--benchmark locomo-retrieval" in report.problems[0].message
+
+
+def test_questions_without_evidence_are_refused():
+    with pytest.raises(ReleaseError, match="no evidence"):
+        compiled("locomo-retrieval", [{"sample_id": "conv-1", "qa": LOCOMO[0]["qa"]}])
