@@ -33,7 +33,7 @@ def conflicts(result: Result, names: Names) -> list[ProblemJson]:
 
 def cohort_fields_of(result: Result) -> list[CohortField]:
     """Under the site judge, how the submitter judged makes no difference."""
-    fields = result.release.spec.cohort_fields
+    fields = [field for field in result.release.spec.cohort_fields if field.splits]
     return [field for field in fields if not (result.judge and field.of_judging)]
 
 
@@ -86,7 +86,7 @@ class Conditions:
             release=release,
             conditions=shown,
             label=label,
-            harness=" and ".join(term.name for term in self._terms["harness"]),
+            harness=" and ".join(term.name for term in self._terms.get("harness", ())),
             model=" and ".join(term.name for term in self._terms.get("model", ())),
             model_label=shown.get("model", ""),
             kind=Cohort.Kind.APART if why_apart else self._ranked_kind(),
@@ -182,7 +182,7 @@ class Conditions:
         for field in self._fields:
             if len(self._terms[field.key]) > 1:
                 return f"It mixes more than one {field.label.lower()}."
-        if any(term.pk is None for term in self._terms["harness"]):
+        if any(term.pk is None for term in self._terms.get("harness", ())):
             return OWN_HARNESS
         unstated = [field.label.lower() for field in self._fields if not self._terms[field.key]]
         if unstated:

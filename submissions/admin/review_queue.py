@@ -84,7 +84,7 @@ def categories() -> dict[str, Category]:
         "provisional": Category(
             "Harness not confirmed",
             "Check the declared harness against the evidence.",
-            unconfirmed & _has_result(~apart),
+            unconfirmed & _has_result(~apart & ~Q(cohort__harness="")),
         ),
         "apart": Category(
             "Shown apart, or in a study",
