@@ -68,8 +68,9 @@ def test_every_benchmarks_pages_open_from_the_first_start(published, client):
             f"/benchmarks/{key}/by-memory/",
             f"/submit/?benchmark={key}",
             f"/api/v1/benchmarks/{key}/results.csv",
-            result.get_absolute_url(),
         ]
+        if not benchmark.uses_questions_of:  # No published rows are shipped for retrieval.
+            paths.append(result.get_absolute_url())
         for path in paths:
             assert client.get(path).status_code == 200, path
     tables = client.get("/memory/Hindsight/").context["tables"]

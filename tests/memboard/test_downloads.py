@@ -51,7 +51,8 @@ def cached(tmp_path):
 
 
 def test_each_download_is_of_the_release_that_the_published_rows_name():
-    downloadable = [benchmark for benchmark in BENCHMARKS.values() if benchmark.download]
+    sources = [benchmark for benchmark in BENCHMARKS.values() if not benchmark.uses_questions_of]
+    downloadable = [benchmark for benchmark in sources if benchmark.download]
     assert len(downloadable) == 3
     for benchmark in downloadable:
         [published] = json.loads(_reference_file(benchmark).read_bytes())["releases"]

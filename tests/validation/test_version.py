@@ -17,7 +17,8 @@ from validation.version import validator_version
 
 SOURCE = Path(version.__file__).parent
 PACKAGE = "the whole package"
-QUESTION_SET_KEYS = {benchmark.key for benchmark in QUESTION_SETS}
+RETRIEVAL_KEYS = {"locomo-retrieval", "longmemeval-retrieval"}  # One module declares both.
+QUESTION_SET_KEYS = {benchmark.key for benchmark in QUESTION_SETS} | RETRIEVAL_KEYS
 LOCOMO_READER = "questionsets/locomo/reader.py"
 
 
@@ -57,7 +58,8 @@ def test_a_version_is_twelve_hex_digits():
 
 
 def test_each_benchmark_has_its_own():
-    assert len(set(versions().values())) == len(BENCHMARKS) + 1
+    own = {key: found for key, found in versions().items() if key != "locomo-retrieval"}
+    assert len(set(own.values())) == len(own)
 
 
 @pytest.mark.parametrize(
@@ -91,13 +93,13 @@ def test_prose_changes_no_version(source, old, new):
     ],
 )
 def test_code_and_strings_change_the_version(source, old, new):
-    assert changed_by(source / LOCOMO_READER, old, new) == {"locomo", PACKAGE}
+    assert changed_by(source / LOCOMO_READER, old, new) == {"locomo", *RETRIEVAL_KEYS, PACKAGE}
 
 
 @pytest.mark.parametrize(
     ("name", "users"),
     [
-        ("questionsets/locomo/__init__.py", {"locomo"}),
+        ("questionsets/locomo/__init__.py", {"locomo", *RETRIEVAL_KEYS}),
         ("questionsets/emobench/formulas.py", {"emo-bench"}),
         ("dolphinbench/bullets.py", {"dolphinbench"}),
         ("files/readahead.py", {"dolphinbench"}),
@@ -158,7 +160,8 @@ def test_listing_the_benchmarks_imports_no_parser():
 @pytest.mark.parametrize("key", BENCHMARKS)
 def test_a_version_covers_every_module_that_the_engine_loads(key, monkeypatch):
     declared_in = BENCHMARKS[key].engine.__module__
-    loaded = modules_loaded_by(f"import {declared_in}\n{declared_in}._engine()")
+    load = f"{declared_in}.{BENCHMARKS[key].engine.__name__}()"
+    loaded = modules_loaded_by(f"import {declared_in}\n{load}")
     monkeypatch.setattr(version, "_digest", set)
     covered = version._version_of.__wrapped__(declared_in)
     assert {name for name in loaded if name.startswith("validation")} <= covered
