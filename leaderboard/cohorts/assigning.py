@@ -1,7 +1,7 @@
-"""A result's conditions, and the cohort that they make.
+"""Works out the conditions of a result, and the cohort that they put it in.
 
-A maintainer's word beats the evidence, the evidence beats the form, and the form beats a named
-protocol.
+A condition is taken from the first of these that states it: a maintainer's correction, the
+uploaded file, the form, and the protocol that the harness is named after.
 """
 
 import hashlib
@@ -22,30 +22,33 @@ CEILING = "It was handed the right evidence, so it is a ceiling and not a memory
 
 
 def cohort_for(result: Result, names: Names) -> Cohort:
-    """Unsaved."""
+    """Return the cohort that the result belongs to. The caller saves it if it is new."""
     return Conditions(result, names).cohort()
 
 
 def conflicts(result: Result, names: Names) -> list[ProblemJson]:
-    """A public note for each condition that the file states otherwise than the form does."""
+    """Return a public note for each condition on which the file and the form disagree."""
     return Conditions(result, names).conflicts()
 
 
 def cohort_fields_of(result: Result) -> list[CohortField]:
-    """Under the site judge, how the submitter judged makes no difference."""
+    """Return the conditions that decide a result's cohort.
+
+    A result of the site judge leaves out those that say how the submitter judged.
+    """
     fields = [field for field in result.release.spec.cohort_fields if field.splits]
     return [field for field in fields if not (result.judge and field.of_judging)]
 
 
 def harness_of(result: Result) -> str:
-    """The name that counts, as it was written."""
+    """Return the harness's name as a maintainer, else the file, else the form spelled it."""
     run = result.scored_run
     in_file = result.observed.get("harness") or [""]
     return run.corrected_harness or in_file[0] or run.declared_harness
 
 
 class Conditions:
-    """What each of the benchmark's cohort fields comes to for one result."""
+    """Holds one result's value for each of its benchmark's cohort fields."""
 
     def __init__(self, result: Result, names: Names) -> None:
         self._result = result
@@ -54,7 +57,7 @@ class Conditions:
         self._benchmark = result.release.spec
         self._fields = cohort_fields_of(result)
         self._protocol = self._named_protocol()
-        # No term if nobody states the condition, and several if the run mixed them.
+        # A field has no term if nobody states it, and several if the run mixed its values.
         self._terms = {
             field.key: self._as_terms(field, self._values(field)) for field in self._fields
         }
@@ -115,7 +118,7 @@ class Conditions:
         return notes
 
     def _named_protocol(self) -> Mapping[str, str]:
-        """The conditions that the harness fixes, if the benchmark names it as a protocol."""
+        """Return the conditions that the harness fixes, if it is one of the named protocols."""
         harness = self._names.canonical(Vocabulary.HARNESS, harness_of(self._result))
         for name, conditions in self._benchmark.protocols.items():
             if self._names.canonical(Vocabulary.HARNESS, name).name == harness.name:
@@ -124,7 +127,7 @@ class Conditions:
         return {}
 
     def _in_doubt(self) -> set[str]:
-        """A file that mentions an oracle may be a ceiling, so a protocol's word is not enough."""
+        """Return the fields that a protocol may not fill in, since the file mentions an oracle."""
         if any(note["code"] == ORACLE_MENTIONED for note in self._result.notes):
             return set(self._benchmark.ceiling_when)
         return set()
@@ -137,7 +140,7 @@ class Conditions:
         return [self._run.declared.get(field.key) or self._protocol.get(field.key, "")]
 
     def _as_terms(self, field: CohortField, values: list[str]) -> list[Term]:
-        """One for each distinct value."""
+        """Return one term for each value, counting aliases and other spellings as one."""
         terms = {}
         for value in values:
             if text := value or field.absent:
@@ -147,7 +150,7 @@ class Conditions:
         return list(terms.values())
 
     def _has(self, field: CohortField, value: str) -> bool:
-        """Under any alias, so that renaming a harness or a model changes no rule about it."""
+        """Return whether the field has this value, under any of its aliases."""
         return _keys(self._terms[field.key]) == _keys(self._as_terms(field, [value]))
 
     def _matches(self, wanted: Mapping[str, str]) -> list[bool]:
@@ -159,7 +162,10 @@ class Conditions:
         return any(not self._has(field, field.absent) for field in fields)
 
     def _is_in_label(self, field: CohortField) -> bool:
-        """What the protocol's name implies goes without saying, models aside."""
+        """Return whether the label names the field.
+
+        A label always names the harness and the models, and leaves out other usual values.
+        """
         if not self._terms[field.key]:
             return False
         if field.vocabulary:

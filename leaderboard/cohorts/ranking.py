@@ -181,7 +181,11 @@ def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
 
 
 def _baselines(ranked: QuerySet[Result], benchmark: Benchmark) -> dict[str, Result]:
-    """Pick each cohort's most trusted, then oldest baseline, so that no upload displaces it."""
+    """Pick the result that each cohort's lift is measured from.
+
+    The benchmark's own baseline comes first, and the other usual names count only in a study. Of
+    results with one name, the most trusted wins and then the oldest, so no upload displaces it.
+    """
     keys = [spelling_key(name) for name in (benchmark.baseline, *_USUAL_BASELINES)]
 
     def preference(result: Result) -> tuple[int, int]:
