@@ -115,8 +115,8 @@ def _print_summary(
         count = f"{summary['passes']:,} of {count}"
     if summary["items"]:
         interval = _interval(summary["score"], summary["items"])
-        metric = conditions["metric"] if benchmark.uses_questions_of else []
-        score = " ".join([f"{summary['score']:.2f}%", *metric])
+        metric_name = conditions["metric"] if benchmark.uses_questions_of else []
+        score = " ".join([f"{summary['score']:.2f}%", *metric_name])
         print(f"Accepted: {score} ({count}), 95% interval {interval}")
     else:
         print(f"Sound so far. It can be submitted once a {benchmark.item_noun} is graded.")
