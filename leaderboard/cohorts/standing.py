@@ -25,6 +25,10 @@ TRIES = "Its team had scored that many other full runs here. The best of many fl
 REPLACED = "A newer run has replaced it."
 RETIRED = "This score is by a judge that the site no longer uses."
 
+# These caveats should not change what a reader makes of a score, so a row has no tag for them.
+# The result's page, its citation and the API still give them.
+_UNTAGGED = ("makers", "noted", "renamed", "rescored")
+
 
 class Listing(NamedTuple):
     is_listed: bool
@@ -47,13 +51,21 @@ class Standing:
     caveats: list[Caveat]
 
     @property
+    def tags(self) -> list[Caveat]:
+        """Return the caveats that stand beside the score wherever it appears."""
+        return [caveat for caveat in self.caveats if caveat.key not in _UNTAGGED]
+
+    @property
     def marks(self) -> str:
-        """Return the trust level and the caveats' labels, as in "validated, provisional"."""
-        return ", ".join([self.trust, *(caveat.label for caveat in self.caveats)])
+        """Return the trust level and the tags' labels, as in "validated, provisional"."""
+        return self._trust_with(self.tags)
 
     @property
     def sentence(self) -> str:
-        return f"{self.marks.capitalize()}; {self.rank}."
+        return f"{self._trust_with(self.caveats).capitalize()}; {self.rank}."
+
+    def _trust_with(self, caveats: list[Caveat]) -> str:
+        return ", ".join([self.trust, *(caveat.label for caveat in caveats)])
 
 
 def standing_of(result: Result, rank: int | None, rivals: int, unranked: int = 0) -> Standing:

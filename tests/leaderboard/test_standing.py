@@ -69,7 +69,6 @@ def test_a_rename_leaves_a_public_trace(client):
     receipt = submit(memory="FlipMem")
     receipt.call("patch", body={"description": {"memory": "Zep"}})
     assert "shown before as “FlipMem”" in client.get(receipt.result.get_absolute_url()).text
-    assert "shown before as “FlipMem”" in client.get(BOARD).text
 
 
 def test_a_result_that_has_gone_says_how_and_when(client, maintainer):
@@ -96,12 +95,19 @@ def test_charts_keep_the_whole_pareto_front_in_any_order(client, release):
     assert {label for label, on_front in drawn[0] if on_front} == {"Dear 0", "Cheap"}
 
 
-def test_a_row_shows_its_source_and_its_published_caveat(client, release):
-    row = {"memory": "Tuned", "score": 50, "note": "Tuned on three conversations."}
+def test_a_published_note_is_on_the_results_page_and_in_the_api_but_is_no_tag(client, release):
+    [result] = publish(release, {"memory": "Tuned", "score": 50, "note": "Tuned on three."})
+    assert "with a note" not in client.get(BOARD).text
+    assert "Tuned on three." in client.get(result.get_absolute_url()).text
+    caveats = client.get(f"/api/v1/results/{result.pk}").json()["caveats"]
+    assert {"key": "noted", "label": "with a note", "meaning": "Tuned on three."} in caveats
+
+
+def test_a_row_shows_its_source(client, release):
+    row = {"memory": "Tuned", "score": 50}
     publish(release, row | {"source": "owner/code results.md", "link": "https://example.com/code"})
     page = client.get(BOARD).text
     assert re.search(r'<a href="https://example.com/code"[^>]*>owner/code</a>', page)
-    assert 'title="Tuned on three conversations.">with a note' in page
 
 
 def test_two_runs_of_one_memory_can_be_told_apart(client):

@@ -30,16 +30,17 @@ def names(by):
 
 def test_once_a_name_is_granted_rows_say_whose_they_are(maintainer, client):
     acme = TeamAtWork("Acme")
-    acme.send(private=False, memory="Acme")
+    own_page = acme.send(private=False, memory="Acme").result.get_absolute_url()
     outsider = send(results(range(12)), memory="ACME")
     asked = claim(acme)
     assert claim(acme) == asked
-    assert "by its makers" not in client.get(BOARD).text
+    assert "by its makers" not in client.get(own_page).text
     assert "Claims to a name</b>" in maintainer.get("/admin/").text
     act(maintainer, "grant", asked.pk, model=CLAIMS)
     send(results(range(11)), memory="acme")
     assert names("makers") == ["Acme"]
     assert names("others") == ["ACME", "acme"]
+    assert "Acme was run by its makers" in client.get(own_page).text
     assert "by a third party" in client.get(BOARD).text
     acme.browser.post(outsider.path, {"action": "move", "team": acme.team.pk})
     assert names("makers") == ["Acme", "ACME"]
