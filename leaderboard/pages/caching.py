@@ -27,11 +27,12 @@ LARGEST_KEPT = MOST_BYTES // 2
 ENTRY_BYTES = 1024  # roughly what a page's headers and its place in the cache take
 EXPORT_PARAMETERS = tuple(Filters.model_fields)
 _BOARD_PARAMETERS = (*EXPORT_PARAMETERS, "page")
+_QUESTION_PARAMETERS = (*_BOARD_PARAMETERS, "group", "difficulty", "errors")
 PARAMETERS = (*_BOARD_PARAMETERS, "per_page", "a", "b", "r", "group", "difficulty", "errors")
 # The parameters that each route reads, by the route's name. Any other route gets `PARAMETERS`.
 _PARAMETERS_READ: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("home", "board", "matrix", "question"), _BOARD_PARAMETERS),
-    "questions": (*_BOARD_PARAMETERS, "group", "difficulty", "errors"),
+    **dict.fromkeys(("home", "board", "matrix"), _BOARD_PARAMETERS),
+    **dict.fromkeys(("questions", "question"), _QUESTION_PARAMETERS),
     "compare": ("a", "b", "r", "page"),
     "memories": ("page",),
     "head_to_head": ("first", "second", "page"),

@@ -32,16 +32,27 @@ class Answered:
     lines: list[Line]  # empty unless its evidence is public
 
 
+@dataclass(frozen=True)
+class _Place:
+    """Says where a question stands in the list that led the reader to it."""
+
+    number: int
+    total: int
+    is_searched: bool  # The list is the one that the reader filtered or sorted.
+    previous: Question | None
+    following: Question | None
+
+    @property
+    def list_page(self) -> int | None:
+        """Return the number of the list's page that has the question, or None for the first."""
+        page = (self.number - 1) // QUESTIONS_PER_PAGE + 1
+        return page if page > 1 else None
+
+
 @cached_by_revision
 def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
     filters = Filters.parse(request.GET)
-    search = Search(
-        words=filters.q,
-        group=request.GET.get("group", "").replace("\0", ""),
-        difficulty=request.GET.get("difficulty", "").lower(),
-        sort=filters.sort,
-        only_errors=bool(request.GET.get("errors")),
-    )
+    search = _search(request, filters)
     selection = _selection(benchmark, filters)
     context = frame_of(selection) | {"tab": "questions", "search": search, "why_hidden": WHY_HIDDEN}
     if release := selection.release_with_questions():
@@ -67,11 +78,13 @@ def questions(request: HttpRequest, benchmark: str) -> HttpResponse:
 
 @cached_by_revision
 def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
-    selection = _selection(benchmark, Filters.parse(request.GET))
+    filters = Filters.parse(request.GET)
+    selection = _selection(benchmark, filters)
     release = selection.release_with_questions()
     found = release.questions.filter(key=key).first() if release and "\0" not in key else None
     if release is None or found is None:
         raise Http404(f"This release of {selection.benchmark.name} has no such question here.")
+    place = _place(found, selection, _search(request, filters))
     # An equivalent release has the question too, and outcomes of its own.
     copies = list(Question.objects.filter(key=key, release__in=release.with_equivalents()))
     was_asked = Q(pk__in=[])
@@ -83,7 +96,6 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
     board = build_board(selection, request.GET.get("page"))
     tallies = _tallies(selection, items)
     answers = _public_answers(copies, board.sections) if release.shows_gold else {}
-    neighbours = release.questions.filter(position__in=(found.position - 1, found.position + 1))
     context = frame_of(selection) | {
         "source": release,
         "question": found,
@@ -95,9 +107,39 @@ def question(request: HttpRequest, benchmark: str, key: str) -> HttpResponse:
             for section in board.sections
         ],
         "page": board.page,
-        "neighbours": list(neighbours),
+        "place": place,
     }
     return not_indexed(render(request, "leaderboard/question.html", context))
+
+
+def _search(request: HttpRequest, filters: Filters) -> Search:
+    return Search(
+        words=filters.q,
+        group=request.GET.get("group", "").replace("\0", ""),
+        difficulty=request.GET.get("difficulty", "").lower(),
+        sort=filters.sort,
+        only_errors=bool(request.GET.get("errors")),
+    )
+
+
+def _place(question: Question, selection: Selection, search: Search) -> _Place:
+    """Find the question in the list that the search gives, or else in the release's own order."""
+    questions = question.release.questions
+    positions = []
+    if search != Search():
+        entries = QuestionIndex(selection, question.release).entries(search)
+        positions = [entry.position for entry in entries]
+    is_searched = question.position in positions
+    if not is_searched:
+        positions = list(questions.order_by("position").values_list("position", flat=True))
+    at = positions.index(question.position)
+    return _Place(
+        number=at + 1,
+        total=len(positions),
+        is_searched=is_searched,
+        previous=questions.get(position=positions[at - 1]) if at > 0 else None,
+        following=questions.get(position=positions[at + 1]) if at + 1 < len(positions) else None,
+    )
 
 
 def _selection(benchmark: str, filters: Filters) -> Selection:
