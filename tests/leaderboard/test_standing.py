@@ -140,10 +140,10 @@ def test_filter_boxes_show_what_was_asked(client, query, shown):
     assert f" selected>{shown}</option>" in client.get(f"{BOARD}?{query}").text
 
 
-def test_filters_stay_in_their_cohort_and_across_the_tabs(client, release):
+def test_filters_search_every_cohort_and_stay_across_the_tabs(client, release):
     [result] = publish(release, {"memory": "Mem0", "score": 70})
     page = client.get(f"{BOARD}?cohort={result.cohort_id}&q=mem").text
-    assert f'name="cohort" value="{result.cohort_id}"' in page
+    assert 'name="cohort"' not in page
     assert f'href="{BOARD}by-memory/?q=mem"' in page
     assert f'href="{BOARD}?q=mem"' in client.get(f"{BOARD}by-memory/?q=mem").text
 
