@@ -27,8 +27,9 @@ class MembershipInline(admin.TabularInline):
         return False
 
 
-@admin.register(Team)
 class TeamAdmin(admin.ModelAdmin):
+    """The leaderboard registers this page, after adding what a new name does to the board."""
+
     list_display = ("name", "id", "members", "uploads_per_day", "created_at")
     search_fields = ("name", "memberships__user__email", "memberships__user__username")
     inlines = (MembershipInline,)

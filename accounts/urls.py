@@ -10,7 +10,6 @@ from accounts.sign_in.views import ConfirmEmailView, github_login, with_github, 
 urlpatterns = [
     path("teams/", teams.teams, name="teams"),
     path("teams/new/", teams.new_team, name="new_team"),
-    path("teams/<int:pk>/", teams.team_page, name="team"),
     path("teams/<int:pk>/leave/", members.leave, name="leave_team"),
     path("teams/<int:pk>/members/<int:membership>/remove/", members.remove, name="remove_member"),
     path("invitations/<slug:secret>/", members.invitation_page, name="invitation"),

@@ -3,6 +3,9 @@ from django.urls import include, path
 from django.utils.functional import lazy
 from django.views.generic import RedirectView
 
+from accounts.pages.access import private
+from accounts.pages.teams import team_page
+from leaderboard.cohorts.studies import follow_renamed_team
 from leaderboard.site import current_frame
 from memboard import errors
 from memboard.api import api
@@ -18,6 +21,8 @@ urlpatterns = [
     path("", include("leaderboard.urls")),
     path("", include("submissions.urls")),
     path("", include("accounts.urls")),
+    # A team's name appears on the board, which the accounts app may not import.
+    path("teams/<int:pk>/", private(team_page), {"on_rename": follow_renamed_team}, name="team"),
     path("api/v1/docs", api_docs, name="api_docs"),
     path("api/v1/", api.urls),
     path("favicon.ico", RedirectView.as_view(url="/static/leaderboard/icon.svg", permanent=True)),

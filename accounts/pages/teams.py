@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from allauth.core import ratelimit
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -41,9 +43,15 @@ def new_team(request: HttpRequest, user: User) -> HttpResponse:
 
 
 @for_member
-def team_page(request: HttpRequest, user: User, team: Team) -> HttpResponse:
+def team_page(
+    request: HttpRequest, user: User, team: Team, on_rename: Callable[[Team], None] | None = None
+) -> HttpResponse:
+    former_name = team.name
     action = ACTIONS.get(request.POST.get("action", ""), _show)
-    return action(request, user, team)
+    response = action(request, user, team)
+    if on_rename and team.name != former_name:
+        on_rename(team)
+    return response
 
 
 def _show(request: HttpRequest, user: User, team: Team, **shown: object) -> HttpResponse:

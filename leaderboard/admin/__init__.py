@@ -7,5 +7,6 @@ from leaderboard.admin import (
     release_admin,
     result_admin,
     site_admin,
+    team_admin,
     term_admin,
 )

@@ -3,8 +3,6 @@
 from collections import defaultdict
 
 from django.db.models import QuerySet
-from django.db.models.signals import post_save
-from django.dispatch import receiver
 
 from accounts.models import Team
 from leaderboard.board_lock import board_locked, expire_pages
@@ -50,8 +48,7 @@ def _author_in_words(runs: list[Run]) -> str:
     return f"the makers of {' and '.join(made[:3])} ({team})" if made else team
 
 
-@receiver(post_save, sender=Team)
-def _follow_renamed_team(instance: Team, created: bool, **kwargs: object) -> None:
-    if not created:
-        with board_locked():
-            review_studies(Cohort.objects.filter(author=Run(team=instance).author))
+def follow_renamed_team(team: Team) -> None:
+    """Put the team's present name in the headings of its studies."""
+    with board_locked():
+        review_studies(Cohort.objects.filter(author=Run(team=team).author))
