@@ -198,7 +198,7 @@ def _row(request: HttpRequest, row: Row) -> Body:
         "median_input_tokens": result.median_input_tokens,
         "median_answer_words": result.median_answer_words,
         "earlier_runs": row.earlier_runs,
-        "earlier_tries": row.run.earlier_tries,
+        "earlier_tries": row.result.earlier_tries,
         "by": row.run.provenance or None,
         "disputed": row.run.is_disputed,
         "source": row.run.source,

@@ -78,7 +78,8 @@ class RowOut(Schema):
     median_answer_words: float | None
     earlier_runs: int = Field(description="How many runs it has replaced.")
     earlier_tries: int | None = Field(
-        description="The other full runs that its team had scored. Null if no team published it."
+        description="The other full runs that its team had scored, leaving out those of the other "
+        "systems in its study. Null if no team published it."
     )
     by: str | None = Field(description="makers or others, where a team holds the name.")
     disputed: bool

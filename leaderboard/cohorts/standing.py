@@ -159,8 +159,8 @@ def _caveats(result: Result) -> list[Caveat]:
         caveats.append(Caveat("makers", "by its makers", BY_MAKERS))
     elif run.provenance:
         caveats.append(Caveat("others", "by a third party", BY_OTHERS))
-    if run.earlier_tries:
-        caveats.append(Caveat("tries", f"after {counted(run.earlier_tries, 'other run')}", TRIES))
+    if tries := result.earlier_tries:
+        caveats.append(Caveat("tries", f"after {counted(tries, 'other run')}", TRIES))
     if run.former_name:
         caveats.append(Caveat("renamed", "renamed", f"It was shown before as “{run.former_name}”."))
     if run.method and not run.is_uploaded:

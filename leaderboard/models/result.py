@@ -147,6 +147,8 @@ class Result(models.Model):
     is_listed = models.BooleanField(default=False)
     is_ranked = models.BooleanField(default=False)
     repeats = models.CharField(max_length=10, choices=Repeats, blank=True)
+    # This is the run's `earlier_tries` without the runs of the other systems in its study.
+    tries_in_study = models.PositiveIntegerField(null=True, editable=False)
 
     objects = ResultQuerySet.as_manager()
 
@@ -222,6 +224,16 @@ class Result(models.Model):
         """Return whether the result can rank only once a maintainer accepts it."""
         in_doubt = self.screen in (Screening.SUSPECT, Screening.SKIPPED)
         return (in_doubt and not self.is_cleared) or self.repeats == Repeats.REMOVED
+
+    @property
+    def earlier_tries(self) -> int | None:
+        """Return how many other full runs its team had scored, or None if no team published it.
+
+        The other systems in a study are what the run is compared with, so they are not tries.
+        """
+        if self.tries_in_study is not None and self.cohort.is_study:
+            return self.tries_in_study
+        return self.scored_run.earlier_tries
 
     @property
     def is_rescored(self) -> bool:

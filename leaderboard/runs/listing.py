@@ -7,6 +7,7 @@ from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.cohorts.standing import derive_listing
 from leaderboard.cohorts.studies import review_studies
 from leaderboard.models import Cohort, Result, Run
+from leaderboard.runs.other_runs import count_tries_in_studies
 from leaderboard.runs.same_answers import SameAnswers, with_same_answers
 
 DERIVED_COLUMNS = ("is_listed", "is_ranked", "repeats")
@@ -23,6 +24,7 @@ def relist_studies(cohorts: QuerySet[Cohort]) -> None:
     """Give or take the ranks in any of these cohorts that has become, or ceased to be, a study."""
     if changed := review_studies(cohorts):
         _derive_columns(Run.objects.filter(results__cohort__in=changed))
+    count_tries_in_studies(cohorts)
 
 
 def _derive_columns(runs: QuerySet[Run]) -> None:

@@ -12,8 +12,9 @@ from submissions.editing import Actor
 from submissions.judging.queueing import rejudge
 from submissions.judging.worker import work_off_judgings
 from submissions.owners import Owner
+from submissions.validation_worker import work_off_queue
 from tests.support.portal import board
-from tests.support.recall import ranks, results, send
+from tests.support.recall import SIZE, install_recall, ranks, results, send
 from tests.support.teams import TeamAtWork
 
 MAINTAINER = Actor("maintainer", "A test")
@@ -77,6 +78,64 @@ def test_heading_badge_citation_and_exports_say_whose_study_it_is(study, acme):
     page = study[1].result.get_absolute_url()
     for path in ("/benchmarks/recall/", page, f"{page}badge.svg", f"{ROWS}.csv"):
         assert words in Client().get(path).text
+
+
+def test_name_that_a_maintainer_gives_a_team_reaches_its_study(study, acme, maintainer):
+    form = {"name": "Stripes", "memberships-TOTAL_FORMS": 0, "memberships-INITIAL_FORMS": 0}
+    maintainer.post(f"/admin/accounts/team/{acme.team.pk}/change/", form)
+    assert cohorts()[0]["study_by"] == f"team {acme.team.pk}, “Stripes”"
+
+
+def tries():
+    return {row["memory"]: row["earlier_tries"] for each in cohorts() for row in each["rows"]}
+
+
+def test_other_systems_in_a_study_are_not_counted_as_tries(recall, acme):
+    run_by(acme, "Zebra", 20, private=True)
+    run_by(acme, "Zebra under another name", 25, private=True)
+    private = [run_by(acme, "RAG", 30, private=True), run_by(acme, "Zebra", 45, private=True)]
+    for receipt in reversed(private):
+        acme.publish(receipt)
+    assert tries() == {"Zebra": 2, "RAG": 1}
+    assert "had scored 2 other full runs" in Client().get(private[1].result.get_absolute_url()).text
+
+
+def test_system_that_is_withdrawn_from_a_study_counts_as_a_try_again(study, acme):
+    run_by(acme, "Yak", 50)
+    assert tries() == {"Yak": 0, "Zebra": 0, "RAG": 0}
+    by_submitter.withdraw(study[0].submission)
+    assert tries() == {"Yak": 1, "RAG": 1}
+
+
+def test_later_private_run_changes_no_count_of_tries(study, acme):
+    run_by(acme, "RAG", 35, private=True)
+    run_by(acme, "Yak", 50)
+    assert tries()["RAG"] == 0
+
+
+def subset_by(team, memory, right, size):
+    data = results(range(right), voice=memory, size=size)
+    team.send(data, False, {"partial": True}, memory=memory, harness="Rig")
+
+
+def test_runs_on_the_same_subset_form_a_study_apart_from_the_full_runs(study, acme):
+    subset_by(acme, "Yak", 25, size=30)
+    subset_by(acme, "Emu", 20, size=30)
+    subset_by(acme, "Ant", 20, size=24)
+    expected = [[("Ant", None)], [("Yak", 1), ("Emu", 2)], [("Zebra", 1), ("RAG", 2)]]
+    assert sorted(board("recall").values()) == expected
+
+
+def test_study_forms_on_a_corrected_release_once_two_systems_are_rescored(study, tmp_path):
+    corrected = install_recall(tmp_path, "v2", size=SIZE - 1)
+    expected = [[("Zebra", None)], [("Zebra", 1), ("RAG", 2)]]
+    for receipt, rows in zip(study, expected, strict=True):
+        by_maintainer.rescore(receipt.submission, MAINTAINER, corrected)
+        work_off_queue()
+        assert ranks(release="v2") == rows
+    assert ranks(release="v1") == [("Zebra", 1), ("RAG", 2)]
+    by_submitter.withdraw(study[0].submission)
+    assert ranks(release="v2") == [("RAG", None)]
 
 
 def test_private_run_makes_no_study_until_it_is_published(recall, acme):
