@@ -1,4 +1,4 @@
-"""Read the site judge's settings from the environment. docs/judging.md describes them."""
+"""Read the site judge's settings from the environment. docs/settings.md describes them."""
 
 import json
 import re

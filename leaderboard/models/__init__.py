@@ -1,4 +1,4 @@
-"""These are the board's models. docs/architecture.md has the glossary."""
+"""These are the board's models. docs/glossary.md explains their names."""
 # ruff: noqa: F401
 
 from leaderboard.models.claims import Dispute, NameClaim

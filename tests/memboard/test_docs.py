@@ -27,6 +27,23 @@ def test_links_between_pages_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), anchor
 
 
+def test_the_index_lists_every_page():
+    index = (ROOT / "docs/README.md").read_text()
+    unlisted = {page.name for page in PAGES if f"({page.name})" not in index}
+    assert unlisted == {"README.md"}
+
+
+def test_every_page_that_the_code_names_exists():
+    folders = ("accounts", "leaderboard", "memboard", "submissions", "templates", "validation")
+    named = set()
+    for folder in folders:
+        for pattern in ("*.py", "*.html", "*.txt"):
+            for file in (ROOT / folder).rglob(pattern):
+                named.update(re.findall(r"docs/[\w-]+\.md", file.read_text()))
+    assert named
+    assert [name for name in named if not (ROOT / name).is_file()] == []
+
+
 def test_every_python_file_that_the_docs_name_exists():
     folders = ("accounts", "leaderboard", "memboard", "memboard_compat", "submissions", "tests")
     files = [ROOT / "manage.py"]

@@ -71,9 +71,10 @@ def test_every_setting_is_documented():
         re.findall(r'"((?:MEMBOARD|AWS)_[A-Z0-9_]*[A-Z0-9]|DATABASE_URL|REDIS_URL)"', source)
     )
     names |= {f"MEMBOARD_LIMIT_{field.name.upper()}" for field in fields(Limits)}
-    page = (ROOT / "docs/settings.md").read_text() + (ROOT / "docs/judging.md").read_text()
+    page = (ROOT / "docs/settings.md").read_text()
     documented = set(re.findall(r"`([A-Z][A-Z0-9]+_[A-Z0-9_]+)`", page))
-    assert names == documented
+    read_by_httpx = {"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"}
+    assert names == documented - read_by_httpx
 
 
 def test_migrations_match_the_models(db):
