@@ -27,10 +27,6 @@ _RETRIEVED = vocabulary(
     "top topk"
 )
 _EVIDENCE = field_names.GOLD | vocabulary("evidence answer hit found")
-_LIST_OF_IDS = vocabulary(
-    "id ids session turn context source memory memorie doc hit result candidate "
-    "predicted prediction"
-) | {""}  # A list that is keyed by its question alone has no name.
 # A field with one of these words has the evidence, the history, or only a part of what was found.
 _NOT_RETRIEVED = field_names.GOLD | vocabulary(
     "answer relevant required oracle label correct supporting haystack all ingested "
@@ -159,7 +155,7 @@ def _find_by_content(
             continue
         if words & _RETRIEVED:
             named.append(path)
-        elif field_names.head(path) in _LIST_OF_IDS and "evidence" not in words:
+        elif "evidence" not in words:
             unnamed.append(path)
     for paths, is_retrieved in ((named, _finds_evidence), (unnamed, _looks_like_a_search)):
         lists = [path for path in paths if _has_lists(rows, path)][:_MOST_CANDIDATES]
