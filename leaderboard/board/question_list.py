@@ -71,6 +71,7 @@ class Search:
     difficulty: str = ""
     sort: str = ""
     only_errors: bool = False
+    only_wrong_gold: bool = False  # Some known errors, such as a wrong citation, leave it right.
 
     @property
     def is_filtered(self) -> bool:
@@ -113,6 +114,8 @@ class QuestionIndex:
             questions = questions.filter(group__iexact=search.group)
         if search.only_errors:
             questions = questions.exclude(known_error=None)
+        if search.only_wrong_gold:
+            questions = questions.filter(known_error__spoils_gold=True)
         for word in search.words.split()[:MOST_WORDS]:
             is_found = Q(key__icontains=word)
             if release.shows_questions:

@@ -1,7 +1,9 @@
 """Build one page of a benchmark's board, in a fixed number of queries."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, F, QuerySet, Window
@@ -10,12 +12,23 @@ from django.db.models.functions import RowNumber
 from leaderboard.board.filters import APART
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, rows_for
-from leaderboard.models import Cohort, Result
+from leaderboard.models import Cohort, Result, Trust
 from validation.benchmark import Metric
 
 COHORTS_PER_PAGE = 6
 ROWS_PER_COHORT = 20
 ROWS_PER_PAGE = 50  # This applies when one cohort is shown alone.
+# Beside a row's name and score, a page that is 1280 px wide has room for this many columns.
+_MOST_COLUMNS = 9
+
+
+class Lead(NamedTuple):
+    """This says who leads a cohort, and how sure that is."""
+
+    row: Row
+    tied: int  # the other results that have the same score
+    overlapping: int  # the other results whose intervals overlap with the leader's
+    rival: Row | None  # the best of the other ranked rows on this page
 
 
 @dataclass
@@ -31,6 +44,48 @@ class Section:
     @property
     def is_subset(self) -> bool:
         return self.cohort is not None and self.cohort.is_subset
+
+    @property
+    def has_reported(self) -> bool:
+        return any(row.result.trust == Trust.REPORTED for row in self.rows)
+
+    @cached_property
+    def lead(self) -> Lead | None:
+        """Return the cohort's leader, unless a filter or the order leaves it off this page."""
+        ranked = sorted((row for row in self.rows if row.rank), key=lambda row: -row.result.score)
+        if not ranked or ranked[0].rank != 1:
+            return None
+        leader, *others = ranked
+        _, worst_rank = leader.ranking.rank_range(leader.result)
+        tied = leader.ranking.count_tied(leader.result)
+        return Lead(leader, tied, worst_rank - 1, others[0] if others else None)
+
+    @cached_property
+    def sources(self) -> list[list[Row]]:
+        """Group the rows that were published elsewhere by their source."""
+        groups = defaultdict(list)
+        for row in self.rows:
+            if row.run.source:
+                groups[source_name(row.run.source), row.run.link].append(row)
+        return list(groups.values())
+
+    @cached_property
+    def metric_tables(self) -> list[list[Metric]]:
+        """Return the metrics for further tables, or nothing if they all fit in the main one."""
+        others = (
+            self.has_baseline,
+            self.has_counterparts,
+            self.has_known_errors,
+            self.has_cost,
+            self.has_latency,  # for the median
+            self.has_latency,  # for the 95th percentile
+            self.has_input_tokens,
+            self.has_answer_words,
+        )
+        if sum(others) + len(self.metrics) <= _MOST_COLUMNS:
+            return []
+        starts = range(0, len(self.metrics), _MOST_COLUMNS)
+        return [self.metrics[start : start + _MOST_COLUMNS] for start in starts]
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -78,6 +133,10 @@ class Board:
     models: list[tuple[str, str]]  # name and label
 
     @property
+    def has_baseline(self) -> bool:
+        return any(section.has_baseline for section in self.sections)
+
+    @property
     def has_known_errors(self) -> bool:
         return any(section.has_known_errors for section in self.sections)
 
@@ -88,6 +147,12 @@ class Board:
     @property
     def has_answer_words(self) -> bool:
         return any(section.has_answer_words for section in self.sections)
+
+
+def source_name(source: str) -> str:
+    """Shorten a source to the repository that it starts with, if it starts with one."""
+    first, *_ = source.split() or [""]
+    return first if "/" in first else source
 
 
 def build_board(selection: Selection, page_number: str | None) -> Board:
@@ -106,9 +171,12 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
         page = Paginator(ranked, COHORTS_PER_PAGE).get_page(page_number)
         ranked = list(page)
         wanted = slice(0, ROWS_PER_COHORT)
+        if page.has_previous():
+            apart_total = 0  # The first page has shown them.
 
     ids = _ranked_ids(results.filter(cohort__in=ranked), selection, wanted)
-    ids += _apart_ids(results, selection, wanted)
+    if apart_total:
+        ids += _apart_ids(results, selection, wanted)
     rows = _rows(selection, ids)
     sections = []
     for cohort in ranked:
@@ -139,9 +207,9 @@ def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) 
 
 
 def _apart_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
-    """Order the runs shown apart by name, so as not to rank them, unless one judge scored all."""
+    """Order the runs shown apart by date, so as not to rank them, unless one judge scored all."""
     apart = results.filter(cohort__in=selection.cohorts.filter(kind=Cohort.Kind.APART))
-    order = ["scored_run__memory_key"]
+    order = ["-created_at"]
     if selection.by_site_judge:
         order = ["cohort__is_subset", "is_ceiling", "-score"]
     return list(apart.order_by(*order, "pk").values_list("pk", flat=True)[wanted])

@@ -70,6 +70,10 @@ class Ranking:
     def rank(self, result: Result) -> int:
         return 1 + self._scores.above(result.score)
 
+    def count_tied(self, result: Result) -> int:
+        """Count the other results that share this ranked result's rank."""
+        return self._scores.at_least(result.score) - self.rank(result)
+
     def rank_range(self, result: Result) -> tuple[int, int]:
         """Return the best and the worst rank that the 95% intervals leave possible."""
         low, high = result.interval

@@ -119,6 +119,7 @@ def _search(request: HttpRequest, filters: Filters) -> Search:
         difficulty=request.GET.get("difficulty", "").lower(),
         sort=filters.sort,
         only_errors=bool(request.GET.get("errors")),
+        only_wrong_gold=request.GET.get("errors") == "gold",
     )
 
 

@@ -8,9 +8,8 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
-from django.utils.text import Truncator
 
-from leaderboard.board.sections import Section
+from leaderboard.board.sections import Section, source_name
 from leaderboard.models import Release
 from leaderboard.pages.path_text import guarded_path
 from leaderboard.site import offered_benchmarks
@@ -18,6 +17,7 @@ from validation import text
 from validation.benchmark import Benchmark
 
 register = template.Library()
+register.filter(source_name)
 UNKNOWN = mark_safe('<span class="unknown" role="img" aria-label="unknown">–</span>')
 
 
@@ -82,13 +82,6 @@ def shortened(words: str, most: int) -> str:
 
 
 @register.filter
-def source_name(source: str) -> str:
-    """Shorten a source to the repository that it starts with, or else to 40 characters."""
-    first, *_ = source.split() or [""]
-    return first if "/" in first else Truncator(source).chars(40)
-
-
-@register.filter
 def in_path(item_id: str) -> str:
     """Write an id as `{% url %}` would, for a link whose start is given to the template."""
     return quote(guarded_path(item_id))
@@ -132,7 +125,6 @@ def sort_heading(
     if query.get("cohort"):
         query.pop("page", None)
     pattern = (
-        '<th scope="col" class="{}" aria-sort="{}">'
-        '<a href="?{}#c-{}" rel="nofollow" data-sort>{}</a></th>'
+        '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#c-{}" rel="nofollow">{}</a></th>'
     )
     return format_html(pattern, css, state, query.urlencode(), section.key, label)

@@ -1,22 +1,32 @@
-// A board works without this. It keeps ticked rows across a sort, and brings the sorted column into view.
+// A board works without this. It keeps ticked rows from page to page, and brings the sorted column into view.
 
-const TICKED = "memboard-ticked";
-const boxes = [...document.querySelectorAll('input[name="r"]')];
+const TICKED = `memboard-ticked:${location.pathname}`;
 const compare = document.getElementById("compare");
+const elsewhere = document.getElementById("ticked-elsewhere");
+const boxes = () => [...compare.elements].filter((each) => each.name === "r");
 
-// A ticked row that the new order has moved to another page stays chosen.
-function tick(id) {
-  const box = boxes.find((each) => each.value === id);
-  if (box) box.checked = true;
-  else compare.append(Object.assign(document.createElement("input"), { type: "hidden", name: "r", value: id }));
+// A ticked row that is not on this page gets a box of its own, so that it can be seen and unticked.
+function addBox(id, name) {
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", name: "r", value: id });
+  box.dataset.name = name;
+  const label = document.createElement("label");
+  label.append(box, ` ${name}`);
+  elsewhere.append(label);
+  elsewhere.hidden = false;
+  return box;
+}
+
+function remember() {
+  const ticked = boxes().filter((box) => box.checked);
+  sessionStorage.setItem(TICKED, JSON.stringify(ticked.map((box) => [box.value, box.dataset.name])));
 }
 
 try {
-  JSON.parse(sessionStorage.getItem(TICKED))?.forEach(tick);
-  sessionStorage.removeItem(TICKED);
-  for (const link of document.querySelectorAll("[data-sort]")) {
-    link.addEventListener("click", () => sessionStorage.setItem(TICKED, JSON.stringify(new FormData(compare).getAll("r"))));
+  for (const [id, name] of JSON.parse(sessionStorage.getItem(TICKED)) ?? []) {
+    (boxes().find((box) => box.value === id) ?? addBox(id, name)).checked = true;
   }
+  document.addEventListener("change", remember);
+  compare.addEventListener("submit", () => sessionStorage.removeItem(TICKED));
 } catch {} // storage can be switched off
 
 for (const heading of document.querySelectorAll('th.num[aria-sort$="ending"]')) {

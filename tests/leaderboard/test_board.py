@@ -49,7 +49,7 @@ def test_first_start_shows_the_published_rows(db):
     ]  # fmt: skip
     assert ("Empirical", None) in cohorts[REFERENCE]
     apart = [row.run.memory for row in sections()[-1].rows]
-    assert apart == ["AtMem", "Graphon Engine", "past.dev"]
+    assert apart == ["past.dev", "Graphon Engine", "AtMem"]
 
 
 def test_upload_ranks_beside_an_official_row_imported_before_its_release_was_installed(
@@ -178,7 +178,7 @@ def test_unknown_values_sort_last_both_ways_and_never_show_as_zero(release, clie
 
 
 def test_runs_apart_are_never_ordered_by_score(release):
-    passes = {"b": 1, "c": 2, "a": 3}
+    passes = {"c": 2, "b": 1, "a": 3}
     rows = [{"memory": name, "passes": passes[name], "harness": f"Own {name}"} for name in passes]
     publish(release, *rows)
     assert memories(sort="-score") == memories(sort="score") == list("abc")

@@ -146,13 +146,16 @@ def test_known_errors_give_a_second_score_and_change_no_rank(
     assert runs[0].result.score_without_errors is None
 
 
-def test_a_wrong_citation_leaves_the_gold_right(runs, tmp_path, quick_commands):
+def test_a_wrong_citation_leaves_the_gold_right(runs, tmp_path, client, quick_commands):
     audit = [
         {"question_id": "q0", "error_type": "WRONG_CITATION", "reasoning": "Another turn."},
         {"question_id": "q59", "error_type": "HALLUCINATION", "reasoning": "Never said."},
     ]
     install_errors(tmp_path, json.dumps(audit), "--source", "An audit")
     assert runs[0].result.score_without_errors == pytest.approx(100 * 40 / 59)
+    assert "questions/?errors=gold&amp;" in client.get("/benchmarks/recall/").text
+    assert listed(client, errors="gold") == ["q59"]
+    assert listed(client, errors="yes") == ["q0", "q59"]
 
 
 @pytest.mark.parametrize(
