@@ -7,6 +7,7 @@ from typing import IO, Any, Literal, Protocol
 
 from validation.limits import MIB, Limits
 from validation.report import ItemOutcome, Report
+from validation.spelling import usual_spelling
 
 # An index is a compiled release: JSON values, in a shape that is the benchmark's own. Databases
 # keep indexes without their source files, so an engine must go on reading every shape it has
@@ -140,6 +141,8 @@ class Job:
     verdicts: Mapping[str, list[bool]] | None = None
     # If `index` is of a corrected release, this is of the release that the run was made on.
     own_index: Index | None = None
+    # An engine sets this if each row records a score up to this, and not just right or wrong.
+    maximum_score: float | None = field(default=None, kw_only=True)
 
 
 class Engine(Protocol):
@@ -251,6 +254,14 @@ class Benchmark:
     read_judge_reply: Callable[[str], bool | None] | None = None
     # A retrieval benchmark has no questions of its own. This is the key of the benchmark that does.
     uses_questions_of: str = ""
+    # If so, a run records a score for each question, which neither screen nor site judge checks.
+    has_recorded_scores: bool = False
+    # This has each group's label by its key, if the question file may name a group by either.
+    group_labels: Mapping[str, str] = field(default_factory=dict)
+
+    def label_of_group(self, group: str) -> str:
+        """Return what a page calls the group that a question or an outcome has."""
+        return usual_spelling(self.group_labels, group)
 
     @property
     def ranks_by_harness(self) -> bool:

@@ -9,7 +9,7 @@ Role = Literal["id", "question", "answer", "verdict"]
 UsageRole = Literal["latency", "input_tokens", "cost"]
 OptionalRole = Literal[UsageRole, "retrieved"]  # A run is scored with or without these fields.
 NO_FIELD = "none"  # In place of an optional role's field, this says that no field is to be read.
-Decision = Literal["repeated_rows", "blank_verdicts", "alike_verdicts"]
+Decision = Literal["repeated_rows", "blank_verdicts", "alike_verdicts", "score_scale"]
 Ask = Literal["run", Role, OptionalRole, Decision, "partial", "release"]
 # A submitter may be asked these questions about a run's rows. Each answer has its meaning.
 DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
@@ -26,6 +26,14 @@ DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
         {
             "real": "Score the verdicts as they are.",
             "ignored": "Ignore the verdicts, and have the site's judge mark the answers.",
+        },
+    ),
+    "score_scale": (
+        "What are the file's scores out of?",
+        {
+            "declared": "Read the scores as out of the benchmark's own maximum.",
+            "fraction": "Read the scores as out of 1.",
+            "percent": "Read the scores as out of 100.",
         },
     ),
 }

@@ -3,9 +3,18 @@
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from validation.benchmark import Benchmark, CohortField, Engine, Links, ReleaseError
-from validation.declared.declaration import VERDICTS, Declaration, parse
+from validation.declared.declaration import (
+    CHOICE,
+    CREDIT_KEY,
+    PARTIAL_CREDIT,
+    SCORES,
+    VERDICTS,
+    Declaration,
+    parse,
+)
 from validation.questionsets.declaring import (
     FILE_HINT,
     HARNESS,
@@ -20,9 +29,49 @@ from validation.questionsets.declaring import (
 )
 
 _USUAL_FIELDS = {field.key: field for field in USUAL_FIELDS}
-_SCORE_LABELS = {VERDICTS: SCORE_LABEL, "exact match": "Exact match", "token f1": "Token F1"}
+_CREDIT = CohortField(
+    CREDIT_KEY, "Kind of credit", absent=PARTIAL_CREDIT, phrase=", {}", quiet=True
+)
 _ANSWERS_HINT = "Your harness's result file, or a CSV of id and answer. Bare, gzipped or zipped."
+_ANSWERS_SAMPLE = "id,answer\nq1,Last spring\nq2,A blue bicycle\n"
 _RECOMPUTED = "is recomputed from the answers' text, with case, punctuation and articles set aside"
+
+
+class _Wording(NamedTuple):
+    """These are the words in which a benchmark's pages describe one way of scoring."""
+
+    score_label: str
+    basis: str  # This completes a sentence that starts with "The score".
+    file_hint: str
+    plain_sample: str
+
+
+def _wording(declaration: Declaration) -> _Wording:
+    top = declaration.maximum
+    return {
+        VERDICTS: _Wording(
+            SCORE_LABEL,
+            RESTS_ON_THE_JUDGE,
+            FILE_HINT,
+            "id,answer,verdict\nq1,Last spring,true\nq2,A blue bicycle,false\n",
+        ),
+        SCORES: _Wording(
+            "Mean score",
+            f"is the mean of the scores that the submitter's judge gave, as a share of {top:g}. "
+            "Neither the screen nor the site judge checks them",
+            FILE_HINT.replace("verdict", "score"),
+            f"id,answer,score\nq1,Last spring,{top:g}\nq2,A blue bicycle,{top / 2:g}\n",
+        ),
+        "exact match": _Wording("Exact match", _RECOMPUTED, _ANSWERS_HINT, _ANSWERS_SAMPLE),
+        "token f1": _Wording("Token F1", _RECOMPUTED, _ANSWERS_HINT, _ANSWERS_SAMPLE),
+        CHOICE: _Wording(
+            "Accuracy",
+            "is recomputed from the option that each answer chooses. "
+            "An answer that names several options, or none, is wrong",
+            _ANSWERS_HINT,
+            "id,answer\nq1,(c)\nq2,The answer is B.\n",
+        ),
+    }[declaration.scoring]
 
 
 def read_declaration(path: Path) -> tuple[Benchmark, Path]:
@@ -46,26 +95,28 @@ def declared_benchmark(text: str) -> Benchmark:
 
         return engine_for(declaration)
 
-    has_verdicts = declaration.scoring == VERDICTS
-    basis = RESTS_ON_THE_JUDGE if has_verdicts else _RECOMPUTED
+    wording = _wording(declaration)
+    is_judged = declaration.scoring in (VERDICTS, SCORES)
     benchmark = Benchmark(
         key=declaration.key,
         name=declaration.name,
         description=declaration.description,
-        file_hint=FILE_HINT if has_verdicts else _ANSWERS_HINT,
-        coverage=f"{ROWS_ARE_ADDED_UP} The score {basis}.",
+        file_hint=wording.file_hint,
+        coverage=f"{ROWS_ARE_ADDED_UP} The score {wording.basis}.",
         item_noun="question",
         group_noun="group",
-        score_label=_SCORE_LABELS[declaration.scoring],
-        metrics=judged(declaration.groups) if has_verdicts else recomputed(declaration.groups),
+        score_label=wording.score_label,
+        metrics=judged(declaration.groups) if is_judged else recomputed(declaration.groups),
         cohort_fields=_cohort_fields(declaration),
         engine=engine,
         protocols=declaration.protocols,
-        plain_sample=_plain_sample(has_verdicts),
+        plain_sample=wording.plain_sample,
         links=Links(declaration.paper, declaration.repository, declaration.guide),
         questions_from="Its maintainers have the questions.",
         declaration=text,
-        site_judging="answers" if has_verdicts else "",
+        site_judging="answers" if declaration.scoring == VERDICTS else "",
+        has_recorded_scores=declaration.scoring == SCORES,
+        group_labels=declaration.groups,
     )
     return question_set(benchmark)
 
@@ -76,10 +127,6 @@ def _cohort_fields(declaration: Declaration) -> tuple[CohortField, ...]:
         as_text = label.lower().replace("{", "{{").replace("}", "}}")
         own = asked(key, label, f", {as_text} {{}}", of_judging=key.startswith("judge"))
         fields[key] = replace(_USUAL_FIELDS.get(key, own), label=label)
+    if declaration.scoring == SCORES:
+        fields[CREDIT_KEY] = _CREDIT
     return tuple(fields.values())
-
-
-def _plain_sample(has_verdicts: bool) -> str:
-    if has_verdicts:
-        return "id,answer,verdict\nq1,Last spring,true\nq2,A blue bicycle,false\n"
-    return "id,answer\nq1,Last spring\nq2,A blue bicycle\n"

@@ -20,6 +20,10 @@ from validation.registry import BENCHMARKS
 from validation.text import printable
 
 VERDICTS = "recorded verdicts"
+SCORES = "recorded scores"
+CHOICE = "multiple choice"
+CREDIT_KEY = "credit"  # Under recorded scores, this cohort field says whether any was partial.
+PARTIAL_CREDIT = "partial credit"
 # The form, the import and the exports have fields of these names.
 _PORTAL_FIELDS = (
     "benchmark caveats ceiling cohort contact cost file harness_version id items latency link "
@@ -31,6 +35,7 @@ _EXPECTED = {
     "missing": "it is missing",
     "extra_forbidden": "there is no such key",
     "string_type": "text in quotes is expected",
+    "float_type": "a number without quotes is expected",
     "dict_type": "a table is expected",
 }
 
@@ -72,7 +77,9 @@ Name = Annotated[str, StringConstraints(max_length=120), AfterValidator(_plain)]
 Sentence = Annotated[str, StringConstraints(max_length=500), AfterValidator(_plain)]
 Key = Annotated[str, AfterValidator(_free)]
 Address = Annotated[Sentence, AfterValidator(_web_address)]
-Scoring = Literal["recorded verdicts", "exact match", "token f1"]
+Scoring = Literal[
+    "recorded verdicts", "recorded scores", "exact match", "token f1", "multiple choice"
+]
 
 
 class Declaration(BaseModel):
@@ -83,6 +90,7 @@ class Declaration(BaseModel):
     description: Sentence
     questions: Sentence  # This is a path from the declaration's folder.
     scoring: Annotated[Scoring, BeforeValidator(_in_any_spelling)]
+    maximum: float = Field(1.0, gt=0, allow_inf_nan=False)  # This recorded score is full marks.
     paper: Address = ""
     repository: Address = ""
     guide: Address = ""
@@ -92,6 +100,10 @@ class Declaration(BaseModel):
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
+        if "maximum" in self.model_fields_set and self.scoring != SCORES:
+            raise ValueError(f'maximum: only scoring = "{SCORES}" has one')
+        if self.scoring == SCORES and CREDIT_KEY in (*self.groups, *self.cohort_fields):
+            raise ValueError(f"{CREDIT_KEY}: recorded scores use this name, so choose another")
         for key in self.groups:
             if key in (*self.cohort_fields, "harness", "model"):
                 raise ValueError(f"groups.{key}: a cohort field has this key too")

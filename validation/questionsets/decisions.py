@@ -98,6 +98,18 @@ def _blanks_choice(rows: list[Item]) -> Choice:
     return _choice("blank_verdicts", {"wrong": f"That fills {blank:,} of {len(rows):,} rows."})
 
 
+def which_scale(found: str, *options: str) -> Fault:
+    """Return a fault that asks what a file's scores are out of."""
+    choice = _choice("score_scale", dict.fromkeys(options, ""))
+    return _unclear("scale_unclear", f"{found} Say what the file's scores are out of.", choice)
+
+
+def note_scale(job: Job, place: Place) -> None:
+    if answer := job.fields.get("score_scale"):
+        meaning = DECISIONS["score_scale"][1][answer]
+        place.note("scale_chosen", f"The submitter chose to {meaning[0].lower()}{meaning[1:]}")
+
+
 def drop_ignored_verdicts(run: Run, job: Job) -> None:
     if job.fields.get("alike_verdicts") == "ignored":
         judging.forget_judging(run)
@@ -134,7 +146,9 @@ def _question_all_wrong(run: Run, job: Job, place: Place) -> None:
         return
     options = {"real": "The score is then 0%."}
     advice = "If the judge was off, run it, or send the file to a site with a judge of its own."
-    if job.takes_unjudged:
+    if job.maximum_score:
+        advice = "If the judge was off, run it."
+    elif job.takes_unjudged:
         options["ignored"] = ""
         advice = "Was the judge switched off?"
     raise _unclear("file_unjudged", f"{found} {advice}", _choice("alike_verdicts", options))

@@ -58,6 +58,8 @@ class QuestionSet:
     evidence_units: tuple[Unit, ...] = field(default=(), kw_only=True)
     answers_are_ids: bool = field(default=False, kw_only=True)  # If so, they have no word count.
     retrieval_key: str = field(default="", kw_only=True)  # This benchmark scores retrieved ids.
+    # If this is set, a file that is read by its content has scores from 0 up to it.
+    maximum_score: float | None = field(default=None, kw_only=True)
 
     def identify(self, path: Path) -> tuple[str, list[Path]]:
         return Release.at(path, self.folder_pattern).sha256(), []
@@ -86,7 +88,7 @@ class QuestionSet:
 
     @property
     def _suits_site_judge(self) -> bool:
-        return not (self.judge or self.graded)
+        return not (self.judge or self.graded or self.maximum_score)
 
     def validate(self, file: IO[bytes], job: Job) -> Report:
         job = self._adapted(job)
@@ -109,7 +111,7 @@ class QuestionSet:
         if not self._suits_site_judge:
             by_answers = self.by_content and self.judge is not None
             job = replace(job, takes_unjudged=by_answers, ignores_verdicts=by_answers)
-            return replace(job, wants_cases=False, verdicts=None)
+            return replace(job, wants_cases=False, verdicts=None, maximum_score=self.maximum_score)
         return replace(job, takes_unjudged=job.takes_unjudged or job.verdicts is not None)
 
     def _with_advice(self, fault: Fault, job: Job) -> Fault:
@@ -194,17 +196,18 @@ class QuestionSet:
 
     def _check_verdicts(self, run: Run, job: Job, place: Place) -> None:
         findings = place.findings
-        is_right_or_wrong = self._suits_site_judge and any(item.scores for item in run.items)
-        if is_right_or_wrong:
+        takes_decisions = self._suits_site_judge or self.maximum_score
+        may_ask = takes_decisions and any(item.scores for item in run.items)
+        if may_ask:
             decisions.settle_blank_verdicts(run, job, findings)
         rows = run.items
         coverage.require_verdicts(run, place, self.drop_failed_judgments, job.partial)
         coverage.require_whole_passes(run, place)
-        if is_right_or_wrong:
+        if may_ask:
             decisions.offer_blanks_as_wrong(rows, findings)
         # The site judge reads a run that has been accepted, and its verdicts replace these.
         is_for_site_judge = job.wants_cases or job.verdicts is not None
-        if is_right_or_wrong and not is_for_site_judge and not findings.problems:
+        if may_ask and not is_for_site_judge and not findings.problems:
             decisions.question_alike_verdicts(run, rows, job, place)
 
     def _score(self, run: Run, job: Job, place: Place) -> Report:
@@ -214,7 +217,9 @@ class QuestionSet:
         if not self.answers_are_ids and (words := median_answer_words(run.items)) is not None:
             figures["median_answer_words"] = words
         add_notes(run, figures, questions, place)
-        if run.rated or not self.judge:
+        if self.maximum_score:
+            decisions.note_scale(job, place)
+        elif run.rated or not self.judge:
             figures["screen"] = self._screen(run, job, place)
         report = place.findings.report()
         report.summary = figures

@@ -51,6 +51,16 @@ _ANSWER = vocabulary(
     "completion reply actual"
 )
 SCORE = _VERDICT | _RESULT | vocabulary("ok rating mark point credit f1 bleu bleu1 rouge")
+RUBRIC = vocabulary("rubric nugget criterion criteria checklist")
+_POINTS = vocabulary("rating mark point credit")
+_AMOUNT = vocabulary(
+    "mean avg average overall total final normalized normalised norm raw pct percent percentage"
+)
+# With one of these words, a score is about the question or the system's own certainty.
+_NOT_EARNED = vocabulary(
+    "max maximum min minimum possible threshold weight confidence difficulty importance "
+    "num count n memory memorie"
+)
 _FILLER = vocabulary("value text content str bool binary flag int")
 _NOT_VERDICT = (
     RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
@@ -111,6 +121,14 @@ def is_judgment(path: str) -> bool:
 
 def is_result(path: str) -> bool:
     return is_judgment(path) or head(path) in _RESULT
+
+
+def is_score(path: str) -> bool:
+    """Return whether the field is named as what an answer earned, like `score_pct` or `points`."""
+    if has(leaf(path), _NOT_EARNED):
+        return False
+    named = "_".join(word for word in words(path) if word not in _AMOUNT)
+    return is_result(path) or is_result(named) or head(named) in _POINTS | RUBRIC
 
 
 def is_other_measure(path: str) -> bool:

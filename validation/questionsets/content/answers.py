@@ -21,6 +21,7 @@ _VERSION_SHARE = 0.95
 _RECORD_ID = re.compile(r"[A-Za-z]+[0-9]*[_:][\w:-]*[0-9][\w:-]*")
 _NUMBER = re.compile(r"[0-9.,e+-]+")
 _ABOUT_AN_ANSWER = field_names.vocabulary("model prompt type format id error status")
+_CHOICE = field_names.vocabulary("choice chosen selected selection pick picked letter option guess")
 _DRAFT = frozenset(("raw", "full", "original", "initial", "draft", "preview", "short"))
 
 
@@ -59,6 +60,8 @@ class Texts:
         self._judged_systems = set(map(field_names.system_in, marks)) & set(self._by_system)
         paired = {path for system in self._judged_systems for path in self._by_system[system]}
         named = [path for path in self._pairs if path in paired or field_names.is_answer(path)]
+        if is_matched:
+            named += [path for path in self._pairs if self._holds_choices(path)]
         # These fields are named as answers, but hold the ids of sessions or turns.
         self.pointers = list(filter(self._holds_ids, named))
         named = [path for path in named if not self._holds_ids(path)]
@@ -155,6 +158,13 @@ class Texts:
         is_number = all(_NUMBER.fullmatch(given[:40]) for given, _ in pairs)
         is_about_answer = field_names.head(path) in _ABOUT_AN_ANSWER
         return not (is_verdict or is_number or is_about_answer or self._holds_ids(path))
+
+    def _holds_choices(self, path: str) -> bool:
+        """Return whether the field is named as the chosen option, and not as all of the options."""
+        if field_names.head(path) not in _CHOICE or path.lower().endswith("s"):
+            return False
+        is_right_one = field_names.has(path, field_names.GOLD | {"correct", "true", "right"})
+        return not is_right_one and not any(map(str.isdigit, path))
 
     def _holds_verdicts(self, path: str) -> bool:
         return all(as_score(given) is not None for given, _ in self._pairs[path])

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from validation.benchmark import Index
-from validation.questionsets.index import homes_of
+from validation.questionsets.index import homes_of, whole_question
 from validation.questionsets.recorded.retrieved import Unit
 from validation.questionsets.values import Row, folded
 
@@ -130,7 +130,7 @@ class Catalogue:
         if self.conversations:
             pairs = [(key, text) for listed in self.conversations for key, text, _ in listed]
         else:
-            pairs = [(key, folded(entry["shown"])) for key, entry in self.questions.items()]
+            pairs = [(key, folded(whole_question(one))) for key, one in self.questions.items()]
         wordings: dict[str, Candidates] = {}
         for key, wording in pairs:
             wordings[wording] = (*wordings.get(wording, ()), key)

@@ -18,9 +18,12 @@ _MOST_ID_FIELDS = 5
 class Flattener:
     """A flattener serves all of an upload's rows, so that each path is stored only once."""
 
-    def __init__(self, limits: Limits, keeps_ids: bool = False) -> None:
+    def __init__(
+        self, limits: Limits, keeps_ids: bool = False, keeps_rubrics: bool = False
+    ) -> None:
         self._limits = limits
         self._keeps_ids = keeps_ids  # If so, a list of hits gives a list of their ids.
+        self._keeps_rubrics = keeps_rubrics  # If so, a rubric's items give a list of their scores.
         self._paths: dict[str, dict[str, str]] = defaultdict(dict)  # It is keyed by parent and key.
         self._count = 0
 
@@ -38,6 +41,8 @@ class Flattener:
             kind = type(value)
             if kind is dict:
                 self._add(value, path, flat)
+            elif kind is list and self._keeps_rubrics and _is_rubric(path, value):
+                self._add_rubric(value, path, flat)
             elif kind is list and value and type(value[0]) is dict:
                 self._add_list(value, path, flat)
                 if self._keeps_ids and not _holds_repeats(path):
@@ -70,6 +75,12 @@ class Flattener:
         elif len(elements) == 1:
             self._add(elements[0], path, flat)
 
+    def _add_rubric(self, items: list[Any], path: str, flat: Row) -> None:
+        items = [item for item in items if type(item) is dict]
+        for key in filter(field_names.is_score, items[0]):
+            for item in items:
+                self._add({EACH: {key: item.get(key)}}, path, flat)
+
     def _new_path(self, parent: str, key: str) -> str:
         self._count += 1
         if self._count > MOST_PATHS:
@@ -82,6 +93,16 @@ class Flattener:
         path = (f"{parent}.{name}" if parent else name)[-LONGEST_PATH:] or "(no name)"
         self._paths[parent][key] = path
         return path
+
+
+def _is_rubric(path: str, elements: list[Any]) -> bool:
+    """Return whether the list has an object for each point on which one answer was judged."""
+    if not elements or type(elements[0]) is not dict or _holds_repeats(path):
+        return False
+    if field_names.has(field_names.leaf(path), field_names.RUBRIC):
+        return True
+    is_judges = field_names.has(field_names.leaf(path), field_names.JUDGE | field_names.SCORE)
+    return is_judges and not any(map(field_names.is_answer, elements[0]))
 
 
 def _ids_of(hits: list[Any]) -> Row:

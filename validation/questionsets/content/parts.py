@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 from validation.benchmark import Job
@@ -13,10 +14,12 @@ from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.question_matching import Identity, identify, mark_other_golds
 from validation.questionsets.content.roles import Casting, Roles
 from validation.questionsets.content.rows import Spot
+from validation.questionsets.content.scale import scale_for
+from validation.questionsets.content.scores import ScoreCasting
 from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.content.splitting import split
 from validation.questionsets.content.twins import Twins
-from validation.questionsets.content.verdicts import in_reply, is_blank
+from validation.questionsets.content.verdicts import each, in_reply, is_blank
 from validation.questionsets.content.wordings import unknown_wording
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.failures import JUDGE_FAILED, says_error
@@ -94,6 +97,9 @@ def read_parts(sheet: Sheet, catalogue: Catalogue, twins: Twins, job: Job) -> It
         mark_other_golds(sheet, catalogue)
     if catalogue.units:
         systems = [_retrieval_roles(sheet, catalogue, job)]
+    elif job.maximum_score:
+        scale = scale_for(job.maximum_score, job.fields)
+        systems = ScoreCasting(sheet, identity, catalogue, job.fields, job.limits, scale).roles()
     else:
         systems = Casting(
             sheet, identity, catalogue, job.fields, job.limits, job.ignores_verdicts
@@ -145,12 +151,11 @@ def _read_items(part: Part, catalogue: Catalogue, limits: Limits) -> None:
 
 def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:
     given = row.get(roles.answer)
-    answers = [] if given is None else [text(one, roles.answer) for one in _each(given)]
-    marks = _each(row.get(roles.verdict))
-    check_passes(len(marks), limits)
-    if roles.is_reply:
-        marks = list(map(in_reply, marks))
-    scores = [score for mark in marks if not is_blank(mark) for score in verdict(mark)]
+    answers = [] if given is None else [text(one, roles.answer) for one in each(given)]
+    marks = each(row.get(roles.verdict))
+    if not roles.is_rubric:
+        check_passes(len(marks), limits)
+    scores = _scores(marks, roles)
     if len(answers) > 1 and len(marks) > 1 and scores and len(scores) != len(answers):
         raise Fault(
             "pass_missing",
@@ -159,21 +164,31 @@ def _item(key: str, row: Row, roles: Roles, limits: Limits) -> Item:
     reason = row.get(roles.reason)
     item = Item(key, answers[: limits.passes], scores, reason if type(reason) is str else "")
     item.rows = [row]
-    said = (one for path in roles.judge_fields for one in _each(row.get(path)))
+    said = (one for path in roles.judge_fields for one in each(row.get(path)))
     if 0 in scores and any(map(says_error, said)):
         item.extra["failure"] = JUDGE_FAILED
     return item
 
 
+def _scores(marks: list[Any], roles: Roles) -> list[float]:
+    """Return a score for each pass that has one."""
+    if roles.is_reply:
+        marks = list(map(in_reply, marks))
+    filled = [mark for mark in marks if not is_blank(mark)]
+    if roles.scale is None:
+        return [score for mark in filled for score in verdict(mark)]
+    scores = list(map(roles.scale.score, filled))
+    if not roles.is_rubric:
+        return scores
+    # A question has no score until every item of its rubric has one.
+    return [fmean(scores)] if scores and len(scores) == len(marks) else []
+
+
 def _unscored_verdict(row: Row, roles: Roles) -> float | None:
     """Return the mean of a row's verdicts. One that is unreadable is no fault outside the score."""
-    marks = _each(row.get(roles.verdict))
+    marks = each(row.get(roles.verdict))
     scores = map(as_score, map(in_reply, marks) if roles.is_reply else marks)
     return mean(score for score in scores if score is not None)
-
-
-def _each(value: Any) -> list[Any]:
-    return value if type(value) is list else [value]
 
 
 def _unknown(row: Row, part: Part) -> list[Item]:

@@ -32,7 +32,12 @@ class Content:
         finder = RowFinder(catalogue)
         listings = [one for document in documents for one in finder.listings(document)]
         self.has_known_rows = any(one.is_known for one in listings)
-        self._sheets = pool(listings, job.limits, keeps_ids=bool(catalogue.units))
+        self._sheets = pool(
+            listings,
+            job.limits,
+            keeps_ids=bool(catalogue.units),
+            keeps_rubrics=bool(job.maximum_score),
+        )
         twins = Twins(catalogue)
         self._parts = [
             part for sheet in self._sheets for part in read_parts(sheet, catalogue, twins, job)

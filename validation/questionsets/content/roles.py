@@ -11,6 +11,7 @@ from validation.questionsets.content.answers import Texts
 from validation.questionsets.content.catalogue import Catalogue
 from validation.questionsets.content.flattening import MOST_SYSTEMS
 from validation.questionsets.content.question_matching import Identity
+from validation.questionsets.content.scale import Scale
 from validation.questionsets.content.second_systems import (
     answers_named_like,
     other_results,
@@ -42,6 +43,8 @@ class Roles:
     # Any of these fields, which are the verdict and its neighbours, may say that the judge failed.
     judge_fields: tuple[str, ...] = ()
     credited_text: str = ""  # If no verdict was found, some mark seems to judge this field.
+    scale: Scale | None = None  # If there is one, the verdict is a score on this scale.
+    is_rubric: bool = False  # If so, the verdict lists a rubric's scores, whose mean counts.
 
 
 def _each_once(entries: list[Entry]) -> list[Entry]:
@@ -61,6 +64,8 @@ def _filled_fields(entry: Entry) -> int:
 class Casting:
     """A casting gives one sheet's fields their roles, such as verdict, answer and gold."""
 
+    _noun = "verdict"  # A message calls the verdict this.
+
     def __init__(
         self,
         sheet: Sheet,
@@ -76,7 +81,7 @@ class Casting:
         unscored = catalogue.unscored
         scored = [entry for entry in sheet.entries if not unscored.issuperset(entry.candidates)]
         taken = {identity.id, identity.question, identity.conversation}
-        self._marks = Marks(sheet, scored or sheet.entries, taken, limits)
+        self._marks = self._find_marks(scored or sheet.entries, taken, limits)
         marks = [column.path for column in self._marks.columns] + self._marks.fractions
         results = {
             path for path in marks if field_names.is_result(field_names.without_system(path))
@@ -94,6 +99,9 @@ class Casting:
             beside = by_prefix.get(_LAST_WORD.sub("", roles.verdict), [])
             roles.judge_fields = (roles.verdict, *beside)
         return systems
+
+    def _find_marks(self, scored: list[Entry], taken: set[str], limits: Limits) -> Marks:
+        return Marks(self._sheet, scored, taken, limits)
 
     def _cast(self) -> list[Roles]:
         if self._ignores_verdicts:
@@ -151,7 +159,8 @@ class Casting:
         roles = Roles(best.path)
         roles.is_majority = not best.is_list and any(one.is_list for one in rivals)
         if rows := max(map(best.differences, rivals)):
-            found = f"Several fields could be the verdict; they differ in {counted(rows, 'row')}."
+            in_rows = counted(rows, "row")
+            found = f"Several fields could be the {self._noun}; they differ in {in_rows}."
             paths = [one.path for one in rivals]
             roles.doubt = self._sheet.question("field_unclear", found, "verdict", paths)
         return roles

@@ -76,9 +76,11 @@ class Sheet:
         return Unclear(code, f"{found} {advice}", role, options)
 
 
-def pool(listings: list[Listing], limits: Limits, keeps_ids: bool = False) -> list[Sheet]:
+def pool(
+    listings: list[Listing], limits: Limits, keeps_ids: bool = False, keeps_rubrics: bool = False
+) -> list[Sheet]:
     """Return the listings as sheets. A listing of unknown questions joins one that it resembles."""
-    flattener = Flattener(limits, keeps_ids)
+    flattener = Flattener(limits, keeps_ids, keeps_rubrics)
     sheets: list[Sheet] = []
     has_known = any(one.is_known for one in listings)
     for one in sorted(listings, key=lambda one: not one.is_known):

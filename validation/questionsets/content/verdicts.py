@@ -11,6 +11,7 @@ from validation.questionsets.content.sheets import Entry, Sheet
 from validation.questionsets.coverage import check_passes
 from validation.questionsets.values import as_score
 
+ROUNDING = 0.0051  # A score and its copy with two decimals differ by less than this.
 _NO_VALUE = (None, "", "nan", "NaN", "null", "None")
 _SPELLED_OUT = ("correct", "incorrect", "wrong")
 _NUMBER = re.compile(r"[0-9]*[.,]?[0-9]+")
@@ -36,7 +37,13 @@ class Column:
 
     def differences(self, other: "Column") -> int:
         pairs = zip(self.scores, other.scores, strict=True)
-        return sum(own != theirs for own, theirs in pairs if None not in (own, theirs))
+        known = ((own, theirs) for own, theirs in pairs if own is not None and theirs is not None)
+        return sum(abs(own - theirs) > ROUNDING for own, theirs in known)
+
+
+def each(value: Any) -> list[Any]:
+    """Return a field's values, of which it has several if there are several passes or votes."""
+    return value if type(value) is list else [value]
 
 
 def is_blank(value: Any) -> bool:

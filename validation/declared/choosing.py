@@ -1,0 +1,188 @@
+"""This module works out which options of a multiple-choice question an answer chooses.
+
+It never sees the gold. It drops the model's reasoning, and every option that the answer rules out.
+Then the first of these that the answer has decides:
+
+1. A statement, such as "The answer is (c)". A later one replaces it only as a correction.
+2. A conclusion, which is an option that ends the answer after "so", or on a line of its own.
+3. An option that opens the answer, if an explanation follows.
+4. All the options that it names by their letters, or else by their texts.
+
+An option brings with it those that are listed beside it, as in "(a) or (c)".
+"""
+
+import re
+
+from validation.declared.mentions import CONTEXT, Mention, find_mentions, tidied
+from validation.declared.options import Options
+
+_LONGEST = 10_000  # A longer answer is read only at its two ends.
+_THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|scratchpad)"
+_THOUGHT_OPENS = re.compile(rf"[<\[]{_THOUGHT}[>\]]", re.I)
+_THOUGHT_CLOSES = re.compile(rf"[<\[]/{_THOUGHT}[>\]]", re.I)
+_ANSWER_OPENS = re.compile(r"<(?:final[_ ]?)?answer>|\\boxed\b", re.I)
+_TAG = re.compile(r"</?[a-z_]{2,20}>", re.I)
+
+# These patterns match the text just before a mention.
+_FILLER = (
+    r"(?:[\s:=\"'(,>–—-]|\b(?:option|choice|letter|either|both|most|likely|probably|clearly|"
+    r"definitely|therefore|thus|actually|indeed|still|then)\b)*$"
+)
+_STATES = re.compile(
+    r"(?:\b(?:answer|option|choice|selection|response|guess|pick)s?"
+    r"(?: (?:to|for) (?:the|this|your) question| here)?"
+    r"(?: (?:is|are|(?:would|should|must|will) be)\b|\"? ?[:=])"
+    r"|\banswer|(?:\bI|\bwe|'d|'ll|\bwould|\bwill) (?:choose|pick|select|say)|\bgo(?:ing)? with"
+    rf"|答案 ?[是为]?|选择?){_FILLER}",
+    re.I,
+)
+_CONCLUDES = re.compile(
+    rf"\b(?:so|therefore|thus|hence|leaves|leaving|it is|it's|must be|should be){_FILLER}", re.I
+)
+_RULES_OUT = re.compile(
+    r"(?:\b(?:not|cannot|never|neither|nor|rather than|instead of|except|unlike|whether|"
+    r"rul(?:e|es|ed|ing) out|eliminat\w+|exclud\w+|(?:wrong|incorrect) (?:answer|option|choice)s?)"
+    r"|n't)(?: (?:think|believe|that|the|answer|it|it's|is|was|are|be|in|at|on|to|choose|pick)\b)*"
+    r"(?:[ :\"'(]|\b(?:option|choice)s?\b)*$",
+    re.I,
+)
+# These patterns match the text just after a mention.
+_IS_STATED = re.compile(
+    r"\)? (?:is|seems|would be) (?:to be )?(?:the |my )?(?:most |only )?"
+    r"(?:correct|right|best|answer|appropriate|accurate|likely)\b",
+    re.I,
+)
+_IS_RULED_OUT = re.compile(
+    r"\)?(?:[ :.(–—-]*|,? (?:which )?(?:is|was|are|were|seems?|would be|can be) "
+    r"(?:\w+ly |also |both |all )?)"
+    r"(?:wrong|incorrect|false|ruled out|eliminated|unlikely|irrelevant|out)\b"
+    r"|\)? (?:is|was|are|were|does|do|did|can|ca|could|would)(?: ?not|n't)\b",
+    re.I,
+)
+_PLURAL_VERB = re.compile(r"\)? (?:are|were|do|seem|can)(?:n't|not)?\b", re.I)
+# These patterns match the text between two mentions.
+_ONLY_A_LIST = re.compile(r"(?:[ ,;/&+、()]|\b(?:and|or|nor|option|choice)\b|[或和])*", re.I)
+_HEDGES = re.compile(
+    r"(?:\b(?:or|and|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be)\b)"
+    rf"{_FILLER}",
+    re.I,
+)
+_CORRECTS = re.compile(
+    r"\b(?:final|wait|actually|correction|mistake|sorry|instead|however|but|reconsider\w*|"
+    r"reflection|second thought)",
+    re.I,
+)
+_EXPLAINS = re.compile(r"\b(?:because|since|explanation|reason\w*|why|while|whereas)\b", re.I)
+
+
+def chosen_options(answer: str, options: Options) -> set[str]:
+    """Return the letters that the answer chooses. A sound answer chooses exactly one."""
+    text = _without_reasoning(answer)
+    if len(text) > _LONGEST:
+        text = f"{text[: _LONGEST // 2]}…\n…{text[-_LONGEST // 2 :]}"
+    # A tag outweighs what was said before it, but not an earlier tag.
+    text = _ANSWER_OPENS.sub("\nFinal answer: ", text, count=1)
+    text = tidied(_TAG.sub(" ", _ANSWER_OPENS.sub("\nAnswer: ", text)))
+    return {mention.letter for mention in _Answer(text, options).choice()}
+
+
+def _without_reasoning(answer: str) -> str:
+    """Drop what is inside reasoning tags. Either tag may be missing, as in a reply that was cut."""
+    first, *others = _THOUGHT_OPENS.split(answer)
+    kept = [_THOUGHT_CLOSES.split(first)[-1]]
+    for piece in others:
+        kept += _THOUGHT_CLOSES.split(piece)[1:]
+    return "\n".join(kept)
+
+
+class _Answer:
+    def __init__(self, text: str, options: Options) -> None:
+        self._text = text
+        mentions = find_mentions(text, options)
+        ruled_out = self._ruled_out(mentions)
+        self._mentions = [mention for mention in mentions if mention not in ruled_out]
+        # A letter that the answer weighs at first may be ruled out further on.
+        last_mentions = {one.letter: one for one in mentions if one.is_letter}
+        self._dropped = {letter for letter, one in last_mentions.items() if one in ruled_out}
+
+    def choice(self) -> list[Mention]:
+        left = [mention for mention in self._mentions if mention.letter not in self._dropped]
+        lists = self._lists()
+        if chosen := self._stated(lists):
+            return chosen
+        if not left:
+            return []
+        by_letter = [one for each in lists if any(one.is_letter for one in each) for one in each]
+        by_letter = [mention for mention in by_letter if mention.letter not in self._dropped]
+        return self._concluded(lists) or self._opening(lists) or by_letter or left
+
+    def _before(self, mention: Mention) -> str:
+        return self._text[max(0, mention.start - CONTEXT) : mention.start]
+
+    def _between(self, first: Mention, second: Mention) -> str:
+        return self._text[first.end : second.start]
+
+    def _ruled_out(self, mentions: list[Mention]) -> set[Mention]:
+        """Return the mentions that are denied, alone or as in "not A or B", "A and B are wrong"."""
+        ruled_out = set()
+        for listed in self._split(mentions, is_strict=True):
+            last = listed[-1]
+            has_conjunction = len(listed) > 1 and bool(
+                re.search(r"\b(?:n?or|and)\b", self._between(listed[-2], last))
+            )
+            for position, mention in enumerate(listed):
+                if _RULES_OUT.search(self._before(mention)):
+                    ruled_out.update(listed[position:] if has_conjunction else [mention])
+            if _IS_RULED_OUT.match(self._text, last.end):
+                denied = listed if _PLURAL_VERB.match(self._text, last.end) else [last]
+                is_stated = len(denied) > 1 and _STATES.search(self._before(listed[0]))
+                ruled_out.update(denied[1:] if is_stated else denied)
+        return ruled_out
+
+    def _lists(self) -> list[list[Mention]]:
+        return self._split(self._mentions, is_strict=False)
+
+    def _split(self, mentions: list[Mention], is_strict: bool) -> list[list[Mention]]:
+        """Group the mentions that are listed together. Unless strict, "or maybe" joins them too."""
+        lists: list[list[Mention]] = []
+        for mention in mentions:
+            gap = self._between(lists[-1][-1], mention) if lists else "."
+            is_hedge = not is_strict and len(gap) <= CONTEXT and _HEDGES.search(gap)
+            if _ONLY_A_LIST.fullmatch(gap) or (is_hedge and self._is_alternative(mention)):
+                lists[-1].append(mention)
+            else:
+                lists.append([mention])
+        return lists
+
+    def _is_alternative(self, mention: Mention) -> bool:
+        """Tell "Paris and (c) Rome" from "She moved, and (a) is about her old home"."""
+        if not re.search(r"\band (?:option )?$", self._before(mention)):
+            return True
+        return mention.is_letter and not re.match(r" [a-z]", self._text[mention.end :])
+
+    def _stated(self, lists: list[list[Mention]]) -> list[Mention]:
+        chosen: list[Mention] = []
+        for listed in lists:
+            is_stated = _STATES.search(self._before(listed[0]))
+            if is_stated or _IS_STATED.match(self._text, listed[-1].end):
+                is_correction = chosen and _CORRECTS.search(self._between(chosen[-1], listed[0]))
+                chosen = listed if is_correction else chosen + listed
+        return chosen
+
+    def _concluded(self, lists: list[list[Mention]]) -> list[Mention]:
+        last = lists[-1]
+        if self._text[last[-1].end :].strip(" \n.!)\"'"):
+            return []
+        if _CONCLUDES.search(self._before(last[0])):
+            return last
+        # The last line of a list of all the options is no conclusion.
+        is_repeated = any(one.letter == last[0].letter for each in lists[:-1] for one in each)
+        return last if is_repeated and self._before(last[0]).rstrip(" ").endswith("\n") else []
+
+    def _opening(self, lists: list[list[Mention]]) -> list[Mention]:
+        first = lists[0]
+        if self._text[: first[0].start].strip(" \n(\"'").lower() not in ("", "option", "choice"):
+            return []
+        others = (each[0] for each in lists[1:] if each[0].letter != first[0].letter)
+        following = next(others, None)
+        return first if following and _EXPLAINS.search(self._between(first[-1], following)) else []

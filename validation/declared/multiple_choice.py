@@ -1,0 +1,69 @@
+"""This module scores multiple-choice answers, and notes those that choose no single option."""
+
+from string import ascii_lowercase
+
+from validation.declared.choosing import chosen_options
+from validation.declared.options import read_options, right_letter
+from validation.findings import Findings
+from validation.questionsets.index import GOLD_SEPARATOR, IndexEntry, whole_question
+from validation.questionsets.run import Item, Run, note_each
+from validation.questionsets.values import Row
+from validation.text import printable
+
+_FEWEST_LETTERS = 5  # A question that lists no options is taken to have at least this many.
+_LONGEST_SHOWN = 4000
+_SEVERAL = "Names several options"
+_NONE = "Names no option"
+_NOTES = {
+    _SEVERAL: ("several_options", "More than one option is named in"),
+    _NONE: ("no_option", "No option could be found in"),
+}
+
+
+def add_options(entry: IndexEntry, row: Row) -> None:
+    """Add the question's options and its right letters to its entry, and to what a page shows."""
+    options = read_options(row)
+    entry["options"] = options
+    entry["right"] = [right_letter(gold, options) for gold in entry["gold"]]
+    if not options:
+        return
+    lettered = {letter: f"({letter}) {option}" for letter, option in options.items()}
+    entry["gold_shown"] = printable(
+        GOLD_SEPARATOR.join(map(lettered.__getitem__, entry["right"])), 1000
+    )
+    question = whole_question(entry)
+    entry["whole_question"] = question
+    if options != read_options({"question": question}):
+        question = "\n".join([question, *lettered.values()])
+    entry["shown"] = printable(question, _LONGEST_SHOWN)
+
+
+def assume_letters(entries: list[IndexEntry]) -> None:
+    """Give each question that lists no options all the letters that the release's golds reach."""
+    highest = max((letter for entry in entries for letter in entry["right"]), default="a")
+    letters = ascii_lowercase[: max(_FEWEST_LETTERS, ascii_lowercase.index(highest) + 1)]
+    for entry in entries:
+        entry["options"] = entry["options"] or dict.fromkeys(letters, "")
+
+
+def judge(item: Item, question: IndexEntry) -> None:
+    choices = [chosen_options(given, question["options"]) for given in item.answers or [""]]
+    item.scores = [float(len(own) == 1 and own <= set(question["right"])) for own in choices]
+    item.reason = " ".join(map(_reading, choices))
+    unclear = [_SEVERAL if own else _NONE for own in choices if len(own) != 1]
+    item.extra["unclear"] = unclear
+    failure = unclear[0] if unclear else "Chose another option"
+    item.extra["failure"] = "Partly right" if any(item.scores) else failure
+
+
+def _reading(letters: set[str]) -> str:
+    named = " and ".join(f"({letter})" for letter in sorted(letters))
+    return f"The answer was read as choosing {named or 'no option'}."
+
+
+def note_unclear_answers(run: Run, findings: Findings) -> None:
+    answers = sum(len(item.scores) for item in run.items)
+    for failure, (code, found) in _NOTES.items():
+        keys = [item.id for item in run.items for own in item.extra["unclear"] if own == failure]
+        message = f"{found} {len(keys):,} of {answers:,} answers. Such an answer counts as wrong."
+        note_each(findings, keys, code, message)
