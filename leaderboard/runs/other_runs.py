@@ -40,7 +40,8 @@ def count_tries_in_studies(cohorts: QuerySet[Cohort]) -> None:
     for result in with_tries.annotate(published_at=Min("scored_run__results__created_at")):
         run = result.scored_run
         rivals = systems[result.cohort_id] - {run.memory_key}
-        tries = min(other_full_runs(run, result.published_at, rivals), run.earlier_tries or 0)
+        published_at = vars(result)["published_at"]
+        tries = min(other_full_runs(run, published_at, rivals), run.earlier_tries or 0)
         if tries != result.tries_in_study:
             Result.objects.filter(pk=result.pk).update(tries_in_study=tries)
             expire_pages()
