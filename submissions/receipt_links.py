@@ -75,7 +75,7 @@ def held_or_404(key: str, token: str) -> Submission:
     raise Http404(
         "No receipt has this link. Check that it was copied whole. "
         "If a new link was issued for it, only that one works. "
-        "A team's run opens for its members, under “Our runs”."
+        "If the run belongs to your team, sign in and find it under “My runs”."
     )
 
 

@@ -14,7 +14,7 @@ from leaderboard.runs import lineages
 from submissions.judging.status import JudgingStatus, judging_status
 from submissions.models import OPEN_STATES, Attempt, State, Submission, Upload
 from submissions.models.attempt import StoredReport
-from submissions.queue import attempts, health
+from submissions.queue import all_runs, attempts, health
 from validation.report import Choice, ProblemJson, Summary
 
 MOST_ATTEMPTS = 25  # This limits a receipt's choices, which cost no quota.
@@ -95,8 +95,8 @@ def status_of(submission: Submission) -> Status:
     match status:
         case Upload.UPLOADING:
             detail = (
-                "If it was interrupted, choose the same file again, or repeat the command: "
-                "only the rest is sent."
+                "If it was interrupted, choose the same file in the form again, or repeat the "
+                "command. Only the missing parts are sent."
             )
             return Status(status, "The upload is not finished", _after_cause(submission, detail))
         case Upload.EXPIRED:
@@ -106,7 +106,7 @@ def status_of(submission: Submission) -> Status:
             detail = "It is not on the board. To bring it back, submit it again."
             return Status(status, "Withdrawn", f"{detail} {_who_is_back(submission)}".strip())
         case Visibility.REMOVED:
-            detail = f"The reason given: {submission.submitted_run.removal_reason}"
+            detail = f"The maintainer gave this reason: {submission.submitted_run.removal_reason}"
             detail = f"{_who_is_back(submission)} {detail}".strip()
             return Status(status, "Removed by a maintainer", detail)
         case State.QUEUED:
@@ -167,7 +167,7 @@ def _validating(submission: Submission, attempt: Attempt) -> Status:
 
 def _failed(submission: Submission, attempt: Attempt) -> Status:
     if submission.has_archive:
-        waits = "No retry is planned: it waits for a maintainer, in their review queue."
+        waits = "No retry is planned, so it now waits for a maintainer to look at it."
         detail = _meanwhile(submission, attempt.cause, waits, "You need not upload it again.")
     else:
         detail = f"{attempt.cause} Its archive is no longer kept, so submit the run again."
@@ -177,18 +177,22 @@ def _failed(submission: Submission, attempt: Attempt) -> Status:
 def _rejected(submission: Submission) -> Status:
     if submission.result:
         detail = (
-            "A new validation found these problems. "
-            "Its row is flagged and has no rank, and the maintainers see it."
+            "The run was accepted before, but a new validation found these problems. "
+            "Its row is flagged and has no rank, and the maintainers have been told."
         )
     elif len(submission.history) >= MOST_ATTEMPTS:
-        detail = f"It has been validated {MOST_ATTEMPTS} times. To read it otherwise, submit again."
-    elif submission.has_archive and open_choices(latest_report(submission)):
+        detail = (
+            f"It has been validated {MOST_ATTEMPTS} times, which is the limit. "
+            "To have the file read another way, submit it again."
+        )
+    elif submission.has_archive and (choices := open_choices(latest_report(submission))):
         detail = "Once you choose on its receipt, the stored file is validated again."
+        detail = f"{all_runs.why_too_many(choices)} {detail}".strip()
         return Status(State.REJECTED, "It needs a choice from you", detail, needs_choice=True)
     else:
         detail = (
             "Fix the problems below and submit it again. "
-            "memboard check gives the same verdict on your machine."
+            "The command “memboard check” runs the same checks on your own machine."
         )
     return Status(State.REJECTED, "Rejected", detail)
 
@@ -196,7 +200,7 @@ def _rejected(submission: Submission) -> Status:
 def _accepted(submission: Submission) -> Status:
     original = submission.submitted_run.copy_of
     if original and not original.is_uploaded:
-        detail = "This run is the evidence of a row that was published elsewhere."
+        detail = "This file is already the evidence for a result that was published elsewhere."
         detail += f" {OF_THE_ORIGINAL[original.visibility]}"
         return Status(State.ACCEPTED, "Accepted before", detail)
     if original:
@@ -205,7 +209,7 @@ def _accepted(submission: Submission) -> Status:
         detail = f"{what} was submitted earlier. {OF_THE_ORIGINAL[original.visibility]}"
         detail += " Only the first upload's receipt can change or withdraw that run."
         if submission.replaces_id:
-            detail += " With no row of its own, this upload replaces nothing."
+            detail += " This upload has no row of its own, so it replaces nothing."
         return Status(State.ACCEPTED, "Accepted before", detail)
     if submission.submitted_run.is_private:
         detail = "Only your team sees it, until you publish it."
@@ -228,7 +232,7 @@ def _accepted(submission: Submission) -> Status:
     elif result.is_retired:
         detail = f"{RETIRED} Its row is shown only among that judge's results."
     elif result.is_provisional:
-        detail = "Its rank is provisional until a maintainer confirms the harness."
+        detail = "Its rank is provisional until a maintainer confirms the harness that you named."
     elif why := why_unranked(result):
         detail = f"It is on the board, with no rank. {why}"
     return Status(State.ACCEPTED, "Accepted", detail)

@@ -8,7 +8,7 @@ from submissions.form import views as form
 from submissions.judging.status import why_judging_failed
 from submissions.pages import disputes, name_claims, team_comparison
 from submissions.pages import our_runs as teams
-from submissions.receipts import all_runs, recovery
+from submissions.receipts import recovery
 from submissions.receipts import views as receipts
 from submissions.uploads import views as files
 
@@ -29,7 +29,7 @@ urlpatterns = [
     path(RECEIPT, receipts.receipt, name="receipt"),
     path(f"{RECEIPT}standing", receipts.status_panel, name="receipt_standing"),
     path(f"{RECEIPT}items/<{ANY_TEXT}:item_id>", receipts.item, name="receipt_item"),
-    path(f"{RECEIPT}withdraw-all", all_runs.withdraw_all),
+    path(f"{RECEIPT}withdraw-all", receipts.withdraw_all),
     path(f"{RECEIPT}archive", receipts.archive, name="receipt_archive"),
     path("runs/", teams.our_runs, name="our_runs"),
     path("runs/compare/", team_comparison.compare, name="compare_own"),
@@ -37,7 +37,7 @@ urlpatterns = [
     path(TEAM_RUN, receipts.receipt, name="team_run"),
     path(f"{TEAM_RUN}standing", receipts.status_panel),
     path(f"{TEAM_RUN}items/<{ANY_TEXT}:item_id>", receipts.item),
-    path(f"{TEAM_RUN}withdraw-all", all_runs.withdraw_all),
+    path(f"{TEAM_RUN}withdraw-all", receipts.withdraw_all),
     path(f"{TEAM_RUN}archive", receipts.archive),
     path("names/", name_claims.claim_names, name="names"),
     path("results/<slug:key>/", result, {"why_judging_failed": why_judging_failed}, name="result"),

@@ -245,7 +245,7 @@ def _print(benchmark: Benchmark, answer: Answer) -> None:
     if answer["id"] is None:
         print("Nothing was uploaded.")
         return
-    if answer["status"] != "rejected":
+    if answer["status"] != "rejected" or answer.get("choices"):
         print(printable(answer["message"], 2000))
     own_page = ("Team's page", "team_url") if answer.get("team_url") else ("Receipt", "receipt_url")
     for label, key in (("Submission", "id"), own_page, ("Result", "result_url")):

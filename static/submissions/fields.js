@@ -14,9 +14,28 @@ export function values() {
 
 export function fill(fields) {
   for (const [name, value] of Object.entries(fields)) {
-    if (name !== "benchmark" && form.elements[name]) form.elements[name].value = value;
+    const control = form.elements[name];
+    if (name === "benchmark" || !control) continue;
+    control.value = value;
+    if (value) unfold(control); // nothing is sent that the submitter has not had in view
   }
   explainAudience();
+}
+
+export function unfold(control) {
+  const fold = control.closest("details");
+  if (fold) fold.open = true;
+}
+
+/** Marks and unfolds the fields that a refusal is about. The portal starts each such sentence with the field's label. */
+export function markRefused(message) {
+  const isNamed = (label) => label.control && message.includes(`${label.textContent}: `);
+  const controls = [...form.querySelectorAll(".field label")].filter(isNamed).map((label) => label.control);
+  for (const control of controls) {
+    control.setAttribute("aria-invalid", "true");
+    unfold(control);
+  }
+  controls[0]?.focus();
 }
 
 /** Empties the fields that still hold an ended upload's values, so that the next upload does not inherit them. */

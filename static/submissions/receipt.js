@@ -1,13 +1,18 @@
 // Keeps a receipt's status up to date, and loads the page afresh once there is an outcome to show.
 
 import { hasUnsavedText } from "./draft.js";
+import * as rejected from "./rejected.js";
 import { forget, remember } from "./remembered.js";
 
 const frame = document.querySelector("[data-watch]");
 const keep = document.getElementById("keep").dataset;
-const { id, path, name, release } = keep;
-if (path) remember(id, { path, name, release, token: path.split("/").at(-2) });
+const { id, path, name, release, at } = keep;
+if (path) remember(id, { path, name, release, at: Date.parse(at), token: path.split("/").at(-2) });
 if ("forget" in keep) forget(id); // a team's run must not stay open in a browser that signs out
+
+const nextTry = document.getElementById("next-try");
+if (nextTry) rejected.keep(JSON.parse(nextTry.textContent));
+else if (rejected.recall()?.id === id) rejected.forget(); // a choice on this page has put it right
 
 const copy = document.getElementById("copy");
 if (copy) copy.hidden = !navigator.clipboard; // as on a plain-http site
@@ -25,7 +30,7 @@ async function look() {
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").body.firstElementChild;
   if (fresh.dataset.status !== shown.dataset.status && !("moving" in fresh.dataset)) {
     if (!hasUnsavedText()) return location.replace(location.pathname);
-    fresh.append(Object.assign(document.createElement("p"), { textContent: "Save your changes, or reload, to see the rest." }));
+    fresh.append(Object.assign(document.createElement("p"), { textContent: "To see the full report, save your changes or reload the page." }));
   } else if (fresh.dataset.status === shown.dataset.status && !("moving" in fresh.dataset || "judging" in fresh.dataset)) {
     return;
   }

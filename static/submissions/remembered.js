@@ -1,6 +1,6 @@
 // The submissions that this browser knows, newest first. Storage can be switched off: then it knows none.
 //
-// Each has id, token, path, name and release. An unfinished upload also has `upload`: file, size and fields.
+// Each has id, token, path, name, release and `at`, the time of its upload. An unfinished upload also has `upload`: file, size and fields.
 
 const PREFIX = "memboard-submission-";
 const FORMER_PREFIX = "memboard-upload-"; // one unfinished upload for each benchmark

@@ -2,6 +2,7 @@
 
 import * as fields from "./fields.js";
 import { showOwn } from "./own.js";
+import * as rejected from "./rejected.js";
 import * as remembered from "./remembered.js";
 import { showPaused, showProgress, showSending, showStage, showTransfer, size } from "./transfer.js";
 import { discard, showUnfinished, unfinishedUploads } from "./unfinished.js";
@@ -77,6 +78,7 @@ async function begin() {
     if (hasEnded) remembered.forget(id);
   }
   $("unfinished").hidden = true;
+  dropRejected();
   await send();
 }
 
@@ -123,6 +125,7 @@ function failed(error) {
   const cannotResume = error instanceof Refused && error.code === "file_changed" && underWay;
   if (cannotResume && !fields.isPrivate(underWay.upload.fields)) remembered.remember(underWay.id, { upload: null });
   showTransfer(false);
+  if (error.code === "field_invalid") fields.markRefused(error.message);
   showError(error.message);
   refresh();
 }
@@ -134,7 +137,7 @@ function togglePause() {
 }
 
 async function cancelUpload() {
-  if (!confirm("Cancel this upload? What has been sent is discarded. Pause would keep it.")) return;
+  if (!confirm("Cancel this upload? What has been sent is discarded. To keep it, press Pause instead.")) return;
   upload.pause();
   if (underWay && !(await discard(api, underWay))) return;
   if (takenUp) forgetReplaced(takenUp);
@@ -182,12 +185,33 @@ async function arrive() {
   showTransfer(false);
   const unfinished = await refresh();
   const here = unfinished.find(({ upload }) => upload.fields.benchmark === $("benchmark").value);
-  if (!here || $("details").disabled) return;
-  const { audience } = here.upload.fields;
+  if ($("details").disabled) return;
+  if (!here) return offerRejected();
+  if (mayFillWith(here.upload.fields)) takeUp(here);
+  scrollTo(0, 0);
+}
+
+/** An earlier upload's values go only into an empty form, and only if the same people would see the run. */
+function mayFillWith({ audience }) {
   const wantedTeam = new URLSearchParams(location.search).get("team");
   const suitsTeam = fields.offers(audience) && (!wantedTeam || wantedTeam === fields.teamOf(audience));
-  if (suitsTeam && !form.elements.memory?.value) takeUp(here);
-  scrollTo(0, 0);
+  return suitsTeam && !form.elements.memory?.value;
+}
+
+function offerRejected() {
+  const earlier = rejected.recall();
+  if (!$("file") || earlier?.fields.benchmark !== $("benchmark").value || !mayFillWith(earlier.fields)) return;
+  const { release, ...typed } = earlier.fields;
+  const isStillOpen = [...$("release").options].some(({ value }) => value === release);
+  fields.fill(isStillOpen ? earlier.fields : typed);
+  const replacing = earlier.replaced ? " To replace an earlier run, paste its receipt again under “Optional details”." : "";
+  $("next-try").firstChild.textContent = `The form holds what you typed for ${earlier.file}, which was rejected.${replacing}`;
+  $("next-try").hidden = false;
+}
+
+function dropRejected() {
+  rejected.forget();
+  $("next-try").hidden = true;
 }
 
 // The form's contents are replaced when the benchmark changes, so the form itself listens.
@@ -195,8 +219,11 @@ form.addEventListener("submit", (event) => {
   event.preventDefault();
   begin().catch(failed);
 });
+// The browser can point at a field that it finds invalid only if the field is unfolded.
+form.addEventListener("invalid", ({ target }) => fields.unfold(target), { capture: true });
 form.addEventListener("change", ({ target }) => {
-  if (target.name === "benchmark") fields.showBenchmark(target.value).catch(failed);
+  target.removeAttribute("aria-invalid");
+  if (target.name === "benchmark") fields.showBenchmark(target.value).then(offerRejected).catch(failed);
   if (target.name === "harness") fields.adviseOnHarness(target.value);
   if (target.name === "file") fileChosen();
   if (target.name === "audience") fields.explainAudience();
@@ -205,6 +232,10 @@ form.addEventListener("click", ({ target }) => {
   if (target.dataset.protocol) fields.followProtocol(target);
   if (target.id === "pause") togglePause()?.catch(failed);
   if (target.id === "cancel") cancelUpload().catch(failed);
+});
+$("next-try").querySelector("button").addEventListener("click", () => {
+  fields.forget(fields.values());
+  dropRejected();
 });
 addEventListener("popstate", ({ state }) => {
   if (state && !$("details").disabled) fields.showBenchmark(state.benchmark, false).catch(failed);

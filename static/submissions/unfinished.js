@@ -51,5 +51,5 @@ function notice(submission, on) {
 function advice({ upload, hasEnded }) {
   if (document.getElementById("file") && !offers(upload.fields.audience)) return "Sign in as a member of its team to continue it.";
   if (hasEnded) return "It has ended, so continuing it sends the whole file again.";
-  return "Choose the same file and upload again: only the rest is sent.";
+  return "Choose the same file and upload it again. Only the missing parts are sent.";
 }

@@ -178,6 +178,7 @@ async function askOnce(method, url, { token }) {
     const { status, ok, answer } = await exchange(url, { method, headers }, 10_000);
     if (status === 404) return "unknown";
     if (!ok) return null;
+    if (answer.duplicate && answer.status === "accepted") return "duplicate";
     return answer.choices?.length ? "needs a choice" : answer.status;
   } catch {
     return null;

@@ -68,9 +68,11 @@ def _choose_all_runs(submission: Submission) -> None:
         if fresh.all_runs and fresh.status != State.REJECTED:  # Asking twice is harmless.
             return
         _require_choice(fresh)
-        keys = all_runs.runs_to_split(fresh, open_choices(latest_report(fresh)))
+        choices = open_choices(latest_report(fresh))
+        keys = all_runs.runs_to_split(fresh, choices)
         if not keys:
-            raise not_possible(f"That needs a file of 2 to {all_runs.MOST_RUNS} unscored runs.")
+            too_few = "The file does not hold two or more runs that are still to be scored."
+            raise not_possible(all_runs.why_too_many(choices) or too_few)
         SUBMITTER.did(fresh, f"Chose to score all {len(keys)} runs.")
         for each in all_runs.split(fresh, keys):
             attempts.queue(each)

@@ -35,15 +35,25 @@ def require_plain(text: str) -> None:
         raise forms.ValidationError("It holds control characters. Type it as plain text.")
 
 
+class AddressForm(forms.Form):
+    """A submitter who has lost a receipt asks for new links with this form."""
+
+    contact = forms.EmailField(label="The contact address that you gave", max_length=254)
+
+
 class DescriptionForm(forms.Form):
     """The form gains a field for each cohort field that the release's benchmark asks for."""
 
     memory = Text(
-        label="Memory system", max_length=120, help_text="As it should appear on the board."
+        label="Memory system", max_length=120, help_text="Give the name that the board should show."
     )
-    run_name = Text(max_length=120, required=False, help_text="To tell this run from your others.")
+    run_name = Text(
+        max_length=120, required=False, help_text="A short label tells this run from your others."
+    )
     harness_version = Text(
-        max_length=60, required=False, help_text="Shown, but does not split a cohort."
+        max_length=60,
+        required=False,
+        help_text="The version is shown, but does not affect the rank.",
     )
     method = Text(
         label="Method note", max_length=5000, required=False, widget=forms.Textarea({"rows": 4})
@@ -54,20 +64,21 @@ class DescriptionForm(forms.Form):
         assume_scheme="https",
         validators=[URLValidator(("http", "https"))],
         error_messages={"invalid": "Enter an http or https address."},
-        help_text="To your code or write-up.",
+        help_text="Link to your code or write-up.",
     )
     contact = forms.EmailField(
         label="Contact address",
         max_length=254,
         required=False,
         validators=[require_mailable],
-        help_text="Seen by the maintainers only.",
+        help_text="Only the maintainers see this email address.",
     )
     replaces = forms.CharField(
         label="Receipt of the run that this replaces",
         max_length=500,
         required=False,
-        help_text="Paste its link. This run then holds the row, and lists that one.",
+        help_text="To update an earlier run, paste the link to its receipt. "
+        "This run then takes its place on the board.",
     )
 
     def __init__(
@@ -110,7 +121,19 @@ class DescriptionForm(forms.Form):
         }
         if run.harness_confirmed:
             self.fields["harness"].disabled = True
-            self.fields["harness"].help_text = "A maintainer has settled it."
+            self.fields[
+                "harness"
+            ].help_text = "A maintainer has confirmed the harness, so it cannot be changed."
+
+    def basics(self) -> list[forms.BoundField]:
+        return [self["memory"], self["harness"]]
+
+    def conditions(self) -> list[forms.BoundField]:
+        """Return the fields that a rank needs, besides the harness. The file may state them."""
+        return [self[field.key] for field in self.asked if field.key != "harness"]
+
+    def extras(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.essential]
 
     def suggestions(self) -> dict[str, list[str]]:
         """Suggest for each field the benchmark's usual values, then those of ranked cohorts."""

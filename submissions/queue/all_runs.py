@@ -17,12 +17,26 @@ _ENDING = re.compile(r"(\.(zip|jsonl?|[ct]sv|txt|gz))+(?=:|$)", re.IGNORECASE)
 
 def runs_to_split(submission: Submission, choices: list[Choice]) -> list[str]:
     """Return the keys of the file's runs, or none if they cannot all be scored."""
-    offered = [choice["options"] for choice in choices if choice["ask"] == "run"]
-    keys = [option["value"] for options in offered for option in options]
+    keys = _run_keys(choices)
     is_whole = submission.of_same_upload().count() == 1
     run = submission.submitted_run
     is_open = run.visibility in OWNERS and not run.is_accepted and not run.copy_of_id
     return keys if is_whole and is_open and 1 < len(keys) <= MOST_RUNS else []
+
+
+def why_too_many(choices: list[Choice]) -> str:
+    """Return what to do about a file with too many runs to score together, or an empty string."""
+    if len(_run_keys(choices)) <= MOST_RUNS:
+        return ""
+    return (
+        f"The file holds more than {MOST_RUNS} runs, and one upload can score at most {MOST_RUNS}. "
+        "Choose one of them, or upload a file that holds fewer."
+    )
+
+
+def _run_keys(choices: list[Choice]) -> list[str]:
+    offered = [choice["options"] for choice in choices if choice["ask"] == "run"]
+    return [option["value"] for options in offered for option in options]
 
 
 def split(first: Submission, keys: list[str]) -> list[Submission]:

@@ -1,16 +1,23 @@
-"""A receipt's holder can withdraw every system of one upload at once."""
+"""This part of a receipt shows the several systems that one file may hold."""
 
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
+from typing import NamedTuple
 
-from submissions.actions import by_submitter
 from submissions.models import Submission
-from submissions.receipts.views import for_holder
+from submissions.status import Status, status_of
 
 
-@require_POST
-@for_holder
-def withdraw_all(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
-    by_submitter.withdraw_all(submission)
-    return redirect(path)
+class UploadRow(NamedTuple):
+    submission: Submission
+    path: str  # of its own receipt
+    status: Status
+
+
+def rows_of_upload(submission: Submission, path: str) -> list[UploadRow]:
+    """Return a row for each system in the upload, or none if the upload has only one."""
+    sharing = list(submission.of_same_upload())
+    if len(sharing) == 1:
+        return []
+    return [
+        UploadRow(each, path.replace(submission.pk, each.pk, 1), status_of(each))
+        for each in sharing
+    ]

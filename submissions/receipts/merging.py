@@ -25,7 +25,10 @@ def merged_form(submission: Submission, posted: Mapping[str, str]) -> Descriptio
     form = DescriptionForm(submission.release, values, editing=submission)
     for name in clashes:
         meanwhile = show(blank.initial.get(name, ""))
-        form.add_error(name, f"It was saved as {meanwhile} meanwhile. Save again to use yours.")
+        form.add_error(
+            name,
+            f"This was changed to {meanwhile} after you opened the page. Save again to use yours.",
+        )
     return form
 
 

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from django import forms
 from django.conf import settings
 from django.core import signing
 from django.http import Http404, HttpRequest, HttpResponse
@@ -10,22 +9,21 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
-from accounts.pages.access import keep_private
+from accounts.pages.access import keep_private, private
 from submissions import mails, receipt_links
 from submissions.actions.by_maintainer import replace_receipt
 from submissions.editing import SUBMITTER
+from submissions.form.fields import AddressForm
 from submissions.models import Submission, Upload, hash_token
+from submissions.pages.our_runs import my_runs_page
 
 TICKET_LIFE = timedelta(hours=24)
 MOST_IN_A_MAIL = 20
 SALT = "receipt by mail"
 
 
-class AddressForm(forms.Form):
-    contact = forms.EmailField(label="The contact address that you gave", max_length=254)
-
-
 @require_http_methods(["GET", "HEAD", "POST"])
+@private
 def own_receipts(request: HttpRequest) -> HttpResponse:
     """Show the page and mail new links. The answer never reveals whether an address is known."""
     is_asking = request.method == "POST" and settings.SENDS_MAIL
@@ -33,8 +31,7 @@ def own_receipts(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         _mail_tickets(form.cleaned_data["contact"])
         return redirect(f"{request.path}?asked=1")
-    context = {"form": form, "sends_mail": settings.SENDS_MAIL}
-    return render(request, "submissions/receipts.html", context)
+    return my_runs_page(request, form)
 
 
 def _mail_tickets(contact: str) -> None:
@@ -66,7 +63,7 @@ def new_receipt(request: HttpRequest, ticket: str) -> HttpResponse:
 
 
 def _named_by(ticket: str) -> Submission:
-    ended = Http404("This link has ended. Ask for another under “My submissions”.")
+    ended = Http404("This link no longer works. Ask for another under “My runs”.")
     try:
         key, holder = signing.loads(ticket, salt=SALT, max_age=TICKET_LIFE)
     except signing.BadSignature:

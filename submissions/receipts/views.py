@@ -5,23 +5,28 @@ from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from accounts.models import Team
 from accounts.pages.access import keep_private
 from leaderboard.cohorts.aliases import Names
-from leaderboard.cohorts.assigning import harness_of
+from leaderboard.cohorts.assigning import cohort_fields_of, harness_of
+from leaderboard.models import Result
 from leaderboard.pages.scores import item_page, scores_context
 from leaderboard.private_gold import disclosed_reading
 from leaderboard.refusals import Refusal
 from leaderboard.runs import lineages
 from leaderboard.runs.transitions import Change, allows
 from submissions import receipt_links
-from submissions.actions import by_submitter, by_team, reading_choices
+from submissions.actions import by_submitter, by_team, reading_choices, shared_conditions
 from submissions.form.fields import DescriptionForm
-from submissions.models import Event, Submission, Upload
+from submissions.models import Event, State, Submission, Upload
+from submissions.queue.all_runs import runs_to_split
 from submissions.receipts import team_section
+from submissions.receipts.all_runs import rows_of_upload
+from submissions.receipts.confirmations import confirmation
 from submissions.receipts.merging import merged_form
+from submissions.receipts.resubmitting import next_try
 from submissions.status import latest_report, notes_of, open_choices, public_result_of, status_of
 from submissions.uploads.views import send_archive
 
@@ -58,8 +63,11 @@ def receipt(request: HttpRequest, submission: Submission, path: str) -> HttpResp
     posted = request.POST.dict()
     action = posted.get("action", "")
     form = DescriptionForm(submission.release, editing=submission)
-    if action == "correct":
+    if action in ("correct", "correct_one", "correct_all"):
         form = merged_form(submission, posted)
+    is_first_save = action == "correct" and form.is_valid()
+    if is_first_save and shared_conditions.would_separate(submission, form.details()):
+        return _page(request, submission, path, form, would_separate=True)
     try:
         if _carry_out(request, submission, form):
             return redirect(f"{path}?done={action}")
@@ -72,8 +80,10 @@ def _carry_out(request: HttpRequest, submission: Submission, form: DescriptionFo
     """Carry out the posted action, and return whether there was one to carry out."""
     posted = request.POST.dict()
     match action := posted.get("action"):
-        case "correct" if form.is_valid():
+        case "correct" | "correct_one" if form.is_valid():
             by_submitter.correct(submission, form.details())
+        case "correct_all" if form.is_valid():
+            shared_conditions.correct_whole_upload(submission, form.details())
         case "share" | "unshare":
             by_submitter.share_evidence(submission, public=action == "share")
         case "withdraw":
@@ -107,6 +117,7 @@ def _page(
     path: str,
     form: DescriptionForm,
     refusal: str = "",
+    would_separate: bool = False,
 ) -> HttpResponse:
     run = submission.submitted_run
     report = latest_report(submission)
@@ -126,6 +137,9 @@ def _page(
         "path": path,
         "form": form,
         "refusal": refusal,
+        "would_separate": would_separate,
+        "confirmation": confirmation(submission, request.GET.get("done", "")),
+        "upload_rows": rows_of_upload(submission, path),
         "may": {change.name.lower(): is_open and allows(change, run) for change in Change},
         "links_outlive_sharing": bool(settings.S3),
         **team_section.team_context(request, submission),
@@ -135,14 +149,31 @@ def _page(
         context["harness_warning"] = Names().harness_warning(harness)
     if submission.result:
         context |= scores_context(submission.result)
+        context["lacks_conditions"] = _lacks_conditions(submission.result)
         context["replaced"] = lineages.public_before(run)
         context["replaced_by"] = lineages.public_after(run)
     if not reading_choices.why_no_choice(submission):
         context["choices"] = open_choices(report)
+        context["all_runs"] = runs_to_split(submission, open_choices(report))
         context["other_releases"] = reading_choices.other_releases(submission)
         context["has_choices_to_undo"] = reading_choices.has_choices_to_undo(submission)
-    status = 400 if refusal or form.errors else 200
+    if submission.status == State.REJECTED and not run.is_accepted:
+        context["next_try"] = next_try(submission)
+    status = 400 if refusal or form.errors or would_separate else 200
     return render(request, "submissions/receipt.html", context, status=status)
+
+
+def _lacks_conditions(result: Result) -> bool:
+    """Return whether the result has no rank, and a condition that its submitter could state."""
+    asked = [field.key for field in cohort_fields_of(result) if field.asked]
+    return not result.cohort.is_ranked and not all(map(result.cohort.conditions.get, asked))
+
+
+@require_POST
+@for_holder
+def withdraw_all(request: HttpRequest, submission: Submission, path: str) -> HttpResponse:
+    by_submitter.withdraw_all(submission)
+    return redirect(path)
 
 
 @require_safe

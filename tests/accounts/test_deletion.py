@@ -15,7 +15,7 @@ def test_page_says_what_becomes_of_each_team(founder, colleague):
     page = founder.client.get(PAGE).text
     assert "last member of <strong>Solo</strong>" in page
     assert "Its private runs are withdrawn" in page
-    assert "stay on the board, with no owner. You will then have to ask a maintainer" in page
+    assert "stay on the board, with no owner. After that, only a maintainer" in page
     assert "receipt" not in page.split("<main")[1].split("</main>")[0]
     assert "names end: <strong>Zebramem</strong>" in page
     assert "Teams with other members keep everything: <strong>Acme</strong>" in page

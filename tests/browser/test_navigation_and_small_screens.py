@@ -122,7 +122,7 @@ def test_each_unfinished_upload_is_kept_until_it_ends(page, stack, file, small_f
     stack.call(paused, "DELETE", "/parts")
     page.reload()
     expect(page.locator("#own")).to_contain_text("expired")
-    expect(page.get_by_text("only the rest is sent")).to_have_count(0)
+    expect(page.get_by_text("Only the missing parts are sent")).to_have_count(0)
 
 
 def test_an_empty_file_is_named_as_such(page, stack, tmp_path):

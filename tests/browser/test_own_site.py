@@ -11,7 +11,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.form import start
+from tests.support.form import start, unfold_optional_details
 from tests.support.mirror import Mirror
 from tests.support.questions import LOCOMO, PLAIN
 from tests.support.runs import archive
@@ -85,6 +85,7 @@ def upload_privately(page, site, file, run_name):
     page.set_input_files("#file", file)
     page.get_by_label("Memory system").fill("Weekly")
     page.get_by_label("Harness", exact=True).fill("Hermes")
+    unfold_optional_details(page)
     page.get_by_label("Run name").fill(run_name)
     start(page)
     expect(page.get_by_role("heading", name="Accepted, and private")).to_be_visible()
@@ -92,13 +93,14 @@ def upload_privately(page, site, file, run_name):
 
 def test_from_sign_up_through_two_private_runs_to_publishing(page, site, tmp_path):
     page.goto(site.url)
-    page.get_by_role("link", name="Our runs").click()
+    page.get_by_role("link", name="My runs").click()
+    page.get_by_role("link", name="sign in").click()
     page.locator("main a[href^='/accounts/signup/']").click()
     page.locator("[name=email]").fill("team@example.com")
     page.locator("[name=password1]").fill(PASSWORD)
     page.locator("[name=password2]").fill(PASSWORD)
     page.locator("[name=password2]").press("Enter")
-    expect(page.get_by_role("heading", name="No runs yet")).to_be_visible()
+    expect(page.get_by_text("Your team has no runs yet")).to_be_visible()
     for name, passes in (("week 1", (5, 5, 5)), ("week 2", (17, 15, 16))):
         (tmp_path / "run.zip").write_bytes(archive(passes, seed=7))
         upload_privately(page, site, tmp_path / "run.zip", name)

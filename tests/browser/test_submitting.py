@@ -22,7 +22,7 @@ def test_form_to_receipt_to_board_to_a_rerun_in_the_admin(page, stack, tmp_path)
     file = tmp_path / "demo-strong.zip"
     download.value.save_as(file)
     fill_in(page, stack, file, "Recall", "Hermez")
-    page.get_by_label("Run name").click()
+    page.get_by_label("Memory system").click()
     expect(page.locator("#harness-advice")).to_contain_text("Did you mean “Hermes”?")
     page.get_by_label("Harness", exact=True).fill("hermes")
     with stack.workers[0].stopped():

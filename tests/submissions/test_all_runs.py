@@ -10,6 +10,7 @@ from submissions import sweep
 from submissions.actions import by_maintainer, by_submitter, by_team
 from submissions.editing import SUBMITTER
 from submissions.owners import Owner
+from submissions.queue.all_runs import MOST_RUNS
 from submissions.uploads.budget import bytes_left
 from submissions.uploads.stores import part_store
 from submissions.validation_worker import work_off_queue
@@ -90,3 +91,41 @@ def test_study_moves_into_a_team_whole(both, acme):
 def test_new_receipt_ends_the_old_link_for_every_run(both, client):
     by_maintainer.replace_receipt(both[0].submission, SUBMITTER)
     assert client.get(both[1].path).status_code == 404
+
+
+def test_file_with_too_many_runs_says_why_one_must_be_chosen(recall, client):
+    files = {f"s{n}.csv": results(range(n), voice=f"S{n}") for n in range(MOST_RUNS + 1)}
+    [receipt] = send_all(files)
+    why = f"The file holds more than {MOST_RUNS} runs"
+    assert why in receipt.status()["message"]
+    page = client.get(receipt.path).text
+    assert why in page
+    assert "Score all" not in page
+
+
+def press(client, receipt, action, **changes):
+    return client.post(receipt.path, {"action": action, **changes}, follow=True).text
+
+
+@pytest.mark.parametrize("change", [{"harness": "Another"}, {"model": "reader-2"}])
+def test_change_that_would_split_a_study_is_saved_only_after_a_warning(both, client, change):
+    assert "would leave its study" in press(client, both[0], "correct", **change)
+    assert ranks() == [("yak", 1), ("emu", 2)]
+    press(client, both[0], "correct_one", **change)
+    assert [rank for _, rank in ranks()] == [None, None]
+
+
+def test_change_that_keeps_a_study_whole_needs_no_warning(both, client):
+    press(client, both[0], "correct", memory="Emu 2", harness="our OWN")
+    assert ranks() == [("yak", 1), ("Emu 2", 2)]
+
+
+def test_conditions_can_be_changed_for_the_whole_upload(both, client):
+    press(client, both[0], "correct_all", memory="Emu 2", harness="Another")
+    assert ranks() == [("yak", 1), ("Emu 2", 2)]
+    assert both[1].run.declared_harness == "Another"
+
+
+def test_sharing_one_system_says_that_the_file_is_still_private(both, client):
+    assert "only once you share their evidence too" in press(client, both[0], "share")
+    assert "Anyone can now download the file" in press(client, both[1], "share")

@@ -41,7 +41,7 @@ def test_a_duplicate_offers_no_control_and_refuses_each():
     page = text_of(second)
     assert "Withdraw it" not in page
     assert "Save the changes" not in page
-    assert "this upload replaces nothing" in page
+    assert "so it replaces nothing" in page
     for action in ("withdraw", "correct", "share"):
         assert press(second, action, memory="Renamed").status_code == 400
     assert second.call("delete").status_code == 409

@@ -12,6 +12,10 @@ def fill_in(page, stack, file, memory, harness="hermes"):
     page.get_by_label("Harness", exact=True).fill(harness)
 
 
+def unfold_optional_details(page):
+    page.locator("#extras summary").click()
+
+
 def start(page):
     page.get_by_role("button", name="Upload and validate").click()
 

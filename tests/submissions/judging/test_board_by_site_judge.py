@@ -57,6 +57,6 @@ def test_runs_on_their_own_harnesses_share_one_table_in_the_site_judges_order(ju
 
 
 def test_the_form_says_where_answers_go_only_if_there_is_a_judge(client, settings, judge):
-    assert "sent to the provider" in client.get("/submit/?benchmark=recall").text
+    assert "sent to the model provider" in client.get("/submit/?benchmark=recall").text
     settings.JUDGE = {}
-    assert "sent to the provider" not in client.get("/submit/?benchmark=recall").text
+    assert "sent to the model provider" not in client.get("/submit/?benchmark=recall").text
