@@ -43,6 +43,7 @@ def result(
     siblings = run.results.exclude(pk=found.pk).select_related("release", "cohort")
     context = {
         **scores_context(found),
+        "score_meaning": benchmark.score_meaning.replace("{judge}", _whose_judge(found)),
         "conditions": [(field, conditions.get(field.key)) for field in cohort_fields_of(found)],
         "phases": [(key, found.summary[key]) for key in benchmark.phases if key in found.summary],
         "judging_failure": why_judging_failed(found) if why_judging_failed else "",
@@ -59,6 +60,12 @@ def result(
         "bibtex": cite_in_bibtex(row, url, site.name),
     }
     return render(request, "leaderboard/result.html", context)
+
+
+def _whose_judge(result: Result) -> str:
+    if result.is_retired:
+        return "a retired site judge"
+    return "the site judge" if result.judge else "a judge of its author’s choice"
 
 
 def _check_command(result: Result) -> str:

@@ -2,18 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.standing import why_it_cannot_rank
-from leaderboard.models import Item, Result, Trust
+from leaderboard.models import Item, Result, Screening, Trust
 from leaderboard.pages.search_engines import not_indexed
 from leaderboard.private_gold import WHY_HIDDEN, hides_outcomes_of
 from leaderboard.runs.comparison import Split, compare
 from leaderboard.runs.outcomes import evidence_for, items_of
 from validation.benchmark import Metric
+
+
+class _TwoScores(NamedTuple):
+    by_site_judge: float
+    as_submitted: float
+    is_submitted_suspect: bool
 
 
 def scores_context(result: Result) -> dict[str, object]:
@@ -27,6 +34,7 @@ def scores_context(result: Result) -> dict[str, object]:
         "release": result.release,
         "row": row,
         "why_it_cannot_rank": why_it_cannot_rank(result),
+        "two_scores": _two_scores(row),
         "disagreements": split,
         "disagreement_lists": split
         and [
@@ -37,6 +45,17 @@ def scores_context(result: Result) -> dict[str, object]:
         "defined_metrics": _one_for_each_meaning(result),
         **grid_context(result),
     }
+
+
+def _two_scores(row: Row) -> _TwoScores | None:
+    """Return the scores that a reader must choose between. A retired judge's is never one."""
+    result = row.result
+    if row.counterpart is None or result.is_retired:
+        return None
+    is_suspect = result.is_suspect or result.screen == Screening.SET_ASIDE
+    if result.judge:
+        return _TwoScores(result.score, row.counterpart.score, is_suspect)
+    return _TwoScores(row.counterpart.score, result.score, is_suspect)
 
 
 def _disagreements(row: Row) -> Split | None:

@@ -74,6 +74,11 @@ class Comparison:
         return hides_outcomes_of(self.first) or hides_outcomes_of(self.second)
 
     @property
+    def intervals_overlap(self) -> bool:
+        lows, highs = zip(self.first.interval, self.second.interval, strict=True)
+        return max(lows) <= min(highs)
+
+    @property
     def is_like_with_like(self) -> bool:
         """A paired test leaves out the questions that only one has, so those may differ."""
         if self.shared:

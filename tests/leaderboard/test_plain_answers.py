@@ -9,6 +9,8 @@ from django.utils.html import strip_tags
 
 from leaderboard.board import sections
 from tests.support.portal import publish, submit
+from tests.support.recall import results, send
+from validation.registry import BENCHMARKS
 
 pytestmark = pytest.mark.usefixtures("release")
 BOARD = "/benchmarks/dolphinbench/"
@@ -91,3 +93,32 @@ def test_a_badge_fits_a_readme_and_still_shows_its_conditions(release, client, l
     assert int(badge.get("width")) <= 430
     assert "50.0%Official" in drawn
     assert result.cohort.label.replace(" ", "") in drawn
+
+
+def test_a_results_page_opens_with_what_its_score_means(release):
+    [result] = publish_passes(release, Ant=45)
+    meaning = "Ant scored 75.0% on DolphinBench. That is the share of the tests that the agent"
+    assert meaning in words_on(result.get_absolute_url())
+
+
+def test_every_built_in_benchmark_says_what_its_score_means():
+    assert [key for key, benchmark in BENCHMARKS.items() if not benchmark.score_meaning] == []
+
+
+def test_overlapping_intervals_do_not_contradict_a_paired_test_that_finds_a_gap(recall):
+    ahead = send(results(range(40)), memory="Ahead").result
+    behind = send(results(range(32), voice="Behind"), memory="Behind").result
+    words = words_on(ahead.get_absolute_url())
+    assert "Its interval overlaps with another run’s, so it could rank from 1 to 2." in words
+    assert "A paired test of two runs is sharper" in words
+    compared = words_on(f"/compare/?a={ahead.pk}&b={behind.pk}")
+    assert "that is more than noise" in compared
+    assert "own intervals overlap, but this test is sharper" in compared
+
+
+def test_a_condition_that_neither_run_states_is_no_difference(recall):
+    first = send(results(range(40)), harness="Own", model="one").result
+    second = send(results(range(30), voice="Second"), harness="Own", model="two").result
+    words = words_on(f"/compare/?a={first.pk}&b={second.pk}")
+    assert "Reader model: one in the first, and two in the second" in words
+    assert "Judge model:" not in words

@@ -21,6 +21,7 @@ from validation.questionsets.declaring import (
     RESTS_ON_THE_JUDGE,
     ROWS_ARE_ADDED_UP,
     SCORE_LABEL,
+    SCORE_MEANING,
     USUAL_FIELDS,
     asked,
     judged,
@@ -41,6 +42,7 @@ class _Wording(NamedTuple):
     """These are the words in which a benchmark's pages describe one way of scoring."""
 
     score_label: str
+    score_meaning: str
     basis: str  # This completes a sentence that starts with "The score".
     file_hint: str
     plain_sample: str
@@ -51,21 +53,36 @@ def _wording(declaration: Declaration) -> _Wording:
     return {
         VERDICTS: _Wording(
             SCORE_LABEL,
+            SCORE_MEANING,
             RESTS_ON_THE_JUDGE,
             FILE_HINT,
             "id,answer,verdict\nq1,Last spring,true\nq2,A blue bicycle,false\n",
         ),
         SCORES: _Wording(
             "Mean score",
+            "the mean score that {judge} gave its answers, as a share of the top score",
             f"is the mean of the scores that the submitter's judge gave, as a share of {top:g}. "
             "Neither the screen nor the site judge checks them",
             FILE_HINT.replace("verdict", "score"),
             f"id,answer,score\nq1,Last spring,{top:g}\nq2,A blue bicycle,{top / 2:g}\n",
         ),
-        "exact match": _Wording("Exact match", _RECOMPUTED, _ANSWERS_HINT, _ANSWERS_SAMPLE),
-        "token f1": _Wording("Token F1", _RECOMPUTED, _ANSWERS_HINT, _ANSWERS_SAMPLE),
+        "exact match": _Wording(
+            "Exact match",
+            "the share of its answers that match the gold answer",
+            _RECOMPUTED,
+            _ANSWERS_HINT,
+            _ANSWERS_SAMPLE,
+        ),
+        "token f1": _Wording(
+            "Token F1",
+            "how far its answers use the same words as the gold answers",
+            _RECOMPUTED,
+            _ANSWERS_HINT,
+            _ANSWERS_SAMPLE,
+        ),
         CHOICE: _Wording(
             "Accuracy",
+            "the share of the questions on which it chose the right option",
             "is recomputed from the option that each answer chooses. "
             "An answer that names several options, or none, is wrong",
             _ANSWERS_HINT,
@@ -106,6 +123,7 @@ def declared_benchmark(text: str) -> Benchmark:
         item_noun="question",
         group_noun="group",
         score_label=wording.score_label,
+        score_meaning=wording.score_meaning,
         metrics=judged(declaration.groups) if is_judged else recomputed(declaration.groups),
         cohort_fields=_cohort_fields(declaration),
         engine=engine,

@@ -79,6 +79,7 @@ DOLPHINBENCH = Benchmark(
     item_noun="test",
     group_noun="persona",
     score_label="Tests passed",
+    score_meaning="the share of the tests that the agent passed with this memory",
     metrics=tuple(
         Metric(persona, persona.title(), column=True) for persona in ("morgan", "alex", "riley")
     ),

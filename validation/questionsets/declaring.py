@@ -12,6 +12,7 @@ FILE_HINT = (
 )
 F1_MEANING = "How far the answer and the gold answer use the same words, with no judge involved."
 SCORE_LABEL = "Judged correct"
+SCORE_MEANING = "the share of its answers that {judge} marked correct"
 ROWS_ARE_ADDED_UP = (
     "Validation holds every row against the question file and adds the rows up; "
     "a file's own summary is ignored."

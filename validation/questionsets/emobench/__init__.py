@@ -75,6 +75,10 @@ EMO_BENCH = question_set(
         item_noun="test",
         group_noun="type",
         score_label="R@3, or the judged score",
+        score_meaning=(
+            "the share of the ideal events that were among the first three that it retrieved or, "
+            "in a judged run, ten times its mean score out of 10"
+        ),
         metrics=(
             *recomputed(_RECALLS),
             *recomputed({"r3": "R@3"}, column=False),

@@ -49,6 +49,7 @@ ES_MEMEVAL = question_set(
         item_noun="question",
         group_noun="capability",
         score_label="Judge score",
+        score_meaning="the mean grade that {judge} gave its answers, as a share of the top grade",
         metrics=(
             Metric("f1", "F1", column=True),
             *judged(_CAPABILITIES),

@@ -65,6 +65,7 @@ LIFEBENCH = question_set(
         item_noun="question",
         group_noun="person",
         score_label=declaring.SCORE_LABEL,
+        score_meaning=declaring.SCORE_MEANING,
         metrics=(*judged({"macro": "Macro"}), *judged({"micro": "Micro", **_TYPES}, column=False)),
         cohort_fields=(
             *declaring.USUAL_FIELDS,

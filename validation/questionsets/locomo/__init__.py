@@ -62,6 +62,7 @@ LOCOMO = question_set(
         item_noun="question",
         group_noun="category",
         score_label=declaring.SCORE_LABEL,
+        score_meaning=declaring.SCORE_MEANING,
         metrics=(
             *judged(_BREAKDOWNS),
             *judged({"adversarial": "Adversarial, outside the score"}, column=False),

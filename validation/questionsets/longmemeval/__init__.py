@@ -69,6 +69,7 @@ LONGMEMEVAL = question_set(
         item_noun="question",
         group_noun="type",
         score_label=declaring.SCORE_LABEL,
+        score_meaning=declaring.SCORE_MEANING,
         metrics=judged({"task_averaged": "Task-averaged", "abstention": "Abstention", **_TYPES}),
         cohort_fields=(
             declaring.HARNESS,

@@ -68,6 +68,7 @@ def _retrieval_on(
         item_noun=answers.item_noun,
         group_noun=answers.group_noun,
         score_label=score_label,
+        score_meaning="its recall, which measures finding the right passages and not answering",
         metrics=tuple(Metric(key, key, column=True, basis=RECOMPUTED) for key in _METRICS),
         cohort_fields=(
             replace(HARNESS, splits=False, hint="Runs from any harness rank together here."),

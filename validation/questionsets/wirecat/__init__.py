@@ -45,6 +45,7 @@ WIRECAT = question_set(
         item_noun="question",
         group_noun="family",
         score_label="Answered correctly",
+        score_meaning="the share of the questions that it answered correctly",
         metrics=(
             *recomputed({"cited": "Cited", "stale": "Stale"}),
             *recomputed({"correct_strict": "Strictly correct", **_FAMILIES}, column=False),
