@@ -56,6 +56,8 @@ def test_every_way_of_writing_the_ids_gives_the_same_run():
     lines = [f"conv-1_q{number},{' '.join(turns)}" for number, turns in enumerate(FOUND)]
     files = [
         rows(hits=hits),
+        rows(results=[[{"id": "m1", "metadata": hit} for hit in found] for found in hits]),
+        rows(retrieved=[[[turn, 0.5] for turn in turns] for turns in FOUND]),
         rows(got=FOUND),
         rows(top10=FOUND),
         rows(retrieved_top_2=[turns[:2] for turns in FOUND], retrieved=FOUND),

@@ -49,6 +49,8 @@ class Flattener:
                     self._add(_ids_of(value), path, flat)
             elif EACH in path:
                 flat.setdefault(path, []).append(value)
+            elif self._keeps_ids and kind is list and all(map(_is_scored_id, value)):
+                flat[path] = [pair[0] for pair in value]
             else:
                 flat[path] = value
 
@@ -107,9 +109,20 @@ def _is_rubric(path: str, elements: list[Any]) -> bool:
 
 def _ids_of(hits: list[Any]) -> Row:
     """Return the values of each field of the hits that may be an id, such as `session_id`."""
-    hits = [hit for hit in hits if type(hit) is dict]
+    hits = [_with_metadata(hit) for hit in hits if type(hit) is dict]
     keys = [key for key in hits[0] if field_names.head(key) in ("id", "session", "turn")]
     return {key: [str(hit.get(key)) for hit in hits] for key in keys[:_MOST_ID_FIELDS]}
+
+
+def _with_metadata(hit: Row) -> Row:
+    """Add a hit's metadata to its fields, since a vector store keeps the benchmark's id there."""
+    metadata = hit.get("metadata")
+    return metadata | hit if type(metadata) is dict else hit
+
+
+def _is_scored_id(value: Any) -> bool:
+    """Tell whether a value is a pair of an id and its score, as JSON writes a Python tuple."""
+    return type(value) is list and len(value) == 2 and type(value[1]) in (int, float)
 
 
 def _label_of_result(element: Row) -> str:
