@@ -11,7 +11,7 @@ import dataclasses, json
 from memboard import settings
 def plain(value):
     return dataclasses.asdict(value) if dataclasses.is_dataclass(value) else str(value)
-names = [name for name in dir(settings) if name.isupper()]
+names = [name for name in dir(settings) if name.isupper() and not name.startswith("_")]
 print(json.dumps({name: getattr(settings, name) for name in names}, default=plain))
 """
 FIELD_TABLES = ("__annotations__", "__pydantic_fields__", "base_fields")

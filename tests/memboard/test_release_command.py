@@ -233,7 +233,7 @@ def test_upload_is_compared_with_an_official_row_test_by_test(
     splits = page.context["comparison"].splits.values()
     assert {item.id for split in splits for item in split.only_first} == ours - theirs
     assert {item.id for split in splits for item in split.only_second} == theirs - ours
-    assert f"/results/{official_row.pk}/items/{min(theirs - ours)}" in page.text
+    assert f"/questions/{min(theirs - ours)}?release=v1" in page.text
 
 
 def test_official_row_keeps_its_figures_and_shows_each_tests_record(

@@ -58,7 +58,9 @@ def test_question_set_text_and_gold_are_safe_to_store():
 
 
 def test_summary_declares_exactly_the_keys_that_benchmarks_give(index, run):
-    keys = {*check(index, run).summary, *scored("locomo", LOCOMO, PLAIN).summary}
+    header, *rows = PLAIN.splitlines()
+    timed = "\n".join([f"{header},latency_ms", *(f"{row},120" for row in rows)])
+    keys = {*check(index, run).summary, *scored("locomo", LOCOMO, timed).summary}
     assert keys == Summary.__annotations__.keys()
 
 
