@@ -4,6 +4,7 @@ Only `memboard_compat.moved` refers to this module.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
@@ -26,6 +27,7 @@ AMOUNTS = {
     "median_latency_seconds": "median_latency",
     "p95_latency_seconds": "p95_latency",
 }
+TEX_WIDTHS = {"Memory system": 0.24, "Standing": 0.14}
 Terms = dict[str, list[Term]]
 Fields = dict[str, Any]  # a published row, by the old fields of a result
 
@@ -124,3 +126,16 @@ def _run_with(result: Result) -> Run:
 regroup = board_locked()(saving.regroup)
 relist = board_locked()(lineages.relist)
 link = board_locked()(lineages.link)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The exports now read `leaderboard.tables.content.BoardTable`."""
+
+    caption: str
+    headings: list[str]
+    lines: list[list[str]]
+    notes: list[str]
+
+    def is_text(self, column: int) -> bool:
+        return column in (1, len(self.headings) - 1)

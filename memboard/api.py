@@ -6,6 +6,7 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from leaderboard.api.head_to_head import router as head_to_head
 from leaderboard.api.routes import router as results
+from leaderboard.api.snapshots import router as snapshots
 from leaderboard.refusals import Refusal
 from submissions.api.routes import router as submissions
 from submissions.api.team_routes import router as teams
@@ -13,6 +14,7 @@ from submissions.api.team_routes import router as teams
 api = NinjaAPI(title="Memboard API", version="1", urls_namespace="api", docs_url=None)
 api.add_router("", results)
 api.add_router("", head_to_head)
+api.add_router("", snapshots)
 api.add_router("", submissions)
 api.add_router("", teams)
 

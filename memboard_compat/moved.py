@@ -6,7 +6,7 @@ MOVED: dict[str, dict[str, str]] = {
     "leaderboard.admin": {"*": "leaderboard.admin.log_admin"},
     "leaderboard.api": {
         "*": "leaderboard.api.schemas",
-        "CSV_BATCH": "leaderboard.api.routes.CSV_BATCH",
+        "CSV_BATCH": "leaderboard.board.sections.ROWS_AT_ONCE",
         "Filters": "leaderboard.api.schemas.CheckedFilters",
         "benchmarks": "leaderboard.api.routes.benchmarks",
         "result": "leaderboard.api.routes.result",
@@ -15,9 +15,12 @@ MOVED: dict[str, dict[str, str]] = {
         "router": "leaderboard.api.routes.router",
     },
     "leaderboard.api.export": {
+        "Column": "leaderboard.tables.records.Column",
         "FORMULA_STARTS": "validation.spreadsheets.FORMULA_STARTS",
         "inert": "validation.spreadsheets.inert",
+        "submitted_score": "leaderboard.tables.records.submitted_score",
     },
+    "leaderboard.api.routes": {"CSV_BATCH": "leaderboard.board.sections.ROWS_AT_ONCE"},
     "leaderboard.board": {"*": "leaderboard.board.sections"},
     "leaderboard.board.lock": {"*": "leaderboard.board_lock"},
     "leaderboard.caching": {"*": "leaderboard.pages.caching"},
@@ -85,6 +88,12 @@ MOVED: dict[str, dict[str, str]] = {
     "leaderboard.names": {
         "*": "leaderboard.cohorts.aliases",
         "split_version": "leaderboard.spelling.split_version",
+    },
+    "leaderboard.pages.citation": {"TEX_ESCAPES": "leaderboard.tables.latex_text.TEX_ESCAPES"},
+    "leaderboard.pages.tables": {
+        "TEX_WIDTHS": "leaderboard.old_calls.TEX_WIDTHS",
+        "Table": "leaderboard.old_calls.Table",
+        "UNKNOWN": "leaderboard.tables.content.UNKNOWN",
     },
     "leaderboard.placement": {
         "*": "leaderboard.old_calls",

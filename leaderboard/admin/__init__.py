@@ -7,6 +7,7 @@ from leaderboard.admin import (
     release_admin,
     result_admin,
     site_admin,
+    snapshot_admin,
     team_admin,
     term_admin,
 )

@@ -11,10 +11,13 @@ from django.utils import timezone
 
 from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
 from leaderboard.models import Disclosure, Release
+from leaderboard.models.snapshot import LONGEST_NAME
+from leaderboard.refusals import Refusal
 from leaderboard.releases import closing
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
 from leaderboard.releases.lookup import make_current
+from leaderboard.tables.freezing import freeze
 from validation.benchmark import ReleaseError
 
 
@@ -42,6 +45,13 @@ class DisclosureForm(ReasonForm):
     field_order = ("disclosure", "reason")
 
 
+class _SnapshotForm(ReasonForm):
+    name = forms.CharField(
+        max_length=LONGEST_NAME, help_text="It is public and permanent, such as “December 2026”."
+    )
+    field_order = ("name", "reason")
+
+
 @admin.register(Release)
 class ReleaseAdmin(ActionAdmin):
     list_display = (
@@ -56,9 +66,10 @@ class ReleaseAdmin(ActionAdmin):
         "sha256",
     )
     list_filter = ("benchmark",)
-    actions = ("make_current", "declare_equivalent", "close", "reopen", "disclose")
+    actions = ("make_current", "declare_equivalent", "close", "reopen", "disclose", "freeze")
     has_close_permission = may("close")
     has_disclose_permission = may("disclose")
+    has_freeze_permission = may("freeze")
     has_promote_permission = may("promote")
     has_equate_permission = may("equate")
 
@@ -66,8 +77,7 @@ class ReleaseAdmin(ActionAdmin):
     def make_current(
         self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers
     ) -> None:
-        benchmarks = [release.benchmark for release in chosen]
-        if len(set(benchmarks)) < len(benchmarks):
+        if _repeats_a_benchmark(chosen):
             messages.error(request, "A benchmark has one current release. Choose one of each.")
             return
         self._each(request, chosen, make_current, "Made {} current", answers)
@@ -113,6 +123,25 @@ class ReleaseAdmin(ActionAdmin):
         what = f"Public of {{}}: {disclosure.label.lower()}"
         self._each(request, chosen, partial(disclose, disclosure=disclosure), what, answers)
 
+    @reasoned_action(
+        "Freeze the board as a snapshot",
+        "freeze",
+        "Its public tables get a permanent page, which cannot be changed, renamed or deleted.",
+        _SnapshotForm,
+    )
+    def freeze(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
+        if _repeats_a_benchmark(chosen):
+            messages.error(request, "Choose only one release of each benchmark.")
+            return
+        for release in chosen:
+            try:
+                snapshot = freeze(release, answers["name"])
+            except Refusal as refusal:
+                messages.error(request, refusal.message)
+            else:
+                what = f"Froze {release} as “{snapshot}”, at {snapshot.get_absolute_url()}"
+                self._log(request, [release], f"{what}: {answers['reason']}")
+
     def _each(
         self,
         request: HttpRequest,
@@ -134,3 +163,8 @@ class ReleaseAdmin(ActionAdmin):
         for release in releases:
             self.log_change(request, release, line)
         messages.success(request, line)
+
+
+def _repeats_a_benchmark(releases: QuerySet[Release]) -> bool:
+    benchmarks = [release.benchmark for release in releases]
+    return len(set(benchmarks)) < len(benchmarks)

@@ -1,77 +1,19 @@
-"""Write results as CSV that is safe to open in a spreadsheet."""
-
-import csv
-from collections.abc import Callable
+"""Serve results as a CSV file."""
 
 from django.http import HttpResponse
+from django.utils import timezone
 
-from leaderboard.cohorts.assigning import SITE_JUDGE
 from leaderboard.cohorts.ranking import Row
+from leaderboard.tables.records import csv_columns, csv_text, record_of
 from validation.benchmark import Benchmark
-from validation.spreadsheets import inert
-
-Column = Callable[[Row], object]
 
 
 def as_csv(benchmark: Benchmark, rows: list[Row]) -> HttpResponse:
-    response = HttpResponse(content_type="text/csv; charset=utf-8")
-    response["Content-Disposition"] = f'attachment; filename="{benchmark.key}-results.csv"'
-    columns = _columns(benchmark)
-    # Quoting all text keeps a cell whole where a spreadsheet splits on semicolons or tabs.
-    writer = csv.writer(response, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(columns)
-    for row in rows:
-        writer.writerow([inert(cell_of(row)) for cell_of in columns.values()])
-    return response
+    columns = csv_columns(benchmark, timezone.localdate())
+    records = (record_of(row, columns) for row in rows)
+    return csv_download(csv_text(columns, records), f"{benchmark.key}-results")
 
 
-def _columns(benchmark: Benchmark) -> dict[str, Column]:
-    conditions = [field.key for field in benchmark.cohort_fields if not field.added_later]
-    added_later = [field.key for field in benchmark.cohort_fields if field.added_later]
-    return {
-        "cohort": lambda row: row.result.cohort.label,
-        "harness": lambda row: row.result.cohort.harness,
-        "model": lambda row: row.result.cohort.model,
-        **{key: _condition(key) for key in conditions if key not in ("harness", "model")},
-        "rank": lambda row: row.rank,
-        "id": lambda row: row.result.pk,
-        "memory": lambda row: row.run.memory,
-        "run_name": lambda row: row.run.run_name,
-        "score": lambda row: row.result.score,
-        "interval_low": lambda row: row.result.interval[0],
-        "interval_high": lambda row: row.result.interval[1],
-        "items": lambda row: row.result.items,
-        **{metric.key: _metric(metric.key) for metric in benchmark.metrics},
-        "cost_usd": lambda row: row.result.cost,
-        "median_latency_seconds": lambda row: row.result.median_latency,
-        "p95_latency_seconds": lambda row: row.result.p95_latency,
-        "trust": lambda row: row.result.trust,
-        "harness_confirmed": lambda row: row.run.harness_confirmed,
-        "release": lambda row: row.result.release.name,
-        "synthetic": lambda row: row.result.release.is_synthetic,
-        "source": lambda row: row.run.source,
-        "run": lambda row: row.run.key_in_archive,
-        "caveats": lambda row: "; ".join(caveat.label for caveat in row.standing.caveats),
-        "unranked_because": lambda row: row.standing.why_unranked,
-        **{key: _condition(key) for key in added_later},
-        "site_judge": _condition(SITE_JUDGE),
-        "submitted_score": submitted_score,
-        "score_without_known_errors": lambda row: row.result.score_without_errors,
-        "median_input_tokens": lambda row: row.result.median_input_tokens,
-        "median_answer_words": lambda row: row.result.median_answer_words,
-    }
-
-
-def submitted_score(row: Row) -> float | None:
-    """Return the score by the run's own verdicts, or None if its file had none."""
-    if not row.result.judge:
-        return row.result.score
-    return row.counterpart.score if row.counterpart else None
-
-
-def _condition(key: str) -> Column:
-    return lambda row: row.result.cohort.conditions.get(key)
-
-
-def _metric(key: str) -> Column:
-    return lambda row: row.result.metrics.get(key)
+def csv_download(text: str, file_stem: str) -> HttpResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{file_stem}.csv"'}
+    return HttpResponse(text, "text/csv; charset=utf-8", headers=headers)

@@ -8,15 +8,17 @@ from ninja import Query, Router
 from ninja.decorators import decorate_view
 
 from accounts.pages.access import keep_private
-from leaderboard.api.export import as_csv, submitted_score
+from leaderboard.api.export import as_csv
 from leaderboard.api.outcomes_export import outcomes_csv
 from leaderboard.api.schemas import (
     BenchmarkOut,
     CheckedFilters,
+    OutcomeFilters,
     PagedFilters,
     ResultOut,
     ResultsOut,
 )
+from leaderboard.board.sections import rows_in_batches
 from leaderboard.board.selection import Selection
 from leaderboard.cohorts.ranking import Row, row_for, rows_for
 from leaderboard.models import Cohort, Release
@@ -31,9 +33,9 @@ from leaderboard.private_gold import (
 )
 from leaderboard.runs.outcomes import items_of
 from leaderboard.site import offered_benchmarks
+from leaderboard.tables.records import submitted_score
 
 router = Router(tags=["Results"])
-CSV_BATCH = 5000  # The CSV is read in batches, since a query may have only so many parameters.
 
 Body = dict[str, object]  # Each route's schema checks the body that the route returns.
 
@@ -87,10 +89,7 @@ def results_csv(
     request: HttpRequest, benchmark: str, filters: Query[CheckedFilters]
 ) -> HttpResponse:
     selection = Selection(benchmark, filters)
-    found = list(selection.in_cohort_order())
-    rows = []
-    for start in range(0, len(found), CSV_BATCH):
-        rows += rows_for(selection.benchmark, found[start : start + CSV_BATCH])
+    rows = rows_in_batches(selection.benchmark, selection.in_cohort_order())
     return as_csv(selection.benchmark, rows)
 
 
@@ -101,14 +100,15 @@ def results_csv(
 )
 @decorate_view(streamed_by_revision)
 def outcomes(
-    request: HttpRequest, benchmark: str, filters: Query[CheckedFilters]
+    request: HttpRequest, benchmark: str, filters: Query[OutcomeFilters]
 ) -> StreamingHttpResponse:
     selection = Selection(benchmark, filters)
+    with_names = getattr(filters, "headings", "") == "names"  # A released caller's filters lack it.
     if not selection.hides_outcomes:
-        return outcomes_csv(selection)
+        return outcomes_csv(selection, with_names)
     if not request.user.has_perm("leaderboard.view_result"):
         raise Http404(WHY_HIDDEN)
-    return keep_private(outcomes_csv(selection))
+    return keep_private(outcomes_csv(selection, with_names))
 
 
 @router.get(

@@ -1,7 +1,7 @@
 """These schemas say what the read API takes and returns. /api/v1/docs is made from them."""
 
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Literal
 
 from ninja import Field, Schema
 from pydantic import ValidationInfo, field_validator
@@ -27,6 +27,12 @@ class PagedFilters(CheckedFilters):
         1, ge=1, description="Rows are paged; a cohort may go on from one page to the next."
     )
     per_page: int = Field(500, ge=1, le=1000, description="Rows on a page, up to 1,000.")
+
+
+class OutcomeFilters(CheckedFilters):
+    headings: Literal["ids", "names"] = Field(
+        "ids", description="With names, a column is headed “Mem0 (run name) [id]”."
+    )
 
 
 class CaveatOut(Schema):

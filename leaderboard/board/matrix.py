@@ -6,8 +6,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Case, Count, F, When, Window
 from django.db.models.functions import RowNumber
 
-from leaderboard.board.sections import in_board_order
-from leaderboard.board.selection import Selection
+from leaderboard.board.selection import Selection, in_board_order
 from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Cohort, Provenance, Result, Trust
 from leaderboard.models.result import ResultQuerySet

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from leaderboard.board.sections import in_board_order
-from leaderboard.board.selection import MOST_WORDS, Selection
+from leaderboard.board.selection import MOST_WORDS, Selection, in_board_order
 from leaderboard.cohorts.assigning import CEILING
 from leaderboard.models import Cohort, Question, Release
 from leaderboard.models.result import AWAITS_CLEARING

@@ -10,14 +10,15 @@ from django.db.models import Count, F, QuerySet, Window
 from django.db.models.functions import RowNumber
 
 from leaderboard.board.filters import APART
-from leaderboard.board.selection import Selection
+from leaderboard.board.selection import Selection, in_board_order, place_of_apart
 from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Cohort, Result, Trust
-from validation.benchmark import Metric
+from validation.benchmark import Benchmark, Metric
 
 COHORTS_PER_PAGE = 6
 ROWS_PER_COHORT = 20
 ROWS_PER_PAGE = 50  # This applies when one cohort is shown alone.
+ROWS_AT_ONCE = 5000
 # Beside a row's name and score, a page that is 1280 px wide has room for this many columns.
 _MOST_COLUMNS = 9
 
@@ -184,18 +185,38 @@ def build_board(selection: Selection, page_number: str | None) -> Board:
         sections.append(Section(cohort, own_rows, counts[cohort.pk]))
     if apart_total:
         apart_rows = [row for row in rows if not row.result.cohort.is_ranked]
-        full = [place for place, section in enumerate(sections, 1) if not section.is_subset]
-        sections.insert(max(full, default=0), Section(None, apart_rows, apart_total))
+        sections.insert(place_of_apart(ranked), Section(None, apart_rows, apart_total))
     return Board(sections, page, harnesses_of(all_cohorts), models_of(all_cohorts))
 
 
-def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
-    """Put studies last and full runs before subsets, then the reference and the largest first."""
+def whole_sections(selection: Selection, most_rows: int | None = None) -> list[Section]:
+    """Return the sections of all the board's pages, each with up to `most_rows` of its rows."""
+    results = selection.results().for_display()
+    counts = dict(selection.results().values_list("cohort").annotate(Count("pk")))
+    matching = [cohort for cohort in selection.cohorts if cohort.pk in counts]
+    # The page of one cohort lists an unranked cohort's runs apart, but its export names the cohort.
+    own = [each for each in matching if each.is_ranked or each.pk == selection.query.cohort]
+    apart_total = sum(counts.values()) - sum(counts[cohort.pk] for cohort in own)
 
-    def place(cohort: Cohort) -> tuple[bool, bool, int, int]:
-        return cohort.is_study, cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0)
+    def section(cohort: Cohort | None, ordered: QuerySet[Result], total: int) -> Section:
+        return Section(cohort, rows_in_batches(selection.benchmark, ordered[:most_rows]), total)
 
-    return sorted(cohorts, key=place)
+    own = in_board_order(own, counts)
+    in_order = results.order_by(*selection.order())
+    sections = [section(each, in_order.filter(cohort=each), counts[each.pk]) for each in own]
+    if apart_total:
+        apart = results.filter(cohort__kind=Cohort.Kind.APART).order_by(*selection.order_apart())
+        sections.insert(place_of_apart(own), section(None, apart, apart_total))
+    return sections
+
+
+def rows_in_batches(benchmark: Benchmark, results: QuerySet[Result]) -> list[Row]:
+    """Turn any number of results into rows. A query may have only so many parameters."""
+    found = list(results)
+    rows = []
+    for start in range(0, len(found), ROWS_AT_ONCE):
+        rows += rows_for(benchmark, found[start : start + ROWS_AT_ONCE])
+    return rows
 
 
 def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
@@ -207,12 +228,8 @@ def _ranked_ids(results: QuerySet[Result], selection: Selection, wanted: slice) 
 
 
 def _apart_ids(results: QuerySet[Result], selection: Selection, wanted: slice) -> list[str]:
-    """Order the runs shown apart by date, so as not to rank them, unless one judge scored all."""
     apart = results.filter(cohort__in=selection.cohorts.filter(kind=Cohort.Kind.APART))
-    order = ["-created_at"]
-    if selection.by_site_judge:
-        order = ["cohort__is_subset", "is_ceiling", "-score"]
-    return list(apart.order_by(*order, "pk").values_list("pk", flat=True)[wanted])
+    return list(apart.order_by(*selection.order_apart()).values_list("pk", flat=True)[wanted])
 
 
 def _rows(selection: Selection, ids: list[str]) -> list[Row]:

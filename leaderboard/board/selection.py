@@ -2,7 +2,19 @@
 
 from functools import cached_property
 
-from django.db.models import Case, Expression, F, FloatField, OrderBy, Q, QuerySet, When
+from django.db.models import (
+    Case,
+    Count,
+    Expression,
+    F,
+    FloatField,
+    Max,
+    OrderBy,
+    Q,
+    QuerySet,
+    When,
+    Window,
+)
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 from django.http import Http404
@@ -192,8 +204,42 @@ class Selection:
             return Cast(KT(f"metrics__{key}"), FloatField())
         return None
 
+    def order_apart(self) -> list[OrderBy | str]:
+        """Order the runs shown apart by date, which ranks none, unless one judge scored all."""
+        if self.by_site_judge:
+            return ["cohort__is_subset", "is_ceiling", "-score", "pk"]
+        return ["-created_at", "pk"]
+
     def in_cohort_order(self) -> QuerySet[Result]:
-        """Return the results cohort by cohort, each cohort's rows in the board's order."""
-        studies_last = Case(When(cohort__study_by="", then=0), default=1)
-        by_cohort = ("cohort__is_subset", "cohort__kind", "cohort__label", "cohort_id")
-        return self.results().for_display().order_by(studies_last, *by_cohort, *self.order())
+        """Return the results cohort by cohort, with the cohorts and rows in the board's order."""
+        results = self.results()
+        counts = dict(results.values_list("cohort").annotate(Count("pk")))
+        ranked = self.cohorts.exclude(kind=Cohort.Kind.APART)
+        cohorts = in_board_order([each for each in ranked if each.pk in counts], counts)
+        # The places leave a gap before each cohort. The cohorts shown apart share one such gap.
+        places = [When(cohort=each.pk, then=2 * at + 1) for at, each in enumerate(cohorts)]
+        place = Case(*places, default=2 * place_of_apart(cohorts))
+        by_cohort = [place, *self._order_of_cohorts_apart(), "cohort_id"]
+        return results.for_display().order_by(*by_cohort, *self.order())
+
+    def _order_of_cohorts_apart(self) -> list[OrderBy | str]:
+        """The board has these cohorts' rows in one table, so each goes where its first row is."""
+        if self.by_site_judge:
+            best = Window(Max("score", filter=Q(is_ceiling=False)), partition_by="cohort")
+            return ["cohort__is_subset", best.desc(nulls_last=True)]
+        return [Window(Max("created_at"), partition_by="cohort").desc()]
+
+
+def in_board_order(cohorts: list[Cohort], counts: dict[str, int]) -> list[Cohort]:
+    """Put studies last and full runs before subsets, then the reference and the largest first."""
+
+    def place(cohort: Cohort) -> tuple[bool, bool, int, int]:
+        return cohort.is_study, cohort.is_subset, cohort.kind, -counts.get(cohort.pk, 0)
+
+    return sorted(cohorts, key=place)
+
+
+def place_of_apart(cohorts: list[Cohort]) -> int:
+    """Return how many of these cohorts come before the runs shown apart: all with full runs."""
+    full = [place for place, cohort in enumerate(cohorts, 1) if not cohort.is_subset]
+    return max(full, default=0)

@@ -25,4 +25,5 @@ from leaderboard.models.run import (
     new_id,
 )
 from leaderboard.models.site import Site
+from leaderboard.models.snapshot import Snapshot
 from leaderboard.models.term import Alias, Term, Vocabulary

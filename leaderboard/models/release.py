@@ -56,6 +56,7 @@ class Release(models.Model):
             ("equate_release", "Can declare releases equivalent"),
             ("close_release", "Can close and reopen a release"),
             ("disclose_release", "Can make a release's questions public or private"),
+            ("freeze_release", "Can freeze a release's board as a snapshot"),
         ]
 
     def __str__(self) -> str:

@@ -9,7 +9,7 @@ from leaderboard.board.filters import Filters
 from leaderboard.board.matrix import build_matrix
 from leaderboard.board.sections import build_board
 from leaderboard.board.selection import Selection
-from leaderboard.models import TRUST_MEANINGS, Cohort, Release
+from leaderboard.models import TRUST_MEANINGS, Cohort, Release, Snapshot
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.releases.corrections import predecessors_of
 
@@ -36,6 +36,7 @@ def board_page(request: HttpRequest, benchmark: str, is_home: bool = False) -> H
     shown = build_board(selection, request.GET.get("page"))
     sections = shown.sections
     metrics = dict.fromkeys(metric for section in sections for metric in section.metrics)
+    snapshots = Snapshot.objects.filter(benchmark=benchmark)
     context = {
         **frame_of(selection),
         "tab": "board",
@@ -47,6 +48,7 @@ def board_page(request: HttpRequest, benchmark: str, is_home: bool = False) -> H
         "charts": cohort_charts(selection, sections[0]) if sections else [],
         "defined_metrics": [metric for metric in metrics if metric.meaning],
         "memories": sorted({row.run.memory for section in sections for row in section.rows}),
+        "snapshots": snapshots.select_related("release").defer("tables"),
         "other_boards": [] if sections else _other_boards(selection),
     }
     return render(request, "leaderboard/board.html", context)

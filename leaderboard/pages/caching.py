@@ -14,6 +14,7 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.utils import timezone
 from django.utils.cache import get_conditional_response
 
 from leaderboard.board.filters import Filters
@@ -37,8 +38,10 @@ _PARAMETERS_READ: dict[str, tuple[str, ...]] = {
     "memories": ("page",),
     "head_to_head": ("first", "second", "page"),
     "results": (*_BOARD_PARAMETERS, "per_page"),
-    "results_csv": EXPORT_PARAMETERS,
-    **dict.fromkeys(("result", "item", "badge", "memory", "cohort_latex", "cohort_markdown"), ()),
+    **dict.fromkeys(("results_csv", "cohort_latex", "cohort_markdown"), EXPORT_PARAMETERS),
+    **dict.fromkeys(("snapshot", "snapshot_csv"), ("cohort",)),
+    **dict.fromkeys(("snapshots", "snapshot_latex", "snapshot_markdown"), ()),
+    **dict.fromkeys(("result", "item", "badge", "memory"), ()),
     **dict.fromkeys(("about", "method", "logo", "feed", "benchmarks"), ()),
 }
 REPEATED = ("r",)
@@ -105,7 +108,8 @@ def cached_by_revision(view: View) -> View:
             return HttpResponse(status=405, headers={"Allow": "GET, HEAD"})
         _drop_ignored_parameters(request)
         address = (request.scheme, request.get_host(), request.path, sorted(request.GET.lists()))
-        key = hashlib.sha256(ascii(address).encode()).digest()
+        today = timezone.localdate()  # An export says on which day it was taken.
+        key = hashlib.sha256(ascii((address, today)).encode()).digest()
         revision = current_revision()
 
         def render() -> _Page:

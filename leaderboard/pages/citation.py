@@ -1,21 +1,10 @@
-"""Write a result's citation, always with its cohort and standing, which give the score meaning."""
+"""Write citations. A result's has its cohort and its standing, which give the score meaning."""
 
 from leaderboard.cohorts.ranking import Row
+from leaderboard.models import Snapshot
 from leaderboard.models.site import PRODUCT
-
-TEX_ESCAPES = str.maketrans(
-    {
-        **{mark: f"\\{mark}" for mark in "&%$#_"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "{": r"\textbraceleft{}",  # BibTeX counts even escaped braces
-        "}": r"\textbraceright{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-    }
-)
+from leaderboard.tables.content import Edition
+from leaderboard.tables.latex_text import tex_of
 
 
 def claim_of(row: Row) -> str:
@@ -33,13 +22,34 @@ def cite_in_words(row: Row, url: str, site: str = PRODUCT) -> str:
 
 
 def cite_in_bibtex(row: Row, url: str, site: str = PRODUCT) -> str:
-    title = claim_of(row).translate(TEX_ESCAPES)
+    title = tex_of(claim_of(row))
     fields = {
         "title": f"{{{title}}}",
-        "howpublished": f"{site.translate(TEX_ESCAPES)}, {row.result.trust} result",
-        "note": row.standing.sentence.translate(TEX_ESCAPES),
+        "howpublished": f"{tex_of(site)}, {row.result.trust} result",
+        "note": tex_of(row.standing.sentence),
         "url": url,
         "year": row.result.created_at.year,
     }
+    return _bibtex(f"memboard-{row.result.pk}", fields)
+
+
+def cite_snapshot_in_bibtex(snapshot: Snapshot, edition: Edition, url: str) -> str:
+    title = tex_of(f"{edition.benchmark} leaderboard, snapshot “{edition.snapshot}”")
+    release = f"release {edition.release}"
+    if edition.is_synthetic:
+        release += " (synthetic data)"
+    if edition.release_sha256:
+        release += f", SHA-256 {edition.release_sha256[:12]}"
+    fields = {
+        "author": f"{{{tex_of(edition.site)}}}",
+        "title": f"{{{title}}}",
+        "note": tex_of(f"Taken on {edition.taken_on}, of {release}"),
+        "url": url,
+        "year": edition.taken_on.year,
+    }
+    return _bibtex(f"{snapshot.benchmark}-{snapshot.slug}", fields)
+
+
+def _bibtex(key: str, fields: dict[str, object]) -> str:
     lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())
-    return f"@misc{{memboard-{row.result.pk},\n{lines}\n}}"
+    return f"@misc{{{key},\n{lines}\n}}"

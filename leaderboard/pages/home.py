@@ -6,7 +6,7 @@ from django.db.models import Case, Count, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.board.sections import in_board_order
+from leaderboard.board.selection import in_board_order
 from leaderboard.cohorts.ranking import Row, rows_for
 from leaderboard.models import Cohort, Release, Result, Trust
 from leaderboard.models.result import IS_VOUCHED_FOR, ResultQuerySet

@@ -1,6 +1,7 @@
 """These template filters and tags format numbers and text. An unknown number is a dash, never 0."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from urllib.parse import quote
 
 from django import template
@@ -9,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 
+from leaderboard.board import number_formats
 from leaderboard.board.sections import Section, source_name
 from leaderboard.models import Release
 from leaderboard.pages.path_text import guarded_path
@@ -21,42 +23,40 @@ register.filter(source_name)
 UNKNOWN = mark_safe('<span class="unknown" role="img" aria-label="unknown">–</span>')
 
 
-def _figure(value: float | str | None, pattern: str) -> str:
+def _figure(value: float | str | None, write: Callable[[float], str]) -> str:
     if value is None or isinstance(value, str):  # a template gives "" for a missing key
         return UNKNOWN
-    return f"{value:.2e}" if abs(value) >= 1e15 else pattern.format(value)
+    return write(value)
 
 
 @register.filter
 def tenths(value: float | None) -> str:
-    return _figure(value, "{:,.1f}")
+    return _figure(value, number_formats.tenths)
 
 
 @register.filter
 def metric_figure(value: float | None, unit: str) -> str:
-    return _figure(value, "{:,.1f}" if unit == "%" else "{:,.2f}")
+    return _figure(value, partial(number_formats.metric_figure, unit=unit))
 
 
 @register.filter
 def whole(value: float | None) -> str:
-    return _figure(value, "{:,.0f}")
+    return _figure(value, number_formats.whole)
 
 
 @register.filter
 def signed(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:+.1f}".replace("-", "−")
+    return _figure(value, number_formats.signed)
 
 
 @register.filter
 def latency(value: float | None) -> str:
-    """Keep two digits of a time under a second, which tenths would round to almost nothing."""
-    is_short = isinstance(value, float) and 0.001 <= value < 0.995
-    return _figure(value, "{:#.2g}" if is_short else "{:,.1f}")
+    return _figure(value, number_formats.latency)
 
 
 @register.filter
 def dollars(value: float | None) -> str:
-    return _figure(value, "${:,.2f}")
+    return _figure(value, number_formats.dollars)
 
 
 @register.filter

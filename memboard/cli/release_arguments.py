@@ -18,6 +18,7 @@ def add_release_arguments(parser: ArgumentParser) -> None:
     _named(actions.add_parser("current", help="make a benchmark's board open on a release"))
     _equate(actions.add_parser("equate", help="rank two releases' results together"))
     _public(actions.add_parser("public", help="say what the public may read of a release"))
+    _freeze(actions.add_parser("freeze", help="keep a release's board as a dated snapshot"))
     _errors(actions.add_parser("errors", help="install a list of a release's faulty questions"))
     _attach(actions.add_parser("attach", help="attach a public result file to a published row"))
     _result(actions.add_parser("detach", help="take attached evidence off a published row"))
@@ -75,6 +76,11 @@ def _equate(parser: ArgumentParser) -> None:
 def _public(parser: ArgumentParser) -> None:
     _named(parser)
     parser.add_argument("public", choices=DISCLOSURES, help=_PUBLIC)
+
+
+def _freeze(parser: ArgumentParser) -> None:
+    _named(parser)
+    parser.add_argument("snapshot", metavar="SNAPSHOT", help="its public and permanent name")
 
 
 def _errors(parser: ArgumentParser) -> None:

@@ -9,7 +9,8 @@ from django.urls import URLResolver, get_resolver, resolve
 
 from accounts.teams import remove_member
 from accounts.tokens import issue_token
-from leaderboard.models import Dispute, NameClaim, Release, Result, Term
+from leaderboard.models import Dispute, NameClaim, Release, Result, Snapshot, Term
+from leaderboard.tables.freezing import freeze
 from submissions.models import Submission
 from tests.accounts import routes as account_routes
 from tests.accounts.people import member
@@ -47,7 +48,9 @@ ACTIONS = {
         "close": "close",
         "reopen": "close",
         "disclose": "disclose",
+        "freeze": "freeze",
     },
+    Snapshot: {"remove_row": "redact", "restore_row": "redact"},
     NameClaim: {"grant": "decide", "refuse": "decide"},
     Dispute: {"uphold": "decide", "dismiss": "decide"},
     Term: {"merge_terms": "merge"},
@@ -66,6 +69,7 @@ def test_every_route_as_everyone(release, maintainer, settings):
     settings.HOLD_FOR_REVIEW = True
     held = submit(archive(seed=3), memory=SECRETS[1], harness=SECRETS[2])
     Client().post(held.path, {"action": "share"})
+    freeze(release, "paper")
     callers = [
         Client(),
         Client(headers={"Authorization": f"Bearer {other.token}"}),
@@ -100,6 +104,7 @@ def test_every_route_beside_a_private_run(release, maintainer):
     rival = TeamAtWork("Rival")
     dolphinbench = {"benchmark": "dolphinbench", "release": "v1"}
     private = acme.send(archive(seed=2), fields=dolphinbench, memory=SECRETS[1], harness=SECRETS[2])
+    freeze(release, "paper")
     removed = member("removed", acme.team)
     Submission.objects.filter(pk=private.id).update(member=removed, team_token=None)
     assert private.call("get").status_code == 200
@@ -169,6 +174,7 @@ def test_each_action_needs_its_own_permission(release, model, settings):
     Dispute.objects.create(run=submit().run, reason="A test")
     TeamAtWork("Acme").team.claims.create(memory="Acme", evidence="A test")
     publish(release, {"memory": "Mem0", "passes": 5})
+    freeze(release, "paper")
     name = model._meta.model_name
     keys = list(model.objects.values_list("pk", flat=True))
     for action, verb in ACTIONS[model].items():

@@ -32,6 +32,7 @@ CONDA = (
 )
 INSTALL = {
     **{name: f"apt-get install {name}" for name in ("firefox-esr", "openssl", "pgbouncer")},
+    "pdflatex": "apt-get install --no-install-recommends texlive-latex-recommended",
     "chromium": "apt-get install chromium",
     **dict.fromkeys(("initdb", "pg_dump", "pg_restore"), "apt-get install postgresql"),
     "redis-server": "apt-get install redis-server",

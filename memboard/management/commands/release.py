@@ -1,12 +1,16 @@
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from leaderboard.models import Release
 from leaderboard.questions.error_files import read_findings
 from leaderboard.questions.known_errors import install_errors
+from leaderboard.refusals import Refusal
 from leaderboard.releases.equivalence import declare_equivalent
 from leaderboard.releases.installing import disclose
 from leaderboard.releases.lookup import make_current, pick
+from leaderboard.tables.freezing import freeze
 from memboard.cli.benchmarks import benchmark_and_release
 from memboard.installation import prepare_database
 from memboard.management.base import OperatorCommand, command_error
@@ -75,6 +79,15 @@ class Command(OperatorCommand):
         release = _named(options["benchmark"], options["name"])
         disclose(release, options["public"])
         self._say(f"{release}: {DISCLOSED[release.disclosure]}")
+
+    def _freeze(self, options: Options) -> None:
+        release = _named(options["benchmark"], options["name"])
+        try:
+            snapshot = freeze(release, options["snapshot"])
+        except Refusal as refusal:
+            raise command_error(refusal.message) from None
+        self._say(f"Froze the board of {release} as “{snapshot}”. Its permanent page is:")
+        self._say(f"{settings.PUBLIC_URL}{snapshot.get_absolute_url()}")
 
     def _errors(self, options: Options) -> None:
         release = _named(options["benchmark"], options["name"])

@@ -1,0 +1,42 @@
+"""Serve a snapshot's permanent page, and its tables as LaTeX and Markdown."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.board.sections import ROWS_PER_PAGE
+from leaderboard.pages.caching import cached_by_revision
+from leaderboard.pages.citation import cite_snapshot_in_bibtex
+from leaderboard.pages.tables import table_download
+from leaderboard.tables.notes import listed_notes
+from leaderboard.tables.reading import snapshot_or_404, tables_of
+
+
+@cached_by_revision
+def snapshot_page(request: HttpRequest, benchmark: str, slug: str) -> HttpResponse:
+    snapshot = snapshot_or_404(benchmark, slug)
+    key = request.GET.get("cohort", "")
+    tables = tables_of(snapshot, key)
+    url = request.build_absolute_uri(snapshot.get_absolute_url())
+    sections = []
+    for table in tables:
+        rows = table.rows if key else table.rows[:ROWS_PER_PAGE]
+        sections.append({"table": table, "rows": rows, "notes": listed_notes(table, rows)})
+    context = {
+        "snapshot": snapshot,
+        "edition": tables[0].edition,
+        "sections": sections,
+        "is_one_table": bool(key),
+        "has_site_judge": any(table.site_judge for table in tables),
+        "bibtex": cite_snapshot_in_bibtex(snapshot, tables[0].edition, url),
+    }
+    return render(request, "leaderboard/snapshot.html", context)
+
+
+@cached_by_revision
+def snapshot_table(
+    request: HttpRequest, benchmark: str, slug: str, key: str, ending: str
+) -> HttpResponse:
+    snapshot = snapshot_or_404(benchmark, slug)
+    [table] = tables_of(snapshot, key)
+    url = request.build_absolute_uri(snapshot.get_absolute_url())
+    return table_download(table, url, f"{benchmark}-{snapshot.slug}-{key}", ending)
