@@ -92,6 +92,7 @@ class Summary(Costs):
     pass_scores: NotRequired[list[float]]  # Each pass over the questions has a score.
     ceiling: NotRequired[bool]  # If so, the run was handed the right evidence.
     median_answer_words: NotRequired[float]
+    effective_items: NotRequired[int]  # With recorded scores, the interval rests on this count.
     screen: NotRequired[Screen]  # This is there if the score rests on recorded verdicts.
 
     # Only DolphinBench has these.

@@ -6,11 +6,11 @@ noise exactly when its interval leaves out zero.
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, pvariance
 
 LEVEL = 0.05
 Z = NormalDist().inv_cdf(1 - LEVEL / 2)
@@ -54,6 +54,18 @@ def wilson(score: float, items: int) -> tuple[float, float]:
     low = max(0.0, min(score, (centre - reach) * scale))
     high = min(100.0, max(score, (centre + reach) * scale))
     return low, high
+
+
+def effective_items(scores: Sequence[float]) -> int:
+    """Return how many right-or-wrong items would fix the mean as exactly as these scores do.
+
+    Partial credit varies less than right or wrong, so Wilson's interval takes this count in place
+    of the real one. Two 0s and two 1s are added first, as Agresti and Coull add them, in case the
+    sample has missed a rare extreme.
+    """
+    padded = [*scores, 0.0, 0.0, 1.0, 1.0]
+    mean = fmean(padded)
+    return round(len(scores) * mean * (1 - mean) / pvariance(padded))
 
 
 def mcnemar(only_first: int, only_second: int) -> float:

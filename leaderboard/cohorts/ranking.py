@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from django.db.models import Count, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from leaderboard.cohorts.namesakes import details_that_tell_apart
 from leaderboard.cohorts.standing import Standing, standing_of, why_it_cannot_rank
@@ -28,7 +29,7 @@ class Tie(NamedTuple):
     """A tie is the ranked results of a cohort that have the same score."""
 
     score: float
-    items: int
+    items: int  # The interval rests on this count, which partial credit can raise.
     size: int
     lowest_cost: float | None
     lowest_latency: float | None
@@ -173,7 +174,8 @@ def _rank(row: Row, baseline: Result | None) -> None:
 
 def _ties(ranked: QuerySet[Result]) -> dict[str, list[Tie]]:
     """Return each cohort's ties, by the cohort's id."""
-    found = ranked.values_list("cohort", "score", "items").annotate(
+    items = Coalesce("effective_items", "items")
+    found = ranked.values_list("cohort", "score", items).annotate(
         size=Count("pk"),
         lowest_cost=Min("cost", filter=Q(cost__gt=0)),
         lowest_latency=Min("median_latency", filter=Q(median_latency__gt=0)),

@@ -139,6 +139,7 @@ class Result(models.Model):
     metrics = models.JSONField(default=dict, editable=False)
     median_input_tokens = models.FloatField(null=True, editable=False)
     median_answer_words = models.FloatField(null=True, editable=False)
+    effective_items = models.PositiveIntegerField(null=True, editable=False)
     note_count = models.PositiveIntegerField(default=0, editable=False)
     questions = models.PositiveIntegerField(default=0)  # in the whole release; 0 if unknown
 
@@ -171,6 +172,7 @@ class Result(models.Model):
                     "is_ranked",
                     "score",
                     "items",
+                    "effective_items",
                     "cost",
                     "median_latency",
                     "trust",
@@ -197,6 +199,7 @@ class Result(models.Model):
         self.metrics = self.summary.get("metrics", {})
         self.median_input_tokens = self.summary.get("median_input_tokens")
         self.median_answer_words = self.summary.get("median_answer_words")
+        self.effective_items = self.summary.get("effective_items")
         self.note_count = len(self.notes)
         super().save(*args, **kwargs)
 
@@ -205,7 +208,7 @@ class Result(models.Model):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson(self.score, self.items)
+        return wilson(self.score, self.effective_items or self.items)
 
     @property
     def is_partial(self) -> bool:

@@ -96,3 +96,18 @@ def test_at_most_6_percent_of_equal_systems_are_called_different(questions, chan
     samples = ([pair() for _ in range(questions)] for _ in range(trials))
     alarms = sum(statistics.paired_difference(sample).is_significant for sample in samples)
     assert alarms / trials <= 0.06
+
+
+@pytest.mark.parametrize("right", [0, 1, 45, 60])
+def test_scores_of_right_or_wrong_count_as_just_their_number(right):
+    assert statistics.effective_items([1.0] * right + [0.0] * (60 - right)) == 60
+
+
+@pytest.mark.parametrize("population", [[0, 0.5, 1, 1], [0.6, 0.7, 0.8], [0.9] * 19 + [0]])
+def test_the_interval_of_partial_credit_holds_the_true_mean_often_enough(population):
+    draw = random.Random(1)
+    truth = 100 * sum(population) / len(population)
+    samples = [draw.choices(population, k=50) for _ in range(500)]
+    counted = [(2 * sum(sample), statistics.effective_items(sample)) for sample in samples]
+    intervals = [statistics.wilson(score, items) for score, items in counted]
+    assert sum(low <= truth <= high for low, high in intervals) >= 0.93 * len(samples)

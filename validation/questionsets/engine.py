@@ -16,7 +16,7 @@ from validation.questionsets.corrections import compare_releases
 from validation.questionsets.documents import check_container
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.notes import Oracle, add_notes, note_oracle, note_unjudged
-from validation.questionsets.rates import Metrics
+from validation.questionsets.rates import Metrics, score_of
 from validation.questionsets.reading import Layout
 from validation.questionsets.recorded.reading import add_recorded
 from validation.questionsets.recorded.retrieved import Unit
@@ -26,6 +26,7 @@ from validation.questionsets.run import Item, Run
 from validation.questionsets.run_selection import Upload
 from validation.questionsets.screen.screening import screen, screen_answers
 from validation.report import Report, Screen
+from validation.statistics import effective_items
 from validation.text import printable
 
 _SITE_JUDGE = "A site that has a judge of its own takes the file as it is, and scores it."
@@ -218,6 +219,7 @@ class QuestionSet:
             figures["median_answer_words"] = words
         add_notes(run, figures, questions, place)
         if self.maximum_score:
+            figures["effective_items"] = effective_items(list(map(score_of, run.items)))
             decisions.note_scale(job, place)
         elif run.rated or not self.judge:
             figures["screen"] = self._screen(run, job, place)
