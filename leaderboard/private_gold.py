@@ -25,9 +25,10 @@ _SCREEN_MESSAGE = (
 def hides_outcomes(release: Release, judge_id: str = "") -> bool:
     """Return whether the outcomes are hidden, because they were scored against a private gold.
 
-    The verdicts that a run recorded itself tell nobody anything about the gold.
+    The verdicts or scores that a run recorded itself tell nobody anything about the gold.
     """
-    are_the_runs_own = release.spec.site_judging == "answers" and not judge_id
+    is_recorded = release.spec.site_judging == "answers" or release.spec.has_recorded_scores
+    are_the_runs_own = is_recorded and not judge_id
     return release.guards_gold and not are_the_runs_own
 
 

@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     @property
     def spread(self) -> float:
         """Return how evenly the question splits the leaders, which is 0 if they all agree."""
-        return min(self.by_leaders.right, self.by_leaders.asked - self.by_leaders.right)
+        return self.by_leaders.spread
 
 
 class Difficulty(NamedTuple):

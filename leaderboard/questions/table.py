@@ -1,6 +1,7 @@
 """Hold many results' outcomes at once, as one string with a character for each outcome."""
 
 from collections import Counter
+from statistics import median
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -22,6 +23,21 @@ class Tally(NamedTuple):
     @property
     def percent(self) -> float | None:
         return 100 * self.credit / self.asked if self.asked else None
+
+    @property
+    def spread(self) -> float:
+        """Return how far the scores are from their median in all, which is 0 if they agree."""
+        return min(self.right, self.asked - self.right)
+
+
+class _TallyOfFractions(Tally):
+    counts: dict[float, int]  # This many runs have each score.
+
+    @property
+    def spread(self) -> float:
+        scores = list(Counter(self.counts).elements())
+        middle = median(scores) if scores else 0
+        return sum(abs(score - middle) for score in scores)
 
 
 class OutcomeTable:
@@ -55,8 +71,12 @@ class OutcomeTable:
         asked = len(cells) - cells.count(NOT_ASKED)
         if len(self.scores) == 2:
             return Tally(asked, right, right)
-        counts = Counter(cells)
-        return Tally(asked, right, sum(self.scores.get(cell, 0) * counts[cell] for cell in counts))
+        by_cell = Counter(cells.replace(NOT_ASKED, ""))
+        counts = {self.scores[cell]: count for cell, count in by_cell.items()}
+        credit = sum(score * count for score, count in counts.items())
+        tally = _TallyOfFractions(asked, right, credit)
+        tally.counts = counts
+        return tally
 
     def _line(self, release_id: int, marks: str, kinds: list[tuple[float, str]]) -> str:
         common = {

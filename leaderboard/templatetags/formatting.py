@@ -88,6 +88,11 @@ def in_path(item_id: str) -> str:
 
 
 @register.filter
+def label_in(group: str, benchmark: Benchmark) -> str:
+    return benchmark.label_of_group(group)
+
+
+@register.filter
 def get(mapping: Mapping[str, object], key: str) -> object:
     return mapping.get(key)
 

@@ -93,7 +93,8 @@ def _group_lines(gate: Gate) -> list[list[str]]:
         low, high = group["interval"]
         scores = [f"{group['score']:.1f}", f"{group['baseline_score']:.1f}"]
         gap = [f"{group['difference']:+.1f}", f"{low:+.1f} to {high:+.1f}", group["finding"]]
-        lines.append([group["name"], f"{group['questions']:,}", *scores, *gap])
+        label = group.get("label", group["name"])  # An older server sends no label.
+        lines.append([label, f"{group['questions']:,}", *scores, *gap])
     return lines if len(lines) > 1 else []
 
 

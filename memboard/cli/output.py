@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 
 from validation.benchmark import Benchmark
 from validation.report import Choice, ItemOutcome, ProblemJson, Summary, Verdict
-from validation.statistics import wilson
+from validation.statistics import effective_items, wilson
 from validation.text import counted, printable
 
 _MOST_GROUPS = 20  # The table shows this many, the largest first.
@@ -114,7 +114,7 @@ def _print_summary(
     if "passes" in summary:
         count = f"{summary['passes']:,} of {count}"
     if summary["items"]:
-        interval = _interval(summary["score"], summary["items"])
+        interval = _interval(summary["score"], summary.get("effective_items", summary["items"]))
         metric_name = conditions["metric"] if benchmark.uses_questions_of else []
         score = " ".join([f"{summary['score']:.2f}%", *metric_name])
         print(f"Accepted: {score} ({count}), 95% interval {interval}")
@@ -156,7 +156,9 @@ def _print_groups(benchmark: Benchmark, groups: dict[str, list[float]]) -> None:
     for name in sorted(groups, key=lambda name: -len(groups[name]))[:_MOST_GROUPS]:
         count = len(groups[name])
         score = 100 * sum(groups[name]) / count
-        table.append([name, f"{count:,}", f"{score:.2f}%", _interval(score, count)])
+        effective = effective_items(groups[name]) if benchmark.has_recorded_scores else count
+        label = benchmark.label_of_group(name)
+        table.append([label, f"{count:,}", f"{score:.2f}%", _interval(score, effective)])
     print()
     print_table(table)
     if len(groups) > _MOST_GROUPS:

@@ -160,7 +160,9 @@ def _accept(submission: Submission, report: Report) -> None:
 def _is_another_perfect_run(submission: Submission, original: Run, report: Report) -> bool:
     """Return whether another system matched the gold exactly too, and so is no duplicate."""
     summary = report.summary
-    is_perfect = summary is not None and summary["score"] == 100 and "screen" not in summary
+    if summary is None or "screen" in summary or submission.release.spec.has_recorded_scores:
+        return False
+    is_perfect = summary["score"] == 100
     is_other = submission.submitted_run.memory_key != original.memory_key and original.is_public
     return is_perfect and is_other and original.archive_sha256 != submission.sha256
 

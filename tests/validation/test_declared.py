@@ -138,3 +138,11 @@ def test_check_takes_the_declaration_as_its_release(tmp_path, capsys):
     assert "75.00%" in capsys.readouterr().out
     assert main([*check, "--benchmark", "locomo"]) == 2
     assert 'has key = "recall"' in capsys.readouterr().err
+
+
+def test_a_group_that_is_named_by_both_key_and_label_is_one_group(tmp_path):
+    path = write_recall(tmp_path, "exact match")
+    questions = tmp_path / "questions.csv"
+    questions.write_text(questions.read_text().replace(f"{gold(58)},even", f"{gold(58)},Even ones"))
+    report = validate(path, f"id,answer\nq0,{gold(0)}\nq58,a jug".encode())
+    assert report.summary["metrics"] == {"even": 50}

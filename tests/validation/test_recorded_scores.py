@@ -67,6 +67,11 @@ LAYOUTS = {
         "llm_judge_responses": items(rubric),
         "llm_judge_score": score,
     },
+    "rubric's totals beside": lambda score, rubric: {
+        "rubric_total": len(rubric),
+        "total_score": sum(rubric),
+        "score": score,
+    },
     "other figures beside": lambda score, rubric: {
         "f1_score": 0.9 - score / 2,
         "confidence_score": 1 - score,

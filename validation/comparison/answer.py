@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from validation.benchmark import Benchmark
 from validation.comparison.conditions import DifferingCondition
 from validation.comparison.pairing import Group, Pairing
 
@@ -49,7 +50,7 @@ def as_json(
         "interval": (difference.low, difference.high),
         "p_value": difference.p_value,
         "questions": len(pairing.pairs),
-        "groups": [_group(group) for group in pairing.groups],
+        "groups": [_group(group, pairing.benchmark) for group in pairing.groups],
         "differing": [str(condition) for condition in differing],
         "identical_answers": None if identical is None else len(identical),
         "about_identical": pairing.about_identical,
@@ -61,9 +62,10 @@ def as_json(
     }
 
 
-def _group(group: Group) -> dict[str, Any]:
+def _group(group: Group, benchmark: Benchmark) -> dict[str, Any]:
     return {
         "name": group.name,
+        "label": benchmark.label_of_group(group.name),
         "questions": group.questions,
         "score": group.score,
         "baseline_score": group.baseline_score,

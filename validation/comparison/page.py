@@ -81,7 +81,8 @@ def groups_section(pairing: Pairing) -> Html:
         about = _tag("small", f"{scores}, on {pairing.counted(group.questions)}")
         interval = f" ({_signed(gap.low)} to {_signed(gap.high)}), {group.finding}"
         figures = _tag("p", _tag("b", _signed(gap.points)), interval)
-        name = _tag("div", _tag("p", _tag("b", group.name)), _tag("p", about))
+        label = pairing.benchmark.label_of_group(group.name)
+        name = _tag("div", _tag("p", _tag("b", label)), _tag("p", about))
         lines.append(_tag("li", name, _tag("div", plot_line(gap, reach), figures, css="gap")))
     return _tag(
         "section",
@@ -132,7 +133,7 @@ def _change(pairing: Pairing, pair: Pair, address_of: Callable[[str], str] | Non
         " ",
         _tag("span", direction, css=direction),
         " ",
-        _tag("small", pair.run.group),
+        _tag("small", pairing.benchmark.label_of_group(pair.run.group)),
     )
     lines = [*pairing.run.evidence.get(key, []), *pairing.baseline.evidence.get(key, [])]
     # Both sides may have the question, and one may call it a request.

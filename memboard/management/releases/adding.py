@@ -4,12 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from leaderboard.models import Disclosure, Origin, Release, Result
+from leaderboard.questions.indexing import index_of
 from leaderboard.releases.installing import install
 from leaderboard.releases.official_runs import attach_official_runs, official_rows
 from leaderboard.releases.retrieval import with_same_questions
 from leaderboard.site import offered_benchmarks
 from memboard.cli.invocation import operator_command
 from validation.benchmark import Benchmark, OfficialRun
+from validation.declared.declaration import parse
+from validation.declared.reader import warning_about_gold
 from validation.text import counted
 
 Say = Callable[[str], None]  # prints a line
@@ -28,6 +31,10 @@ def add(
     release = install(benchmark, path, name, synthetic, public)
     say(f"Installed {release} (SHA-256 {release.sha256}).")
     describe(say, release, was_asked=public is not None)
+    if benchmark.declaration:
+        questions = benchmark.engine().questions(index_of(release))
+        if warning := warning_about_gold(parse(benchmark.declaration), questions):
+            say(warning)
     if benchmark.official_runs and not release.is_synthetic:
         records = benchmark.official_runs()
         source = f"{records.source}, from the operator's checkout"

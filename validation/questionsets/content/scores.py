@@ -1,8 +1,8 @@
 """This module finds the field that has each question's score, where answers earn partial credit.
 
 A row often has more than that score. It may list a score for each item of its rubric, say whether
-the score passed some threshold, or repeat it as a percentage. Those are set aside. If the fields
-that remain disagree, the submitter is asked.
+the score passed some threshold, or repeat it as a percentage or a total. Those are set aside. If
+the fields that remain disagree, the submitter is asked.
 """
 
 from collections.abc import Mapping
@@ -22,6 +22,7 @@ from validation.text import listing, show
 
 _JUDGE_IT = "Run the benchmark's judge, and send the file that it writes."
 _HIGHEST_USUAL_GRADE = 10  # Scores that never pass this are hardly percentages.
+_MOST_MISTAKEN_SHARE = 0.1  # A field with more values past the maximum holds something else.
 
 
 class _ScoreMarks(Marks):
@@ -37,7 +38,9 @@ class _ScoreMarks(Marks):
         derived = [one for one in own if any(_follows_from(one, other) for other in own)]
         whole = [one for one in own if one not in derived and not self.is_rubric(one.path)]
         parts = [one for one in own if whole and self.is_rubric(one.path)]
-        self.columns = [one for one in self.columns if one not in derived + parts]
+        has_share = any(_is_in_range(one) and set(_known(one)) - {0, 1} for one in whole)
+        totals = [one for one in own if has_share and _is_rubric_total(one)]
+        self.columns = [one for one in self.columns if one not in derived + parts + totals]
 
     def replies(self) -> list[str]:
         return []  # A judge's reply that opens with "yes" may go on to give partial credit.
@@ -93,6 +96,13 @@ def _known(column: Column) -> list[float]:
 
 def _is_in_range(column: Column) -> bool:
     return all(0 <= score <= 1 for score in _known(column))
+
+
+def _is_rubric_total(column: Column) -> bool:
+    """Return whether the column counts or adds up a rubric's items, and so passes the maximum."""
+    is_named_so = field_names.has(column.path, field_names.RUBRIC | {"total", "raw"})
+    scores = _known(column)
+    return is_named_so and sum(score > 1 for score in scores) > _MOST_MISTAKEN_SHARE * len(scores)
 
 
 def _follows_from(column: Column, source: Column) -> bool:
