@@ -178,7 +178,7 @@ def _rejected(submission: Submission) -> Status:
     if submission.result:
         detail = (
             "The run was accepted before, but a new validation found these problems. "
-            "Its row is flagged and has no rank, and the maintainers have been told."
+            "Its row is flagged and has no rank, and the maintainers can see that."
         )
     elif len(submission.history) >= MOST_ATTEMPTS:
         detail = (

@@ -28,14 +28,19 @@ MOST_BYTES = 128 * MIB  # The limit is low because a web process validates the f
 
 
 class AttachForm(forms.Form):
-    file = forms.FileField(help_text=f"Bare, gzipped or zipped, up to {size(MOST_BYTES)}.")
+    file = forms.FileField(
+        help_text=f"It may be gzipped or zipped. The limit is {size(MOST_BYTES)}."
+    )
     source = forms.CharField(
         max_length=LONGEST_SOURCE,
         widget=forms.TextInput({"size": 70}),
-        help_text="Where the file is published. The row will say so.",
+        help_text="Say where the file is published. The result's page will name this source.",
     )
     run = forms.CharField(
-        label="Run key", max_length=200, required=False, help_text="If the file holds several."
+        label="Run key",
+        max_length=200,
+        required=False,
+        help_text="If the file holds several runs, name the one to attach.",
     )
 
     def __init__(self, request: HttpRequest | None = None) -> None:
@@ -45,7 +50,8 @@ class AttachForm(forms.Form):
                 label=f"Field of the {role}",
                 max_length=200,
                 required=False,
-                help_text="A dotted path in a row, if the file leaves it unclear.",
+                help_text="Fill this in only if the file leaves the field unclear. Give its name, "
+                "with dots if it is nested.",
             )
         for ask, (question, options) in DECISIONS.items():
             # Evidence must reproduce the published score, so its verdicts cannot be ignored.

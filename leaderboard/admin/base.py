@@ -16,7 +16,9 @@ MOST_LISTED = 200  # A confirmation page lists at most this many of the selected
 
 class ReasonForm(forms.Form):
     reason = forms.CharField(
-        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="It goes in the log."
+        max_length=1000,
+        widget=forms.TextInput({"size": 70}),
+        help_text="Your reason is kept in the log.",
     )
 
 
@@ -35,7 +37,9 @@ class SelectionForm(forms.Form):
 
 class HarnessForm(ReasonForm):
     harness = forms.CharField(
-        max_length=120, required=False, help_text="Leave it empty to confirm it as it stands."
+        max_length=120,
+        required=False,
+        help_text="Type the right harness, or leave this empty to confirm the present one.",
     )
     field_order = ("harness", "reason")
 

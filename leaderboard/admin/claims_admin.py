@@ -20,7 +20,9 @@ from leaderboard.refusals import Refusal, not_possible
 
 class DecisionForm(ReasonForm):
     reason = forms.CharField(
-        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="The team sees it."
+        max_length=1000,
+        widget=forms.TextInput({"size": 70}),
+        help_text="The team sees this reason.",
     )
 
 
@@ -77,8 +79,9 @@ class NameClaimAdmin(DecidingAdmin):
     @reasoned_action(
         "Grant the name",
         "decide",
-        "The team's runs under this name will show as its makers', and other uploads as someone "
-        "else's. Where the site sends no mail, nobody has verified the members' addresses.",
+        "The team's runs under this name will be marked “by its makers”, and other people's runs "
+        "“by a third party”. If this site sends no mail, the members' email addresses are "
+        "unverified, so do not take them as proof.",
         DecisionForm,
     )
     def grant(self, request: HttpRequest, chosen: QuerySet, answers: Answers) -> None:
@@ -122,7 +125,7 @@ class DisputeAdmin(DecidingAdmin):
         act = partial(disputes.decide, state=Dispute.State.UPHELD)
         self.decide(request, chosen, answers, "Upheld", act)
 
-    @reasoned_action("Dismiss", "decide", "Nothing of it will be public.")
+    @reasoned_action("Dismiss", "decide", "The public will see neither the report nor the answer.")
     def dismiss(self, request: HttpRequest, chosen: QuerySet, answers: Answers) -> None:
         act = partial(disputes.decide, state=Dispute.State.DISMISSED)
         self.decide(request, chosen, answers, "Dismissed", act)

@@ -124,8 +124,8 @@ class ResultAdmin(ActionAdmin):
     @reasoned_action(
         "Link as one line of runs",
         "link",
-        "The newest will hold the row and list the others. "
-        "An upload counts as newer than a published figure.",
+        "Only the newest of these runs stays on the board, and its page lists the others. An "
+        "upload always counts as newer than a published figure.",
     )
     def link(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         if len(chosen) < 2 or len({result.release.board_id for result in chosen}) > 1:
@@ -137,7 +137,7 @@ class ResultAdmin(ActionAdmin):
         self._log(request, list(chosen), f"Linked {ids}", answers)
 
     @reasoned_action(
-        "Unlink from its line of runs", "link", "Each will have a row of its own again."
+        "Unlink from its line of runs", "link", "Each run below will have a row of its own again."
     )
     def unlink(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         with board_locked():
@@ -151,7 +151,7 @@ class ResultAdmin(ActionAdmin):
     @reasoned_action(
         "Confirm or correct the harness of published rows",
         "import",
-        "Its cohort may change.",
+        "A correction may move a result to another cohort.",
         HarnessForm,
     )
     def confirm_harness(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
@@ -163,13 +163,15 @@ class ResultAdmin(ActionAdmin):
         self._log(request, self._change_published(request, chosen, confirm), what, answers)
 
     @reasoned_action(
-        "Remove published rows", "import", "They leave the board, and can be restored."
+        "Remove published rows",
+        "import",
+        "These results leave the board. You can restore them later.",
     )
     def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         done = self._change_published(request, chosen, partial(make_change, Change.REMOVE))
         self._log(request, done, "Removed", answers)
 
-    @reasoned_action("Restore published rows", "import", "They return to the board.")
+    @reasoned_action("Restore published rows", "import", "These results return to the board.")
     def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         done = self._change_published(request, chosen, partial(make_change, Change.RESTORE))
         self._log(request, done, "Restored", answers)
@@ -181,7 +183,7 @@ class ResultAdmin(ActionAdmin):
         published = [result for result in chosen if not result.scored_run.is_uploaded]
         if len(published) < len(chosen):
             messages.warning(
-                request, "Uploaded runs were left alone: change those from their submissions."
+                request, "Uploaded runs were left alone. To change one, open it under Submissions."
             )
         done = []
         for result in published:

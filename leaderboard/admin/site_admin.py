@@ -40,8 +40,9 @@ class SiteForm(forms.ModelForm):
         required=False,
         widget=forms.CheckboxSelectMultiple,
         choices=lambda: [(key, each.name) for key, each in known_benchmarks().items()],
-        help_text="Tick none to offer all. With one, its board is the home page. "
-        "The others take no uploads and are not listed, but their links still open.",
+        help_text="Tick the benchmarks that the site should offer, or none to offer them all. If "
+        "you tick only one, its board becomes the home page. A benchmark that is not "
+        "offered takes no uploads and is not listed, but links to it still work.",
     )
 
     class Meta:

@@ -20,8 +20,9 @@ class TermForm(forms.ModelForm):
         required=False,
         widget=forms.Textarea({"rows": 5}),
         help_text=(
-            "One on each line. Case, punctuation, a harness's version and a model's vendor prefix "
-            "need none."
+            "Write each other name on a line of its own. You need no alias for a name "
+            "that differs only in case, punctuation, a harness's version or a model's "
+            "vendor prefix."
         ),
     )
     reason = ReasonForm.base_fields["reason"]
@@ -102,7 +103,8 @@ class TermAdmin(ActionAdmin):
     @reasoned_action(
         "Merge",
         "merge",
-        "These become aliases of the name kept, and their cohorts become one.",
+        "The other names become aliases of the one that you keep. Runs that differed only in this "
+        "name then rank together.",
         MergeForm,
     )
     def merge_terms(self, request: HttpRequest, chosen: QuerySet[Term], answers: Answers) -> None:

@@ -45,7 +45,10 @@ class Names:
         if not text:
             return "The run names no harness, so it will be shown apart, with no rank."
         warning = f"“{text}” is not a known harness, so the run will be shown apart, with no rank."
-        warning += " Two or more systems on it, from one team or one upload, rank as a study."
+        warning += (
+            " If one team or one upload has two or more public systems on it, those rank among "
+            "themselves as a study."
+        )
         if similar := self._similar_harness(text):
             return f"{warning} Did you mean “{similar.name}”?"
         return warning

@@ -10,12 +10,16 @@ class Site(models.Model):
     logo = models.BinaryField(blank=True, default=b"")
     logo_type = models.CharField(max_length=20, blank=True)
     logo_hash = models.CharField(max_length=16, blank=True)
-    introduction = models.TextField(blank=True, help_text="Markdown, for the top of the home page.")
+    introduction = models.TextField(
+        blank=True, help_text="This text opens the home page. Write it in Markdown."
+    )
     rules = models.TextField(
-        blank=True, help_text="Markdown. They get a page, to which the form links."
+        blank=True, help_text="The submission form links to these rules. Write them in Markdown."
     )
     contact = models.CharField(
-        max_length=254, blank=True, help_text="A mail address or a web page, for the maintainers."
+        max_length=254,
+        blank=True,
+        help_text="Give an email address or a web page at which people can reach the maintainers.",
     )
     benchmarks = models.JSONField(default=list, blank=True)  # the keys on offer; empty for all
 

@@ -10,9 +10,13 @@ class Term(models.Model):
     """A term is a known harness or model. Its aliases are its other spellings."""
 
     vocabulary = models.CharField(max_length=10, choices=Vocabulary)
-    name = models.CharField(max_length=120, help_text="As the API gives it, such as gpt-5.6-luna.")
+    name = models.CharField(
+        max_length=120, help_text="The API uses this name. An example is gpt-5.6-luna."
+    )
     label = models.CharField(
-        max_length=120, blank=True, help_text="As pages show it, if that differs."
+        max_length=120,
+        blank=True,
+        help_text="Pages show this label. Leave it empty to show the name.",
     )
 
     class Meta:

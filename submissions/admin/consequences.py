@@ -23,6 +23,9 @@ def where_it_stands(submission: Submission) -> str:
     if not run.is_accepted:
         return "It has not been accepted, so it has no row."
     if run.visibility == Visibility.HELD:
-        return "It was never reviewed as it stands, so it is held. Publish it to give it a row."
+        return (
+            "Nobody has reviewed the run in its present form, so it is held. Publish it to give "
+            "it a row."
+        )
     newer = lineages.public_after(run)
     return f"It has no row, since “{newer}” replaces it." if newer else ""

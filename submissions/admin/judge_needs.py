@@ -30,20 +30,21 @@ def judge_needs() -> list[_Need]:
         _Need(
             judgings.filter(state=JudgingState.FAILED).count(),
             "The site judge failed",
-            "Fix the cause, then have them judged again.",
+            "The list gives the cause for each run. Fix it, then have the runs judged again.",
             f"{page}?state__exact=failed",
         ),
         _Need(
             judgings.filter(state=JudgingState.QUEUED, waits_for=Wait.BUDGET).count(),
             "Waiting for the site judge's daily budget",
-            "They go on by themselves. To judge them sooner, raise MEMBOARD_JUDGE_DAILY_CALLS or "
-            "MEMBOARD_JUDGE_DAILY_TOKENS.",
+            "Judging continues by itself once the budget allows. To judge these runs sooner, "
+            "raise MEMBOARD_JUDGE_DAILY_CALLS or MEMBOARD_JUDGE_DAILY_TOKENS.",
             f"{page}?waits_for__exact=budget",
         ),
         _Need(
             count_awaiting_new_judge(),
             "Judged only by a retired judge",
-            "The current judge takes them once you choose “Judge all runs”, which shows the cost.",
+            "To have the current judge score these runs, choose “Judge all runs”. You see the "
+            "cost before anything is sent.",
             page,
         ),
     ]

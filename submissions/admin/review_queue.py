@@ -36,7 +36,8 @@ def categories() -> dict[str, Category]:
     return {
         "failed": Category(
             "Failed, with no retry left",
-            "Fix the cause, then re-run.",
+            "The site could not validate these runs. Each one's page gives the cause. Fix it, "
+            "then re-run the validation.",
             Q(submitted_run__visibility__in=OWNERS, purged_at=None)
             & Q(latest_state=State.FAILED, upload=Upload.STORED),
             rerun_all=True,
@@ -48,17 +49,19 @@ def categories() -> dict[str, Category]:
         ),
         "waiting": Category(
             "Queued for over ten minutes",
-            "See that workers are running, or add some.",
+            "Check that a worker is running. If all workers are busy, start more.",
             Q(attempts__state=State.QUEUED, attempts__due_at__lt=long_ago),
         ),
         "flagged": Category(
             "Rejected by a re-run",
-            "Their rows have lost their ranks.",
+            "These runs were accepted once, but a new validation rejected them. Their rows stay "
+            "on the board with no rank.",
             live & _has_result(Q(is_flagged=True)),
         ),
         "changed": Category(
             "Changed by a re-run in the last week",
-            "The list has old and new values.",
+            "A new validation gave these runs another result. The list shows the old and the new "
+            "values.",
             live & _changed_recently(),
         ),
         "suspect": Category(
@@ -68,33 +71,38 @@ def categories() -> dict[str, Category]:
         ),
         "unscreened": Category(
             "Verdicts only",
-            "They have no answers to screen, and rank once you accept their verdicts.",
+            "These files have verdicts, but no answers to check the verdicts against. They rank "
+            "only once you accept their verdicts.",
             live & _has_result(Q(screen=Screening.SKIPPED, is_cleared=False)),
         ),
         "same_answers": Category(
             "The answers of a removed run",
-            "They have no rank. Remove them too, or accept their verdicts to let them rank.",
+            "These runs repeat the answers of a removed run, so they have no rank. Remove them "
+            "too, or accept their verdicts to let them rank.",
             live & _has_result(Q(repeats=Repeats.REMOVED)),
         ),
         "held": Category(
             "Held for review",
-            "Publish or remove them.",
+            "The public cannot see these runs yet. Review each one, then publish or remove it.",
             Q(submitted_run__visibility=Visibility.HELD),
         ),
         "provisional": Category(
             "Harness not confirmed",
-            "Check the declared harness against the evidence.",
+            "Their ranks are provisional. Check that each file fits the harness that its "
+            "submitter named, then confirm or correct that harness.",
             unconfirmed & _has_result(~apart & ~Q(cohort__harness="")),
         ),
         "apart": Category(
             "Shown apart, or in a study",
-            "Each one's page says why. You can settle a harness; other conditions are the "
-            "submitter's.",
+            "These runs do not rank with those on a known harness, and each one's page says why. "
+            "You can correct a harness or make it known. Only the submitter can state the other "
+            "conditions.",
             unconfirmed & _has_result(apart),
         ),
         "outdated": Category(
             "Judged by another validator version",
-            "A re-run shows what changes.",
+            "The validator has changed since it read these files. Re-run them to see whether "
+            "their results change.",
             live & _judged_by_another_version(),
             rerun_all=True,
         ),

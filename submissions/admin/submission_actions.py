@@ -34,13 +34,16 @@ class ConfirmHarnessForm(HarnessForm):
     make_known = forms.BooleanField(
         label="Make it a known harness",
         required=False,
-        help_text="If it is not one yet. Its runs then get ranks.",
+        help_text="Tick this if the harness is new to the site. Everybody's runs on it can then "
+        "rank together.",
     )
 
 
 class RemovalForm(ReasonForm):
     reason = forms.CharField(
-        max_length=1000, widget=forms.TextInput({"size": 70}), help_text="The submitter sees it."
+        max_length=1000,
+        widget=forms.TextInput({"size": 70}),
+        help_text="The submitter sees this reason.",
     )
 
 
@@ -94,7 +97,8 @@ class SubmissionActions(ActionAdmin):
     @reasoned_action(
         "Confirm or correct the harness",
         "confirm",
-        "A correction may change its cohort.",
+        "A confirmed harness ends the mark “provisional”, and the submitter can no longer change "
+        "it. A correction may move the run to another cohort.",
         ConfirmHarnessForm,
     )
     def confirm_harness(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
@@ -108,8 +112,8 @@ class SubmissionActions(ActionAdmin):
     @reasoned_action(
         "Accept its verdicts",
         "clear",
-        "It will rank, although its verdicts are suspect or could not be screened, or its "
-        "answers are those of a removed run.",
+        "Each run below will be allowed to rank. Until now it could not, because its verdicts are "
+        "suspect or could not be checked, or because it repeats the answers of a removed run.",
     )
     def clear(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers, "Verdicts accepted", by_maintainer.clear)
@@ -117,7 +121,8 @@ class SubmissionActions(ActionAdmin):
     @reasoned_action(
         "Score on a corrected release",
         "rescore",
-        "Each run gets a result on that release, or has its result there scored again.",
+        "Each run below gets a further result, on the release that you choose. If it has one "
+        "there already, that result is worked out again.",
         RescoringForm,
     )
     def rescore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
@@ -132,12 +137,20 @@ class SubmissionActions(ActionAdmin):
     def verify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers, "Marked verified", by_maintainer.verify)
 
-    @reasoned_action("Take back the verified mark", "verify", "It will show as validated.")
+    @reasoned_action(
+        "Take back the verified mark",
+        "verify",
+        "Each run below will show as validated again, instead of verified.",
+    )
     def unverify(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         unverify = partial(by_maintainer.verify, verified=False)
         self._each(request, chosen, answers, "No longer verified", unverify)
 
-    @reasoned_action("Publish after review", "publish", "Its row goes on the board.")
+    @reasoned_action(
+        "Publish after review",
+        "publish",
+        "Each run below becomes public, and its row goes on the board.",
+    )
     def publish(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         done = self._each(request, chosen, answers, "Published", by_maintainer.publish)
         _warn_if_not_listed(request, done)
@@ -145,33 +158,45 @@ class SubmissionActions(ActionAdmin):
     @reasoned_action(
         "Remove",
         "remove",
-        "Its row leaves the board. The archive is kept, so it can be restored.",
+        "Each run below leaves the board. Its file is kept, so you can restore the run later.",
         RemovalForm,
     )
     def remove(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         self._each(request, chosen, answers, "Removed", by_maintainer.remove)
 
-    @reasoned_action("Restore", "remove", "It returns to where it was before its removal.")
+    @reasoned_action(
+        "Restore",
+        "remove",
+        "Each run below returns to the state that it had before it was removed.",
+    )
     def restore(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> None:
         done = self._each(request, chosen, answers, "Restored", by_maintainer.restore)
         _warn_if_not_listed(request, done)
 
     @reasoned_action(
-        "Replace a lost receipt", "reissue", "The old link stops working. Be sure of who is asking."
+        "Replace a lost receipt",
+        "reissue",
+        "Whoever gets the new link can change or withdraw the run, so make sure that the "
+        "person asking is its submitter. The old link stops working.",
     )
     def reissue(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
         replace = partial(by_maintainer.replace_receipt, occasion=answers.get("occasion", ""))
         paths = self._each(request, chosen, answers, "Receipt replaced", replace)
-        advice = "They are not stored, so copy them now. Send each to its submitter."
+        advice = (
+            "Copy these links now, because the site does not store them. Send each one to its "
+            "submitter."
+        )
         return self._links(request, "New receipts", advice, paths)
 
     @reasoned_action(
-        "Get a download link", "download", "Archives are private, so each download is logged."
+        "Get a download link",
+        "download",
+        "An uploaded file is private, so the run's timeline records that you took a link.",
     )
     def download(self, request: HttpRequest, chosen: Chosen, answers: Answers) -> HttpResponse:
         get_link = by_maintainer.get_download_link
         urls = self._each(request, chosen, answers, "Download link made", get_link)
-        return self._links(request, "Download links", "They work for five minutes.", urls)
+        return self._links(request, "Download links", "These links work for five minutes.", urls)
 
     def _links(
         self, request: HttpRequest, title: str, advice: str, links: list[tuple[Submission, str]]

@@ -74,7 +74,8 @@ def _check_count(submissions: QuerySet[Submission], limit: int, who: str, what: 
         429,
         "quota",
         f"{who} has reached the limit of {limit} {what}. The next is possible "
-        f"within {counted(hours, 'hour')}. Meanwhile, memboard check gives the verdict locally.",
+        f"within {counted(hours, 'hour')}. Until then, “memboard check” can check a file "
+        "on your own machine.",
     )
 
 

@@ -33,7 +33,9 @@ _USUAL_FIELDS = {field.key: field for field in USUAL_FIELDS}
 _CREDIT = CohortField(
     CREDIT_KEY, "Kind of credit", absent=PARTIAL_CREDIT, phrase=", {}", quiet=True
 )
-_ANSWERS_HINT = "Your harness's result file, or a CSV of id and answer. Bare, gzipped or zipped."
+_ANSWERS_HINT = (
+    "Send your harness's result file, or a CSV of id and answer. It may be gzipped or zipped."
+)
 _ANSWERS_SAMPLE = "id,answer\nq1,Last spring\nq2,A blue bicycle\n"
 _RECOMPUTED = "is recomputed from the answers' text, with case, punctuation and articles set aside"
 

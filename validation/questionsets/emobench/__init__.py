@@ -99,7 +99,7 @@ EMO_BENCH = question_set(
                 "Judge prompt",
                 asked=True,
                 phrase=", judge prompt {}",
-                hint="For a judged run.",
+                hint="Only a judged run needs this.",
                 unsaid="none",
             ),
             CohortField(
@@ -107,7 +107,7 @@ EMO_BENCH = question_set(
                 "Labelling",
                 asked=True,
                 phrase=", labelling {}",
-                hint="For a judged run.",
+                hint="Only a judged run needs this.",
                 choices=("blind", "disclosed"),
                 unsaid="none",
             ),

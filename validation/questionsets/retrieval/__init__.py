@@ -63,7 +63,8 @@ def _retrieval_on(
         key=f"{answers.key}-retrieval",
         name=f"{answers.name} retrieval",
         description=f"Does the memory find the evidence for {asked}? This is recall, not accuracy.",
-        file_hint="A file with each question's retrieved ids, best first. Bare, gzipped or zipped.",
+        file_hint="Send a file with each question's retrieved ids, best first. It may be "
+        "gzipped or zipped.",
         coverage=_COVERAGE,
         item_noun=answers.item_noun,
         group_noun=answers.group_noun,
