@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("leaderboard", "0020_count_tries_in_studies"),
+        ("leaderboard", "0022_add_effective_items"),
     ]
 
     operations = [
