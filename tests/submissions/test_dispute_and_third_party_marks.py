@@ -38,7 +38,7 @@ def test_a_replacement_stays_disputed_even_if_the_first_run_goes(client):
     upheld_on(first)
     second = replace(first)
     assert "disputed" in client.get(BOARD).text
-    assert "about an earlier run" in client.get(second.result.get_absolute_url()).text
+    assert "on an earlier run" in client.get(second.result.get_absolute_url()).text
     client.post(second.path, {"action": "unlink"})
     first.call("delete")
     assert second.run.lineage != first.run.lineage
