@@ -26,14 +26,14 @@ class ClosingForm(ReasonForm):
         label="Closed from",
         initial=timezone.localdate,
         widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
-        help_text="The first day without uploads, in UTC.",
+        help_text="The release takes no uploads from the start of this day, in UTC.",
     )
     successor = forms.ModelChoiceField(Release.objects.all(), required=False)
     reason = forms.CharField(
         label="Note",
         max_length=1000,
         widget=forms.TextInput({"size": 70}),
-        help_text="Its board shows this.",
+        help_text="The release's board shows this note.",
     )
     field_order = ("on", "successor", "reason")
 
@@ -73,7 +73,11 @@ class ReleaseAdmin(ActionAdmin):
     has_promote_permission = may("promote")
     has_equate_permission = may("equate")
 
-    @reasoned_action("Make current", "promote", "Its benchmark's board will open on it.")
+    @reasoned_action(
+        "Make current",
+        "promote",
+        "The benchmark's board will show this release unless a reader chooses another.",
+    )
     def make_current(
         self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers
     ) -> None:
@@ -85,8 +89,8 @@ class ReleaseAdmin(ActionAdmin):
     @reasoned_action(
         "Declare equivalent",
         "equate",
-        "Their results will rank together. Do this only if their questions and grading are the "
-        "same. Chosen alone, a release stands by itself again.",
+        "Results on these releases will rank together. Do this only if their questions and "
+        "grading are the same. To undo it for one release, run this action on that release alone.",
     )
     def declare_equivalent(
         self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers
@@ -101,14 +105,19 @@ class ReleaseAdmin(ActionAdmin):
         what = f"Declared {names} equivalent" if len(releases) > 1 else "Set apart"
         self._log(request, releases, f"{what}: {answers['reason']}")
 
-    @reasoned_action("Close", "close", "It will take no uploads. Its board stays.", ClosingForm)
+    @reasoned_action(
+        "Close",
+        "close",
+        "The release will take no more uploads. Its board stays public.",
+        ClosingForm,
+    )
     def close(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
         def close(release: Release) -> None:
             closing.close(release, answers["on"], answers["reason"], answers["successor"])
 
         self._each(request, chosen, close, f"Closed {{}} from {answers['on']}", answers)
 
-    @reasoned_action("Reopen", "close", "It will take uploads again.")
+    @reasoned_action("Reopen", "close", "The release will take uploads again.")
     def reopen(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
         self._each(request, chosen, closing.reopen, "Reopened {}", answers)
 
