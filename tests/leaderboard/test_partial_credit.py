@@ -7,6 +7,7 @@ import pytest
 
 from leaderboard.runs.comparison import compare
 from memboard.management.releases.adding import add
+from submissions.validation_worker import work_off_queue
 from tests.support.recall import SIZE, answer, install_recall, ranks, results, send, write_recall
 from validation.declared import read_declaration
 from validation.statistics import wilson
@@ -72,6 +73,14 @@ def test_a_question_separates_the_leaders_if_their_partial_credit_differs(graded
     page = client.get(f"{QUESTIONS}?difficulty=split").text
     assert "box 1?" in page
     assert "box 0?" not in page
+
+
+def test_a_submitter_says_on_the_receipt_that_the_scores_are_percentages(graded, client):
+    receipt = send(scores(25, 100))
+    assert "What are the file&#x27;s scores out of?" in client.get(receipt.path).text
+    client.post(receipt.path, {"action": "choose", "choose_score_scale": "percent"})
+    work_off_queue()
+    assert receipt.result.score == 62.5
 
 
 def test_a_copy_of_a_perfect_run_gets_no_second_row(graded):
