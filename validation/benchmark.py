@@ -258,8 +258,11 @@ class Benchmark:
     has_recorded_scores: bool = False
     # This has each group's label by its key, if the question file may name a group by either.
     group_labels: Mapping[str, str] = field(default_factory=dict)
-    # This completes "That is …" after a run's score. A page replaces {judge} with whose it was.
+    # This completes "That is …" after a run's score. It may hold {judge}, for who marked it.
     score_meaning: str = ""
+
+    def explain_score(self, judge: str = "a judge") -> str:
+        return self.score_meaning.replace("{judge}", judge)
 
     def label_of_group(self, group: str) -> str:
         """Return what a page calls the group that a question or an outcome has."""

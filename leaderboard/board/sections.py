@@ -1,5 +1,6 @@
 """Build one page of a benchmark's board, in a fixed number of queries."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from django.core.paginator import Page, Paginator
 from django.db.models import Count, F, QuerySet, Window
 from django.db.models.functions import RowNumber
 
+from leaderboard.board.chart_labels import text_width
 from leaderboard.board.filters import APART
 from leaderboard.board.selection import Selection, in_board_order, place_of_apart
 from leaderboard.cohorts.ranking import Row, rows_for
@@ -19,8 +21,12 @@ COHORTS_PER_PAGE = 6
 ROWS_PER_COHORT = 20
 ROWS_PER_PAGE = 50  # This applies when one cohort is shown alone.
 ROWS_AT_ONCE = 5000
-# Beside a row's name and score, a page that is 1280 px wide has room for this many columns.
-_MOST_COLUMNS = 9
+# These are in pixels, on a page that is 1280 px wide.
+_ROOM_FOR_COLUMNS = 640  # beside a row's name and score
+_ROOM_IN_FURTHER_TABLE = 940
+_USUAL_COLUMN = 75
+_NARROWEST_COLUMN = 62
+_COLUMN_PADDING = 20
 
 
 class Lead(NamedTuple):
@@ -83,10 +89,11 @@ class Section:
             self.has_input_tokens,
             self.has_answer_words,
         )
-        if sum(others) + len(self.metrics) <= _MOST_COLUMNS:
+        widths = [_column_width(metric.label) for metric in self.metrics]
+        if sum(others) * _USUAL_COLUMN + sum(widths) <= _ROOM_FOR_COLUMNS:
             return []
-        starts = range(0, len(self.metrics), _MOST_COLUMNS)
-        return [self.metrics[start : start + _MOST_COLUMNS] for start in starts]
+        size = max(1, int(_ROOM_IN_FURTHER_TABLE / max(widths)))
+        return [self.metrics[start : start + size] for start in range(0, len(widths), size)]
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -148,6 +155,12 @@ class Board:
     @property
     def has_answer_words(self) -> bool:
         return any(section.has_answer_words for section in self.sections)
+
+
+def _column_width(heading: str) -> float:
+    """Estimate a column's width from the longest word of its heading, which cannot wrap."""
+    longest = max(text_width(word) for word in re.split("[ -]", heading))
+    return max(_NARROWEST_COLUMN, longest + _COLUMN_PADDING)
 
 
 def source_name(source: str) -> str:

@@ -43,7 +43,7 @@ def result(
     siblings = run.results.exclude(pk=found.pk).select_related("release", "cohort")
     context = {
         **scores_context(found),
-        "score_meaning": benchmark.score_meaning.replace("{judge}", _whose_judge(found)),
+        "score_meaning": benchmark.explain_score(_whose_judge(found)),
         "conditions": [(field, conditions.get(field.key)) for field in cohort_fields_of(found)],
         "phases": [(key, found.summary[key]) for key in benchmark.phases if key in found.summary],
         "judging_failure": why_judging_failed(found) if why_judging_failed else "",

@@ -74,6 +74,13 @@ def test_each_of_several_sources_names_its_rows(release):
     assert "Source of B: two/code" in words
 
 
+def test_a_subsets_table_says_so_once_and_tags_no_row(recall, client):
+    result = send(results(size=30)).result
+    assert "These runs cover only part of the benchmark." in words_on("/benchmarks/recall/")
+    assert "tag subset" not in client.get("/benchmarks/recall/").text
+    assert "tag subset" in client.get(result.get_absolute_url()).text
+
+
 def test_runs_apart_show_once_with_the_newest_first(release, client, monkeypatch):
     monkeypatch.setattr(sections, "COHORTS_PER_PAGE", 1)
     monkeypatch.setattr(sections, "ROWS_PER_COHORT", 2)

@@ -32,11 +32,13 @@ def install(stack, benchmark, path):
     assert done.returncode == 0, done.stderr
 
 
-def send(stack, benchmark, data, memory):
+def send(stack, benchmark, data, memory, token="", **description):
     """To the release that `install` made, as a file of one part. Gives the receipt."""
-    description = {"memory": memory, "harness": "Own"}
+    description = {"memory": memory, "harness": "Own", **description}
     body = {"benchmark": benchmark, "release": "v1", "size": len(data), "description": description}
-    receipt = stack.http.post("/api/v1/submissions", json=body).raise_for_status().json()
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    created = stack.http.post("/api/v1/submissions", json=body, headers=headers)
+    receipt = created.raise_for_status().json()
     stack.http.put(stack.part_url(receipt), content=data).raise_for_status()
     stack.call(receipt, "POST", "/complete").raise_for_status()
     return receipt

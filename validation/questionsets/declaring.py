@@ -14,10 +14,10 @@ F1_MEANING = "How far the answer and the gold answer use the same words, with no
 SCORE_LABEL = "Judged correct"
 SCORE_MEANING = "the share of its answers that {judge} marked correct"
 ROWS_ARE_ADDED_UP = (
-    "Validation holds every row against the question file and adds the rows up; "
-    "a file's own summary is ignored."
+    "We check every row of a file against the benchmark's questions, and add the rows up. "
+    "We ignore any total that the file gives."
 )
-RESTS_ON_THE_JUDGE = "rests on the verdicts of the submitter's judge, which are not replayed"
+RESTS_ON_THE_JUDGE = "rests on the verdicts of the submitter's judge, which we take as recorded"
 
 
 def judged(labels: dict[str, str], column: bool = True) -> tuple[Metric, ...]:

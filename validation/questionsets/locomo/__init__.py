@@ -55,7 +55,7 @@ LOCOMO = question_set(
         file_hint=declaring.FILE_HINT,
         coverage=(
             f"{declaring.ROWS_ARE_ADDED_UP} F1 and BLEU-1 are recomputed from the answers' text. "
-            f"The score, J, {declaring.RESTS_ON_THE_JUDGE}. "
+            f"The score, which papers call J, {declaring.RESTS_ON_THE_JUDGE}. "
             "Categories go by the dataset's numbers, whatever a harness calls them. "
             "The held-out seven leave out conversations 26, 30 and 41."
         ),
