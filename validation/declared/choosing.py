@@ -17,6 +17,7 @@ from validation.declared.mentions import CONTEXT, Mention, find_mentions, tidied
 from validation.declared.options import Options
 
 _LONGEST = 10_000  # A longer answer is read only at its two ends.
+_MOST_MENTIONS = 200  # So is one that names options more often than this.
 _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 _THOUGHT_OPENS = re.compile(rf"[<\[]{_THOUGHT}[>\]]", re.I)
 _THOUGHT_CLOSES = re.compile(rf"[<\[]/{_THOUGHT}[>\]]", re.I)
@@ -26,12 +27,12 @@ _TAG = re.compile(r"</?[a-z_]{2,20}>", re.I)
 # These patterns match the text just before a mention.
 _FILLER = (
     r"(?:[\s:=\"'(,>–—-]|\b(?:option|choice|letter|either|both|most|likely|probably|clearly|"
-    r"definitely|therefore|thus|actually|indeed|still|then)\b)*$"
+    r"definitely|therefore|thus|actually|indeed|still|then|it's|it is)\b)*$"
 )
 _STATES = re.compile(
     r"(?:\b(?:answer|option|choice|selection|response|guess|pick)s?"
-    r"(?: (?:to|for) (?:the|this|your) question| here)?"
-    r"(?: (?:is|are|(?:would|should|must|will) be)\b|\"? ?[:=])"
+    r"(?: (?:to|for) (?:the|this|your) question| here| that [^.,\n]{1,50})?"
+    r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b|\"? ?[:=])"
     r"|\banswer|(?:\bI|\bwe|'d|'ll|\bwould|\bwill) (?:choose|pick|select|say)|\bgo(?:ing)? with"
     rf"|答案 ?[是为]?|选择?){_FILLER}",
     re.I,
@@ -53,18 +54,19 @@ _IS_STATED = re.compile(
     re.I,
 )
 _IS_RULED_OUT = re.compile(
-    r"\)?(?:[ :.(–—-]*|,? (?:which )?(?:is|was|are|were|seems?|would be|can be) "
-    r"(?:\w+ly |also |both |all )?)"
-    r"(?:wrong|incorrect|false|ruled out|eliminated|unlikely|irrelevant|out)\b"
-    r"|\)? (?:is|was|are|were|does|do|did|can|ca|could|would)(?: ?not|n't)\b",
+    r"\)?[ :.(–—-]*(?:[❌✗✘]|(?:wrong|incorrect|ruled out|eliminated)\b(?! (?!because|as|since)\w))"
+    r"|\)?,? (?:which )?(?:is|was|are|were|seems?|would be|can be) (?:\w+ly |also |both |all )?"
+    r"(?:wrong|incorrect|false|ruled out|eliminated|unlikely|irrelevant|outdated|out)\b"
+    r"|\)? (?:is|was|are|were|does|do|did|can|ca|could|would)(?: ?not|n't)\b(?! wrong| incorrect)",
     re.I,
 )
+_NEXT_WORD = re.compile(r" [a-z]")
 _PLURAL_VERB = re.compile(r"\)? (?:are|were|do|seem|can)(?:n't|not)?\b", re.I)
 # These patterns match the text between two mentions.
 _ONLY_A_LIST = re.compile(r"(?:[ ,;/&+、()]|\b(?:and|or|nor|option|choice)\b|[或和])*", re.I)
 _HEDGES = re.compile(
     r"(?:\b(?:or|and|maybe|perhaps|possibly|alternatively|(?:could|might|may)(?: also)? be)\b)"
-    rf"{_FILLER}",
+    rf"{_FILLER}|^,? or\b[^.\n]*$",
     re.I,
 )
 _CORRECTS = re.compile(
@@ -99,6 +101,7 @@ class _Answer:
     def __init__(self, text: str, options: Options) -> None:
         self._text = text
         mentions = find_mentions(text, options)
+        del mentions[_MOST_MENTIONS // 2 : -_MOST_MENTIONS // 2]
         ruled_out = self._ruled_out(mentions)
         self._mentions = [mention for mention in mentions if mention not in ruled_out]
         # A letter that the answer weighs at first may be ruled out further on.
@@ -158,7 +161,7 @@ class _Answer:
         """Tell "Paris and (c) Rome" from "She moved, and (a) is about her old home"."""
         if not re.search(r"\band (?:option )?$", self._before(mention)):
             return True
-        return mention.is_letter and not re.match(r" [a-z]", self._text[mention.end :])
+        return mention.is_letter and not self._starts_a_clause(mention)
 
     def _stated(self, lists: list[list[Mention]]) -> list[Mention]:
         chosen: list[Mention] = []
@@ -185,4 +188,11 @@ class _Answer:
             return []
         others = (each[0] for each in lists[1:] if each[0].letter != first[0].letter)
         following = next(others, None)
-        return first if following and _EXPLAINS.search(self._between(first[-1], following)) else []
+        if following is None:
+            return []
+        # In "(c) Rome. Option (a) is her old home", only the first option heads the answer.
+        is_heading = self._starts_a_clause(following) and not self._starts_a_clause(first[-1])
+        return first if is_heading or _EXPLAINS.search(self._between(first[-1], following)) else []
+
+    def _starts_a_clause(self, mention: Mention) -> bool:
+        return bool(_NEXT_WORD.match(self._text, mention.end))

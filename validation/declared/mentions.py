@@ -10,17 +10,19 @@ from validation.declared.options import Options
 
 CONTEXT = 80  # This many characters are read on each side of a mention.
 
-_EMPHASISED_LETTER = re.compile(r"[*_`\"“]+([A-Za-z])[.:]?[*_`\"”]+(?!\w)")
+_EMPHASISED_LETTER = re.compile(r"[*_`\"“]{1,4}([A-Za-z])[.:]?[*_`\"”]{1,4}(?!\w)")
+_MISSING_SPACE = re.compile(r"\b(answer|is|option|choice)(?=\([a-z]\))", re.I)
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+)|\\[()\[\]]|[*_`$#{}]")
 _CHINESE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]+")
 _BRACKETED = re.compile(r"(?<![^\s,;:/(\)\]\"'=>-])[(\[] ?([A-Za-z])\.? ?[)\]]")
-# This leaves out the letters in "I'd", "e.g.", "B-52", "C++", "f(c)" and "20 °C".
-_BARE = re.compile(r"(?<![\w°])(?<!\w['.(-])([A-Za-z])(?![\w+]|['.-]\w)")
+# This leaves out the letters in "I'd", "e.g.", "N/A", "B-52", "C++", "f(c)" and "20 °C".
+_BARE = re.compile(r"(?<![\w°])(?<![Nn]/)(?<!\w['.(-])([A-Za-z])(?![\w+]|['.-]\w)")
 _NAMED_AS_OPTION = re.compile(r"\b(?:option|choice|letter)s? $", re.I)
 # After any other word, a letter is part of a name, as in "vitamin C" or "plan B".
 _BEFORE_A_LETTER = re.compile(
     r"(?:[^a-z ]|^|\b(?:is|was|be|are|or|and|not|nor|either|neither|both|between|than|of|with|so|"
     r"but|while|whereas|because|since|that|only|out|leaves|think|believe|guess|say|answer|choose|"
+    r"to|makes|est|ist|es|"
     r"chose|pick|select|for|maybe|perhaps|therefore|thus|hence|also|\w+ly|\w+'s)) *$",
     re.I,
 )
@@ -44,6 +46,7 @@ class Mention(NamedTuple):
 def tidied(text: str) -> str:
     """Return the text without Markdown and LaTeX. A letter that they set off gets brackets."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\r", "")
+    text = _MISSING_SPACE.sub(r"\1 ", text)
     text = _CHINESE.sub(r" \g<0> ", text)
     text = _MARKUP.sub("", _EMPHASISED_LETTER.sub(r"(\1)", text))
     return re.sub(r"[^\S\n]+", " ", text).strip()
