@@ -8,7 +8,8 @@ from validation.benchmark import SUBSET_KEY, Benchmark, CohortField, Metric
 JUDGED = "recorded judge"
 RECOMPUTED = "recomputed"
 FILE_HINT = (
-    "Your harness's result file, or a CSV of id, answer and verdict. Bare, gzipped or zipped."
+    "Send your harness's result file, or a CSV of id, answer and verdict. It may be gzipped or "
+    "zipped."
 )
 F1_MEANING = "How far the answer and the gold answer use the same words, with no judge involved."
 SCORE_LABEL = "Judged correct"
@@ -70,7 +71,7 @@ HARNESS = CohortField(
     "Harness or protocol",
     vocabulary="harness",
     asked=True,
-    hint="A named protocol fills in the rest.",
+    hint="Name the code that ran the benchmark, or the protocol that you followed.",
 )
 READER = CohortField(
     "model",
@@ -78,7 +79,7 @@ READER = CohortField(
     vocabulary="model",
     asked=True,
     phrase=" with {}",
-    hint="Unless the file names it.",
+    hint="This model answered the questions.",
 )
 JUDGE = CohortField(
     "judge",
@@ -86,10 +87,10 @@ JUDGE = CohortField(
     vocabulary="model",
     asked=True,
     phrase=", judged by {}",
-    hint="Unless the file names it.",
+    hint="This model marked the answers.",
     of_judging=True,
 )
-_PROMPT_HINT = "A short name that others would use."
+_PROMPT_HINT = "Give the prompt's usual name, not its text."
 READER_PROMPT = asked("reader_prompt", "Reader prompt", ", reader prompt {}", hint=_PROMPT_HINT)
 JUDGE_PROMPT = asked(
     "judge_prompt", "Judge prompt", ", judge prompt {}", hint=_PROMPT_HINT, of_judging=True
