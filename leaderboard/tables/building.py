@@ -11,7 +11,16 @@ from leaderboard.board.selection import SORT_FIELDS, Selection
 from leaderboard.cohorts.ranking import Row
 from leaderboard.models import Release, Run
 from leaderboard.site import current_site
-from leaderboard.tables.content import LIFT, BoardTable, Column, Edition, Note, Record, TableRow
+from leaderboard.tables.content import (
+    LIFT,
+    METRIC,
+    BoardTable,
+    Column,
+    Edition,
+    Note,
+    Record,
+    TableRow,
+)
 from leaderboard.tables.records import csv_columns, record_of
 from validation.benchmark import Metric
 from validation.text import counted
@@ -103,7 +112,7 @@ def _columns(selection: Selection, section: Section) -> Iterator[tuple[Column, _
         yield column, _stored("score_without_errors", formats.tenths)
     for each in section.metrics:
         meaning = each.meaning and f"{each.label}: {each.meaning}"
-        yield Column(f"metric {each.key}", each.label, meaning), partial(_metric, each)
+        yield Column(METRIC + each.key, each.label, meaning), partial(_metric, each)
     if section.has_cost:
         meaning = "Cost is for the whole run, as its author recorded it."
         yield Column("cost", "Cost", meaning), _stored("cost", formats.dollars)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 UNKNOWN = "–"
+METRIC = "metric "  # The key of a column for one of the benchmark's metrics starts with this.
 LIFT = "lift"  # This is the key of the column that depends on another row.
 
 Record = dict[str, str | bool | int | float | None]  # It maps a CSV file's columns to one line.

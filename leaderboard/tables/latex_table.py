@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from django.utils.text import capfirst
 
-from leaderboard.tables.content import UNKNOWN, BoardTable, Note, TableRow
+from leaderboard.tables.content import METRIC, UNKNOWN, BoardTable, Note, TableRow
 from leaderboard.tables.latex_text import WIDEST_PIECE, Text, measured, superscript, tex_of
 from leaderboard.tables.notes import caption_of, notes_on_rows, notes_on_table, origin_of
 from validation.text import printable
@@ -29,21 +29,31 @@ _CAPTION_SKIPS = 24
 _PANEL_SKIPS = 12
 _RAISED = 0.8  # A superscript or an accent may make a row this much taller.
 _FLOATS_AT_ONCE = 10  # LaTeX stops with an error if too many floats wait for a page.
+# This is the width of an em in each size. Computer Modern is wider, for its size, when small.
+_EMS = {8: 8.6, 7: 8.1, 6: 7.6}
 # These widths are in ems. A longer text is shortened, so that none can fill a page.
 _LONGEST_NAME = 70
 _LONGEST_HEADING = 30
 _LONGEST_LABEL = 140
 _LONGEST_NOTE = 500
 _ROUNDING = 0.001
-_SHORT_HEADING = 4.5  # A heading up to this width stays on one line.
+_SHORT_HEADING = 4.2  # A heading up to this width stays on one line.
 _WIDEST_NAME_COLUMN = 26
+_UNKNOWN = measured(UNKNOWN)
 _MISSING_CHARACTERS = "A code such as [U+8BB0] stands for a character that pdflatex cannot set."
 
 
 class _Style(NamedTuple):
     size: int
-    em: float  # Small sizes of Computer Modern are wider for their height.
     room_for_names: float  # Names that are wider than this many ems may have to wrap.
+
+    @property
+    def em(self) -> float:
+        return _EMS[self.size]
+
+    @property
+    def command(self) -> str:
+        return rf"\fontsize{{{self.size}}}{{{self.leading}}}\selectfont"
 
     @property
     def leading(self) -> float:
@@ -53,8 +63,7 @@ class _Style(NamedTuple):
         return lines * self.leading + _RAISED
 
 
-_EMS = {8: 8.6, 7: 8.1, 6: 7.6}
-_STYLES = [_Style(size, em, room) for size, em in _EMS.items() for room in (13, WIDEST_PIECE)]
+_STYLES = [_Style(size, room) for size in _EMS for room in (13, WIDEST_PIECE)]
 
 
 class _Column(NamedTuple):
@@ -79,7 +88,8 @@ class _Content:
     """Holds the table's escaped text, which is the same in every size of type."""
 
     ranks: list[_Column]  # This holds one column, or none in a table without ranks.
-    names: list[Text]  # Each ends with the letters of its notes.
+    names: list[Text]
+    lettered_names: list[Text]  # Each ends with the letters of its notes, for the first panel.
     name_width: float  # in ems
     figures: list[_Column]
     paragraphs: list[Text]  # These hold the notes.
@@ -93,9 +103,10 @@ def as_latex(table: BoardTable, url: str) -> str:
     room = _PAGE_HEIGHT - _CAPTION_SKIPS - caption_lines * _CAPTION_LEADING
     layouts = {style: _pages(_blocks(content, style), room) for style in _STYLES}
 
-    def drawbacks(style: _Style) -> tuple[bool, bool, int]:
+    def drawbacks(style: _Style) -> tuple[bool, bool, int, int]:
         """Use the smallest type only if it alone brings the table onto one page."""
-        return len(layouts[style]) > 1, style.size == min(_EMS), len(_panels(content, style))
+        pages = len(layouts[style])
+        return pages > 1, style.size == min(_EMS), pages, len(_panels(content, style))
 
     style = min(_STYLES, key=drawbacks)
     title = tex_of(f"{table.edition.benchmark}, release {table.edition.release}")
@@ -124,19 +135,23 @@ def _comments(table: BoardTable) -> list[str]:
 def _content(table: BoardTable, url: str) -> _Content:
     rows = table.rows
     row_notes, letters = _lettered_notes(rows)
-    names = [_name(row, letters[row.id]) for row in rows]
+    names = [_name(row) for row in rows]
+    lettered = [_name(row).joined_to(superscript(",".join(letters[row.id]))) for row in rows]
     figures = [_column(each.heading, [row.figure(each) for row in rows]) for each in table.columns]
-    notes = [_note(note) for note in notes_on_table(table)]
+    # A paper describes the benchmark's own metrics in its text, so the notes leave those out.
+    others = [column for column in table.columns if not column.key.startswith(METRIC)]
+    notes = [_note(note) for note in notes_on_table(replace(table, columns=others))]
     headings = [line for column in figures for line in column.heading]
     written = [*names, *row_notes, *notes, *headings, measured(table.label)]
     if any(text.has_numbers for text in written):
         notes.append(measured(_MISSING_CHARACTERS))
     notes.append(measured(f"{origin_of(table.edition)} {url}").cut(_LONGEST_NOTE))
     ranks = _column("Rank", [str(row.rank or UNKNOWN) for row in rows])
-    widest_name = max(WIDEST_PIECE, *(name.width for name in names))
+    widest_name = max(WIDEST_PIECE, *(name.width for name in lettered))
     return _Content(
         ranks=[ranks] if table.is_ranked else [],
         names=names,
+        lettered_names=lettered,
         name_width=min(widest_name, _WIDEST_NAME_COLUMN),
         figures=figures,
         paragraphs=[*_paragraphs(row_notes), *_paragraphs(notes)],
@@ -154,7 +169,7 @@ def _lettered_notes(rows: list[TableRow]) -> tuple[list[Text], dict[str, list[st
             notes.append(_note(replace(note, label=label)))
             continue
         letter = next(alphabet)
-        notes.append(_note(note).after_letter(letter))
+        notes.append(superscript(letter).joined_to(_note(note)))
         for row in carriers:
             letters[row.id].append(letter)
     return notes, letters
@@ -166,11 +181,10 @@ def _alphabet() -> Iterator[str]:
         yield from map("".join, product(ascii_lowercase, repeat=length))
 
 
-def _name(row: TableRow, letters: list[str]) -> Text:
+def _name(row: TableRow) -> Text:
     """What has happened since a snapshot is said in words, as a letter is easy to overlook."""
     since = " ".join(f"({mark.label})" for mark in row.since if row.marks)
-    name = measured(row.name).cut(_LONGEST_NAME) + measured(since)
-    return name + superscript(",".join(letters))
+    return measured(row.name).cut(_LONGEST_NAME) + measured(since)
 
 
 def _note(note: Note) -> Text:
@@ -191,9 +205,9 @@ def _paragraphs(notes: list[Text]) -> list[Text]:
 
 
 def _column(heading: str, figures: list[str]) -> _Column:
-    """Wrap the heading to the width of its longest word, or of the column's figures."""
+    """Wrap the heading, also after a hyphen, to the width of its longest word or figure."""
     cells = [measured(figure) for figure in figures]
-    words = measured(heading).cut(_LONGEST_HEADING)
+    words = measured(heading, widest_word=_SHORT_HEADING).cut(_LONGEST_HEADING)
     width = max(words.widest_piece, *(cell.width for cell in cells))
     if words.width <= _SHORT_HEADING:
         width = max(width, words.width)
@@ -227,9 +241,11 @@ def _filled(columns: list[_Column], style: _Style, room: float) -> list[list[_Co
 
 def _blocks(content: _Content, style: _Style) -> list[_Block]:
     blocks = [row for panel in _panels(content, style) for row in _rows(content, panel, style)]
+    small = style._replace(size=max(style.size - 1, min(_EMS)))
     for paragraph in content.paragraphs:
-        lines = paragraph.lines(_PAGE_WIDTH / style.em)
-        blocks.append(_Block(rf"{paragraph.tex}\par", style.height(len(lines))))
+        lines = paragraph.lines(_PAGE_WIDTH / small.em)
+        tex = rf"{{{small.command} {paragraph.tex}\par}}"
+        blocks.append(_Block(tex, small.height(len(lines))))
     return blocks
 
 
@@ -241,7 +257,10 @@ def _rows(content: _Content, panel: list[_Column], style: _Style) -> list[_Block
     tex_width = rf"\dimexpr\linewidth-{taken:.1f}pt" if must_wrap else f"{width:.1f}pt"
     head = _head(content, panel, style, tex_width)
     rows = []
-    for at, name in enumerate(content.names):
+    is_first = panel[0] is content.figures[0]
+    for at, name in enumerate(content.lettered_names if is_first else content.names):
+        if not is_first and all(column.cells[at] == _UNKNOWN for column in panel):
+            continue
         cells = [
             *(column.cells[at].tex for column in content.ranks),
             rf"\raggedright {name.tex}",
@@ -296,7 +315,7 @@ def _float(heading: str, page: list[_Block], style: _Style) -> list[str]:
     lines = [
         r"\begin{table*}[tp]",
         heading,
-        rf"\smallskip\fontsize{{{style.size}}}{{{style.leading}}}\selectfont",
+        rf"\smallskip{style.command}",
         rf"\raggedright\frenchspacing\setlength{{\tabcolsep}}{{{_GAP / 2}pt}}",
     ]
     for _, group in groupby(page, lambda block: id(block.head)):

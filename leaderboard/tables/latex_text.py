@@ -144,31 +144,35 @@ class Text:
     def __add__(self, other: "Text") -> "Text":
         return Text(self.pieces + other.pieces)
 
-    def after_letter(self, letter: str) -> "Text":
-        """Put a footnote's letter before the text, so that no line ends between the two."""
-        [mark] = superscript(letter).pieces
-        first, *others = self.pieces
-        joined = _Piece(mark.tex + first.tex, mark.width + first.width, starts_word=True)
-        return Text([joined, *others])
+    def joined_to(self, other: "Text") -> "Text":
+        """Append a text without a space. No line ends between the two, if they fit on one."""
+        if not self.pieces or not other.pieces:
+            return self + other
+        last = self.pieces[-1]
+        first = other.pieces[0]
+        seam = [last, first._replace(starts_word=False)]
+        if last.width + first.width <= WIDEST_PIECE:
+            seam = [_Piece(last.tex + first.tex, last.width + first.width, last.starts_word)]
+        return Text([*self.pieces[:-1], *seam, *other.pieces[1:]])
 
 
 def superscript(letters: str) -> Text:
-    """Return a superscript, which follows the text before it without a space."""
     pieces = measured(letters).pieces
-    return Text([_Piece(rf"\textsuperscript{{{it.tex}}}", it.width, False) for it in pieces])
+    return Text([each._replace(tex=rf"\textsuperscript{{{each.tex}}}") for each in pieces])
 
 
 def tex_of(text: str) -> str:
     return " ".join(_joined(_glyphs(word)) for word in text.split())
 
 
-def measured(text: str) -> Text:
-    return Text([piece for word in text.split() for piece in _pieces(word)])
+def measured(text: str, widest_word: float = WIDEST_PIECE) -> Text:
+    """Escape and measure a text. A word wider than `widest_word` may break at its punctuation."""
+    return Text([piece for word in text.split() for piece in _pieces(word, widest_word)])
 
 
-def _pieces(word: str) -> Iterator[_Piece]:
+def _pieces(word: str, widest_word: float) -> Iterator[_Piece]:
     glyphs = _glyphs(word)
-    is_long = _width(glyphs) > WIDEST_PIECE
+    is_long = _width(glyphs) > widest_word
     parts: list[list[_Glyph]] = [[]]
     for glyph in glyphs:
         part = parts[-1]

@@ -35,8 +35,10 @@ def notes_on_rows(rows: list[TableRow]) -> dict[Note, list[TableRow]]:
 
 def _notes_on(row: TableRow) -> Iterator[Note]:
     for mark in row.marks:
-        is_why_unranked = mark.text == row.why_unranked
-        yield replace(mark, label=f"{mark.label}, {_NO_RANK}") if is_why_unranked else mark
+        label = mark.label.removeprefix("with a ")  # A row is "with a note", which is a "note".
+        if mark.text == row.why_unranked:
+            label += f", {_NO_RANK}"
+        yield replace(mark, label=label)
     yield from row.since
     # The meaning of the trust level "reported" says that such a row has no rank.
     is_said = any(
@@ -54,7 +56,9 @@ def notes_on_table(table: BoardTable) -> list[Note]:
     sentences = []
     if table.is_ranked:
         sentences.append("Ranks hold only among the runs under these conditions.")
-    if len(table.rows) > 1:
+    if not table.label:
+        sentences.append("A higher score here does not show a better memory system.")
+    elif len(table.rows) > 1:
         sentences.append("Rows whose intervals overlap may not differ.")
     sentences += dict.fromkeys(column.meaning for column in table.columns if column.meaning)
     notes = [*table.notes, Note("", " ".join(sentences))] if sentences else [*table.notes]

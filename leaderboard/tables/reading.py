@@ -17,6 +17,7 @@ from leaderboard.tables.content import LIFT, BoardTable, Note, TableRow
 from leaderboard.tables.freezing import STORED_TABLES
 
 _REMOVED_NAME = "Removed run"
+_REMOVED_LABEL = "Removed conditions"
 _REMOVED = Note("removed", "A maintainer has removed this run, so its name and figures are gone.")
 _WITHDRAWN = Note("since withdrawn", "Its author withdrew it after this snapshot was taken.")
 _DISPUTED = Note(
@@ -76,12 +77,20 @@ def _as_of_now(table: BoardTable, now: dict[str, _RunNow]) -> BoardTable:
     removed = [old for old, new in zip(table.rows, rows, strict=True) if _REMOVED in new.since]
     if any(row.is_baseline for row in removed):  # Any other row's lift would give its score away.
         table = replace(table, columns=[each for each in table.columns if each.key != LIFT])
+    label = _label_without(table, removed)
+    if label != table.label:
+        rows = [replace(row, record=row.record | {"cohort": label}) for row in rows]
+    return replace(table, label=label, rows=rows)
+
+
+def _label_without(table: BoardTable, removed: list[TableRow]) -> str:
+    """Return the cohort's label without the words that only the removed runs had given it."""
+    if table.label and len(removed) == len(table.rows):
+        return _REMOVED_LABEL
     makers = _MAKERS.search(table.label)
     if makers and any(str(row.record["memory"]) in makers["systems"] for row in removed):
-        label = table.label[: makers.start()] + makers["team"]
-        table = replace(table, label=label)
-        rows = [replace(row, record=row.record | {"cohort": label}) for row in rows]
-    return replace(table, rows=rows)
+        return table.label[: makers.start()] + makers["team"]
+    return table.label
 
 
 def _row_as_of_now(row: TableRow, run: _RunNow | None) -> TableRow:

@@ -182,7 +182,7 @@ def test_a_cohorts_table_keeps_its_caveats_and_users_text_as_text(recall, client
     assert r"A\textbar{}B\_\textbackslash{}input" in latex.replace(r"\allowbreak{}", "")
     assert r"| 1 | `A\|B_\input{x} <b>` | 66.7 |" in markdown
     assert "validated, provisional" in markdown
-    assert r"Forged\allowbreak{}\textsuperscript{b}" in latex
+    assert r"Forged\textsuperscript{b}" in latex
     assert r"\textsuperscript{b}Suspect, no rank" in latex
     assert "Suspect, no rank for `Forged`" in markdown
     assert client.get("/benchmarks/recall/cohorts/0123.md").status_code == 404

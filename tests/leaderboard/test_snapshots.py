@@ -173,11 +173,12 @@ def test_no_lift_label_or_condition_gives_a_removed_run_away(recall, acme, maint
         for name, right in (("Zebra", 47), ("RAG", 30), ("Emu", 40))
     }
     alone = send(results(voice="A"), memory="Alone", harness="Rude words")
+    own_cohort = send(results(voice="O"), memory="Own", model="rude-model")
     freeze(recall, NAME)
-    for secret in ("makers of Zebra", "+16.7", "Rude words"):
+    for secret in ("makers of Zebra", "+16.7", "Rude words", "rude-model"):
         assert secret in everything()[0]
-    act(maintainer, "remove", runs["Zebra"].id, runs["RAG"].id, alone.id)
-    for secret in ("Zebra", "+16.7", "Rude words"):
+    act(maintainer, "remove", runs["Zebra"].id, runs["RAG"].id, alone.id, own_cohort.id)
+    for secret in ("Zebra", "+16.7", "Rude words", "rude-model"):
         assert not any(secret in text for text in everything()), secret
 
 
