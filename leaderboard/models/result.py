@@ -26,12 +26,13 @@ class Trust(models.TextChoices):
 
 TRUST_MEANINGS: dict[str, str] = {
     Trust.OFFICIAL: "The benchmark's maintainers published this figure.",
-    Trust.VERIFIED: "The evidence was re-scored here, and reviewed by a maintainer.",
-    Trust.REJUDGED: "Its answers were judged here, by the site judge. They may not be authentic.",
+    Trust.VERIFIED: "This site scored the run's file again, and a maintainer has reviewed it.",
+    Trust.REJUDGED: "The site judge marked its answers. Nobody has checked that they are genuine.",
     Trust.VALIDATED: (
-        "The evidence was re-scored here. It is complete and consistent, but may not be authentic."
+        "This site scored the run's file again, and found it complete and consistent. "
+        "Nobody has checked that it is genuine."
     ),
-    Trust.REPORTED: "Its source published this figure. No evidence is here, so it has no rank.",
+    Trust.REPORTED: "It was published elsewhere. Its file is not here to check, so it has no rank.",
 }
 
 

@@ -64,6 +64,13 @@ def site(tmp_path_factory):
         yield stack
 
 
+def widest_overflow(page):
+    overflows = page.eval_on_selector_all(
+        "table", "all => all.map(e => e.offsetWidth - e.parentElement.clientWidth)"
+    )
+    return max(overflows)
+
+
 @pytest.mark.parametrize("judge", ["site", "submitted"])
 def test_no_table_is_wider_than_its_box(new_page, site, judge):
     page = new_page(viewport=LAPTOP)
@@ -73,10 +80,13 @@ def test_no_table_is_wider_than_its_box(new_page, site, judge):
         section = page.locator(".cohort", has=page.get_by_role("heading", name=kind))
         for column in ("Cost", "p95 seconds", "Input tokens", "Abstention", "Preference"):
             expect(section.get_by_role("columnheader", name=column)).to_be_visible()
-    overflows = page.eval_on_selector_all(
-        "table", "all => all.map(e => e.offsetWidth - e.parentElement.clientWidth)"
-    )
-    assert max(overflows) <= 0
+    assert widest_overflow(page) <= 0
+
+
+def test_the_table_of_all_systems_on_all_benchmarks_fits(new_page, site):
+    page = new_page(viewport=LAPTOP)
+    page.goto(f"{site.url}/memory/")
+    assert widest_overflow(page) <= 0
 
 
 def test_sorting_by_a_folded_score_leaves_its_table_open(page, site):

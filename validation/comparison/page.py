@@ -88,7 +88,9 @@ def groups_section(pairing: Pairing) -> Html:
         "section",
         _tag("h2", f"By {pairing.benchmark.group_noun}"),
         _tag(
-            "p", f"Each line is {pairing.run.name} less {pairing.baseline.name}. {GROUPS_CAUTION}"
+            "p",
+            f"Each line shows the score of {pairing.run.name} minus that of "
+            f"{pairing.baseline.name}. {GROUPS_CAUTION}",
         ),
         _tag("ul", *lines, css="forest-plot"),
     )
