@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from leaderboard.cohorts.ranking import Row, row_for
 from leaderboard.cohorts.standing import why_it_cannot_rank
-from leaderboard.models import Item, Result, Screening, Trust
+from leaderboard.models import Item, Result, Trust
 from leaderboard.pages.search_engines import not_indexed
 from leaderboard.private_gold import WHY_HIDDEN, hides_outcomes_of
 from leaderboard.runs.comparison import Split, compare
@@ -18,15 +18,15 @@ from validation.benchmark import Metric
 
 
 class _TwoScores(NamedTuple):
-    by_site_judge: float
-    as_submitted: float
-    is_submitted_suspect: bool
+    submitted: Result
+    rejudged: Result
 
 
 def scores_context(result: Result) -> dict[str, object]:
     """Return the context that the templates headline.html and grid.html need."""
     row = row_for(result)
-    split = _disagreements(row)
+    two_scores = _two_scores(row)
+    split = _disagreements(*two_scores) if two_scores else None
     return {
         "result": result,
         "run": result.scored_run,
@@ -34,7 +34,7 @@ def scores_context(result: Result) -> dict[str, object]:
         "release": result.release,
         "row": row,
         "why_it_cannot_rank": why_it_cannot_rank(result),
-        "two_scores": _two_scores(row),
+        "two_scores": two_scores,
         "disagreements": split,
         "disagreement_lists": split
         and [
@@ -48,22 +48,14 @@ def scores_context(result: Result) -> dict[str, object]:
 
 
 def _two_scores(row: Row) -> _TwoScores | None:
-    """Return the scores that a reader must choose between. A retired judge's is never one."""
-    result = row.result
-    if row.counterpart is None or result.is_retired:
-        return None
-    is_suspect = result.is_suspect or result.screen == Screening.SET_ASIDE
-    if result.judge:
-        return _TwoScores(result.score, row.counterpart.score, is_suspect)
-    return _TwoScores(row.counterpart.score, result.score, is_suspect)
-
-
-def _disagreements(row: Row) -> Split | None:
-    """Return the items on which the submitter's judge (first) and the site judge disagree."""
     if row.counterpart is None:
         return None
     pair = [row.result, Result.objects.for_display().get(pk=row.counterpart.id)]
-    submitted, rejudged = sorted(pair, key=lambda result: bool(result.judge))
+    return _TwoScores(*sorted(pair, key=lambda result: bool(result.judge)))
+
+
+def _disagreements(submitted: Result, rejudged: Result) -> Split:
+    """Return the items on which the submitter's judge (first) and the site judge disagree."""
     splits = compare(submitted, rejudged).splits.values()
     return Split(
         [item for split in splits for item in split.only_first],

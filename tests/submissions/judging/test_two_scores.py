@@ -3,7 +3,7 @@
 import pytest
 
 from submissions.judging.worker import work_off_judgings
-from tests.support.recall import results, send
+from tests.support.recall import SIZE, gold, results, send
 
 pytestmark = pytest.mark.usefixtures("recall")
 
@@ -17,7 +17,7 @@ def test_both_pages_of_a_run_give_the_same_advice_on_which_score_to_quote(judge,
     for page in pages:
         assert "Quote <b>50.0%</b>, by the site judge, to compare" in page
         assert "Quote <b>55.0%</b>, by the submitter’s judge, only beside" in page
-    assert "that a judge of its author’s choice marked correct" in pages[0]
+    assert "that its author’s own judge marked correct" in pages[0]
     assert "Judged correct, as submitted" in pages[0]
     assert "that the site judge marked correct" in pages[1]
     assert "Judged correct, by the site judge" in pages[1]
@@ -29,6 +29,14 @@ def test_a_suspect_score_is_not_offered_for_quoting(judge, client):
     submitted, rejudged = receipt.run.all_results
     for result in (submitted, rejudged):
         assert "Do not quote <b>100.0%</b>" in client.get(result.get_absolute_url()).text
+
+
+def test_neither_score_is_offered_if_the_answers_copy_the_gold(judge, client):
+    lines = [f"q{number},{gold(number)},true" for number in range(SIZE)]
+    receipt = send("\n".join(["id,answer,verdict", *lines]).encode())
+    work_off_judgings()
+    page = client.get(receipt.result.get_absolute_url()).text
+    assert page.count("Do not quote") == 2
 
 
 def test_the_legend_says_whose_judge_the_view_rests_on(judge, client):
