@@ -67,6 +67,7 @@ class BaselineOut(Schema):
 
 class GroupOut(Schema):
     name: str
+    label: str = Field(description="What the pages call the group.")
     questions: int
     score: float
     baseline_score: float

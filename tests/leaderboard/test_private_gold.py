@@ -110,7 +110,7 @@ def test_nothing_shown_depends_on_which_answers_the_site_judge_credited(judged):
 def test_submitter_gets_the_total_the_groups_and_the_gates_verdict(matched, client):
     team, runs = matched
     page = client.get(runs[0].path).text
-    assert "<dt>Even</dt><dd>20 of 30</dd>" in page
+    assert "<dt>Even ones</dt><dd>20 of 30</dd>" in page
     assert "only maintainers see them" in page
     assert "Sample row" not in page
     verdict = team.gate(runs[1])
@@ -132,7 +132,7 @@ def test_run_of_a_few_questions_is_not_paired_with_a_full_one(matched, client):
     few = team.send(answers([1], size=2), private=False)
     page = client.get("/compare/", {"a": few.result.pk, "b": runs[0].result.pk})
     assert page.context["comparison"].splits == {}
-    assert "only runs of the very same questions are paired" in page.text
+    assert "a closer test could give away the private gold" in page.text
     assert "the very same questions" in team.gate(few, runs[0].result.pk)["detail"]
 
 
