@@ -8,7 +8,7 @@ import pytest
 from tests.support.recall import DECLARATION
 from validation.benchmark import Job, ReleaseError
 from validation.declared import read_declaration
-from validation.declared.choosing import chosen_options
+from validation.declared.chosen_options import chosen_options
 from validation.indexes import compile_release
 
 CITIES = {"a": "Paris", "b": "Oslo", "c": "Rome", "d": "New York"}

@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase
 
-from validation.declared.choosing import chosen_options
+from validation.declared.chosen_options import chosen_options
 from validation.declared.options import read_options, right_letter
 from validation.findings import Findings
 from validation.questionsets.index import GOLD_SEPARATOR, IndexEntry, whole_question
