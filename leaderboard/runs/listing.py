@@ -22,9 +22,15 @@ def relist_runs(runs: QuerySet[Run]) -> None:
 
 def relist_studies(cohorts: QuerySet[Cohort]) -> None:
     """Give or take the ranks in any of these cohorts that has become, or ceased to be, a study."""
+    # Most saves touch no cohort that has an author, and the queries below are slow to build.
+    with_author = set(cohorts.exclude(author="").values_list("pk", flat=True))
+    if not with_author:
+        return
+    cohorts = Cohort.objects.filter(pk__in=with_author)
     if changed := review_studies(cohorts):
         _derive_columns(Run.objects.filter(results__cohort__in=changed))
-    count_tries_in_studies(cohorts)
+    if cohorts.exclude(study_by="").exists():
+        count_tries_in_studies(cohorts)
 
 
 def _derive_columns(runs: QuerySet[Run]) -> None:
