@@ -36,6 +36,8 @@ def chosen(answer, options):
         "The answer is c.",
         "The correct answer is **C. Rome**.",
         "The best option would be C, as she moved there.",
+        *("A: C", "A: (c)", "a: c.", "**A:** C", "A:\nC", "A: Option C", "A: C. Rome"),
+        "A: C, because A was last year.",
         "C. Rome",
         "C Rome",
         "(c) Rome, which is a city I know she likes.",
@@ -157,6 +159,17 @@ def test_an_answer_may_name_several_options(answer, options):
         (CITIES, "(c), since she left Paris", "c"),
         (CITIES, "Paris or Rome", "ac"),
         (CITIES, "(a) Rome", "ac"),
+        (CITIES, "A: Paris", "a"),
+        (CITIES, "A: Rome", "c"),
+        (CITIES, "B: C", "bc"),
+        (CITIES, "A: C, D", "cd"),
+        (CITIES, "A: C or D", "cd"),
+        (CITIES, "A: Rome was only a visit", "a"),
+        (LETTERS_ONLY, "A: Paris", "a"),
+        (LETTERS_ONLY, "A: I think so", "a"),
+        (LETTERS_ONLY, "A: C major", "a"),
+        (["C. S. Lewis", "Tolkien", "Le Guin"], "A: C. S. Lewis", "a"),
+        (["C", "Go", "Rust"], "A: C", "ac"),
         (CITIES, "A Parisian friend would know.", ""),
         (["A kite", "A bicycle"], "Answer: A bicycle", "b"),
         (["A kite", "A bicycle"], "She bought the bicycle.", "b"),
@@ -252,3 +265,25 @@ def test_a_row_is_matched_by_its_question_without_the_options(tmp_path):
     question = {"options": ["Paris", "Oslo"], "answer": "b"}
     report = validate(tmp_path, [question], [{"question": "Where is box 0?", "output": "B."}])
     assert report.summary["score"] == 100
+
+
+@pytest.mark.parametrize(
+    ("options", "gold", "scores"),
+    [
+        (["Rome", "Oslo", "Paris"], "a", [0, 1, 1]),
+        (["Oslo", "Rome"], "b", [0, 1, 1]),
+        (["Rome", "Oslo", "Milan"], "a", [0, 1, 1]),
+        (["Paris", "Oslo", "Rome, Italy"], "c", [0, 1, 1]),
+        (["Paris", "Oslo", "Rome"], "a", [1, 0, 0]),
+    ],
+    ids=["reordered", "removed", "replaced", "reworded", "new gold"],
+)
+def test_a_letter_keeps_its_option_on_a_corrected_release(tmp_path, options, gold, scores):
+    asked = "In which of these cities did she say that she had lived for the longest time?"
+    old = {"question": asked, "options": ["Paris", "Oslo", "Rome"], "answer": "c"}
+    _, own_index = compiled(tmp_path, old)
+    engine, index = compiled(tmp_path, old | {"options": options, "answer": gold})
+    job = Job(index, own_index=own_index)
+    files = [json.dumps([{"id": "q0", "answer": given}]).encode() for given in ("A", "C", "Rome")]
+    reports = [engine.validate(io.BytesIO(file), job) for file in files]
+    assert [report.outcomes[0].score for report in reports] == scores

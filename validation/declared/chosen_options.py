@@ -22,6 +22,8 @@ _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 _THOUGHT_OPENS = re.compile(rf"[<\[]{_THOUGHT}[>\]]", re.I)
 _THOUGHT_CLOSES = re.compile(rf"[<\[]/{_THOUGHT}[>\]]", re.I)
 _ANSWER_OPENS = re.compile(r"<(?:final[_ ]?)?answer>|\\boxed\b", re.I)
+_SHORT_LABEL = re.compile(r"[\s*_]*A[*_]*:[\s*_]*(?:(?:option|choice) )?", re.I)
+_OPENS_A_PHRASE = re.compile(r" (?!(?:or|and|because|since|as)\b)[a-z]")
 _TAG = re.compile(r"</?[a-z_]{2,20}>", re.I)
 
 # These patterns match the text just before a mention.
@@ -82,6 +84,7 @@ def chosen_options(answer: str, options: Options) -> set[str]:
     text = _without_reasoning(answer)
     if len(text) > _LONGEST:
         text = f"{text[: _LONGEST // 2]}…\n…{text[-_LONGEST // 2 :]}"
+    text = _without_label(text, options)
     # A tag outweighs what was said before it, but not an earlier tag.
     text = _ANSWER_OPENS.sub("\nFinal answer: ", text, count=1)
     text = tidied(_TAG.sub(" ", _ANSWER_OPENS.sub("\nAnswer: ", text)))
@@ -95,6 +98,19 @@ def _without_reasoning(answer: str) -> str:
     for piece in others:
         kept += _THOUGHT_CLOSES.split(piece)[1:]
     return "\n".join(kept)
+
+
+def _without_label(text: str, options: Options) -> str:
+    """Drop an opening "A:" that is short for "Answer:", as it is where another option follows."""
+    label = _SHORT_LABEL.match(text)
+    if label is None:
+        return text
+    rest = tidied(text[label.end() :])
+    first = next(iter(find_mentions(rest, options)), None)
+    if first is None or first.start > 0 or _OPENS_A_PHRASE.match(rest, first.end):
+        return text
+    is_own_text = rest[: first.end].lower() == options.get("a", "").lower()  # as in the language C
+    return text if first.letter == "a" or is_own_text else rest
 
 
 class _Answer:

@@ -3,7 +3,7 @@
 from string import ascii_lowercase
 
 from validation.declared.chosen_options import chosen_options
-from validation.declared.options import read_options, right_letter
+from validation.declared.options import Options, read_options, right_letter
 from validation.findings import Findings
 from validation.questionsets.index import GOLD_SEPARATOR, IndexEntry, whole_question
 from validation.questionsets.run import Item, Run, note_each
@@ -47,13 +47,28 @@ def assume_letters(entries: list[IndexEntry]) -> None:
 
 
 def judge(item: Item, question: IndexEntry) -> None:
-    choices = [chosen_options(given, question["options"]) for given in item.answers or [""]]
-    item.scores = [float(len(own) == 1 and own <= set(question["right"])) for own in choices]
+    offered = item.as_asked.get("options", question["options"])
+    right = {_as_offered(letter, question["options"], offered) for letter in question["right"]}
+    choices = [chosen_options(given, offered) for given in item.answers or [""]]
+    item.scores = [float(len(own) == 1 and own <= right) for own in choices]
     item.reason = " ".join(map(_reading, choices))
     unclear = [_SEVERAL if own else _NONE for own in choices if len(own) != 1]
     item.extra["unclear"] = unclear
     failure = unclear[0] if unclear else "Chose another option"
     item.extra["failure"] = "Partly right" if any(item.scores) else failure
+
+
+def _as_offered(letter: str, options: Options, offered: Options) -> str:
+    """Return the letter that the run saw beside this option, or nothing if it was not offered.
+
+    The two differ where a corrected release has reordered, removed or added options.
+    """
+    option = options[letter]
+    if not option or offered.get(letter) == option:
+        return letter
+    moved_from = next((own for own, text in offered.items() if text == option), "")
+    is_reworded = offered.get(letter) not in options.values()
+    return moved_from or (letter if is_reworded else "")
 
 
 def _reading(letters: set[str]) -> str:

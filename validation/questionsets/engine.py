@@ -169,6 +169,8 @@ class QuestionSet:
         decisions.settle_repeated_rows(run, own_job.index, job, place.findings)
         coverage.match_questions(run, own_job.index, place, self.id_hint)
         if job.own_index:
+            for item in run.items:
+                item.as_asked = job.own_index["questions"].get(item.id, {})
             correction = compare_releases(self.questions(job.own_index), self.questions(job.index))
             coverage.follow_correction(run, correction, job.index, place)
         return name, run

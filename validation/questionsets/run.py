@@ -28,6 +28,8 @@ class Item:
     unscored_verdict: float | None = None  # This is the verdict on a question outside the score.
     # These are the file's rows that it was read from, which may record usage and retrieved ids.
     rows: list[dict[str, Any]] = field(default_factory=list, compare=False, repr=False)
+    # On a corrected release, this is the question's entry in the release that the run was made on.
+    as_asked: dict[str, Any] = field(default_factory=dict, compare=False, repr=False, kw_only=True)
     usage: ItemUsage = field(default_factory=dict)
     why_wrong: str = ""  # If the answer is wrong, this says how much evidence was retrieved.
 
