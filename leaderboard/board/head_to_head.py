@@ -18,7 +18,7 @@ from leaderboard.refusals import Refusal
 from leaderboard.runs.comparison import compare
 from leaderboard.site import offered_benchmarks
 from leaderboard.spelling import spelling_key
-from validation.statistics import Difference, paired_difference, unpaired_difference
+from validation.statistics import Difference, paired_difference
 from validation.text import show
 
 _AHEAD = "ahead"
@@ -26,7 +26,7 @@ _BEHIND = "behind"
 _TOO_CLOSE = "too close to call"
 # Two systems may meet hundreds of times, and loading whole rows would take most of the time.
 _COLUMNS_READ = (
-    *("score", "items", "trust"),
+    *("score", "items", "effective_items", "trust"),
     *(f"release__{name}" for name in ("benchmark", "name", "is_current", "declaration")),
     *(f"cohort__{name}" for name in ("label", "kind", "is_subset", "study_by")),
     *(f"scored_run__{name}" for name in ("memory", "memory_key", "origin", "source", "provenance")),
@@ -167,7 +167,7 @@ def _difference(first: Result, second: Result, outcomes: dict[str, Outcomes]) ->
     ours = outcomes.get(first.pk)
     theirs = outcomes.get(second.pk)
     if ours is None or theirs is None:
-        return unpaired_difference(first.score, first.items, second.score, second.items)
+        return first.difference_of_totals(second)
     if first.release_id != second.release_id:
         return compare(first, second).difference
     pairs: Counter[tuple[float, float]] = Counter()

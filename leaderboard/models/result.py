@@ -11,7 +11,7 @@ from leaderboard.models.judge import Judge
 from leaderboard.models.release import Release
 from leaderboard.models.run import Run, Visibility, new_id
 from memboard_compat.fields import OldFieldsQuerySet, keep_old_fields
-from validation.statistics import wilson
+from validation.statistics import Difference, unpaired_difference, wilson
 
 
 class Trust(models.TextChoices):
@@ -209,7 +209,16 @@ class Result(models.Model):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson(self.score, self.effective_items or self.items)
+        return wilson(*self._total)
+
+    def difference_of_totals(self, other: "Result") -> Difference:
+        """Return this score less the other, for two results that cannot be paired by question."""
+        return unpaired_difference(*self._total, *other._total)
+
+    @property
+    def _total(self) -> tuple[float, int]:
+        """Return the score, and the count of items that its interval rests on."""
+        return self.score, self.effective_items or self.items
 
     @property
     def is_partial(self) -> bool:

@@ -19,7 +19,7 @@ from validation.comparison.conditions import (
     only_questions_differ,
 )
 from validation.comparison.pairing import Pairing, Scored, Side
-from validation.statistics import Difference, unpaired_difference
+from validation.statistics import Difference
 
 
 @dataclass
@@ -151,8 +151,7 @@ def compare(first: Result, second: Result) -> Comparison:
     differing = _differing_conditions(first, second)
     pairing = _pairing(first, second)
     if pairing is None:
-        difference = unpaired_difference(first.score, first.items, second.score, second.items)
-        return Comparison(first, second, differing, difference, {})
+        return Comparison(first, second, differing, first.difference_of_totals(second), {})
     splits = _splits(pairing, hides_outcomes_of(first) or hides_outcomes_of(second))
     return Comparison(first, second, differing, pairing.difference, splits, pairing)
 

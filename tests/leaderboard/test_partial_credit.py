@@ -53,6 +53,16 @@ def test_a_fall_in_partial_credit_alone_is_a_significant_one(graded):
     assert len(pairing.regressed) == SIZE
 
 
+def test_a_test_of_totals_alone_rests_on_the_intervals_that_are_shown(graded, tmp_path):
+    install_recall(tmp_path, "v2", scoring="recorded scores", size=SIZE + 1)
+    better = send(scores(0.7, 0.8), memory="Good").result
+    on_other_release = scores(0.55, 0.65, voice="She") + b"\nq60,A teapot,0.6"
+    comparison = compare(better, send(on_other_release, "v2", memory="Fair").result)
+    assert not comparison.shared
+    assert not comparison.intervals_overlap
+    assert comparison.difference.is_significant
+
+
 def test_pages_and_outcomes_give_the_fraction_and_the_groups_label(graded, client):
     result = send(scores(0.25, 1)).result
     page = client.get(result.get_absolute_url()).text
