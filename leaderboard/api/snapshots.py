@@ -15,7 +15,8 @@ from leaderboard.tables.reading import snapshot_or_404, tables_of
 from leaderboard.tables.records import csv_text
 
 router = Router(tags=["Results"])
-_SNAPSHOTS = "/benchmarks/{benchmark}/snapshots"
+_SNAPSHOTS = "/benchmarks/{slug:benchmark}/snapshots"
+_SNAPSHOT = _SNAPSHOTS + "/{slug:slug}"
 
 
 class _NoteOut(Schema):
@@ -85,7 +86,7 @@ def list_snapshots(request: HttpRequest, benchmark: str) -> list[dict[str, objec
 
 
 @router.get(
-    _SNAPSHOTS + "/{slug}",
+    _SNAPSHOT,
     response=_SnapshotOut,
     summary="A snapshot's tables, or with `cohort` one of them",
     url_name="snapshot",
@@ -107,7 +108,7 @@ def read_snapshot(
 
 
 @router.get(
-    _SNAPSHOTS + "/{slug}/results.csv",
+    _SNAPSHOT + "/results.csv",
     summary="The same rows as CSV, with the live board's columns",
     url_name="snapshot_csv",
 )

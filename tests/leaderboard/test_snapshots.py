@@ -223,6 +223,12 @@ def test_a_name_that_makes_no_address_is_refused(recall, name):
         freeze(recall, name)
 
 
+@pytest.mark.parametrize("path", ["recall/snapshots/a%00", "a%00/snapshots/a/results.csv"])
+def test_an_address_with_a_nul_is_a_plain_404(recall, client, path):
+    """PostgreSQL refuses a query that holds this character."""
+    assert client.get(f"/api/v1/benchmarks/{path}").status_code == 404
+
+
 def test_the_command_refuses_an_empty_board_and_prints_a_snapshots_address(recall, monkeypatch):
     monkeypatch.setattr("memboard.management.commands.release.prepare_database", lambda: None)
     with pytest.raises(CommandError, match="has no result"):
