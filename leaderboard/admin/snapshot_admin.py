@@ -18,7 +18,7 @@ class _RowForm(ReasonForm):
 
 
 @admin.register(Snapshot)
-class SnapshotAdmin(ActionAdmin):
+class _SnapshotAdmin(ActionAdmin):
     list_display = ("name", "release", "taken_at", "permanent_page")
     list_filter = ("benchmark",)
     actions = ("remove_row", "restore_row")

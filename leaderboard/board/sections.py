@@ -29,7 +29,7 @@ _NARROWEST_COLUMN = 62
 _COLUMN_PADDING = 20
 
 
-class Lead(NamedTuple):
+class _Lead(NamedTuple):
     """This says who leads a cohort, and how sure that is."""
 
     row: Row
@@ -57,7 +57,7 @@ class Section:
         return any(row.result.trust == Trust.REPORTED for row in self.rows)
 
     @cached_property
-    def lead(self) -> Lead | None:
+    def lead(self) -> _Lead | None:
         """Return the cohort's leader, unless a filter or the order leaves it off this page."""
         ranked = sorted((row for row in self.rows if row.rank), key=lambda row: -row.result.score)
         if not ranked or ranked[0].rank != 1:
@@ -65,7 +65,7 @@ class Section:
         leader, *others = ranked
         _, worst_rank = leader.ranking.rank_range(leader.result)
         tied = leader.ranking.count_tied(leader.result)
-        return Lead(leader, tied, worst_rank - 1, others[0] if others else None)
+        return _Lead(leader, tied, worst_rank - 1, others[0] if others else None)
 
     @cached_property
     def sources(self) -> list[list[Row]]:

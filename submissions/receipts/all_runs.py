@@ -6,18 +6,18 @@ from submissions.models import Submission
 from submissions.status import Status, status_of
 
 
-class UploadRow(NamedTuple):
+class _UploadRow(NamedTuple):
     submission: Submission
     path: str  # of its own receipt
     status: Status
 
 
-def rows_of_upload(submission: Submission, path: str) -> list[UploadRow]:
+def rows_of_upload(submission: Submission, path: str) -> list[_UploadRow]:
     """Return a row for each system in the upload, or none if the upload has only one."""
     sharing = list(submission.of_same_upload())
     if len(sharing) == 1:
         return []
     return [
-        UploadRow(each, path.replace(submission.pk, each.pk, 1), status_of(each))
+        _UploadRow(each, path.replace(submission.pk, each.pk, 1), status_of(each))
         for each in sharing
     ]

@@ -6,7 +6,7 @@ from submissions.form.fields import DescriptionForm
 from submissions.models import Submission
 
 
-class NextTry(TypedDict):
+class _NextTry(TypedDict):
     """`static/submissions/rejected.js` reads this."""
 
     id: str
@@ -15,7 +15,7 @@ class NextTry(TypedDict):
     replaced: bool  # The link to the replaced run is a secret that the site does not keep.
 
 
-def next_try(submission: Submission) -> NextTry:
+def next_try(submission: Submission) -> _NextTry:
     run = submission.submitted_run
     audience = "anyone"
     if run.team_id:
@@ -26,7 +26,7 @@ def next_try(submission: Submission) -> NextTry:
         "release": submission.release.name,
         "audience": audience,
     }
-    return NextTry(
+    return _NextTry(
         id=submission.pk,
         file=submission.file_name,
         fields=fields,
