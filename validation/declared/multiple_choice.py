@@ -47,7 +47,7 @@ def assume_letters(entries: list[IndexEntry]) -> None:
 
 
 def judge(item: Item, question: IndexEntry) -> None:
-    offered = item.as_asked.get("options", question["options"])
+    offered = item.as_asked.get("options") or question["options"]
     right = {_as_offered(letter, question["options"], offered) for letter in question["right"]}
     choices = [chosen_options(given, offered) for given in item.answers or [""]]
     item.scores = [float(len(own) == 1 and own <= right) for own in choices]
