@@ -101,6 +101,8 @@ class Section:
         if not self.rows:
             return []
         measured = {key for row in self.rows for key in row.result.metrics}
+        if self.cohort:  # A retrieval board's score is one of its metrics, and stands only once.
+            measured.discard(self.cohort.conditions.get("metric", ""))
         metrics = self.rows[0].result.release.spec.metrics
         return [metric for metric in metrics if metric.column and metric.key in measured]
 

@@ -16,7 +16,10 @@ PROVISIONAL = "It ranks on the harness that its submitter declared, which nobody
 SUSPECT = "A check found its recorded verdicts doubtful, and no maintainer has reviewed them yet."
 SUSPECT_AS_SUBMITTED = "A check found the submitted file doubtful. This score is the site judge's."
 COPIES_GOLD = "Nearly all of its answers repeat the gold, and no maintainer has reviewed them yet."
-VERDICTS_ONLY = "Its verdicts could not be checked: its answers are missing, or not comparable."
+VERDICTS_ONLY = (
+    "Its verdicts could not be checked, because its answers are missing, cut short or in another "
+    "language than the gold."
+)
 SAME_ANSWERS = "An earlier run has the same answers, with other verdicts."
 DISPUTED = "A maintainer has upheld a report on it. Its page has both sides."
 BY_MAKERS = "It comes from the team that makes this memory system."

@@ -29,7 +29,7 @@ TRUST_MEANINGS: dict[str, str] = {
     Trust.VERIFIED: "This site scored the run's file again, and a maintainer has reviewed it.",
     Trust.REJUDGED: "The site judge marked its answers. Nobody has checked that they are genuine.",
     Trust.VALIDATED: (
-        "This site scored the run's file again, and found it complete and consistent. "
+        "This site scored the run's file again, and found it well formed. "
         "Nobody has checked that it is genuine."
     ),
     Trust.REPORTED: "It was published elsewhere. Its file is not here to check, so it has no rank.",

@@ -55,10 +55,14 @@ def board_page(request: HttpRequest, benchmark: str, is_home: bool = False) -> H
 
 
 def _other_boards(selection: Selection) -> list[Release]:
-    """Return the other releases that have real results, to suggest on an empty board."""
+    """Return the other releases that have results, to suggest on an empty board.
+
+    A benchmark that has a real release never suggests a synthetic one.
+    """
     others = [each for each in selection.releases if each != selection.release]
     boards = Cohort.objects.with_rows().filter(release__in=others).values("release")
-    return list(Release.objects.filter(pk__in=boards, is_synthetic=False))
+    is_synthetic = all(each.is_synthetic for each in selection.releases)
+    return list(Release.objects.filter(pk__in=boards, is_synthetic=is_synthetic))
 
 
 @cached_by_revision

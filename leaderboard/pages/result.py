@@ -65,7 +65,7 @@ def result(
 def _whose_judge(result: Result) -> str:
     if result.is_retired:
         return "a retired site judge"
-    return "the site judge" if result.judge else "its author’s own judge"
+    return "the site judge" if result.judge else "the submitter’s judge"
 
 
 def _check_command(result: Result) -> str:

@@ -8,8 +8,10 @@ from django.test import Client
 from django.utils.html import strip_tags
 
 from leaderboard.board import sections
+from leaderboard.releases.installing import install
 from tests.support.portal import publish, submit
-from tests.support.recall import results, send
+from tests.support.recall import results, send, write_recall
+from validation.declared import read_declaration
 from validation.registry import BENCHMARKS
 
 pytestmark = pytest.mark.usefixtures("release")
@@ -35,6 +37,20 @@ def test_a_lead_within_the_intervals_points_to_the_test_of_the_gap(release, clie
     assert "Ant leads with 75.0%." in words
     assert "overlaps with that of 1 other run, so" in words
     assert f'href="/compare/?a={ant.pk}&amp;b={bee.pk}"' in client.get(BOARD).text
+
+
+def test_the_home_page_gives_a_lone_run_no_rank(recall):
+    send(results(), memory="Ant")
+    card = words_on("/").partition("Ant")[0]
+    assert card.endswith("No other ranked run was made this way. RankMemory systemScore, percent –")
+
+
+def test_a_benchmark_with_only_a_synthetic_release_points_to_its_results(tmp_path):
+    install(*read_declaration(write_recall(tmp_path)), "v1", synthetic=True)
+    send(results())
+    words = words_on("/benchmarks/recall/")
+    assert "Other releases have results: v1 (synthetic)." in words
+    assert "takes no uploads" not in words
 
 
 def test_a_filter_does_not_make_a_run_the_leader(release):

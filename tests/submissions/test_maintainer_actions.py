@@ -83,7 +83,7 @@ def test_restore_returns_a_run_that_was_public(maintainer, settings):
     act(maintainer, "remove", public.id, held.id)
     answer = act(maintainer, "restore", public.id, held.id)
     assert (public.run.visibility, held.run.visibility) == ("public", "held")
-    assert f"Held ({held.id}): It was never reviewed" in answer.text
+    assert f"Held ({held.id}): Nobody has reviewed the run" in answer.text
 
 
 @pytest.mark.usefixtures("with_review")

@@ -50,7 +50,8 @@ def test_runs_from_any_harness_share_a_table_that_names_the_metric(add):
     assert second.result.is_ranked
     assert not second.result.is_provisional
     assert "not a known harness" not in Client().get(second.path).text
-    assert ">recall@10</a></th>" in Client().get(RETRIEVAL.get().get_absolute_url()).text
+    board = Client().get(RETRIEVAL.get().get_absolute_url()).text
+    assert board.count(">recall@10</a></th>") == 1
 
 
 def test_a_file_of_ids_is_offered_the_retrieval_board(add):

@@ -61,7 +61,8 @@ def test_summary_declares_exactly_the_keys_that_benchmarks_give(index, run):
     header, *rows = PLAIN.splitlines()
     timed = "\n".join([f"{header},latency_ms", *(f"{row},120" for row in rows)])
     keys = {*check(index, run).summary, *scored("locomo", LOCOMO, timed).summary}
-    assert keys == Summary.__annotations__.keys()
+    only_for_recorded_scores = {"effective_items"}
+    assert keys == Summary.__annotations__.keys() - only_for_recorded_scores
 
 
 def test_phase_totals_have_the_declared_keys(index, run):

@@ -15,7 +15,7 @@ _USAGE = {
     "median_latency_seconds": ("Median latency, as recorded", "{:,.2f} s"),
     "median_input_tokens": ("Median input tokens, as recorded", "{:,.0f}"),
     "total_cost_usd": ("Total cost, as recorded", "${:,.2f}"),
-    "median_answer_words": ("Median answer length", "{:,.0f} words"),
+    "median_answer_words": ("Median answer length, in words", "{:,.0f}"),
 }
 
 

@@ -17,7 +17,7 @@ def test_both_pages_of_a_run_give_the_same_advice_on_which_score_to_quote(judge,
     for page in pages:
         assert "Quote <b>50.0%</b>, by the site judge, to compare" in page
         assert "Quote <b>55.0%</b>, by the submitter’s judge, only beside" in page
-    assert "that its author’s own judge marked correct" in pages[0]
+    assert "that the submitter’s judge marked correct" in pages[0]
     assert "Judged correct, as submitted" in pages[0]
     assert "that the site judge marked correct" in pages[1]
     assert "Judged correct, by the site judge" in pages[1]
