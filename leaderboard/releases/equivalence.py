@@ -15,6 +15,8 @@ def declare_equivalent(releases: list[Release]) -> None:
         raise ReleaseError("Releases of different benchmarks cannot be equivalent.")
     if len({release.is_synthetic for release in releases}) > 1:
         raise ReleaseError("Synthetic results never rank with real ones.")
+    if len({release.spec.score_label for release in releases}) > 1:
+        raise ReleaseError("Releases that are scored in different ways cannot be equivalent.")
     first, *others = sorted(releases, key=lambda release: (not release.is_current, release.pk))
     with changing_board():
         if others:

@@ -194,3 +194,9 @@ def test_a_run_that_does_not_fit_the_corrected_release_keeps_its_row(recall, tmp
     assert receipt.status()["status"] == "accepted"
     assert receipt.result.is_ranked
     assert "It could not be scored on Recall v2" in maintainer.get(receipt.path).text
+
+
+def test_releases_that_are_scored_differently_cannot_rank_together(recall, tmp_path):
+    by_f1 = install_recall(tmp_path, "v2", scoring="token F1", size=50)
+    with pytest.raises(ReleaseError, match="scored in different ways"):
+        declare_equivalent([recall, by_f1])
