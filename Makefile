@@ -31,9 +31,12 @@ test-with-servers: .venv/dev.done
 # On MinIO in another region and through PgBouncer.
 ON_OTHER_SERVERS := tests/faults tests/browser/test_submitting.py tests/memboard/test_doctor.py \
 	$(wildcard tests/compatibility/test_upgrade_*.py)
-# The tests that lean most on the database, which `test` runs on SQLite.
-ON_POSTGRESQL := tests/submissions tests/accounts \
-	$(patsubst %,tests/leaderboard/test_%.py,board importing questions runs)
+# `test` runs these on SQLite. They lean most on the database's locks, constraints and ordering.
+ON_POSTGRESQL := \
+	$(patsubst %,tests/accounts/test_%.py,deletion teams) \
+	$(patsubst %,tests/leaderboard/test_%.py,board questions runs snapshots) \
+	$(patsubst %,tests/submissions/test_%.py,attempts fairness random_actions team_ending uploads) \
+	tests/submissions/judging/test_costs_and_faults.py
 
 test-other-servers: .venv/dev.done
 	TEST_SERVERS=other $(BIN)/pytest $(IN_PARALLEL) -m needs_server $(ON_OTHER_SERVERS)
