@@ -218,8 +218,9 @@ class Selection:
         cohorts = in_board_order([each for each in ranked if each.pk in counts], counts)
         # The places leave a gap before each cohort. The cohorts shown apart share one such gap.
         places = [When(cohort=each.pk, then=2 * at + 1) for at, each in enumerate(cohorts)]
-        place = Case(*places, default=2 * place_of_apart(cohorts))
-        by_cohort = [place, *self._order_of_cohorts_apart(), "cohort_id"]
+        # Without places the case is a bare number, which PostgreSQL takes for a column's position.
+        by_place = [Case(*places, default=2 * place_of_apart(cohorts))] if places else []
+        by_cohort = [*by_place, *self._order_of_cohorts_apart(), "cohort_id"]
         return results.for_display().order_by(*by_cohort, *self.order())
 
     def _order_of_cohorts_apart(self) -> list[OrderBy | str]:
