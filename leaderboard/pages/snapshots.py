@@ -10,6 +10,8 @@ from leaderboard.pages.tables import table_download
 from leaderboard.tables.notes import listed_notes
 from leaderboard.tables.reading import snapshot_or_404, tables_of
 
+_COLUMNS_PER_PANEL = 9  # A table with more columns continues below, so that it fits a laptop.
+
 
 @cached_by_revision
 def snapshot_page(request: HttpRequest, benchmark: str, slug: str) -> HttpResponse:
@@ -20,7 +22,10 @@ def snapshot_page(request: HttpRequest, benchmark: str, slug: str) -> HttpRespon
     sections = []
     for table in tables:
         rows = table.rows if key else table.rows[:ROWS_PER_PAGE]
-        sections.append({"table": table, "rows": rows, "notes": listed_notes(table, rows)})
+        starts = range(0, len(table.columns), _COLUMNS_PER_PANEL)
+        panels = [table.columns[start : start + _COLUMNS_PER_PANEL] for start in starts]
+        notes = listed_notes(table, rows)
+        sections.append({"table": table, "rows": rows, "panels": panels, "notes": notes})
     context = {
         "snapshot": snapshot,
         "edition": tables[0].edition,

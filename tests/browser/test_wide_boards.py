@@ -83,6 +83,16 @@ def test_no_table_is_wider_than_its_box(new_page, site, judge):
     assert widest_overflow(page) <= 0
 
 
+def test_a_snapshot_of_that_board_fits_too(new_page, site):
+    site.run("release", "freeze", "longmemeval", "v1", "wide")
+    page = new_page(viewport=LAPTOP)
+    page.goto(f"{site.url}/benchmarks/longmemeval/snapshots/wide/")
+    expect(page.get_by_role("columnheader", name="Input tokens").first).to_be_visible()
+    assert widest_overflow(page) <= 0
+    report = Axe().run(page)
+    assert report.violations_count == 0, report.generate_report()
+
+
 def test_the_table_of_all_systems_on_all_benchmarks_fits(new_page, site):
     page = new_page(viewport=LAPTOP)
     page.goto(f"{site.url}/memory/")
