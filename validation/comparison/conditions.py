@@ -7,7 +7,7 @@ from validation.benchmark import SUBSET_KEY, CohortField
 from validation.spelling import bare_name, spelling_key, usual_spelling
 from validation.text import SUBSET_AFTER
 
-NOT_STATED = "not stated"
+_NOT_STATED = "not stated"
 
 
 class DifferingCondition(NamedTuple):
@@ -39,7 +39,7 @@ def find_differing(
         ours = run.get(field.key, "")
         theirs = baseline.get(field.key, "")
         if spelling_key(ours) != spelling_key(theirs):
-            condition = DifferingCondition(field.label, ours or NOT_STATED, theirs or NOT_STATED)
+            condition = DifferingCondition(field.label, ours or _NOT_STATED, theirs or _NOT_STATED)
             differing.append(condition)
     return differing
 
