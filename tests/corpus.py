@@ -29,7 +29,7 @@ def main(corpus):
         tempfile.TemporaryDirectory() as folder,
         tarfile.open(corpus / "release.tar.gz") as release,
     ):
-        release.extractall(folder, filter="data")
+        release.extractall(folder)
         done = memboard(
             os.environ, "check", corpus / "run.zip", "--release", f"{folder}/release", "--json"
         )

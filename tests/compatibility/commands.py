@@ -50,7 +50,7 @@ def write_files(stack, folder, inputs):
     (folder / "cut.zip").write_bytes((folder / "weak.zip").read_bytes()[:-100])
     packed = stack.http.get(f"{samples}/demo-release.tar.gz").content
     with tarfile.open(fileobj=io.BytesIO(packed)) as release:
-        release.extractall(folder, filter="data")
+        release.extractall(folder)
     for name, text in inputs.items():
         (folder / name).write_text(text)
     return {

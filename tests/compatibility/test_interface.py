@@ -52,7 +52,7 @@ def old_source(released, tmp_path_factory):
         unavailable(f"This clone lacks commit {commit}. Run: git fetch --unshallow")
     folder = tmp_path_factory.mktemp(commit)
     with tarfile.open(fileobj=io.BytesIO(packed)) as source:
-        source.extractall(folder, filter="data")
+        source.extractall(folder)
     return folder
 
 

@@ -43,7 +43,7 @@ def test_first_start_to_a_row_then_ctrl_c(served, tmp_path):
     file.write_bytes(stack.http.get("/samples/dolphinbench/demo-weak.zip").content)
     release = stack.http.get("/samples/dolphinbench/demo-release.tar.gz").content
     with tarfile.open(fileobj=io.BytesIO(release)) as packed:
-        packed.extractall(tmp_path, filter="data")
+        packed.extractall(tmp_path)
     assert stack.run("check", file, "--release", tmp_path / "demo-release").returncode == 0
     os.kill(server.children()[1], signal.SIGKILL)  # the worker, which is started again
     code, answer = stack.submit(file, "Sample", "--wait", "--compact", "--set", "run_name=first")
