@@ -32,7 +32,10 @@ TRUST_MEANINGS: dict[str, str] = {
         "This site scored the run's file again, and found it well formed. "
         "Nobody has checked that it is genuine."
     ),
-    Trust.REPORTED: "It was published elsewhere. Its file is not here to check, so it has no rank.",
+    Trust.REPORTED: (
+        "Someone other than the benchmark's maintainers published this figure. "
+        "Its file is not here to check, so it has no rank."
+    ),
 }
 
 
