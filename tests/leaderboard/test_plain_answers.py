@@ -67,7 +67,7 @@ def test_a_provisional_lead_is_called_so(release):
 
 def test_a_table_of_reported_figures_says_why_nobody_leads(release):
     publish(release, {"memory": "Said", "score": 99, "trust": "reported"})
-    assert "No run here has a rank. A “reported” figure was published elsewhere" in words_on(BOARD)
+    assert "No run here has a rank. “Reported” figures are unchecked" in words_on(BOARD)
 
 
 def test_a_shared_source_is_named_once_and_whole(release):
