@@ -224,7 +224,7 @@ class Selection:
         return results.for_display().order_by(*by_cohort, *self.order())
 
     def _order_of_cohorts_apart(self) -> list[OrderBy | str]:
-        """The board has these cohorts' rows in one table, so each goes where its first row is."""
+        """Order the cohorts that are shown apart as their first rows stand in the board's table."""
         if self.by_site_judge:
             best = Window(Max("score", filter=Q(is_ceiling=False)), partition_by="cohort")
             return ["cohort__is_subset", best.desc(nulls_last=True)]

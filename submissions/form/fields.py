@@ -120,10 +120,9 @@ class DescriptionForm(forms.Form):
             **run.declared,
         }
         if run.harness_confirmed:
-            self.fields["harness"].disabled = True
-            self.fields[
-                "harness"
-            ].help_text = "A maintainer has confirmed the harness, so it cannot be changed."
+            harness = self.fields["harness"]
+            harness.disabled = True
+            harness.help_text = "A maintainer has confirmed the harness, so it cannot be changed."
 
     def basics(self) -> list[forms.BoundField]:
         return [self["memory"], self["harness"]]

@@ -153,8 +153,9 @@ def _page(
         context["replaced"] = lineages.public_before(run)
         context["replaced_by"] = lineages.public_after(run)
     if not reading_choices.why_no_choice(submission):
-        context["choices"] = open_choices(report)
-        context["all_runs"] = runs_to_split(submission, open_choices(report))
+        choices = open_choices(report)
+        context["choices"] = choices
+        context["all_runs"] = runs_to_split(submission, choices)
         context["other_releases"] = reading_choices.other_releases(submission)
         context["has_choices_to_undo"] = reading_choices.has_choices_to_undo(submission)
     if submission.status == State.REJECTED and not run.is_accepted:
