@@ -92,11 +92,11 @@ def _compare_reports(args: Namespace, benchmark: Benchmark, run: Report, baselin
         styles = [(ASSETS / "static/leaderboard" / name).read_text("utf-8") for name in _STYLES]
         args.html.write_text(whole_page(pairing, differing, "".join(styles)), "utf-8")
     if args.markdown:
-        args.markdown.write_text(as_markdown(answer), "utf-8")
+        args.markdown.write_text(as_markdown(answer, can_fail=args.fail_if_worse), "utf-8")
     if args.json:
         print(json.dumps(answer))
     else:
-        print_gate(answer)
+        print_gate(answer, can_fail=args.fail_if_worse)
         _print_note_codes(pairing.run.name, run)
         _print_note_codes(pairing.baseline.name, baseline)
     return WORSE if args.fail_if_worse and pairing.is_worse else 0

@@ -13,8 +13,10 @@ _HIDDEN = "The questions that changed are not listed, since this release's gold 
 _GROUP_HEADINGS = ["Group", "Questions", "Run", "Baseline", "Difference", "Interval", "Finding"]
 
 
-def print_gate(gate: Gate) -> None:
-    print_text(printable(f"\n{_headline(gate)} {gate['sentence']}", 2000))
+def print_gate(gate: Gate, can_fail: bool = True) -> None:
+    """Print the comparison. It opens with "Passed." or "Worse." only if it can fail the command."""
+    opening = f"{_headline(gate)} {gate['sentence']}" if can_fail else gate["sentence"]
+    print_text(printable(f"\n{opening}", 2000))
     if not gate["baseline"]:
         return
     baseline = gate["baseline"]
@@ -40,8 +42,11 @@ def print_gate(gate: Gate) -> None:
         print_text(printable(f"\n{title}: {_listed(ids, MOST_LISTED)}", 20_000))
 
 
-def as_markdown(gate: Gate) -> str:
-    blocks = [f"### {escaped(gate['benchmark'])}: {_headline(gate)}", escaped(gate["sentence"])]
+def as_markdown(gate: Gate, can_fail: bool = True) -> str:
+    heading = escaped(gate["benchmark"])
+    if can_fail:
+        heading += f": {_headline(gate)}"
+    blocks = [f"### {heading}", escaped(gate["sentence"])]
     scores = [[code(gate["name"]), f"{gate['score']:.2f}%"]]
     if baseline := gate["baseline"]:
         scores.append([code(baseline["name"]) + _id_of(baseline), f"{baseline['score']:.2f}%"])

@@ -67,9 +67,16 @@ def test_too_few_shared_questions_do_not_pass(compare):
     assert compare(results(range(5), size=5), few, "--fail-if-worse")[0] == 2
 
 
+def test_only_a_comparison_that_could_fail_is_said_to_pass(compare, tmp_path):
+    summary = tmp_path / "summary.md"
+    assert "Passed" not in compare(results(), results(), "--markdown", summary)[1]
+    assert "Passed" not in summary.read_text()
+    assert "Passed." in compare(results(), results(), "--fail-if-worse")[1]
+
+
 def test_an_earlier_summary_does_not_outlast_a_rejection(compare, tmp_path):
     summary = tmp_path / "summary.md"
-    compare(results(), results(), "--markdown", summary)
+    compare(results(), results(), "--markdown", summary, "--fail-if-worse")
     assert "Passed" in summary.read_text()
     assert compare(results(), b"no table", "--markdown", summary)[0] == 1
     assert summary.read_text() == ""
