@@ -254,8 +254,8 @@ class Benchmark:
     read_judge_reply: Callable[[str], bool | None] | None = None
     # A retrieval benchmark has no questions of its own. This is the key of the benchmark that does.
     uses_questions_of: str = ""
-    # If so, a run records a score for each question, which neither screen nor site judge checks.
-    has_recorded_scores: bool = False
+    # This is full marks, if a run records a score for each question and not just right or wrong.
+    maximum_score: float | None = None
     # This has each group's label by its key, if the question file may name a group by either.
     group_labels: Mapping[str, str] = field(default_factory=dict)
     # This completes "That is …" after a run's score. It may hold {judge}, for who marked it.
@@ -267,6 +267,11 @@ class Benchmark:
     def label_of_group(self, group: str) -> str:
         """Return what a page calls the group that a question or an outcome has."""
         return usual_spelling(self.group_labels, group)
+
+    @property
+    def has_recorded_scores(self) -> bool:
+        """Return whether a run records scores, which neither screen nor site judge checks."""
+        return self.maximum_score is not None
 
     @property
     def ranks_by_harness(self) -> bool:

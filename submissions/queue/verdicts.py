@@ -104,6 +104,9 @@ def why_no_rescoring(submission: Submission, release: Release) -> str:
         return "That is not an installed release of its benchmark."
     if release.is_synthetic != run.release.is_synthetic:
         return "Synthetic results never mix with real ones."
+    before, after = run.release.spec.maximum_score, release.spec.maximum_score
+    if before and after and before != after:
+        return f"Its scores are out of {before:g}, and that release's are out of {after:g}."
     others = [run.release, *(each.release for each in run.all_results if each.release != release)]
     if any(other.board_id == release.board_id for other in others):
         return "It has a result on that release's board already."

@@ -3,6 +3,7 @@
 import pytest
 
 from leaderboard.models import Judge, Trust
+from leaderboard.refusals import Refusal
 from leaderboard.releases.installing import install
 from leaderboard.releases.lookup import make_current
 from submissions.actions import by_maintainer
@@ -120,6 +121,21 @@ def test_a_failed_rescoring_waits_in_the_review_queue(tmp_path, maintainer):
     assert NOT_RESCORED in maintainer.get("/admin/").text
     receipt.call("delete")
     assert NOT_RESCORED not in maintainer.get("/admin/").text
+
+
+def install_out_of(folder, maximum):
+    path = write_recall(folder / f"to-{maximum}", scoring="recorded scores")
+    path.write_text(f"maximum = {maximum}\n{path.read_text()}")
+    return install(*read_declaration(path), f"to-{maximum}")
+
+
+def test_scores_are_not_read_against_another_maximum(tmp_path):
+    first = install_out_of(tmp_path, 10)
+    lines = [f"q{number},It is {gold(number)},7" for number in range(SIZE)]
+    receipt = send("\n".join(["id,answer,score", *lines]).encode(), first.name)
+    assert receipt.result.score == pytest.approx(70)
+    with pytest.raises(Refusal, match="out of 10, and that release's are out of 100"):
+        rescore(receipt, install_out_of(tmp_path, 100))
 
 
 def test_a_verified_run_can_have_its_rescored_row_verified(corrected, maintainer):
