@@ -76,7 +76,7 @@ FIELD_NAMES = {
     "id": ("id", "qid", "questionId", "meta.uid", "ref"),
     "question": ("question", "query", "input.text", "frage"),
     "gold": ("answer", "gold", "expected.value", "solution"),
-    "given": ("response", "pred", "modelAnswer", "result.hypothesis", "said"),
+    "given": ("response", "pred", "modelAnswer", "result.hypothesis", "said", "text"),
     "right": ("correct", "llm_score", "eval.judge.label", "isCorrect", "score", "ok", "zzz"),
 }
 # Fields of true and false, or of 0 and 1, that are no verdicts.

@@ -127,9 +127,20 @@ def test_second_system_is_noticed_however_it_is_named_and_scored(form, name, sco
     assert report.choices
 
 
+@pytest.mark.parametrize("name", ["context", "retrieval", "hybrid_search"])
+@pytest.mark.parametrize("mark", ["ok", "score", "zzz"])
+def test_second_system_is_noticed_though_no_word_says_answer_or_verdict(name, mark):
+    written = [
+        {**row, name: {"text": other["given"], mark: other["right"]}}
+        for row, other in zip(rows(), OTHER, strict=True)
+    ]
+    assert f"{name}.{mark}" in options(read(written))[1]
+
+
 @pytest.mark.parametrize(
     "more",
     [
+        {"retrieval": lambda row: {"text": row["gold"] * row["right"], "hit": row["right"]}},
         {"judge_score": lambda row: 0.2 + 0.7 * row["right"]},
         {"f1": lambda row: row["number"] / 30},
         {"context_text": lambda row: f"See {row['gold']}", "context_score": 0.7},

@@ -34,7 +34,7 @@ def without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
     for name, value in members.items():
         if not is_bulk(name, value) or _is_recorded(name, value):
             kept[name] = value
-        elif _holds_results(value):
+        elif _holds_results(value) or _is_marked_text(value):
             kept[name] = without(value, is_bulk) if type(value) is dict else value
         elif type(value) is dict:
             first = islice(value.items(), 50)
@@ -64,6 +64,17 @@ def _holds_results(value: Any, depth: int = 3) -> bool:
         if _holds_results(member, depth - 1):
             return True
     return False
+
+
+def _is_marked_text(value: Any) -> bool:
+    """Tell whether a small object has a text and a mark, as `{"text": "Paris", "ok": true}` has."""
+    if type(value) is not dict:
+        return False
+    kinds = set(map(type, value.values()))
+    if str not in kinds or list in kinds or dict in kinds:
+        return False
+    has_mark = float in kinds or any(as_score(one) is not None for one in value.values())
+    return has_mark and len(marshal.dumps(value)) <= LONG_ROW / 2
 
 
 def is_long_bulk(name: str, value: Any) -> bool:
