@@ -42,11 +42,16 @@ def add_result(run: Run, release: Release, trust: Trust, judge: str = "") -> Res
 
 
 def record_report(result: Result, report: Report, validator: str) -> None:
-    """An accepted report sets the scores. A rejected one leaves them, and flags the result.
-
-    The result is one of its run's `all_results`.
-    """
+    """Save the report's scores and outcomes. The result is one of its run's `all_results`."""
     require_board_lock()
+    set_from_report(result, report, validator)
+    save_run(result.scored_run)
+    if report.summary:
+        store_outcomes(result, report.outcomes)
+
+
+def set_from_report(result: Result, report: Report, validator: str) -> None:
+    """An accepted report sets the scores. A rejected one leaves them, and flags the result."""
     summary = report.summary
     validation = Validation(
         at=timezone.now().isoformat(),
@@ -62,9 +67,6 @@ def record_report(result: Result, report: Report, validator: str) -> None:
         set_score_without_errors(result, report.outcomes)
         result.observed = report.conditions
         result.notes = [note.as_json() for note in report.notes]
-    save_run(result.scored_run)
-    if summary:
-        store_outcomes(result, report.outcomes)
 
 
 def _set_screen(result: Result, summary: Summary) -> None:

@@ -10,7 +10,8 @@ from leaderboard.board_lock import expire_pages, require_board_lock
 from leaderboard.models import Cohort, Judge, Release, Result, Run, Trust
 from leaderboard.releases.samples import is_sample
 from leaderboard.runs.listing import relist_studies
-from leaderboard.runs.scoring import add_result, live_run, record_report
+from leaderboard.runs.outcomes import store_outcomes
+from leaderboard.runs.scoring import add_result, live_run, record_report, set_from_report
 from leaderboard.runs.transitions import Change, allows, is_verified, make_change
 from submissions.editing import SYSTEM, save_with_run
 from submissions.models import Event, State, Submission
@@ -33,6 +34,8 @@ def apply_report(submission: Submission, report: Report) -> None:
     if run.is_accepted:
         _score(submission, report)
     save_with_run(submission)
+    if run.own_result and report.summary:
+        store_outcomes(run.own_result, report.outcomes)
 
 
 def apply_rescoring(submission: Submission, release: Release, report: Report) -> None:
@@ -62,7 +65,8 @@ def _record_rescored(submission: Submission, release: Release, report: Report) -
     if result.trust == Trust.VERIFIED and not _confirms(report, result):
         result.trust = Trust.VALIDATED
         SYSTEM.did(submission, f"Its new outcome on {release} ended its verified mark there.")
-    _record(submission, result, report)
+    public = without_file_name(report, submission.file_name)
+    record_report(result, public, validator_version(release.spec))
     own = run.own_result
     if own and own.screen and not result.screen:  # A spot check's finding holds here too.
         result.screen = own.screen
@@ -183,12 +187,9 @@ def _score(submission: Submission, report: Report) -> None:
         make_change(Change.UNVERIFY, run)
         SYSTEM.did(submission, "The new validation's outcome ended its verified mark.")
     if own or report.summary:
-        _record(submission, own or add_result(run, submission.release, Trust.VALIDATED), report)
-
-
-def _record(submission: Submission, result: Result, report: Report) -> None:
-    public = without_file_name(report, submission.file_name)
-    record_report(result, public, validator_version(result.release.spec))
+        result = own or add_result(run, submission.release, Trust.VALIDATED)
+        public = without_file_name(report, submission.file_name)
+        set_from_report(result, public, validator_version(result.release.spec))
 
 
 def _confirms(report: Report, result: Result) -> bool:

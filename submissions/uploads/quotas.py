@@ -54,7 +54,10 @@ def _check_uploads_today(whose: Q, limit: int, who: str) -> None:
     if limit == 0:
         raise Refusal(429, "quota", f"{who} may not upload. Ask {the_maintainers()}.")
     since = timezone.now() - QUOTA_PERIOD
-    started = Submission.objects.filter(whose, created_at__gt=since, file_of=None).with_latest()
+    started = Submission.objects.filter(whose, created_at__gt=since, file_of=None)
+    if started.count() < limit:  # This usual case spares other uploads the slower queries below.
+        return
+    started = started.with_latest()
     cancelled = Q(upload=Upload.EXPIRED, latest_state=None)
     our_failure = Q(latest_state=State.FAILED, latest_blame__in=(Blame.PORTAL, ""))
     spent = started.exclude(pk__in=started.filter(cancelled | our_failure).values("pk"))
