@@ -4,10 +4,11 @@ import os
 import sys
 
 import pytest
+from _pytest import runner
 from hypothesis import HealthCheck, settings
 
 from tests.support import services
-from tests.support.databases import PreparedRows, migrated_once
+from tests.support.databases import PreparedRows, copy_migrated, migrated_once
 from tests.support.judge import StandIn
 from validation.dolphinbench import DOLPHINBENCH, demo
 from validation.indexes import compile_release
@@ -97,6 +98,19 @@ def pytest_collection_modifyitems(items):
     items[:] = sorted(filter(is_for_these_servers, items), key=place_of)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    """Runs each test in the usual way, but below a frame that reserves room for later frames.
+
+    CPython keeps frames in 16 KiB blocks, and maps and unmaps one whenever a call crosses its edge.
+    Django's deep calls do so thousands of times a second, which costs a tenth of the tests' time.
+    """
+    return runner.pytest_runtest_protocol(item, nextitem)
+
+
+pytest_runtest_protocol.__code__ = pytest_runtest_protocol.__code__.replace(co_stacksize=2**16)
+
+
 def pytest_collection_finish():
     """Spares the garbage collector from walking every imported module again and again."""
     gc.freeze()
@@ -106,6 +120,13 @@ def pytest_collection_finish():
 def django_db_setup(request):
     with migrated_once():
         request.getfixturevalue("django_db_setup")
+
+
+@pytest.fixture
+def migrated_folder(db, tmp_path):
+    """A folder for `clean_environment`, whose site has its tables but has never been started."""
+    copy_migrated(tmp_path / "data")
+    return tmp_path
 
 
 @pytest.fixture(autouse=True)
@@ -193,8 +214,11 @@ def acme(db):
 
 
 @pytest.fixture
-def judge(db, settings):
+def judge(db, settings, monkeypatch):
     """A stand-in on loopback, as the site judge."""
+    # The stand-in has no TLS, and each new client would take 50 ms to load the certificates.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", os.devnull)
     with StandIn() as stand_in:
         stand_in.use(settings)
         yield stand_in

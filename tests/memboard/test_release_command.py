@@ -109,11 +109,11 @@ def test_fetched_release_takes_uploads_as_official_beside_the_published_rows(
     assert receipt.result.release.name == "published"
 
 
-def test_empty_install_fetches_the_release_of_the_shipped_rows(questions, tmp_path):
-    with Mirror(tmp_path / "mirror") as mirror:
+def test_empty_install_fetches_the_release_of_the_shipped_rows(questions, migrated_folder):
+    with Mirror(migrated_folder / "mirror") as mirror:
         mirror.offer("locomo", questions)
         fetch = [*mirror.program, "release", "fetch", "locomo", "--mirror", mirror.url]
-        printed = subprocess.check_output(fetch, env=clean_environment(tmp_path), text=True)
+        printed = subprocess.check_output(fetch, env=clean_environment(migrated_folder), text=True)
     assert "Installed LoCoMo locomo10" in printed
     assert "New submissions to it join its" in printed
 

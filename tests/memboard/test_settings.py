@@ -58,8 +58,8 @@ def test_public_site_passes_the_deploy_check(tmp_path):
         ),
     ],
 )
-def test_wrong_setting_stops_the_start_and_is_named(tmp_path, name, variables):
-    done = memboard(clean_environment(tmp_path, **variables), "serve", "--port", free_port())
+def test_wrong_setting_stops_the_start_and_is_named(migrated_folder, name, variables):
+    done = memboard(clean_environment(migrated_folder, **variables), "serve", "--port", free_port())
     assert done.returncode == 2
     assert name in done.stderr
     assert not any(word in done.stderr for word in ("Traceback", "hunter2"))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sqlite3
 from contextlib import closing, contextmanager
 
@@ -45,6 +46,13 @@ def migrated_once():
     else:
         yield
         _save_database(file)
+
+
+def copy_migrated(data_folder):
+    """Gives a site that runs in another process the empty tables, which take seconds to make."""
+    if _migrated_file().exists():  # It does not if the tests run on PostgreSQL.
+        data_folder.mkdir()
+        shutil.copyfile(_migrated_file(), data_folder / "memboard.sqlite3")
 
 
 def _save_database(file):
