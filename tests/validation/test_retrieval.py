@@ -68,6 +68,45 @@ def test_every_way_of_writing_the_ids_gives_the_same_run():
     assert [read(file).content_sha256 for file in files] == [expected] * len(files)
 
 
+def hits(turns, **more):
+    return [{"dia_id": turn, **more} for turn in turns]
+
+
+WRITINGS = {
+    "named as bulk": lambda turns: {"context": turns},
+    "inside bulk": lambda turns: {"retrieval": {"results": hits(turns)}},
+    "some long rows": lambda turns: {"memories": hits(turns, text="word " * 210 * len(turns))},
+    "ranked": lambda turns: {
+        "hits": [{"source": turn, "rank": rank} for rank, turn in enumerate(turns)][::-1]
+    },
+    "padded": lambda turns: {"retrieved": turns + [None] * (len(turns) % 2)},
+    "several turns in a hit": lambda turns: {
+        "hits": [{"payload": {"dia_ids": turns[:2]}}, {"payload": {"dia_ids": turns[2:]}}]
+    },
+    "cell with scores": lambda turns: {
+        "retrieved": str([(turn, 1 / rank) for rank, turn in enumerate(turns, 1)])
+    },
+    "cell with arrows": lambda turns: {"retrieved": " > ".join(turns)},
+}
+
+
+@pytest.mark.parametrize("writing", WRITINGS)
+def test_ids_keep_their_places_among_texts_and_scores(writing):
+    file = [row | WRITINGS[writing](turns) for row, turns in zip(rows(), FOUND, strict=True)]
+    metrics = read(file).summary["metrics"]
+    assert (metrics["recall@5"], metrics["recall@10"]) == (37.5, 62.5)
+
+
+def test_a_hit_without_an_id_takes_up_its_place():
+    found = [[{"text": "A summary"}] * 4 + hits(["D1:1", "D2:2", *OTHERS])] * 6
+    assert read(rows(retrieved=found)).summary["metrics"]["recall@5"] == 50
+
+
+def test_a_list_that_cannot_be_read_does_not_count_as_empty():
+    report = read(rows(retrieved=[["D1:1 " + "word " * 50], *FOUND[1:]]))
+    assert codes(report.problems) == ["retrieval_missing"]
+
+
 def test_a_copy_of_the_evidence_is_never_scored():
     assert codes(read(rows()).problems) == ["retrieval_missing"]
     assert read(rows(), fields={"retrieved": "evidence"}).status == "rejected"

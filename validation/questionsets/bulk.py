@@ -20,6 +20,8 @@ _BULK_NAME = re.compile(
     re.I,
 )
 _USAGE_WORDS = field_names.vocabulary("ms latency second token usd")
+_ID_WORDS = field_names.vocabulary("id ids session turn source")
+_MOST_ID_FIELDS = 5
 _LONGEST_ID = 120
 LONG_ROW = 8192  # A row is long if it has more bytes than this.
 
@@ -41,6 +43,41 @@ def without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
             if recorded := {key: one for key, one in first if _is_recorded(key, one)}:
                 kept[name] = recorded
     return kept
+
+
+def cut_to_ids(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
+    """Drop only the texts of the bulk, for a benchmark that scores the ids in it."""
+    return {name: _cut(one) if is_bulk(name, one) else one for name, one in members.items()}
+
+
+def _cut(value: Any) -> Any:
+    if type(value) is dict:
+        return {name: _cut(one) for name, one in value.items()}
+    if type(value) is not list or not value:
+        return value[: LONG_ROW // 8] if type(value) is str else value
+    if type(value[0]) is dict:
+        return _cut(ids_of_hits(value))
+    texts = [one for one in value if type(one) is str and len(one) > _LONGEST_ID]
+    return list(map(_cut, texts[:1] or value))  # One text shows that this is no list of ids.
+
+
+def ids_of_hits(hits: list[Any]) -> Row:
+    """Return the values of each field of the hits that may be an id, such as `session_id`."""
+    hits = [_with_metadata(hit) for hit in hits if type(hit) is dict]
+    if all(type(hit.get("rank")) is int for hit in hits):
+        hits.sort(key=lambda hit: hit["rank"])
+    keys = dict.fromkeys(key for hit in hits for key in hit if field_names.head(key) in _ID_WORDS)
+    return {key: [_as_id(hit.get(key)) for hit in hits] for key in islice(keys, _MOST_ID_FIELDS)}
+
+
+def _as_id(value: Any) -> str:
+    return ",".join(map(str, value)) if type(value) is list else str(value or "")
+
+
+def _with_metadata(hit: Row) -> Row:
+    """Add a hit's metadata to its fields, since a vector store keeps the benchmark's id there."""
+    metadata = hit.get("metadata") or hit.get("payload")
+    return metadata | hit if type(metadata) is dict else hit
 
 
 def _is_recorded(name: str, value: Any) -> bool:

@@ -84,29 +84,7 @@ def read_documents(
 
     `is_data` recognises a table's rows by their cells, where its header is not a known one.
     """
-    reader = _Reader(limits, is_data)
-    if not (archive := check_container(file, limits)):
-        return [reader.read(Document(name), iter(lambda: file.read(MIB), b""))], []
-    entries = archive.files()
-    if any(entry.filename == "[Content_Types].xml" for entry in entries):
-        raise Fault(
-            "format_unknown", "The file is a workbook. Save its sheet as “CSV UTF-8” and send that."
-        )
-    archive.check_readable(entries)
-    documents = []
-    faults = []
-    for entry in entries:
-        document = Document(printable(entry.filename))
-        try:
-            documents.append(reader.read(document, archive.chunks(entry)))
-        except Fault as fault:
-            if fault.code.startswith(("limit_", "zip_")):
-                raise
-            is_data_file = document.rows or document.fields or is_data_name(document.name)
-            if is_data_file and fault.code not in ("format_unknown", "no_questions"):
-                fault = Broken(fault.code, fault.message, fault.where)
-            faults.append(fault)
-    return documents, faults
+    return DocumentReader(limits, is_data).documents(file, name)
 
 
 class _Stream(io.RawIOBase):
@@ -123,10 +101,13 @@ class _Stream(io.RawIOBase):
         return block
 
 
-class _Reader:
+class DocumentReader:
     """One reader serves all of a ZIP's files, so that the limits apply to them together."""
 
-    def __init__(self, limits: Limits, is_data: Callable[[list[str]], bool] | None) -> None:
+    def __init__(
+        self, limits: Limits, is_data: Callable[[list[str]], bool] | None, keeps_ids: bool = False
+    ) -> None:
+        self._slim = bulk.cut_to_ids if keeps_ids else bulk.without
         self._limits = limits
         self._is_data = is_data
         self._values = 0
@@ -136,7 +117,32 @@ class _Reader:
         self._kept = 0
         self._rows = 0
 
-    def read(self, document: Document, chunks: Iterator[bytes]) -> Document:
+    def documents(self, file: IO[bytes], name: str) -> tuple[list[Document], list[Fault]]:
+        if not (archive := check_container(file, self._limits)):
+            return [self._read(Document(name), iter(lambda: file.read(MIB), b""))], []
+        entries = archive.files()
+        if any(entry.filename == "[Content_Types].xml" for entry in entries):
+            raise Fault(
+                "format_unknown",
+                "The file is a workbook. Save its sheet as “CSV UTF-8” and send that.",
+            )
+        archive.check_readable(entries)
+        documents = []
+        faults = []
+        for entry in entries:
+            document = Document(printable(entry.filename))
+            try:
+                documents.append(self._read(document, archive.chunks(entry)))
+            except Fault as fault:
+                if fault.code.startswith(("limit_", "zip_")):
+                    raise
+                is_data_file = document.rows or document.fields or is_data_name(document.name)
+                if is_data_file and fault.code not in ("format_unknown", "no_questions"):
+                    fault = Broken(fault.code, fault.message, fault.where)
+                faults.append(fault)
+        return documents, faults
+
+    def _read(self, document: Document, chunks: Iterator[bytes]) -> Document:
         try:
             head, chunks = _peek(chunks)
             if head.startswith(_GZIP_MAGIC):
@@ -175,7 +181,7 @@ class _Reader:
             if fault and fault.code != "json_number":
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
-                value = bulk.without(value, bulk.has_bulk_name)
+                value = self._slim(value, bulk.has_bulk_name)
             is_listed_empty = position is not None and value == {}
             if is_listed_empty or (key is SEQUENCE and not value):
                 self._empty_objects += 1
@@ -183,7 +189,7 @@ class _Reader:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
             if length > bulk.LONG_ROW and self._is_row(value):
-                value = bulk.without(value, bulk.is_long_bulk)
+                value = self._slim(value, bulk.is_long_bulk)
                 length = len(marshal.dumps(value))
             values, empty = _count_values(value)
             self._keep(length + len(key), values)

@@ -6,13 +6,13 @@ from typing import Any
 from validation.findings import too_wide
 from validation.limits import Limits
 from validation.questionsets import field_names
+from validation.questionsets.bulk import ids_of_hits
 from validation.questionsets.values import Row
 
 EACH = "*"  # In a path, this stands for the number of a pass or a vote. The value is then a list.
 LONGEST_PATH = 150
 MOST_PATHS = 100_000  # Some keys are data, such as the ids of retrieved sessions.
 MOST_SYSTEMS = 100
-_MOST_ID_FIELDS = 5
 
 
 class Flattener:
@@ -46,7 +46,7 @@ class Flattener:
             elif kind is list and value and type(value[0]) is dict:
                 self._add_list(value, path, flat)
                 if self._keeps_ids and not _holds_repeats(path):
-                    self._add(_ids_of(value), path, flat)
+                    self._add(ids_of_hits(value), path, flat)
             elif EACH in path:
                 flat.setdefault(path, []).append(value)
             elif self._keeps_ids and kind is list and all(map(_is_scored_id, value)):
@@ -105,19 +105,6 @@ def _is_rubric(path: str, elements: list[Any]) -> bool:
         return True
     is_judges = field_names.has(field_names.leaf(path), field_names.JUDGE | field_names.SCORE)
     return is_judges and not any(map(field_names.is_answer, elements[0]))
-
-
-def _ids_of(hits: list[Any]) -> Row:
-    """Return the values of each field of the hits that may be an id, such as `session_id`."""
-    hits = [_with_metadata(hit) for hit in hits if type(hit) is dict]
-    keys = [key for key in hits[0] if field_names.head(key) in ("id", "session", "turn")]
-    return {key: [str(hit.get(key)) for hit in hits] for key in keys[:_MOST_ID_FIELDS]}
-
-
-def _with_metadata(hit: Row) -> Row:
-    """Add a hit's metadata to its fields, since a vector store keeps the benchmark's id there."""
-    metadata = hit.get("metadata")
-    return metadata | hit if type(metadata) is dict else hit
 
 
 def _is_scored_id(value: Any) -> bool:

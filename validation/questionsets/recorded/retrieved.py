@@ -7,6 +7,7 @@ that, since a file's own copy of the evidence could be anything.
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from validation.findings import Fault, Unclear
@@ -21,10 +22,13 @@ from validation.text import listing, printable, show
 _MOST_CANDIDATES = 12
 _LONGEST_ID = 120
 _SAMPLED_QUESTIONS = 30
-_ID_IN_CELL = re.compile(r"""[^\s,;|"'\[\]]+""")
+_ID_IN_CELL = re.compile(r"""[^\s,;|"'\[\]()]+""")
+# A cell may have arrows, ranks and scores between its ids.
+_BESIDE_IDS = re.compile(r"\W+|-?[0-9]*\.[0-9]*(?:e-?[0-9]+)?|np\.\w+")
+_SEVERAL_IDS = re.compile(r"[^\s,;]+(?:[,;] ?[^\s,;]+)+")
 _RETRIEVED = vocabulary(
     "retrieved retrieval retrieve returned selected ranked reranked ranking recalled search "
-    "top topk"
+    "top topk final"
 )
 _EVIDENCE = field_names.GOLD | vocabulary("evidence answer hit found")
 # A field with one of these words has the evidence, the history, or only a part of what was found.
@@ -202,10 +206,13 @@ def read_retrieval(
     rows: RowFields, path: str, questions: dict[str, IndexEntry], units: tuple[Unit, ...]
 ) -> Retrieval | None:
     """Read a field in the finest unit that fits most of its ids. Return None if none does."""
-    written = {}
+    written: dict[str, list[list[str]]] = {item.id: [] for item in rows.items}
     for item in rows.items:
-        lists = map(_ids_in, values_of(item, path))
-        written[item.id] = [ids for ids in lists if ids is not None]
+        for value in values_of(item, path):
+            if (ids := _ids_in(value)) is not None:
+                written[item.id].append(ids)
+            elif type(value) is list or str(value).startswith(("['", '["', "[{")):
+                return None  # The row did retrieve something, so it must not count as empty.
     distinct = {one for passes in written.values() for ids in passes for one in ids}
     for unit in units:
         spelled = {one: own for one in distinct if (own := unit.read(one))}
@@ -227,10 +234,15 @@ def read_retrieval(
 def _ids_in(value: Any) -> list[str] | None:
     """Read a list of ids, or a table's cell that has them. Return None for any other value."""
     if type(value) is str:
-        ids = _ID_IN_CELL.findall(value)
+        ids = [one for one in _ID_IN_CELL.findall(value) if not _BESIDE_IDS.fullmatch(one)]
         # Retrieved text has ordinary words, and a blank cell does not say that nothing was found.
-        is_list = bool(value) and not any(map(str.isalpha, ids))
+        is_list = bool(value) and "{" not in value and not any(map(str.isalpha, ids))
         return ids if is_list else None
-    if type(value) is list and all(type(one) is str and len(one) <= _LONGEST_ID for one in value):
-        return value
-    return None
+    if type(value) is not list:
+        return None
+    # A hit that has no id still takes up its place.
+    hits = [f"({place})" if one in (None, "") else one for place, one in enumerate(value, 1)]
+    if any(type(hit) is not str or len(hit) > _LONGEST_ID for hit in hits):
+        return None
+    several = (_ID_IN_CELL.findall(hit) if _SEVERAL_IDS.fullmatch(hit) else [hit] for hit in hits)
+    return list(chain.from_iterable(several))
