@@ -81,6 +81,14 @@ def chosen(answer, options):
         "The answer seems to be C, since A is old.",
         "The option that best matches her history is (c), although (a) is close.",
         "A) ❌\nB) ❌\nC) ✅",
+        "Let us look at each option:\nA. She left.\nB. A visit.\nC. Her home.\n\n**Answer: C**",
+        "The options are: (a), (b) and (c). The answer is (c).",
+        "While (a) seems likely, the answer is (c).",
+        "(a) is her old home and (b) a holiday.\n\n**C**",
+        "(a) is old. The best fit is (c).",
+        "A is old. The answer, therefore, is C.",
+        '{"why": "A is old, B is a trip", "correct_answer": "C"}',
+        "analysisThe answer is A, or is it?assistantfinalC",
         "She takes vitamin D and has a plan B, so the answer is C",
     ],
 )
@@ -95,6 +103,7 @@ def test_the_chosen_option_is_found_however_it_is_written(answer, options):
         ("The answer is A because she moved.", "a"),
         ("The answer is A as she moved.", "a"),
         ("A is correct.", "a"),
+        ("B is old. The answer is A according to her notes.", "a"),
         ("Option A fits.", "a"),
         ("I would say A", "a"),
         ("The answer is I.", "i"),
@@ -116,6 +125,7 @@ def test_a_and_i_are_options_where_they_are_not_words(answer, letter):
         "Her friend(s) in Washington, D.C. know f(c).",
         "It is not (c).",
         "Neither A nor C.",
+        "I cannot tell whether A or B.",
         "N/A",
         "<think>The answer is (c), or",
         "(z)",
@@ -259,6 +269,19 @@ def test_answers_with_several_options_or_none_are_wrong_and_counted(tmp_path):
 def test_a_files_copy_of_the_gold_is_not_taken_for_its_choice(tmp_path):
     rows = [{"id": f"q{n}", "answer": "c", "selected_option": "cabb"[n]} for n in range(4)]
     assert validate(tmp_path, [{"answer": "c"}] * 4, rows).summary["score"] == 25
+
+
+def test_a_perfect_answer_beside_an_unnamed_field_is_asked_about(tmp_path):
+    rows = [{"id": f"q{n}", "answer": "c", "extracted": "cabb"[n]} for n in range(4)]
+    [choice] = validate(tmp_path, [{"answer": "c"}] * 4, rows).choices
+    assert [option["value"] for option in choice["options"]] == ["answer", "extracted"]
+
+
+def test_a_good_runs_letters_are_not_taken_for_the_gold(tmp_path):
+    questions = [{"options": ["Paris", "Oslo"], "answer": "b"}] * 5
+    rows = [{"id": f"q{n}", "answer": "Oslo", "choice": "bbbba"[n]} for n in range(5)]
+    [choice] = validate(tmp_path, questions, rows).choices
+    assert [option["value"] for option in choice["options"]] == ["answer", "choice"]
 
 
 def test_a_row_is_matched_by_its_question_without_the_options(tmp_path):

@@ -20,23 +20,25 @@ _LONGEST = 10_000  # A longer answer is read only at its two ends.
 _MOST_MENTIONS = 200  # So is one that names options more often than this.
 _THOUGHT = r"(?:think|thinking|thought|reasoning|analysis|scratchpad)"
 _THOUGHT_OPENS = re.compile(rf"[<\[]{_THOUGHT}[>\]]", re.I)
-_THOUGHT_CLOSES = re.compile(rf"[<\[]/{_THOUGHT}[>\]]", re.I)
-_ANSWER_OPENS = re.compile(r"<(?:final[_ ]?)?answer>|\\boxed\b", re.I)
+_THOUGHT_CLOSES = re.compile(rf"[<\[◁]/{_THOUGHT}[>\]▷]|assistantfinal|final<\|message\|>", re.I)
+_ANSWER_OPENS = re.compile(r"<(?:final[_ ]?)?answer>|\\(?:boxed|fbox)\b", re.I)
 _SHORT_LABEL = re.compile(r"[\s*_]*A[*_]*:[\s*_]*(?:(?:option|choice) )?", re.I)
 _OPENS_A_PHRASE = re.compile(r" (?!(?:or|and|because|since|as)\b)[a-z]")
 _TAG = re.compile(r"</?[a-z_]{2,20}>", re.I)
 
 # These patterns match the text just before a mention.
 _FILLER = (
-    r"(?:[\s:=\"'(,>–—-]|\b(?:option|choice|letter|either|both|most|likely|probably|clearly|"
+    r"(?:[\s:=\"'(\[,>→✅–—-]|\b(?:option|choice|letter|either|both|most|likely|probably|clearly|"
     r"definitely|therefore|thus|actually|indeed|still|then|it's|it is)\b)*$"
 )
 _STATES = re.compile(
-    r"(?:\b(?:answer|option|choice|selection|response|guess|pick)s?"
-    r"(?: (?:to|for) (?:the|this|your) question| here| that [^.,\n]{1,50})?"
+    # "Options:" and "each option:" open a list, and state nothing.
+    r"(?:\b(?<!each )(?<!every )(?:answers?|option|choice|selection|response|guess|pick|"
+    r"prediction|conclusion|final|(?:best|closest|correct|right) (?:fit|match|one))"
+    r"(?: (?:to|for) (?:the|this|your) question| here| (?:that|based on) [^.,\n]{1,50}|, \w+,)?"
     r"(?: (?:is|are|(?:would|should|must|will|seems to|appears to) be)\b|\"? ?[:=])"
-    r"|\banswer|(?:\bI|\bwe|'d|'ll|\bwould|\bwill) (?:choose|pick|select|say)|\bgo(?:ing)? with"
-    rf"|答案 ?[是为]?|选择?){_FILLER}",
+    r"|\banswer|(?:\bI|\bwe|'d|'ll|\bwould|\bwill) (?:choose|pick|select|say|recommend)"
+    rf"|\bgo(?:ing)? with|答案 ?[是为]?|选择?){_FILLER}",
     re.I,
 )
 _CONCLUDES = re.compile(
@@ -72,7 +74,7 @@ _HEDGES = re.compile(
     re.I,
 )
 _CORRECTS = re.compile(
-    r"\b(?:final|wait|actually|correction|mistake|sorry|instead|however|but|reconsider\w*|"
+    r"\b(?:final|wait|hmm|actually|correction|mistake|sorry|instead|however|but|reconsider\w*|"
     r"reflection|second thought)",
     re.I,
 )
@@ -181,11 +183,15 @@ class _Answer:
 
     def _stated(self, lists: list[list[Mention]]) -> list[Mention]:
         chosen: list[Mention] = []
+        is_firm = False
         for listed in lists:
-            is_stated = _STATES.search(self._before(listed[0]))
+            is_stated = bool(_STATES.search(self._before(listed[0])))
             if is_stated or _IS_STATED.match(self._text, listed[-1].end):
                 is_correction = chosen and _CORRECTS.search(self._between(chosen[-1], listed[0]))
-                chosen = listed if is_correction else chosen + listed
+                # "The answer is (c)" outweighs an earlier "(a) seems likely".
+                replaces = is_correction or (is_stated and not is_firm)
+                chosen = listed if replaces else chosen + listed
+                is_firm |= is_stated
         return chosen
 
     def _concluded(self, lists: list[list[Mention]]) -> list[Mention]:
@@ -196,7 +202,10 @@ class _Answer:
             return last
         # The last line of a list of all the options is no conclusion.
         is_repeated = any(one.letter == last[0].letter for each in lists[:-1] for one in each)
-        return last if is_repeated and self._before(last[0]).rstrip(" ").endswith("\n") else []
+        before = self._before(last[0]).rstrip(" ")
+        follows_prose = len(lists) > 1 and self._starts_a_clause(lists[-2][-1])
+        is_apart = before.endswith("\n\n") and follows_prose
+        return last if is_apart or (is_repeated and before.endswith("\n")) else []
 
     def _opening(self, lists: list[list[Mention]]) -> list[Mention]:
         first = lists[0]

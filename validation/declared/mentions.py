@@ -12,6 +12,7 @@ CONTEXT = 80  # This many characters are read on each side of a mention.
 
 _EMPHASISED_LETTER = re.compile(r"[*_`\"“]{1,4}([A-Za-z])[.:]?[*_`\"”]{1,4}(?!\w)")
 _MISSING_SPACE = re.compile(r"\b(answer|is|option|choice)(?=\([a-z]\))", re.I)
+_SNAKE_CASE = re.compile(r"(?<=[a-z]{2})_(?=[a-z]{2})")
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+)|\\[()\[\]]|[*_`$#{}]")
 _CHINESE = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]+")
 _BRACKETED = re.compile(r"(?<![^\s,;:/(\)\]\"'=>-])[(\[] ?([A-Za-z])\.? ?[)\]]")
@@ -22,7 +23,7 @@ _NAMED_AS_OPTION = re.compile(r"\b(?:option|choice|letter)s? $", re.I)
 _BEFORE_A_LETTER = re.compile(
     r"(?:[^a-z ]|^|\b(?:is|was|be|are|or|and|not|nor|either|neither|both|between|than|of|with|so|"
     r"but|while|whereas|because|since|that|only|out|leaves|think|believe|guess|say|answer|choose|"
-    r"to|makes|est|ist|es|"
+    r"to|whether|makes|est|ist|es|"
     r"chose|pick|select|for|maybe|perhaps|therefore|thus|hence|also|\w+ly|\w+'s)) *$",
     re.I,
 )
@@ -46,7 +47,7 @@ class Mention(NamedTuple):
 def tidied(text: str) -> str:
     """Return the text without Markdown and LaTeX. A letter that they set off gets brackets."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\r", "")
-    text = _MISSING_SPACE.sub(r"\1 ", text)
+    text = _SNAKE_CASE.sub(" ", _MISSING_SPACE.sub(r"\1 ", text))
     text = _CHINESE.sub(r" \g<0> ", text)
     text = _MARKUP.sub("", _EMPHASISED_LETTER.sub(r"(\1)", text))
     return re.sub(r"[^\S\n]+", " ", text).strip()
@@ -78,7 +79,8 @@ def _by_letter(text: str, options: Options) -> Iterator[Mention]:
 def _is_an_options_letter(text: str, match: re.Match[str]) -> bool:
     before = text[max(0, match.start() - CONTEXT) : match.start()]
     is_word = match[1].lower() in _EVERYDAY_WORDS and not _STANDS_ALONE.match(text, match.end())
-    if match[1] in "aA" and _NEVER_AFTER_AN_ARTICLE.match(text, match.end()):
+    is_odd_capital = match[1] == "A" and re.search("[a-z] $", before)  # It is inside a sentence.
+    if is_odd_capital or (match[1] in "aA" and _NEVER_AFTER_AN_ARTICLE.match(text, match.end())):
         is_word = False
     if _NAMED_AS_OPTION.search(before):
         return not is_word or match[1].isupper()

@@ -46,6 +46,7 @@ class Texts:
             (entry.row, catalogue.gold(entry.candidates[0])) for entry in spread(scored, SAMPLED)
         ]
         rest = [path for path in sheet.columns if path not in taken]
+        self._is_matched = is_matched
         self._pairs = {path: self._pairs_of(path) for path in rest if self._may_be_text(path)}
         self._pairs = {path: pairs for path, pairs in self._pairs.items() if pairs}
         self.golds = [path for path in self._pairs if self._is_gold(path)]
@@ -65,12 +66,23 @@ class Texts:
         # These fields are named as answers, but hold the ids of sessions or turns.
         self.pointers = list(filter(self._holds_ids, named))
         named = [path for path in named if not self._holds_ids(path)]
-        if not is_matched:
+        if is_matched:
+            self.named = self._to_match(named)
+        else:
             named = [path for path in named if not (path in marks and self._holds_verdicts(path))]
-        others = [path for path in named if path not in self._gold_paths]
-        self.named = others or self._verbatim(named)
-        if is_matched and not self.named:
-            self.named = named
+            others = [path for path in named if path not in self._gold_paths]
+            self.named = others or self._verbatim(named)
+
+    def _to_match(self, named: list[str]) -> list[str]:
+        """Return the fields that may be the answer, where a good run is mostly like the gold."""
+        copies = [path for path in self.golds if self._is_gold(path, share=1)]
+        plain = [path for path in self.golds if _is_only_called_answer(path)]
+        if others := [path for path in named if path not in copies + plain]:
+            return others
+        if not named or not set(named) <= set(plain) & set(copies):
+            return named
+        # A perfect `answer` is more likely the gold, beside an answer under some other name.
+        return named + [path for path in self._pairs if _might_answer(path) and path not in copies]
 
     def candidates(self, verdict: str) -> list[str]:
         """Return the fields that could be this verdict's answer, leaving out any copies."""
@@ -96,11 +108,7 @@ class Texts:
 
     def other_answers(self, answer: str) -> list[str]:
         """Return the other fields whose values could be answers, whatever their names say."""
-        named = (
-            path
-            for path in self._pairs
-            if field_names.mentions_answer(path) or field_names.could_be_answer(path)
-        )
+        named = filter(_might_answer, self._pairs)
         others = (path for path in named if not self._is_version_of(path, answer))
         return list(islice(filter(self._resembles_gold, others), _MOST_OTHER_ANSWERS))
 
@@ -171,7 +179,7 @@ class Texts:
 
     def _may_be_text(self, path: str) -> bool:
         """Return whether a field holds text, or is named as an answer and so may hold numbers."""
-        if field_names.is_answer(path):
+        if field_names.is_answer(path) or (self._is_matched and field_names.mentions_answer(path)):
             return True
         return any(type(row.get(path)) in (str, list) for row, _ in self._sample[:10])
 
@@ -179,17 +187,17 @@ class Texts:
         pairs = [(first_text(row.get(path)), gold) for row, gold in self._sample]
         return [(given, gold) for given, gold in pairs if given]
 
-    def _is_gold(self, path: str) -> bool:
+    def _is_gold(self, path: str, share: float = GOLD_SHARE) -> bool:
         pairs = self._pairs[path]
         same = sum(given in gold or _is_cut_from(given, gold) for given, gold in pairs)
-        return same >= GOLD_SHARE * len(pairs)
+        return same >= share * len(pairs)
 
     def _verbatim(self, named: list[str]) -> list[str]:
         """Return which of these fields, all equal to the gold, may still be the system's answer."""
         is_plain = "verdict" in map(str.lower, self._sheet.columns)
         if is_plain or len(self.golds) > len(named):
             return named
-        return [path for path in named if field_names.words(field_names.leaf(path)) != ("answer",)]
+        return [path for path in named if not _is_only_called_answer(path)]
 
     def _holds_ids(self, path: str) -> bool:
         pairs = self._pairs[path]
@@ -212,6 +220,14 @@ def _is_cut_from(given: str, gold: list[str]) -> bool:
         return False
     is_long_enough = len(given) == len(gold[0]) or len(given) >= 40
     return is_long_enough and gold[0].lower().startswith(given.lower().rstrip(".…"))
+
+
+def _might_answer(path: str) -> bool:
+    return field_names.mentions_answer(path) or field_names.could_be_answer(path)
+
+
+def _is_only_called_answer(path: str) -> bool:
+    return field_names.words(field_names.leaf(path)) == ("answer",)
 
 
 def _is_draft(path: str) -> bool:
