@@ -171,6 +171,7 @@ def test_fields_that_disagree_are_asked_about(tmp_path, other):
         (lambda score, rubric: {"nuggets": items(rubric), "pass": score > 0.6}, "nuggets.*.score"),
         (lambda score, rubric: {"scores": rubric}, "scores"),
         (lambda score, rubric: {"quality": score}, "quality"),
+        (lambda score, rubric: {"relevance_score": score}, "relevance_score"),
     ],
 )
 def test_a_rubric_alone_or_an_unnamed_number_is_read_only_on_request(tmp_path, fields, path):

@@ -56,11 +56,12 @@ _POINTS = vocabulary("rating mark point credit")
 _AMOUNT = vocabulary(
     "mean avg average overall total final normalized normalised norm raw pct percent percentage"
 )
-# With one of these words, a score is about the question or the system's own certainty.
+# With one of these words, a score is about the question, a memory or the system's own certainty.
 _NOT_EARNED = vocabulary(
     "max maximum min minimum possible threshold weight confidence difficulty importance "
-    "num count n memory memorie"
+    "num count n memory memorie relevance rerank reranker"
 )
+_USAGE = vocabulary("token latency timing")  # `tokens.output` is an amount, and no answer.
 _FILLER = vocabulary("value text content str bool binary flag int")
 _NOT_VERDICT = (
     RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
@@ -137,7 +138,7 @@ def is_other_measure(path: str) -> bool:
 
 
 def is_answer(path: str) -> bool:
-    if head(path) not in _ANSWER or has(path, GOLD):
+    if head(path) not in _ANSWER or has(path, GOLD | _USAGE):
         return False
     if has(leaf(path), JUDGE | REASON | {"correct", "true", "search", "retrieval"}):
         return False
