@@ -71,10 +71,31 @@ def test_plainly_named_usage_is_read_and_changes_no_hash(form):
         {"cost_usd": [0.1, None, 0.1, None, 0.1, 0.1]},
         {"total_cost_usd": [1, 2, 3, 4, 5, 6]},
         {"latency_ms": 900, "elapsed_s": 30},
+        {"start_time_s": 5000, "end_time_s": 5002},
     ],
 )
 def test_doubtful_usage_is_left_out(fields):
     assert usage(read(rows(**fields))) == (None, None, None)
+
+
+def test_running_total_is_left_out_under_any_name():
+    first = rows(trial=1, elapsed_s=[1, 3, 5, 7, 9, 11])
+    second = rows(trial=2, elapsed_s=[2, 4, 6, 8, 10, 12])
+    assert usage(read(first + second)) == (None, None, None)
+
+
+def test_cached_tokens_are_added_where_they_are_listed_apart():
+    used = {"input_tokens": 12, "cache_read_input_tokens": 800, "cache_creation_input_tokens": 88}
+    assert usage(read(rows(usage=used)))[1] == 900
+
+
+def test_seconds_with_a_decimal_comma_are_read():
+    assert usage(read(table(rows(latency_s="2,125"))))[0] == 2.125
+
+
+def test_count_of_output_tokens_is_not_taken_for_an_answer():
+    counts = [{"input": 900, "output": 40 + day} for day in range(6)]
+    assert usage(read(rows(tokens=counts)))[1] == 900
 
 
 def test_usage_in_the_judges_own_file_is_left_out():

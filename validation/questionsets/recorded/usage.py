@@ -19,6 +19,8 @@ from validation.text import listing, printable, show
 
 _LARGEST = 1e9  # A larger number is a time of day or an id, and no amount.
 _MOST_CANDIDATES = 24
+_RISING_BY_CHANCE = 10  # More different amounts than this are never in order by chance.
+_CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _ALIKE = 0.05  # Two fields whose means are this close record the same thing.
 # This share of the rows must have a field. A total that lacks many rows would be too low.
 _LEAST_SHARE: dict[UsageRole, float] = {"latency": 0.5, "input_tokens": 0.5, "cost": 0.95}
@@ -145,7 +147,8 @@ class Usage:
     def _is_usable(self, role: UsageRole, column: _Column) -> bool:
         if column.share < _LEAST_SHARE[role] or (column.step == "unnamed" and self._doubts_unnamed):
             return False
-        if column.step == "total" and column.amounts == sorted(column.amounts):
+        may_add_up = column.step == "total" or len(set(column.amounts)) > _RISING_BY_CHANCE
+        if may_add_up and column.amounts == sorted(column.amounts):
             return False  # It is a running total, or the whole run's figure in every row.
         if column.step == "total" and self._has_other_work(role, column):
             return False
@@ -172,8 +175,13 @@ class Usage:
         for item in self._rows.items:
             values = _each_pass(item, path)
             count += len(values)
-            found = (_amount(value, measure) for value in values)
-            by_question[item.id] = [amount / divisor for amount in found if amount is not None]
+            found = [_amount(value, measure, divisor) for value in values]
+            # Anthropic's API leaves cached tokens out of `input_tokens`, and lists them beside it.
+            for name in _CACHED if field_names.leaf(path) == "input_tokens" else ():
+                cached = _each_pass(item, path.removesuffix("input_tokens") + name)
+                more = iter([_amount(value, measure, divisor) or 0 for value in cached])
+                found = [None if own is None else own + next(more, 0) for own in found]
+            by_question[item.id] = [amount for amount in found if amount is not None]
         if measure == "cost" and self._repeats_answers(by_question):
             count //= max(map(len, by_question.values()))
             by_question = {key: amounts[:1] for key, amounts in by_question.items()}
@@ -204,12 +212,14 @@ def _each_pass(item: Item, path: str) -> list[Any]:
     return values
 
 
-def _amount(value: Any, measure: Measure) -> float | None:
+def _amount(value: Any, measure: Measure, divisor: float) -> float | None:
     if type(value) is str and len(value) < 50:
+        if measure in ("latency", "cost") and divisor <= 1:
+            value = value.replace(",", ".")  # No question takes thousands of seconds or dollars.
         with suppress(ValueError):
             is_count = measure.endswith("tokens") and re.fullmatch(r"\d{1,3}([,.]\d{3})+", value)
             value = read_number(re.sub("[,.]", "", value) if is_count else value)
-    return float(value) if type(value) in (int, float) and 0 <= value < _LARGEST else None
+    return value / divisor if type(value) in (int, float) and 0 <= value < _LARGEST else None
 
 
 def _time_unit(path: str) -> str:

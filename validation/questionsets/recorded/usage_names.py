@@ -43,6 +43,8 @@ def usage_name(words: frozenset[str]) -> UsageName | None:
     Every word must be known, since any other can change the meaning: `cached_input_tokens`,
     `max_context_tokens` and `ingest_ms` are not what a question's answer used.
     """
+    if "end" in words and "to" not in words:
+        return None  # `end_time_s` is a clock's reading.
     step: Step = next((step for step, own in _STEPS.items() if words & own), "unnamed")
     rest = words - _KNOWN if step != "judge" else words
     if "token" in words and not words & (MILLISECONDS | _SECONDS | _DOLLARS | {"cost"}):
