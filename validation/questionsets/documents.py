@@ -78,13 +78,40 @@ def check_container(file: IO[bytes], limits: Limits) -> Archive | None:
 
 
 def read_documents(
-    file: IO[bytes], name: str, limits: Limits, is_data: Callable[[list[str]], bool] | None = None
+    file: IO[bytes],
+    name: str,
+    limits: Limits,
+    is_data: Callable[[list[str]], bool] | None = None,
+    keeps_ids: bool = False,
 ) -> tuple[list[Document], list[Fault]]:
     """Return the documents, and the faults of any files in a ZIP that could not be read.
 
     `is_data` recognises a table's rows by their cells, where its header is not a known one.
+    With `keeps_ids`, the ids of what was retrieved stay when its text is dropped.
     """
-    return DocumentReader(limits, is_data).documents(file, name)
+    reader = _Reader(limits, is_data, keeps_ids)
+    if not (archive := check_container(file, limits)):
+        return [reader.read(Document(name), iter(lambda: file.read(MIB), b""))], []
+    entries = archive.files()
+    if any(entry.filename == "[Content_Types].xml" for entry in entries):
+        raise Fault(
+            "format_unknown", "The file is a workbook. Save its sheet as “CSV UTF-8” and send that."
+        )
+    archive.check_readable(entries)
+    documents = []
+    faults = []
+    for entry in entries:
+        document = Document(printable(entry.filename))
+        try:
+            documents.append(reader.read(document, archive.chunks(entry)))
+        except Fault as fault:
+            if fault.code.startswith(("limit_", "zip_")):
+                raise
+            is_data_file = document.rows or document.fields or is_data_name(document.name)
+            if is_data_file and fault.code not in ("format_unknown", "no_questions"):
+                fault = Broken(fault.code, fault.message, fault.where)
+            faults.append(fault)
+    return documents, faults
 
 
 class _Stream(io.RawIOBase):
@@ -101,11 +128,11 @@ class _Stream(io.RawIOBase):
         return block
 
 
-class DocumentReader:
+class _Reader:
     """One reader serves all of a ZIP's files, so that the limits apply to them together."""
 
     def __init__(
-        self, limits: Limits, is_data: Callable[[list[str]], bool] | None, keeps_ids: bool = False
+        self, limits: Limits, is_data: Callable[[list[str]], bool] | None, keeps_ids: bool
     ) -> None:
         self._slim = bulk.cut_to_ids if keeps_ids else bulk.without
         self._limits = limits
@@ -117,32 +144,7 @@ class DocumentReader:
         self._kept = 0
         self._rows = 0
 
-    def documents(self, file: IO[bytes], name: str) -> tuple[list[Document], list[Fault]]:
-        if not (archive := check_container(file, self._limits)):
-            return [self._read(Document(name), iter(lambda: file.read(MIB), b""))], []
-        entries = archive.files()
-        if any(entry.filename == "[Content_Types].xml" for entry in entries):
-            raise Fault(
-                "format_unknown",
-                "The file is a workbook. Save its sheet as “CSV UTF-8” and send that.",
-            )
-        archive.check_readable(entries)
-        documents = []
-        faults = []
-        for entry in entries:
-            document = Document(printable(entry.filename))
-            try:
-                documents.append(self._read(document, archive.chunks(entry)))
-            except Fault as fault:
-                if fault.code.startswith(("limit_", "zip_")):
-                    raise
-                is_data_file = document.rows or document.fields or is_data_name(document.name)
-                if is_data_file and fault.code not in ("format_unknown", "no_questions"):
-                    fault = Broken(fault.code, fault.message, fault.where)
-                faults.append(fault)
-        return documents, faults
-
-    def _read(self, document: Document, chunks: Iterator[bytes]) -> Document:
+    def read(self, document: Document, chunks: Iterator[bytes]) -> Document:
         try:
             head, chunks = _peek(chunks)
             if head.startswith(_GZIP_MAGIC):

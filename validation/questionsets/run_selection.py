@@ -11,7 +11,7 @@ from validation.questionsets.content.catalogue import Catalogue, RowTest
 from validation.questionsets.content.facts import says_oracle
 from validation.questionsets.content.parts import Part
 from validation.questionsets.content.reader import Content, describe
-from validation.questionsets.documents import Broken, Document, DocumentReader
+from validation.questionsets.documents import Broken, Document, read_documents
 from validation.questionsets.layouts import with_plain_names
 from validation.questionsets.nearness import belongs_with, nearness
 from validation.questionsets.reading import Layout, Reading
@@ -65,10 +65,13 @@ class Upload:
         self._layouts = layouts
         self._by_content = by_content
         catalogue = Catalogue(job.index, says_unscored, units)
-        reader = DocumentReader(
-            job.limits, lambda cells: any(map(catalogue.names_question, cells)), bool(units)
+        self._documents, self._unread = read_documents(
+            file,
+            job.name,
+            job.limits,
+            lambda cells: any(map(catalogue.names_question, cells)),
+            keeps_ids=bool(units),
         )
-        self._documents, self._unread = reader.documents(file, job.name)
         roles = {role: path for role, path in job.fields.items() if role in get_args(Role)}
         if roles and not by_content:
             self._documents = [with_plain_names(one, roles) for one in self._documents]
