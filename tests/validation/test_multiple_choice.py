@@ -284,6 +284,13 @@ def test_a_good_runs_letters_are_not_taken_for_the_gold(tmp_path):
     assert [option["value"] for option in choice["options"]] == ["answer", "choice"]
 
 
+@pytest.mark.parametrize(("options", "score"), [(["Oslo", "Paris"], 100), (["Oslo", "Oslo"], 0)])
+def test_a_letter_follows_the_rows_own_order_of_the_same_options(tmp_path, options, score):
+    question = {"options": ["Paris", "Oslo"], "answer": "b"}
+    report = validate(tmp_path, [question], [{"id": "q0", "options": options, "output": "A"}])
+    assert report.summary["score"] == score
+
+
 def test_a_row_is_matched_by_its_question_without_the_options(tmp_path):
     question = {"options": ["Paris", "Oslo"], "answer": "b"}
     report = validate(tmp_path, [question], [{"question": "Where is box 0?", "output": "B."}])

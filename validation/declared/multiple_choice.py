@@ -1,10 +1,11 @@
 """This module scores multiple-choice answers, and notes those that choose no single option."""
 
+from contextlib import suppress
 from string import ascii_lowercase
 
 from validation.declared.chosen_options import chosen_options
 from validation.declared.options import Options, read_options, right_letter
-from validation.findings import Findings
+from validation.findings import Fault, Findings
 from validation.questionsets.index import GOLD_SEPARATOR, IndexEntry, whole_question
 from validation.questionsets.run import Item, Run, note_each
 from validation.questionsets.values import Row
@@ -47,21 +48,40 @@ def assume_letters(entries: list[IndexEntry]) -> None:
 
 
 def judge(item: Item, question: IndexEntry) -> None:
-    offered = item.as_asked.get("options") or question["options"]
-    right = {_as_offered(letter, question["options"], offered) for letter in question["right"]}
-    choices = [chosen_options(given, offered) for given in item.answers or [""]]
-    item.scores = [float(len(own) == 1 and own <= right) for own in choices]
-    item.reason = " ".join(map(_reading, choices))
+    options = question["options"]
+    as_asked = item.as_asked.get("options") or options
+    choices = []
+    readings = []
+    item.scores = []
+    for own in item.passes or [item]:
+        offered = _as_shuffled(as_asked, own.rows)
+        right = {_as_offered(letter, options, offered) for letter in question["right"]}
+        for given in own.answers or [""]:
+            chosen = chosen_options(given, offered)
+            choices.append(chosen)
+            readings.append(_reading(chosen, is_shuffled=offered != as_asked))
+            item.scores.append(float(len(chosen) == 1 and chosen <= right))
+    item.reason = " ".join(readings)
     unclear = [_SEVERAL if own else _NONE for own in choices if len(own) != 1]
     item.extra["unclear"] = unclear
     failure = unclear[0] if unclear else "Chose another option"
     item.extra["failure"] = "Partly right" if any(item.scores) else failure
 
 
+def _as_shuffled(options: Options, rows: list[Row]) -> Options:
+    """Return the options in the order of the run's own row, if it lists the very same ones."""
+    with suppress(Fault, IndexError):
+        row = {name.rpartition(".")[2].lower(): value for name, value in rows[0].items()}
+        listed = read_options({"question": ""} | row)
+        if sorted(listed.values()) == sorted(options.values()):
+            return listed
+    return options
+
+
 def _as_offered(letter: str, options: Options, offered: Options) -> str:
     """Return the letter that the run saw beside this option, or nothing if it was not offered.
 
-    The two differ where a corrected release has reordered, removed or added options.
+    The two differ where the harness shuffled the options, or a corrected release changed them.
     """
     option = options[letter]
     if not option or offered.get(letter) == option:
@@ -71,9 +91,10 @@ def _as_offered(letter: str, options: Options, offered: Options) -> str:
     return moved_from or (letter if is_reworded else "")
 
 
-def _reading(letters: set[str]) -> str:
+def _reading(letters: set[str], is_shuffled: bool) -> str:
     named = " and ".join(f"({letter})" for letter in sorted(letters))
-    return f"The answer was read as choosing {named or 'no option'}."
+    order = ", in the run's own order of the options" if is_shuffled else ""
+    return f"The answer was read as choosing {named or 'no option'}{order}."
 
 
 def note_unclear_answers(run: Run, findings: Findings) -> None:

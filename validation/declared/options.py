@@ -12,6 +12,7 @@ from validation.text import listing, show
 Options = dict[str, str]  # This has each option's text, by its letter in lower case.
 
 _LIST_COLUMNS = ("options", "choices", "all_options")
+_LONGEST_LIST = 100_000  # A submitter writes such cells too, and parsing one takes much memory.
 _OWN_COLUMN = re.compile(r"(?:(?:option|choice)_?)?([a-z])")
 _LETTER = re.compile(r"(?:option |choice )?[(\[]?([a-z])(?:[)\]]?[.:]?$|[.:)\]]\s)", re.I)
 _LETTER_IN_TEXT = re.compile(r"(?<!\S)(?:\(([a-z])\)|([a-z])[.):](?=\s))", re.I)
@@ -54,10 +55,10 @@ def right_letter(gold: str, options: Options) -> str:
 
 def _from_cell(cell: str) -> Any:
     """Read the options in one cell of a table: as code writes a list, or lettered, or with bars."""
-    if cell.lstrip().startswith(("[", "{")):
+    if cell.lstrip().startswith(("[", "{")) and len(cell) <= _LONGEST_LIST:
         try:
             return ast.literal_eval(cell.strip())
-        except (ValueError, SyntaxError):
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return cell
     if "|" in cell:
         return cell.split("|")
