@@ -91,6 +91,13 @@ def test_each_questions_score_is_found_by_content(tmp_path, layout):
     assert report.conditions["credit"] == ["partial credit"]
 
 
+def test_a_pass_mark_does_not_stand_in_for_a_score_with_an_unusual_name(tmp_path):
+    rows = rows_with(lambda score, rubric: {"correct": score >= 0.5, "quality": score})
+    assert options(validate(tmp_path, rows)) == ["quality", "correct"]
+    chosen = validate(tmp_path, rows, fields={"verdict": "quality"})
+    assert chosen.summary["score"] == pytest.approx(MEAN)
+
+
 def test_a_spreadsheets_file_gives_the_same_score(tmp_path):
     rows = rows_with(lambda score, rubric: {"score": str(score).replace(".", ",")})
     lines = ["My results;", "ID;Score", *(f"{row['id']};{row['score']}" for row in rows), ";"]

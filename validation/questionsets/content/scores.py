@@ -69,6 +69,13 @@ class _ScoreMarks(Marks):
             if not column.unclear and len(set(_known(column))) > 1 and _is_in_range(column)
         ]
 
+    def sources_of(self, verdict: str) -> list[str]:
+        """Return the fields, of any name, that this field only repeats as passed or failed."""
+        column = self._column(verdict)
+        if set(_known(column)) != {0, 1}:
+            return []
+        return [path for path in self.in_range() if _follows_from(column, self._column(path))]
+
     def _sort(self, path: str) -> None:
         if not field_names.is_score(path):
             return
@@ -150,6 +157,7 @@ class ScoreCasting(Casting):
             roles.is_majority = False
             roles.is_rubric = self._marks.is_rubric(roles.verdict)
             roles.doubt = roles.doubt or self._rubric_doubt(roles) or self._scale_doubt(roles)
+            roles.doubt = roles.doubt or self._pass_mark_doubt(roles)
         return systems
 
     def _find_marks(self, scored: list[Entry], taken: set[str], limits: Limits) -> Marks:
@@ -176,6 +184,13 @@ class ScoreCasting(Casting):
             "If a question's score is the plain mean of its items, name their field."
         )
         return self._sheet.question("field_unclear", found, "verdict", [roles.verdict])
+
+    def _pass_mark_doubt(self, roles: Roles) -> Fault | None:
+        """Ask before reading right or wrong, if the score itself may have an unusual name."""
+        if "verdict" in self._fields or not (sources := self._marks.sources_of(roles.verdict)):
+            return None
+        found = f"{show(roles.verdict)} may only say whether the score passed a threshold."
+        return self._sheet.question("field_unclear", found, "verdict", [*sources, roles.verdict])
 
     def _scale_doubt(self, roles: Roles) -> Fault | None:
         numbers = [number for number in self._marks.plain_numbers(roles.verdict) if number > 0]
