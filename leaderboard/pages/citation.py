@@ -24,8 +24,9 @@ def cite_in_words(row: Row, url: str, site: str = PRODUCT) -> str:
 def cite_in_bibtex(row: Row, url: str, site: str = PRODUCT) -> str:
     title = tex_of(claim_of(row))
     fields = {
+        "author": f"{{{tex_of(site)}}}",
         "title": f"{{{title}}}",
-        "howpublished": f"{tex_of(site)}, {row.result.trust} result",
+        "howpublished": "Leaderboard result",
         "note": tex_of(row.standing.sentence),
         "url": url,
         "year": row.result.created_at.year,

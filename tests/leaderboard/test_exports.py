@@ -134,7 +134,8 @@ def test_outcomes_are_headed_by_ids_or_on_request_by_names(recall, client):
     assert client.get(f"/api/v1{RECALL}outcomes.csv?headings=nmes").status_code == 400
 
 
-def test_a_results_bibtex_is_plain_ascii(recall, client):
+def test_a_results_bibtex_is_plain_ascii_and_has_an_author(recall, client):
     bibtex = client.get(send(memory="α 记忆").result.get_absolute_url()).context["bibtex"]
     assert r"\alpha" in bibtex
     assert bibtex.isascii()
+    assert "author = {{Memboard}}" in bibtex
