@@ -3,6 +3,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from leaderboard.board_lock import board_locked
 from leaderboard.claims import disputes
 from leaderboard.models import Description, Visibility
 from leaderboard.refusals import Refusal, not_possible
@@ -102,10 +103,11 @@ def cancel_upload(submission: Submission) -> bool:
 
 
 def withdraw_all(submission: Submission) -> None:
-    """Withdraw each run of the upload that can be withdrawn."""
-    for each in submission.of_same_upload():
-        if allows(Change.WITHDRAW, each.submitted_run):
-            withdraw(each)
+    """Withdraw each run of the upload that can be withdrawn, all at the same moment."""
+    with board_locked():
+        for each in submission.of_same_upload():
+            if allows(Change.WITHDRAW, each.submitted_run):
+                withdraw(each)
 
 
 def withdraw(submission: Submission) -> None:

@@ -1,6 +1,7 @@
 """One upload, stored once, gives a row to every system in its file."""
 
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from django.test import Client
@@ -9,6 +10,7 @@ from leaderboard.releases.installing import install
 from submissions import sweep
 from submissions.actions import by_maintainer, by_submitter, by_team
 from submissions.editing import SUBMITTER
+from submissions.models import Event
 from submissions.owners import Owner
 from submissions.queue.all_runs import MOST_RUNS
 from submissions.uploads.budget import bytes_left
@@ -57,12 +59,17 @@ def test_same_file_again_adds_no_row(both):
     assert ranks() == [("yak", 1), ("emu", 2)]
 
 
-def test_one_receipt_corrects_a_name_and_withdraws_all(both, client):
+def test_one_receipt_corrects_a_name_and_withdraws_all_or_none(both, client):
     assert both[1].path in client.get(both[0].path).text
     both[1].call("patch", body={"description": {"memory": "Yak 2"}})
     assert ranks() == [("Yak 2", 1), ("emu", 2)]
+    assert "Withdraw them all" in client.get(both[0].path).text
+    with mock.patch.object(Event, "save", side_effect=[None, OSError]), pytest.raises(OSError):
+        by_submitter.withdraw_all(both[0].submission)
+    assert len(ranks()) == 2
     client.post(f"{both[0].path}withdraw-all")
     assert ranks() == []
+    assert "Withdraw them all" not in client.get(both[0].path).text
 
 
 def test_file_is_kept_until_its_last_run_is_withdrawn(both, settings):
