@@ -142,14 +142,15 @@ class Upload:
         return status
 
     def wait_for_runs(self, keys: list[str]) -> list[dict[str, Any]]:
-        """Wait for the verdicts of the submissions that share this upload."""
-        statuses = []
-        for key in keys:
-            ask = ("GET", f"submissions/{key}", self.receipt["token"])
-            while _is_unsettled(status := self._portal.ask(*ask)):
+        """Wait for the verdicts of the submissions that share this upload.
+
+        The statuses are read again at the end, since the first run ranks only once another does.
+        """
+        requests = [("GET", f"submissions/{key}", self.receipt["token"]) for key in keys]
+        for request in requests:
+            while _is_unsettled(self._portal.ask(*request)):
                 time.sleep(0.5)
-            statuses.append(status)
-        return statuses
+        return [self._portal.ask(*request) for request in requests]
 
     def _send_missing(self, progress: Progress) -> None:
         parts = self._ask("GET", "/parts")

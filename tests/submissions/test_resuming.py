@@ -79,3 +79,16 @@ def test_a_resumed_upload_drops_what_only_the_earlier_command_set(new_upload):
     resumed = Submission.objects.get(pk=again.receipt["id"])
     assert resumed.replaces is None
     assert resumed.submitted_run.run_name == ""
+
+
+def test_statuses_of_several_runs_are_read_once_all_have_a_verdict(new_upload, monkeypatch):
+    upload = new_upload()
+    upload.receipt = {"token": ""}
+    asked = []
+
+    def ask(portal, method, path, token):
+        asked.append(path)
+        return {"status": "accepted", "summary": {"items": 1}, "ranks": len(set(asked)) > 1}
+
+    monkeypatch.setattr(Portal, "ask", ask)
+    assert all(status["ranks"] for status in upload.wait_for_runs(["first", "second"]))
