@@ -120,6 +120,18 @@ def status_of(submission: Submission) -> Status:
     return replace(_accepted(submission), judging=judging_status(submission))
 
 
+def status_in_a_word(submission: Submission) -> str:
+    """Return the word for a list of runs. For an accepted run, it says what became of it."""
+    run = submission.submitted_run
+    if submission.status != State.ACCEPTED:
+        return submission.status
+    if run.copy_of_id:
+        return "duplicate"
+    if run.is_public and submission.result and not submission.result.is_listed:
+        return "replaced"
+    return run.visibility
+
+
 def _who_is_back(submission: Submission) -> str:
     earlier = lineages.public_before(submission.submitted_run)
     if earlier and earlier.is_listed and submission.submitted_run.was_public:

@@ -22,7 +22,7 @@ from submissions.admin.timeline import timeline, with_changes
 from submissions.editing import fingerprint
 from submissions.judging.eligibility import to_be_judged
 from submissions.models import Submission
-from submissions.status import latest_report, status_of
+from submissions.status import latest_report, status_in_a_word, status_of
 
 Chosen = QuerySet[Submission]
 
@@ -82,11 +82,14 @@ class SubmissionAdmin(SubmissionActions, RejudgeMixin):
 
     @admin.display(description="Submission", ordering="submitted_run__memory_key")
     def name(self, submission: Submission) -> str:
-        return f"{Truncator(submission.submitted_run.memory).chars(40)} ({submission.pk})"
+        return f"{Truncator(str(submission.submitted_run)).chars(60)} ({submission.pk})"
 
     @admin.display(ordering="created_at")
     def begun(self, submission: Submission) -> str:
         return f"{submission.created_at:%Y-%m-%d %H:%M}"
+
+    def status(self, submission: Submission) -> str:
+        return status_in_a_word(submission)
 
     def score(self, submission: Submission) -> str | None:
         return f"{submission.result.score:.1f}" if submission.result else None

@@ -14,7 +14,7 @@ from leaderboard.models import Dispute
 from submissions.form.fields import AddressForm
 from submissions.models import State
 from submissions.pages.score_chart import histories
-from submissions.status import status_of
+from submissions.status import status_in_a_word, status_of
 from submissions.team_runs import runs_of
 
 RUNS_PER_PAGE = 50
@@ -47,6 +47,7 @@ def _team_runs(request: HttpRequest) -> dict[str, object]:
         "teams": teams,
         "team": team,
         "page": page,
+        "words": {each.pk: status_in_a_word(each) for each in page},
         "undecided": {each.pk for each in rejected if status_of(each).needs_choice},
         "histories": histories(team),
         "reported": set(reports.values_list("run", flat=True)),

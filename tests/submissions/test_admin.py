@@ -140,6 +140,7 @@ def test_held_run_is_public_only_after_review(maintainer, settings):
     settings.HOLD_FOR_REVIEW = True
     receipt = submit()
     assert receipt.status()["visibility"] == "held"
+    assert '"field-status">held<' in maintainer.get(LIST).text
     assert board() == {}
     act(maintainer, "remove", receipt.id)
     act(maintainer, "restore", receipt.id)
