@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import Truncator
 
 from leaderboard.cohorts.assigning import harness_of
+from leaderboard.models import Release
 from leaderboard.runs.doubtful_answers import doubts_about
 from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_maintainer
@@ -22,6 +23,7 @@ from submissions.admin.timeline import timeline, with_changes
 from submissions.editing import fingerprint
 from submissions.judging.eligibility import to_be_judged
 from submissions.models import Submission
+from submissions.queue.verdicts import why_no_rescoring
 from submissions.status import latest_report, status_in_a_word, status_of
 
 Chosen = QuerySet[Submission]
@@ -150,7 +152,8 @@ def _applies(action: str, submission: Submission) -> bool:
     if action == "rerun":
         return not by_maintainer.why_no_rerun(submission)
     if action == "rescore":
-        return submission.has_archive and bool(submission.result)
+        releases = Release.objects.filter(benchmark=submission.release.benchmark)
+        return any(not why_no_rescoring(submission, release) for release in releases)
     if action == "rejudge":
         is_judged = bool(submission.release.spec.site_judging)
         return is_judged and to_be_judged().filter(submission=submission).exists()

@@ -164,7 +164,15 @@ def test_scoring_on_a_corrected_release_adds_results_and_changes_none(recall, tm
     receipt = send()
     withdrawn = send(results(range(9)), memory="Gone")
     withdrawn.call("delete")
+
+    def offers_rescoring(run):
+        page = maintainer.get(f"/admin/submissions/submission/{run.id}/change/").text
+        return "Score on a corrected release" in page
+
+    assert not offers_rescoring(receipt)
     corrected = install_recall(tmp_path, "v2", size=50)
+    assert offers_rescoring(receipt)
+    assert not offers_rescoring(withdrawn)
     make_current(corrected)
     assert 'href="/benchmarks/recall/?release=v1"' in maintainer.get("/benchmarks/recall/").text
     before = (receipt.status(), Result.objects.values().get(pk=receipt.result.pk))
