@@ -41,7 +41,7 @@ class HarnessForm(ReasonForm):
         required=False,
         help_text="Type the right harness, or leave this empty to confirm the present one.",
     )
-    field_order = ("harness", "reason")
+    field_order: tuple[str, ...] = ("harness", "reason")
 
 
 class ActionAdmin(admin.ModelAdmin):

@@ -58,11 +58,11 @@ class ReleaseAdmin(ActionAdmin):
         "name",
         "benchmark",
         "is_current",
+        "closed_on",
+        "disclosure",
         "installed_at",
         "is_synthetic",
         "same_as",
-        "disclosure",
-        "closed_on",
         "sha256",
     )
     list_filter = ("benchmark",)
@@ -106,7 +106,7 @@ class ReleaseAdmin(ActionAdmin):
         self._log(request, releases, f"{what}: {answers['reason']}")
 
     @reasoned_action(
-        "Close",
+        "Close the release",
         "close",
         "The release will take no more uploads. Its board stays public.",
         ClosingForm,
@@ -129,7 +129,7 @@ class ReleaseAdmin(ActionAdmin):
     )
     def disclose(self, request: HttpRequest, chosen: QuerySet[Release], answers: Answers) -> None:
         disclosure = Disclosure(answers["disclosure"])
-        what = f"Public of {{}}: {disclosure.label.lower()}"
+        what = f"Set what the public may read of {{}} to “{disclosure.label}”"
         self._each(request, chosen, partial(disclose, disclosure=disclosure), what, answers)
 
     @reasoned_action(

@@ -13,7 +13,7 @@ from leaderboard.tables.reading import set_removed
 
 
 class _RowForm(ReasonForm):
-    result_id = forms.CharField(max_length=12, help_text="The address of its page has this id.")
+    result_id = forms.CharField(max_length=12, help_text="The row's link ends with this id.")
     field_order = ("result_id", "reason")
 
 
@@ -26,6 +26,9 @@ class _SnapshotAdmin(ActionAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Snapshot]:
         return super().get_queryset(request).defer("tables")
+
+    def describe(self, chosen: Snapshot, action: str) -> str:
+        return f"“{chosen}”, of {chosen.release}"
 
     def permanent_page(self, snapshot: Snapshot) -> str:
         return format_html('<a href="{0}">{0}</a>', snapshot.get_absolute_url())

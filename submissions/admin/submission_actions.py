@@ -37,6 +37,7 @@ class ConfirmHarnessForm(HarnessForm):
         help_text="Tick this if the harness is new to the site. Everybody's runs on it can then "
         "rank together.",
     )
+    field_order = ("harness", "make_known", "reason")
 
 
 class RemovalForm(ReasonForm):
