@@ -121,6 +121,7 @@ def test_a_private_run_shows_the_rank_that_it_would_have_and_compares(acme, clie
         assert sentence in acme.browser.get("/runs/compare/", query).text
         assert TeamAtWork(sentence).browser.get("/runs/compare/", query).status_code == 404
         assert client.get("/compare/", query).status_code == 404
+    assert "Tick two of your runs" in acme.browser.get("/runs/compare/").text
     [history] = acme.browser.get("/runs/").context["histories"]
     assert [round(dot.result.score) for dot in history.lines[0].dots] == [17, 67]
 
