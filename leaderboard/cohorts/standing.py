@@ -25,7 +25,7 @@ DISPUTED = "A maintainer has upheld a report on it. Its page has both sides."
 BY_MAKERS = "It comes from the team that makes this memory system."
 BY_OTHERS = "It does not come from the team that makes this memory system."
 TRIES = "Its team had scored that many other full runs here. The best of many flatters a system."
-REPLACED = "A newer run has replaced it."
+REPLACED = "Another run has replaced it."
 RETIRED = "This score is by a judge that the site no longer uses."
 
 # These caveats should not change what a reader makes of a score, so a row has no tag for them.

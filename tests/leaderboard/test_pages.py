@@ -77,7 +77,7 @@ def test_a_receipt_links_runs_and_a_name_does_not(release, client):
         (namesake.result.pk, 0),
     ]
     assert first.result.pk in client.get(third.result.get_absolute_url()).text
-    assert "A newer run has replaced this one" in client.get(second.result.get_absolute_url()).text
+    assert "Another run has replaced this one" in client.get(second.result.get_absolute_url()).text
     third.call("delete")
     assert second.result.is_ranked
 

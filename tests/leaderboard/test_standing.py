@@ -56,7 +56,7 @@ def test_a_replaced_run_says_so(client):
     assert "replaced" in client.get(address).context["citation"]
     assert "replaced" in client.get(f"{address}badge.svg").text
     answer = client.get(f"/api/v1/results/{old.result.pk}").json()
-    assert answer["unranked_because"] == "A newer run has replaced it."
+    assert answer["unranked_because"] == "Another run has replaced it."
     compared = client.get(f"/compare/?a={old.result.pk}&b={new.result.pk}").text
     assert "Old has no rank." in compared
     assert "points above" not in compared
