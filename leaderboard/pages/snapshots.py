@@ -7,6 +7,7 @@ from leaderboard.board.sections import ROWS_PER_PAGE
 from leaderboard.pages.caching import cached_by_revision
 from leaderboard.pages.citation import cite_snapshot_in_bibtex
 from leaderboard.pages.tables import table_download
+from leaderboard.tables.content import BoardTable, Column, TableRow
 from leaderboard.tables.notes import listed_notes
 from leaderboard.tables.reading import snapshot_or_404, tables_of
 
@@ -22,8 +23,7 @@ def snapshot_page(request: HttpRequest, benchmark: str, slug: str) -> HttpRespon
     sections = []
     for table in tables:
         rows = table.rows if key else table.rows[:ROWS_PER_PAGE]
-        starts = range(0, len(table.columns), _COLUMNS_PER_PANEL)
-        panels = [table.columns[start : start + _COLUMNS_PER_PANEL] for start in starts]
+        panels = _panels(table, rows)
         notes = listed_notes(table, rows)
         sections.append({"table": table, "rows": rows, "panels": panels, "notes": notes})
     context = {
@@ -35,6 +35,16 @@ def snapshot_page(request: HttpRequest, benchmark: str, slug: str) -> HttpRespon
         "bibtex": cite_snapshot_in_bibtex(snapshot, tables[0].edition, url),
     }
     return render(request, "leaderboard/snapshot.html", context)
+
+
+def _panels(table: BoardTable, rows: list[TableRow]) -> list[tuple[list[Column], list[TableRow]]]:
+    """Split the columns into panels. A later panel has only the rows with a figure in it."""
+    panels = []
+    for start in range(0, len(table.columns), _COLUMNS_PER_PANEL):
+        columns = table.columns[start : start + _COLUMNS_PER_PANEL]
+        filled = [row for row in rows if any(row.figures.get(each.key) for each in columns)]
+        panels.append((columns, filled if start else rows))
+    return panels
 
 
 @cached_by_revision

@@ -58,6 +58,14 @@ def test_a_snapshots_page_has_its_date_hash_and_bibtex_and_the_board_links_to_it
     assert listed["url"].endswith(PAGE)
 
 
+def test_a_later_panel_leaves_out_a_row_that_has_no_figure_in_it(zebra, maintainer, monkeypatch):
+    monkeypatch.setattr("leaderboard.pages.snapshots._COLUMNS_PER_PANEL", 2)
+    act(maintainer, "remove", zebra.id)
+    page = Client().get(PAGE).text
+    assert page.count(">Emu</a>") > 1
+    assert page.count(">Removed run</a>") == 1
+
+
 def test_a_new_snapshot_has_the_live_boards_figures(zebra):
     live = "/benchmarks/recall/"
     frozen_table, live_table = (downloads(page, "Markdown")[0] for page in (PAGE, live))
