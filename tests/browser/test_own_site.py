@@ -108,7 +108,7 @@ def test_from_sign_up_through_two_private_runs_to_publishing(page, site, tmp_pat
     page.wait_for_function("localStorage.length === 0")
 
     page.get_by_role("link", name="See all its runs").click()
-    expect(page.locator(".history circle")).to_have_count(2)
+    expect(page.locator(".history > svg circle")).to_have_count(2)
     expect_accessible(page)
     for box in page.get_by_role("checkbox").all():
         box.check()
