@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.text import Truncator
 
 from leaderboard.cohorts.assigning import harness_of
+from leaderboard.models import Release
 from leaderboard.runs.doubtful_answers import doubts_about
 from leaderboard.runs.transitions import Change, allows
 from submissions.actions import by_maintainer
@@ -22,7 +23,8 @@ from submissions.admin.timeline import timeline, with_changes
 from submissions.editing import fingerprint
 from submissions.judging.eligibility import to_be_judged
 from submissions.models import Submission
-from submissions.status import latest_report, status_of
+from submissions.queue.verdicts import why_no_rescoring
+from submissions.status import latest_report, status_in_a_word, status_of
 
 Chosen = QuerySet[Submission]
 
@@ -82,11 +84,14 @@ class SubmissionAdmin(SubmissionActions, RejudgeMixin):
 
     @admin.display(description="Submission", ordering="submitted_run__memory_key")
     def name(self, submission: Submission) -> str:
-        return f"{Truncator(submission.submitted_run.memory).chars(40)} ({submission.pk})"
+        return f"{Truncator(str(submission.submitted_run)).chars(60)} ({submission.pk})"
 
     @admin.display(ordering="created_at")
     def begun(self, submission: Submission) -> str:
         return f"{submission.created_at:%Y-%m-%d %H:%M}"
+
+    def status(self, submission: Submission) -> str:
+        return status_in_a_word(submission)
 
     def score(self, submission: Submission) -> str | None:
         return f"{submission.result.score:.1f}" if submission.result else None
@@ -147,7 +152,8 @@ def _applies(action: str, submission: Submission) -> bool:
     if action == "rerun":
         return not by_maintainer.why_no_rerun(submission)
     if action == "rescore":
-        return submission.has_archive and bool(submission.result)
+        releases = Release.objects.filter(benchmark=submission.release.benchmark)
+        return any(not why_no_rescoring(submission, release) for release in releases)
     if action == "rejudge":
         is_judged = bool(submission.release.spec.site_judging)
         return is_judged and to_be_judged().filter(submission=submission).exists()
