@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import F, Min, QuerySet
 
 from leaderboard.board_lock import expire_pages
+from leaderboard.cohorts.standing import why_it_ranks_nowhere
 from leaderboard.models import Cohort, Result, Run
 
 
@@ -23,6 +24,16 @@ def other_full_runs(run: Run, before: datetime | None = None, rivals: Collection
         full = full.filter(created_at__lt=before)
     others = full.exclude(scored_run=run.pk).values_list("scored_run__content_sha256", "scored_run")
     return len({content or key for content, key in others} - {run.content_sha256})
+
+
+def tries_once_public(result: Result) -> int:
+    """Count the tries that a private result's page would give, if it were published now."""
+    run = result.scored_run
+    listed = Result.objects.filter(cohort=result.cohort_id, is_listed=True).for_display()
+    rows = [result, *listed.exclude(cohort__author="")]
+    contenders = {row.scored_run.memory_key for row in rows if not why_it_ranks_nowhere(row)}
+    rivals = {row.scored_run.memory_key for row in rows} - {run.memory_key}
+    return other_full_runs(run, rivals=rivals if len(contenders) > 1 else ())
 
 
 def count_tries_in_studies(cohorts: QuerySet[Cohort]) -> None:

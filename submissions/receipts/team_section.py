@@ -9,7 +9,7 @@ from django.urls import reverse
 from accounts.models import Team
 from leaderboard.claims.disputes import ANSWERABLE, LONGEST_STATEMENT
 from leaderboard.refusals import not_possible
-from leaderboard.runs.other_runs import other_full_runs
+from leaderboard.runs.other_runs import other_full_runs, tries_once_public
 from leaderboard.runs.transitions import Change, needs_review, why_not
 from submissions.actions import by_team
 from submissions.models import Submission
@@ -27,9 +27,11 @@ def team_context(request: HttpRequest, submission: Submission) -> dict[str, obje
         "longest_answer": LONGEST_STATEMENT,
     }
     if run.is_private and run.is_accepted:
+        tries = other_full_runs(run)
         context["publishing"] = {
             "obstacle": why_not(Change.GO_PUBLIC, run),
-            "tries": other_full_runs(run),
+            "tries": tries,
+            "public_tries": tries_once_public(submission.result) if submission.result else tries,
             "rows": by_team.replaceable(run),
             "is_reviewed_first": needs_review(run),
         }
