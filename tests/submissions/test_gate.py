@@ -43,6 +43,7 @@ def test_a_run_that_lacks_a_question_is_compared_on_the_others(acme, good):
 def test_a_failed_run_is_not_the_next_baseline(acme, good, failed):
     assert baseline_of(acme, STILL_BAD) == good.result.pk
     assert "This run failed the gate" in acme.browser.get(failed.page).text
+    assert acme.browser.get("/runs/").text.count("failed the gate") == 2
 
 
 def test_a_run_that_failed_against_a_named_one_is_not_the_next_baseline(acme, good):
