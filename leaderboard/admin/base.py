@@ -1,14 +1,18 @@
 """Every admin action asks for a reason, has a permission of its own, and is logged."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Model, QuerySet, URLField
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
+
+from leaderboard.models import Result
+from validation.text import counted
 
 Answers = dict[str, Any]  # the cleaned data of an action's form
 MOST_LISTED = 200  # A confirmation page lists at most this many of the selected rows.
@@ -85,6 +89,21 @@ def may(verb: str) -> Callable[[ActionAdmin, HttpRequest], bool]:
         return request.user.has_perm(f"{options.app_label}.{verb}_{options.model_name}")
 
     return has_permission
+
+
+@contextmanager
+def warning_of_lost_ranks(request: HttpRequest) -> Iterator[None]:
+    """Tell the maintainer if a change of harness takes ranks away, as it may from a study."""
+    listed = Result.objects.filter(is_listed=True)
+    had_rank = set(listed.filter(is_ranked=True).values_list("pk", flat=True))
+    yield
+    unranked = listed.filter(is_ranked=False).values_list("pk", flat=True)
+    if lost := had_rank.intersection(unranked):
+        messages.warning(
+            request,
+            f"This took the rank from {counted(len(lost), 'result')}. A run ranks only in a study, "
+            "or on a known harness with all its conditions stated.",
+        )
 
 
 Act = Callable[[Any, HttpRequest, QuerySet, Answers], HttpResponse | None]

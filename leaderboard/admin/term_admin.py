@@ -7,7 +7,14 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from leaderboard.admin.base import ActionAdmin, Answers, ReasonForm, may, reasoned_action
+from leaderboard.admin.base import (
+    ActionAdmin,
+    Answers,
+    ReasonForm,
+    may,
+    reasoned_action,
+    warning_of_lost_ranks,
+)
 from leaderboard.board_lock import board_locked
 from leaderboard.cohorts.aliases import Names, merge
 from leaderboard.models import Alias, Term
@@ -91,7 +98,8 @@ class TermAdmin(ActionAdmin):
         Alias.objects.bulk_create(
             Alias(term=term, spelling=text) for text in form.cleaned_data["spellings"]
         )
-        regroup()
+        with warning_of_lost_ranks(request):
+            regroup()
 
     def construct_change_message(
         self, request: HttpRequest, form: Any, formsets: object, add: bool = False
@@ -117,7 +125,7 @@ class TermAdmin(ActionAdmin):
             )
             return
         line = f"Merged {', '.join(map(str, others))} into {kept}: {answers['reason']}"
-        with board_locked():
+        with board_locked(), warning_of_lost_ranks(request):
             merge(others, kept)
             regroup()
             self.log_change(request, kept, line)

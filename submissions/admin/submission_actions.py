@@ -16,6 +16,7 @@ from leaderboard.admin.base import (
     ReasonForm,
     may,
     reasoned_action,
+    warning_of_lost_ranks,
 )
 from leaderboard.models import Release
 from leaderboard.refusals import Refusal
@@ -35,7 +36,8 @@ class ConfirmHarnessForm(HarnessForm):
         label="Make it a known harness",
         required=False,
         help_text="Tick this if the harness is new to the site. Everybody's runs on it can then "
-        "rank together.",
+        "rank together, if they state all their conditions. A study on it ends, so its runs lose "
+        "their ranks if they leave a condition unstated.",
     )
     field_order = ("harness", "make_known", "reason")
 
@@ -108,7 +110,8 @@ class SubmissionActions(ActionAdmin):
             harness=answers["harness"],
             make_known=answers["make_known"],
         )
-        self._each(request, chosen, answers, "Harness settled", confirm)
+        with warning_of_lost_ranks(request):
+            self._each(request, chosen, answers, "Harness settled", confirm)
 
     @reasoned_action(
         "Accept its verdicts",

@@ -13,7 +13,7 @@ from submissions.judging.queueing import rejudge
 from submissions.judging.worker import work_off_judgings
 from submissions.owners import Owner
 from submissions.validation_worker import work_off_queue
-from tests.support.portal import board
+from tests.support.portal import act, board
 from tests.support.recall import SIZE, install_recall, ranks, results, send
 from tests.support.teams import TeamAtWork
 
@@ -196,6 +196,16 @@ def test_harness_that_becomes_known_is_open_to_all(recall, acme):
     by_maintainer.confirm_harness(first.submission, MAINTAINER, make_known=True)
     assert ranks() == [("Zebra", 1), ("Anyone", 2), ("RAG", 3)]
     assert cohorts()[0]["study_by"] is None
+
+
+@pytest.mark.parametrize("way", ["action", "form"])
+def test_maintainer_is_told_that_a_known_harness_cost_a_study_its_ranks(study, maintainer, way):
+    if way == "action":
+        page = act(maintainer, "confirm_harness", study[0].id, make_known="on")
+    else:
+        form = {"vocabulary": "harness", "name": "Rig", "reason": "A test"}
+        page = maintainer.post("/admin/leaderboard/term/add/", form, follow=True)
+    assert "This took the rank from 2 results." in page.text
 
 
 def test_lone_run_is_not_called_first_of_one(recall):
