@@ -19,7 +19,7 @@ class ContenderOut(Schema):
 class MeetingOut(Schema):
     benchmark: str
     release: str
-    metric: str = Field(description="What the benchmark's score measures.")
+    metric: str = Field(description="What the cohort's scores measure.")
     id: str = Field(description="The cohort's id.")
     label: str
     run_by: str = Field(description="Who made the two runs, in words.")
@@ -60,7 +60,7 @@ def _cohort(meeting: Meeting) -> dict[str, object]:
     return {
         "benchmark": release.benchmark,
         "release": release.name,
-        "metric": release.spec.score_label,
+        "metric": meeting.cohort.recall_label or release.spec.score_label,
         "id": meeting.cohort.pk,
         "label": meeting.cohort.label,
         "run_by": meeting.run_by,

@@ -28,7 +28,7 @@ _TOO_CLOSE = "too close to call"
 _COLUMNS_READ = (
     *("score", "items", "effective_items", "trust"),
     *(f"release__{name}" for name in ("benchmark", "name", "is_current", "declaration")),
-    *(f"cohort__{name}" for name in ("label", "kind", "is_subset", "study_by")),
+    *(f"cohort__{name}" for name in ("label", "conditions", "kind", "is_subset", "study_by")),
     *(f"scored_run__{name}" for name in ("memory", "memory_key", "origin", "source", "provenance")),
 )
 

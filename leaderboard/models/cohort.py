@@ -79,6 +79,14 @@ class Cohort(models.Model):
         """Return the label without the words that say whose study it is."""
         return self.label.removesuffix(f", in a study by {self.study_by}")
 
+    @property
+    def recall_label(self) -> str:
+        """Return what a retrieval cohort's scores measure, since that depends on its unit."""
+        unit = self.conditions.get("unit")
+        if unit and self.release.spec.uses_questions_of:
+            return f"{self.conditions['metric']} of {unit}s".capitalize()
+        return ""
+
     def set_study(self, study_by: str) -> None:
         """Make an author's cohort a study or, if `study_by` is empty, show its runs apart."""
         label = self.conditions_label

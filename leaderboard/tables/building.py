@@ -64,6 +64,7 @@ def build_table(selection: Selection, section: Section, edition: Edition) -> Boa
         columns=list(writers),
         rows=[_row(row, section, writers, record_of(row, in_csv)) for row in section.rows],
         notes=list(_notes(selection, section, edition)),
+        score_label=section.cohort.recall_label if section.cohort else "",
     )
 
 

@@ -84,6 +84,7 @@ class BoardTable:
     columns: list[Column]  # These are the columns of figures, from the score onwards.
     rows: list[TableRow]
     notes: list[Note]  # These say how the rows were chosen and ordered.
+    score_label: str = ""  # This is given only where it is more exact than the edition's.
 
     @property
     def has_conditions(self) -> bool:

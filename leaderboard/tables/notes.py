@@ -17,7 +17,7 @@ def caption_of(table: BoardTable, words: Callable[[str], str], name: Callable[[s
     edition = table.edition
     synthetic = " (synthetic data)" if edition.is_synthetic else ""
     board = words(f"{edition.benchmark}, release {edition.release}{synthetic}")
-    scores = words(f"{edition.score_label}, in percent.")
+    scores = words(f"{table.score_label or edition.score_label}, in percent.")
     if table.label:
         return f"{board}, under {name(table.label)}. {scores}"
     judged = f", as judged by {name(table.site_judge)}" if table.site_judge else ""
