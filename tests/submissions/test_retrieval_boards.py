@@ -52,6 +52,7 @@ def test_runs_from_any_harness_share_a_table_that_names_the_metric(add):
     assert "not a known harness" not in Client().get(second.path).text
     board = Client().get(RETRIEVAL.get().get_absolute_url()).text
     assert board.count(">recall@10</a></th>") == 1
+    assert '<select name="model">' not in board
     table = Client().get(f"/benchmarks/{KEY}/cohorts/{first.result.cohort_id}.md").text
     assert "Recall@10 of turns, in percent." in table
     meetings = Client().get("/api/v1/head-to-head?first=Kite&second=Boat").json()["cohorts"]
