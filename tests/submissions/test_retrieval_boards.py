@@ -63,6 +63,7 @@ def test_a_file_of_ids_is_offered_the_retrieval_board(add):
     add()
     receipt = send(rows(retrieved=FOUND), "locomo")
     [choice] = receipt.status()["choices"]
+    assert "not a known harness" not in Client().get(receipt.path).text
     assert choose(receipt, release=choice["options"][0]["value"]).status_code == 200
     assert receipt.result.release.benchmark == KEY
     assert receipt.result.score == 62.5
