@@ -71,7 +71,7 @@ class HeadToHead:
     @cached_property
     def sentence(self) -> str:
         if not self.meetings:
-            return "These two have never had a rank in the same cohort, so nothing compares them."
+            return "Today's boards never rank these two in one cohort, so nothing compares them."
         counts = Counter(meeting.outcome for meeting in self.meetings)
         parts = [f"{outcome} in {counts[outcome]:,}" for outcome in (_AHEAD, _BEHIND, _TOO_CLOSE)]
         return f"{', '.join(parts).capitalize()}."
