@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.core.files.uploadedfile import UploadedFile
-from django.core.validators import FileExtensionValidator, URLValidator, validate_email
+from django.core.validators import EmailValidator, FileExtensionValidator, URLValidator
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -57,7 +57,7 @@ class SiteForm(forms.ModelForm):
         if "://" in contact:
             URLValidator(("http", "https"))(contact)
         elif contact:
-            validate_email(contact)
+            EmailValidator("Give an email address, or a link that starts with https://.")(contact)
         return contact
 
     def clean_new_logo(self) -> None:

@@ -165,6 +165,7 @@ def test_maintainer_answers_what_the_validator_asks(maintainer, row, content, an
 
 def test_maintainer_attaches_and_detaches_in_the_admin(maintainer, client, row):
     assert page_of(row) in maintainer.get("/admin/leaderboard/result/").text
+    assert f"the published figure {row.score:g}%" in maintainer.get(page_of(row)).text
     assert "The validator rejects the file" in send(maintainer, row, "no table").text
     assert "The file gives 66.67%" in send(maintainer, row, TWO_OF_THREE).text
     assert "&lt;i&gt;Its site" in send(maintainer, row, PLAIN).text
