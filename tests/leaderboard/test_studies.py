@@ -94,7 +94,7 @@ def test_other_systems_in_a_study_are_not_counted_as_tries(recall, acme):
     run_by(acme, "Zebra", 20, private=True)
     run_by(acme, "Zebra under another name", 25, private=True)
     private = [run_by(acme, "RAG", 30, private=True), run_by(acme, "Zebra", 45, private=True)]
-    assert "will give that count" in acme.browser.get(private[1].page).text
+    assert "their runs come off the count" in acme.browser.get(private[1].page).text
     acme.publish(private[1])
     assert "<b>a count of 1</b>" in acme.browser.get(private[0].page).text
     acme.publish(private[0])
