@@ -53,8 +53,10 @@ def test_runs_from_any_harness_share_a_table_that_names_the_metric(add):
     board = Client().get(RETRIEVAL.get().get_absolute_url()).text
     assert board.count(">recall@10</a></th>") == 1
     assert '<select name="model">' not in board
+    question = Client().get(f"/benchmarks/{KEY}/questions/{RETRIEVAL.get().questions.first().key}")
+    assert "of 2 found all its evidence" in question.text
     table = Client().get(f"/benchmarks/{KEY}/cohorts/{first.result.cohort_id}.md").text
-    assert "Recall@10 of turns, in percent." in table
+    assert r"Recall\@10 of turns, in percent." in table
     meetings = Client().get("/api/v1/head-to-head?first=Kite&second=Boat").json()["cohorts"]
     assert meetings[0]["metric"] == "Recall@10 of turns"
 
