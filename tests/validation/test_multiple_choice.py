@@ -291,6 +291,27 @@ def test_a_letter_follows_the_rows_own_order_of_the_same_options(tmp_path, optio
     assert report.summary["score"] == score
 
 
+@pytest.mark.parametrize(
+    ("fields", "score"),
+    [
+        ({"options": ["Paris", "Oslo"], "shuffled_options": ["Oslo", "Paris"]}, 100),
+        ({"prompt": "Where is it?\nA. Oslo\nB. Paris\nGive a letter."}, 100),
+        ({"original_options": ["Oslo", "Paris"], "ranking": ["Oslo", "Paris"]}, 0),
+    ],
+)
+def test_a_letter_follows_the_order_that_the_system_was_shown(tmp_path, fields, score):
+    question = {"options": ["Paris", "Oslo"], "answer": "b"}
+    report = validate(tmp_path, [question], [{"id": "q0", "output": "A"} | fields])
+    assert report.summary["score"] == score
+
+
+@pytest.mark.parametrize(("gold", "notes"), [("A", ["options_reordered"]), ("B", [])])
+def test_other_right_letters_than_the_releases_get_a_note(tmp_path, gold, notes):
+    question = {"options": ["Paris", "Oslo"], "answer": "b"}
+    report = validate(tmp_path, [question], [{"id": "q0", "output": "A", "gold": gold}])
+    assert [note.code for note in report.notes] == notes
+
+
 def test_a_row_is_matched_by_its_question_without_the_options(tmp_path):
     question = {"options": ["Paris", "Oslo"], "answer": "b"}
     report = validate(tmp_path, [question], [{"question": "Where is box 0?", "output": "B."}])

@@ -5,7 +5,8 @@ from string import ascii_lowercase
 
 from validation.declared.chosen_options import chosen_options
 from validation.declared.options import Options, read_options, right_letter
-from validation.findings import Fault, Findings
+from validation.findings import Fault, Findings, Place
+from validation.questionsets import field_names
 from validation.questionsets.index import GOLD_SEPARATOR, IndexEntry, whole_question
 from validation.questionsets.run import Item, Run, note_each
 from validation.questionsets.values import Row
@@ -13,6 +14,9 @@ from validation.text import printable
 
 _FEWEST_LETTERS = 5  # A question that lists no options is taken to have at least this many.
 _LONGEST_SHOWN = 4000
+_GOLD = field_names.GOLD | {"correct"}
+_SHOWN = field_names.vocabulary("option choice candidate shuffled prompt input query")
+_NOT_SHOWN = field_names.vocabulary("original orig unshuffled ranked sorted")
 _SEVERAL = "Names several options"
 _NONE = "Names no option"
 _NOTES = {
@@ -53,6 +57,7 @@ def judge(item: Item, question: IndexEntry) -> None:
     choices = []
     readings = []
     item.scores = []
+    item.extra["other_gold"] = False
     for own in item.passes or [item]:
         offered = _as_shuffled(as_asked, own.rows)
         right = {_as_offered(letter, options, offered) for letter in question["right"]}
@@ -61,6 +66,7 @@ def judge(item: Item, question: IndexEntry) -> None:
             choices.append(chosen)
             readings.append(_reading(chosen, is_shuffled=offered != as_asked))
             item.scores.append(float(len(chosen) == 1 and chosen <= right))
+        item.extra["other_gold"] |= not _stated_golds(own, offered, choices[-1]) <= right
     item.reason = " ".join(readings)
     unclear = [_SEVERAL if own else _NONE for own in choices if len(own) != 1]
     item.extra["unclear"] = unclear
@@ -69,13 +75,30 @@ def judge(item: Item, question: IndexEntry) -> None:
 
 
 def _as_shuffled(options: Options, rows: list[Row]) -> Options:
-    """Return the options in the order of the run's own row, if it lists the very same ones."""
-    with suppress(Fault, IndexError):
-        row = {name.rpartition(".")[2].lower(): value for name, value in rows[0].items()}
-        listed = read_options({"question": ""} | row)
-        if sorted(listed.values()) == sorted(options.values()):
-            return listed
+    """Return the options in another order, if a field of the run's own row lists them so."""
+    fields = rows[0] if rows else {}
+    columns = {name.rpartition(".")[2].lower(): value for name, value in fields.items()}
+    shown = [{"options": value} for path, value in fields.items() if _may_show_options(path)]
+    for row in (columns, *shown):
+        with suppress(Fault):
+            listed = read_options({"question": ""} | row)
+            if listed != options and sorted(listed.values()) == sorted(options.values()):
+                return listed
     return options
+
+
+def _may_show_options(path: str) -> bool:
+    return field_names.has(path, _SHOWN) and not field_names.has(path, _NOT_SHOWN)
+
+
+def _stated_golds(item: Item, options: Options, chosen: set[str]) -> set[str]:
+    """Return the letters that the run's own row gives as the right one."""
+    fields = item.rows[0] if item.rows else {}
+    values = [value for path, value in fields.items() if field_names.has(path, _GOLD)]
+    plain = fields.get("answer")  # This is the gold, unless it repeats what the system chose.
+    if type(plain) is str and plain.strip("(). ").lower() not in chosen:
+        values.append(plain)
+    return {value.strip("(). ").lower() for value in values if type(value) is str} & options.keys()
 
 
 def _as_offered(letter: str, options: Options, offered: Options) -> str:
@@ -103,3 +126,13 @@ def note_unclear_answers(run: Run, findings: Findings) -> None:
         keys = [item.id for item in run.items for own in item.extra["unclear"] if own == failure]
         message = f"{found} {len(keys):,} of {answers:,} answers. Such an answer counts as wrong."
         note_each(findings, keys, code, message)
+
+
+def note_other_golds(run: Run, place: Place) -> None:
+    """This gives no count and no question, since the release's gold may be private."""
+    if 10 * sum(item.extra["other_gold"] for item in run.items) > len(run.items):
+        place.note(
+            "options_reordered",
+            "The file's right letters often differ from the release's, so the score may be far too "
+            "low. If the options were shuffled, list them in each row as they were shown.",
+        )

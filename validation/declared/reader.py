@@ -135,6 +135,7 @@ def _measure(
         _state_credit(run, place)
     elif declaration.scoring == CHOICE:
         multiple_choice.note_unclear_answers(run, place.findings)
+        multiple_choice.note_other_golds(run, place)
     groups = _group_keys(declaration)
     by_group = rate_by(run.items, lambda item: [column_key(questions[item.id]["group"])])
     return {groups[group]: rate for group, rate in by_group.items() if group in groups}
