@@ -11,6 +11,14 @@ OptionalRole = Literal[UsageRole, "retrieved"]  # A run is scored with or withou
 NO_FIELD = "none"  # In place of an optional role's field, this says that no field is to be read.
 Decision = Literal["repeated_rows", "blank_verdicts", "alike_verdicts", "score_scale"]
 Ask = Literal["run", Role, OptionalRole, Decision, "partial", "release"]
+JUDGED_WRONG = "Judge said no"  # A wrong answer is of this kind if nothing more is known of it.
+# A run that lists what it retrieved has these kinds of wrong answer instead.
+BY_EVIDENCE = {
+    "all": "Wrong with all evidence retrieved",
+    "some": "Wrong with some evidence retrieved",
+    "none": "Wrong with no evidence retrieved",
+    "unneeded": "Wrong on a question that has no evidence",
+}
 # A submitter may be asked these questions about a run's rows. Each answer has its meaning.
 DECISIONS: dict[Decision, tuple[str, dict[str, str]]] = {
     "repeated_rows": (

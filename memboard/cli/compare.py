@@ -109,7 +109,8 @@ def _names(args: Namespace, run: Report, baseline: Report) -> list[str]:
         (args.file, run, args.map),
         (args.baseline, baseline, args.baseline_map),
     ):
-        choice = report.run or dict(fields).get("verdict", "")
+        chosen = (field for role, field in fields if role in ("verdict", "answer", "retrieved"))
+        choice = report.run or next(chosen, "")
         names.append(printable(f"{name_of(path)}, {choice}" if choice else name_of(path), 200))
     if names[0] == names[1]:
         return [f"{names[0]} (run)", f"{names[1]} (baseline)"]

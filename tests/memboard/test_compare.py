@@ -11,9 +11,10 @@ from memboard.cli import main
 from tests.support.judged_runs import answers_file, write_questions
 from tests.support.recall import results, write_recall
 from tests.support.runs import archive
+from validation.comparison.answer import usage_of
 from validation.comparison.pairing import Pairing, Side
 from validation.registry import BENCHMARKS
-from validation.report import ItemOutcome
+from validation.report import ItemOutcome, Line
 
 MARKUP = "<script>alert(1)</script> & <b>bold</b>"
 
@@ -166,6 +167,47 @@ def test_ten_groups_of_equal_systems_rarely_raise_any_alarm():
     pairings = [Pairing(BENCHMARKS["locomo"], side(), side()) for _ in range(200)]
     alarms = [any(each.difference.is_significant for each in one.groups) for one in pairings]
     assert sum(alarms) <= 0.06 * len(pairings)
+
+
+def paired(*sides):
+    return Pairing(BENCHMARKS["locomo"], *sides)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "count"), [("aaa", "a", 1), ("ab", "ba", 1), ("aab", "a", 0)]
+)
+def test_answers_are_identical_whatever_the_order_or_number_of_passes(ours, theirs, count):
+    def side(answers):
+        lines = [Line("Answer", answer) for answer in answers]
+        return Side("A run", {}, [ItemOutcome("q", "all", 1)], {"q": lines})
+
+    assert len(paired(side(ours), side(theirs)).identical) == count
+
+
+def test_a_rounding_error_is_no_change():
+    sides = [Side("A run", {}, [ItemOutcome("q", "all", score)]) for score in (0.1 * 3 / 3, 0.1)]
+    assert paired(*sides).improved == []
+    assert paired(*sides[::-1]).regressed == []
+
+
+def test_wrong_answers_are_sorted_by_evidence_only_if_both_runs_are():
+    def side(failure):
+        return Side("A run", {}, [ItemOutcome("q", "all", 0, failure)])
+
+    with_ids = side("Wrong with all evidence retrieved")
+    assert paired(with_ids, side("Judge said no")).failures == [("Judge said no", 1, 1)]
+    assert paired(with_ids, with_ids).failures == [("Wrong with all evidence retrieved", 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("ids", "passes", "shown"), [("a", 1, True), ("ab", 1, False), ("a", 3, False)]
+)
+def test_total_costs_are_compared_only_for_the_same_work(ids, passes, shown):
+    def side(ids, passes):
+        summary = {"total_cost_usd": 2.0, "pass_scores": [100] * passes}
+        return Side("A run", summary, [ItemOutcome(key, "all", 1) for key in ids])
+
+    assert ("total_cost_usd" in usage_of(paired(side(ids, passes), side("a", 1)))) == shown
 
 
 def test_check_tells_the_benchmark_from_the_release(tmp_path, capsys):

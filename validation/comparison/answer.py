@@ -24,6 +24,9 @@ def usage_of(pairing: Pairing) -> dict[str, tuple[float | None, float | None]]:
     both = {
         key: (pairing.run.summary.get(key), pairing.baseline.summary.get(key)) for key in _USAGE
     }
+    passes = {len(side.summary.get("pass_scores", ())) for side in (pairing.run, pairing.baseline)}
+    if pairing.is_on_some_questions or len(passes) > 1:
+        del both["total_cost_usd"]  # The run that answered less would seem to be cheaper.
     return {key: values for key, values in both.items() if values != (None, None)}
 
 

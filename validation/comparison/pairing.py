@@ -8,13 +8,12 @@ from statistics import fmean
 from typing import Any, NamedTuple, Protocol
 
 from validation.benchmark import Benchmark
-from validation.report import Line
+from validation.report import BY_EVIDENCE, JUDGED_WRONG, Line
 from validation.statistics import LEVEL, Difference, paired_difference
 from validation.text import counted
 
 _FEWEST_SHARED = 6  # Losing every one of five questions is still within noise.
 _FEWEST_REPEATED = 20  # Fewer right answers than this could all be identical by chance.
-_ANSWER_LABELS = ("Answer", "Call")
 
 
 class Scored(Protocol):
@@ -41,13 +40,21 @@ class Side:
     is_suspect: bool = False
 
     def answer_to(self, item: Scored) -> list[str]:
+        """Return the calls in order, and the answers whatever the order or number of passes."""
         lines = self.evidence.get(item.id, [])
-        return [line.text.strip() for line in lines if line.label in _ANSWER_LABELS]
+        calls = [line.text.strip() for line in lines if line.label == "Call"]
+        answers = sorted(line.text.strip() for line in lines if line.label == "Answer")
+        return calls + (answers if len(set(answers)) > 1 else answers[:1])
 
 
 class Pair(NamedTuple):
     run: Scored
     baseline: Scored
+
+    @property
+    def gap(self) -> float:
+        """The mean of several passes has a rounding error, which must not read as a change."""
+        return round(self.run.score - self.baseline.score, 12)
 
 
 @dataclass(frozen=True)
@@ -111,11 +118,11 @@ class Pairing:
 
     @cached_property
     def regressed(self) -> list[Pair]:
-        return [pair for pair in self.pairs if pair.run.score < pair.baseline.score]
+        return [pair for pair in self.pairs if pair.gap < 0]
 
     @cached_property
     def improved(self) -> list[Pair]:
-        return [pair for pair in self.pairs if pair.run.score > pair.baseline.score]
+        return [pair for pair in self.pairs if pair.gap > 0]
 
     @cached_property
     def identical(self) -> list[Pair] | None:
@@ -131,6 +138,11 @@ class Pairing:
         """Return each kind of failure, with its counts in the run and in the baseline."""
         ours = Counter(pair.run.failure for pair in self.pairs)
         theirs = Counter(pair.baseline.failure for pair in self.pairs)
+        # If only one run lists what it retrieved, the other would seem to have none of these kinds.
+        finer = set(BY_EVIDENCE.values())
+        for own, other in ((ours, theirs), (theirs, ours)):
+            if other[JUDGED_WRONG] and finer.isdisjoint(other):
+                own[JUDGED_WRONG] += sum(own.pop(kind, 0) for kind in finer)
         kinds = [kind for kind, _ in (ours + theirs).most_common() if kind]
         return [(kind, ours[kind], theirs[kind]) for kind in kinds]
 
@@ -152,7 +164,7 @@ class Pairing:
             return ""
         count = len(self.identical)
         sentences = [f"The answers are identical on {count:,} of {self.counted(len(self.pairs))}."]
-        if rejudged := sum(pair.run.score != pair.baseline.score for pair in self.identical):
+        if rejudged := sum(pair.gap != 0 for pair in self.identical):
             sentences.append(f"The score differs on {rejudged:,} of those, through judging alone.")
         if self._only_failures_changed(self.identical):
             sentences.append(

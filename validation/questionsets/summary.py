@@ -7,7 +7,7 @@ import statistics
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.rates import Metrics, score_of
 from validation.questionsets.run import Item, Run
-from validation.report import ItemOutcome, Line, Summary
+from validation.report import JUDGED_WRONG, ItemOutcome, Line, Summary
 from validation.text import counted, printable, show
 
 MOST_VALUES = 20  # One condition keeps at most this many values.
@@ -108,4 +108,4 @@ def _failure(item: Item, score: float) -> str:
         return item.extra.get("shortfall", "")
     if failure := item.extra.get("failure"):
         return failure
-    return "Partly right" if score else item.why_wrong or "Judge said no"
+    return "Partly right" if score else item.why_wrong or JUDGED_WRONG

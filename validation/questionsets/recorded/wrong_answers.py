@@ -1,11 +1,7 @@
 """This module tells whether retrieval or the reader is to blame for a wrong answer."""
 
 from validation.questionsets.recorded.retrieved import Retrieval
-
-_WITH_ALL = "Wrong with all evidence retrieved"
-_WITH_SOME = "Wrong with some evidence retrieved"
-_WITH_NONE = "Wrong with no evidence retrieved"
-_WITHOUT_ANY = "Wrong on a question that has no evidence"
+from validation.report import BY_EVIDENCE
 
 
 def why_wrong(retrieval: Retrieval, key: str) -> str:
@@ -17,12 +13,12 @@ def why_wrong(retrieval: Retrieval, key: str) -> str:
     if evidence is None:
         return ""
     if not evidence:
-        return _WITHOUT_ANY
+        return BY_EVIDENCE["unneeded"]
     kinds = {_kind(evidence, set(ids)) for ids in retrieval.retrieved[key]}
     return kinds.pop() if len(kinds) == 1 else ""
 
 
 def _kind(evidence: frozenset[str], retrieved: set[str]) -> str:
     if evidence <= retrieved:
-        return _WITH_ALL
-    return _WITH_SOME if evidence & retrieved else _WITH_NONE
+        return BY_EVIDENCE["all"]
+    return BY_EVIDENCE["some" if evidence & retrieved else "none"]
