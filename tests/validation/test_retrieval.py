@@ -5,6 +5,7 @@ import pytest
 from tests.support.questions import compiled, validated
 from tests.support.retrieval import FOUND, LOCOMO, OTHERS, rows
 from validation.benchmark import ReleaseError
+from validation.limits import Limits
 
 INDEX = compiled("locomo-retrieval", LOCOMO)
 LONGMEMEVAL = [
@@ -43,7 +44,7 @@ def test_turns_are_scored_on_the_questions_that_have_evidence():
     assert codes(report.notes) == ["questions_left_out"]
 
 
-@pytest.mark.parametrize("spelling", ["session_{}", "D{}"])
+@pytest.mark.parametrize("spelling", ["session_{}", "D{}", "S{}", "session_{}_chunk_0"])
 def test_sessions_are_scored_at_five(spelling):
     sessions = [[spelling.format(turn[1]) for turn in turns] for turns in FOUND]
     report = read(rows(top_sessions=sessions))
@@ -86,6 +87,12 @@ WRITINGS = {
     "cell with scores": lambda turns: {
         "retrieved": str([(turn, 1 / rank) for rank, turn in enumerate(turns, 1)])
     },
+    "one long step": lambda turns: {
+        "steps": [{"retrieved": turns, "text": "word " * 250 * len(turns)}]
+    },
+    "underscores": lambda turns: {"retrieved": [turn.replace(":", "_") for turn in turns]},
+    "a batch of one query": lambda turns: {"result": {"ids": [turns]}},
+    "named as evidence": lambda turns: {"predicted_evidence": turns},
     "cell with arrows": lambda turns: {"retrieved": " > ".join(turns)},
 }
 
@@ -158,3 +165,40 @@ def test_the_answer_benchmark_names_the_retrieval_one():
 def test_questions_without_evidence_are_refused():
     with pytest.raises(ReleaseError, match="no evidence"):
         compiled("locomo-retrieval", [{"sample_id": "conv-1", "qa": LOCOMO[0]["qa"]}])
+
+
+def test_a_hit_in_another_conversation_is_no_evidence():
+    index = compiled("locomo-retrieval", [*LOCOMO, LOCOMO[0] | {"sample_id": "conv-2"}])
+    file = rows(retrieved=[["conv-2/D1:1", "conv-1/D2:2", "conv-1/D3:3"]] * 6)
+    assert validated("locomo-retrieval", index, file).summary["score"] == 50
+
+
+@pytest.mark.parametrize("found", [["session_0", "session_1"], ["D1:0", "D1:1"]])
+def test_ids_that_count_from_zero_are_not_scored(found):
+    assert codes(read(rows(retrieved=[found] * 6)).problems) == ["retrieval_missing"]
+
+
+@pytest.mark.parametrize("found", [["D1:1", *OTHERS, "D10:1"], ["D10:1", "D1:1", *OTHERS]])
+def test_lists_that_are_sorted_by_id_get_a_note(found):
+    assert "ids_sorted" in codes(read(rows(retrieved=[found] * 6)).notes)
+
+
+@pytest.mark.parametrize("spelling", ["aa11/{}", "notes/{}.md", "{}_turn_{}", "{}#{}"])
+def test_the_parts_of_a_session_take_one_place(spelling):
+    sessions = ["other_1"] * 6 + ["answer_aa11"]
+    found = [spelling.format(session, part) for part, session in enumerate(sessions)]
+    report = read_sessions([row | {"retrieved": found} for row in LONGMEMEVAL])
+    assert (report.summary["passes"], report.summary["items"]) == (1, 3)
+
+
+def test_a_row_may_name_its_question_by_conversation_and_position():
+    file = [
+        {"sample_id": "conv-1", "qa_idx": position, "top_ids": turns}
+        for position, turns in enumerate(FOUND)
+    ]
+    assert read(file).summary["score"] == 62.5
+
+
+def test_retrieved_text_is_not_kept_whatever_its_name():
+    file = rows(results=[hits(turns, text="word " * 4000) for turns in FOUND])
+    assert read(file, limits=Limits(record_bytes=300_000)).summary["score"] == 62.5

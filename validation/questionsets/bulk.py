@@ -55,7 +55,7 @@ def _cut(value: Any) -> Any:
         return {name: _cut(one) for name, one in value.items()}
     if type(value) is not list or not value:
         return value[: LONG_ROW // 8] if type(value) is str else value
-    if type(value[0]) is dict:
+    if type(value[0]) is dict and len(value) > 1:
         return _cut(ids_of_hits(value))
     texts = [one for one in value if type(one) is str and len(one) > _LONGEST_ID]
     return list(map(_cut, texts[:1] or value))  # One text shows that this is no list of ids.
@@ -112,6 +112,12 @@ def _is_marked_text(value: Any) -> bool:
         return False
     has_mark = float in kinds or any(as_score(one) is not None for one in value.values())
     return has_mark and len(marshal.dumps(value)) <= LONG_ROW / 2
+
+
+def is_long_hits(name: str, value: Any) -> bool:
+    """Where only ids are scored, any long list or object may be cut, unless it holds passes."""
+    may_be_hits = type(value) in (list, dict) and field_names.head(name) not in field_names.PASS
+    return is_long_bulk("hits" if may_be_hits else name, value)
 
 
 def is_long_bulk(name: str, value: Any) -> bool:

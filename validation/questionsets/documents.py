@@ -135,6 +135,7 @@ class _Reader:
         self, limits: Limits, is_data: Callable[[list[str]], bool] | None, keeps_ids: bool
     ) -> None:
         self._slim = bulk.cut_to_ids if keeps_ids else bulk.without
+        self._is_long_bulk = bulk.is_long_hits if keeps_ids else bulk.is_long_bulk
         self._limits = limits
         self._is_data = is_data
         self._values = 0
@@ -191,7 +192,7 @@ class _Reader:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
             if length > bulk.LONG_ROW and self._is_row(value):
-                value = self._slim(value, bulk.is_long_bulk)
+                value = self._slim(value, self._is_long_bulk)
                 length = len(marshal.dumps(value))
             values, empty = _count_values(value)
             self._keep(length + len(key), values)

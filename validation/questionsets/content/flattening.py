@@ -51,6 +51,8 @@ class Flattener:
                 flat.setdefault(path, []).append(value)
             elif self._keeps_ids and kind is list and all(map(_is_scored_id, value)):
                 flat[path] = [pair[0] for pair in value]
+            elif self._keeps_ids and kind is list and list(map(type, value)) == [list]:
+                flat[path] = value[0]  # A vector store answers with a list for each query.
             else:
                 flat[path] = value
 

@@ -152,7 +152,8 @@ class RowFinder:
         is_numbered = bool(catalogue.conversations and ids) and any(
             map(field_names.is_conversation, row)
         )
-        return is_numbered and _has_result(row) and not _has_rows_inside(row)
+        has_result = is_numbered and (bool(catalogue.units) or _has_result(row))
+        return has_result and not _has_rows_inside(row)
 
 
 def _position_label(spot: Spot, position: int) -> str:

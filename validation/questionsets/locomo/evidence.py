@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from validation.questionsets.recorded.retrieved import Unit
+from validation.questionsets.recorded.retrieved import Unit, without_part
 from validation.questionsets.values import Row
 
-_TURN = re.compile(r"(?<![a-z0-9])D([0-9]{1,4}):([0-9]{1,4})(?![0-9])", re.I)
-_SESSION = re.compile(r"(?<![a-z0-9])(?:D|session[ _-]?)([0-9]{1,4})(?::[0-9]{1,4})?$", re.I)
+_TURN = re.compile(r"(?<![a-z0-9])D([0-9]{1,4})[:_]([0-9]{1,4})(?![0-9])", re.I)
+_SESSION = re.compile(r"(?<![a-z0-9])(?:D|S|session[ _-]?)([0-9]{1,4})$", re.I)
 
 
 def _turns_in(text: str) -> list[str]:
@@ -21,12 +21,16 @@ def _turn(text: str) -> str:
 
 
 def _session(text: str) -> str:
-    """Read `session_3`, `D3` and the turn `D3:7` as the session `D3`."""
-    match = _SESSION.search(text.strip())
+    """Read `session_3`, `S3`, `D3` and the turn `D3:7` as the session `D3`."""
+    match = _SESSION.search(without_part(text))
     return f"D{int(match[1])}" if match else ""
 
 
-UNITS = (Unit("turn", _turn), Unit("session", _session))
+def _counts_from_zero(own: str) -> bool:
+    return own.startswith("D0") or own.endswith(":0")
+
+
+UNITS = (Unit("turn", _turn, _counts_from_zero), Unit("session", _session, _counts_from_zero))
 
 
 def turns_of(conversation: Row) -> set[str]:

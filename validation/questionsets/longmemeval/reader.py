@@ -5,7 +5,7 @@ from validation.questionsets.engine import QuestionSet
 from validation.questionsets.index import IndexEntry, by_id, index_entry
 from validation.questionsets.notes import Oracle
 from validation.questionsets.rates import Metrics, mean, percent, rate_by, score_of
-from validation.questionsets.recorded.retrieved import Unit
+from validation.questionsets.recorded.retrieved import Unit, without_part
 from validation.questionsets.release import QuestionFiles
 from validation.questionsets.run import Run
 from validation.questionsets.values import text
@@ -26,6 +26,12 @@ def read_questions(files: QuestionFiles) -> Index:
 
 def kind_of(key: str, question: IndexEntry) -> str:
     return "abstention" if key.endswith("_abs") else question["group"]
+
+
+def _session(written: str) -> str:
+    """Drop what a harness put around an id. An evidence session's id starts with `answer_`."""
+    session = without_part(written)
+    return session[max(session.rfind("answer_"), 0) :]
 
 
 def measure(run: Run, questions: dict[str, IndexEntry], place: Place) -> Metrics:
@@ -49,6 +55,6 @@ ENGINE = QuestionSet(
     by_content=True,
     oracle=Oracle("variant", "oracle"),
     kind_of=kind_of,
-    evidence_units=(Unit("session", str.strip),),
+    evidence_units=(Unit("session", _session),),
     retrieval_key="longmemeval-retrieval",
 )

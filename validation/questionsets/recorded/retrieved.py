@@ -26,6 +26,12 @@ _ID_IN_CELL = re.compile(r"""[^\s,;|"'\[\]()]+""")
 # A cell may have arrows, ranks and scores between its ids.
 _BESIDE_IDS = re.compile(r"\W+|-?[0-9]*\.[0-9]*(?:e-?[0-9]+)?|np\.\w+")
 _SEVERAL_IDS = re.compile(r"[^\s,;]+(?:[,;] ?[^\s,;]+)+")
+# A memory may store a session as a file, or in numbered parts.
+_PART = re.compile(
+    r"(?<=\w)(?:\.(?:md|txt|jsonl?))?"
+    r"(?:(?:[#:/]{1,2}|[#:/_-]{1,2}(?:turn|chunk|part|round|msg)[_-]?)[0-9]{1,5})?$"
+)
+_CONVERSATION = re.compile(r"(?<![a-z])conv[_-]?([0-9]+)", re.I)
 _RETRIEVED = vocabulary(
     "retrieved retrieval retrieve returned selected ranked reranked ranking recalled search "
     "top topk final"
@@ -45,6 +51,8 @@ class Unit:
     name: str
     # This returns the id that a text names, as the index spells it, or an empty string.
     read: Callable[[str], str]
+    # This tells whether an id shows that a harness numbers the units in its own way.
+    is_renumbered: Callable[[str], bool] = lambda _: False
 
 
 @dataclass(frozen=True)
@@ -65,6 +73,11 @@ class Retrieval:
             for ids in passes
             if self.evidence.get(key)
         ]
+
+
+def without_part(text: str) -> str:
+    """Drop a file's extension and a part's number from a session's id, as in `D3#chunk2`."""
+    return _PART.sub("", text.strip(), count=1)
 
 
 def find_retrieval(
@@ -108,8 +121,9 @@ def ranking_field(
         return "", doubt
     found = _find_by_content(rows, questions, units)
     if not found:
+        kinds = " or ".join(f"{unit.name}s" for unit in units)
         message = (
-            "No field lists the sessions or turns that were retrieved, by the question file's ids. "
+            f"No field lists the {kinds} that were retrieved, numbered as in the question file. "
             "A copy of the evidence does not count. Add each question's ids, best first, or name "
             "their field with --map retrieved=FIELD."
         )
@@ -159,7 +173,7 @@ def _find_by_content(
             continue
         if words & _RETRIEVED:
             named.append(path)
-        elif "evidence" not in words:
+        else:
             unnamed.append(path)
     for paths, is_retrieved in ((named, _finds_evidence), (unnamed, _looks_like_a_search)):
         lists = [path for path in paths if _has_lists(rows, path)][:_MOST_CANDIDATES]
@@ -214,12 +228,16 @@ def read_retrieval(
             elif type(value) is list or str(value).startswith(("['", '["', "[{")):
                 return None  # The row did retrieve something, so it must not count as empty.
     distinct = {one for passes in written.values() for ids in passes for one in ids}
+    conversations = set(map(_conversation_in, questions)) - {""}
+    homes = {one: home for one in distinct if (home := _conversation_in(one)) in conversations}
     for unit in units:
         spelled = {one: own for one in distinct if (own := unit.read(one))}
         if 2 * len(spelled) <= len(distinct):
             continue
+        if any(map(unit.is_renumbered, spelled.values())):
+            return None
         retrieved = {
-            key: [list(dict.fromkeys(map(spelled.get, ids, ids))) for ids in passes]
+            key: [_respelled(ids, spelled, homes, _conversation_in(key)) for ids in passes]
             for key, passes in written.items()
         }
         evidence = {
@@ -229,6 +247,19 @@ def read_retrieval(
         }
         return Retrieval(path, unit, retrieved, evidence)
     return None
+
+
+def _conversation_in(text: str) -> str:
+    match = _CONVERSATION.search(text)
+    return match[1] if match else ""
+
+
+def _respelled(
+    ids: list[str], spelled: dict[str, str], homes: dict[str, str], conversation: str
+) -> list[str]:
+    """Every conversation has a `D1:3`, so a hit in another one must not be spelled as evidence."""
+    is_own = {one: homes.get(one, conversation) == conversation for one in ids}
+    return list(dict.fromkeys(spelled.get(one, one) if is_own[one] else one for one in ids))
 
 
 def _ids_in(value: Any) -> list[str] | None:

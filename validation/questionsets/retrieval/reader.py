@@ -1,5 +1,6 @@
 """This module reads a run's retrieved ids, and scores them against the release's evidence."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO
@@ -11,10 +12,12 @@ from validation.questionsets.index import IndexEntry
 from validation.questionsets.locomo import reader as locomo
 from validation.questionsets.longmemeval import reader as longmemeval
 from validation.questionsets.rates import Metrics, percent
-from validation.questionsets.recorded.retrieved import read_retrieval
+from validation.questionsets.recorded.retrieved import Retrieval, read_retrieval
 from validation.questionsets.recorded.row_fields import RowFields
 from validation.questionsets.retrieval import DEPTHS, retrieval_index
 from validation.questionsets.run import Item, Run, at_question
+
+_FEWEST_SORTED = 4  # Fewer long lists than this might all be in order by chance.
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,29 @@ class _RetrievalSet(QuestionSet):
                 at_question(place.findings, item.id).note("nothing_retrieved", message)
             lists = lists + [[]] * (passes - len(lists))
             _score(item, lists, found.evidence[item.id], metric)
+        _note_sorted_ids(found, place)
         run.conditions = {"metric": metric, "unit": found.unit.name}
         run.ceiling = all(ids <= evidence for ids, evidence in found.each_pass())
         run.ran_on_oracle |= run.ceiling
         run.evidence.pop("Sample row", None)
         run.evidence["Fields read"] = run.evidence["Fields read"].replace("answer=", "retrieved=")
         return name, run
+
+
+def _note_sorted_ids(found: Retrieval, place: Place) -> None:
+    """A script that saves a set of ids often sorts it, which loses the order that is scored."""
+    lists = [ids for passes in found.retrieved.values() for ids in passes if len(ids) > min(DEPTHS)]
+    is_sorted = all(ids in (sorted(ids), sorted(ids, key=_numbers_in)) for ids in lists)
+    if is_sorted and len(lists) >= _FEWEST_SORTED:
+        place.note(
+            "ids_sorted",
+            "The lists are sorted by id, so they do not seem to have the best hit first. "
+            "The first ids of each were scored, which may understate the recall.",
+        )
+
+
+def _numbers_in(text: str) -> list[tuple[int, str]]:
+    return [(len(number), number) for number in re.findall(r"[0-9]+", text)]
 
 
 def _score(item: Item, lists: list[list[str]], evidence: frozenset[str], metric: str) -> None:
