@@ -10,7 +10,7 @@ from memboard.cli.server import NO_TOKEN, connected, team_token
 from memboard.exits import CommandError
 from submissions.client.portal import FIRST_CONTACT_SECONDS
 
-HEADINGS = ["Id", "Date", "Benchmark", "Memory system", "Status", "Visibility", "Score"]
+HEADINGS = ["Id", "Date", "Benchmark", "Memory system", "Status", "Visibility", "Score", "Gate"]
 
 
 def runs(args: Namespace) -> int:
@@ -54,4 +54,5 @@ def _cells(run: dict[str, Any]) -> list[str]:
         run["status"],
         run["visibility"],
         "" if run["score"] is None else f"{run['score']:.2f}%",
+        "" if run.get("gate", "not_asked") == "not_asked" else run["gate"],
     ]

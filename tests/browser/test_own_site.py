@@ -150,6 +150,7 @@ def test_the_gate_from_the_command_line(site, tmp_path):
         ("private", 80),
     ]
     assert gate((5, 5, 4)).returncode == 3
+    assert "failed" in memboard(environment, "runs", "--server", site.url).stdout
     accepted = memboard(environment, "baseline", listed["runs"][0]["id"], "--server", site.url)
     assert accepted.returncode == 0, accepted.stderr
     assert gate((5, 5, 4)).returncode == 0
