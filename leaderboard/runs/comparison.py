@@ -173,7 +173,9 @@ def _pairing(first: Result, second: Result) -> Pairing | None:
 
 
 def _side(result: Result) -> Side:
-    return Side(str(result), result.summary, items_of(result), is_suspect=result.is_suspect)
+    metric = result.cohort.conditions.get("metric", "")
+    items = items_of(result)
+    return Side(str(result), result.summary, items, is_suspect=result.is_suspect, metric=metric)
 
 
 def _readable(side: Side, result: Result, may_read: bool) -> Side:
@@ -189,7 +191,7 @@ def _splits(pairing: Pairing, hides_ids: bool) -> dict[str, Split]:
 
     splits: dict[str, Split] = defaultdict(Split)
     for pair in pairing.pairs:
-        splits[pair.run.group].alike += pair.run.score == pair.baseline.score
+        splits[pair.run.group].alike += pair.gap == 0
     for pair in pairing.improved:
         splits[pair.run.group].only_first.append(listed(pair.run))
     for pair in pairing.regressed:

@@ -75,9 +75,8 @@ def _compare_reports(args: Namespace, benchmark: Benchmark, run: Report, baselin
     pairing = Pairing(benchmark, next(sides), next(sides), only_questions_differ(fields, differing))
     if not pairing.pairs:
         raise CommandError(f"The two runs have no {benchmark.item_noun} in common.")
-    if args.fail_if_worse and pairing.is_too_small_to_pass:
-        shared = pairing.counted(len(pairing.pairs))
-        raise CommandError(f"The two runs share only {shared}, too few to show a fall.")
+    if args.fail_if_worse and pairing.why_undecided:
+        raise CommandError(pairing.why_undecided)
     answer = {
         "status": "compared",
         "benchmark": benchmark.name,
@@ -121,7 +120,8 @@ def _side(name: str, report: Report) -> Side:
     evidence = {outcome.id: outcome.lines for outcome in report.outcomes}
     summary: Mapping[str, Any] = report.summary or {}
     is_suspect = summary.get("screen", {}).get("status") == "suspect"
-    return Side(name, summary, report.outcomes, evidence, is_suspect)
+    metric = ", ".join(report.conditions.get("metric", []))
+    return Side(name, summary, report.outcomes, evidence, is_suspect, metric)
 
 
 def _print_note_codes(name: str, report: Report) -> None:

@@ -80,9 +80,8 @@ def _compared(submission: Submission, wanted: str, team: Team | None) -> Gate:
         )
     if comparison.pairing is None:
         raise _no_comparison(f"{baseline} has no outcome for any of its questions.")
-    if comparison.pairing.is_too_small_to_pass:
-        shared = comparison.pairing.counted(comparison.shared)
-        raise _no_comparison(f"It shares only {shared} with {baseline}, too few to show a fall.")
+    if reason := comparison.pairing.why_undecided:
+        raise _no_comparison(f"Its baseline is {baseline}. {reason}")
     return Gate(result, comparison)
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from memboard.cli import main
+from tests.support import retrieval
 from tests.support.judged_runs import answers_file, write_questions
 from tests.support.recall import results, write_recall
 from tests.support.runs import archive
@@ -66,6 +67,19 @@ def test_too_few_shared_questions_do_not_pass(compare):
     few = results(range(2), size=5)
     assert compare(results(range(40)), few, "--fail-if-worse")[0] == 2
     assert compare(results(range(5), size=5), few, "--fail-if-worse")[0] == 2
+
+
+def test_sessions_neither_pass_nor_fail_against_turns(compare, tmp_path):
+    release = tmp_path / "locomo.json"
+    release.write_text(json.dumps(retrieval.LOCOMO))
+    sessions = [[turn.partition(":")[0] for turn in found] for found in retrieval.FOUND]
+    files = [
+        json.dumps(retrieval.rows(retrieved=ids)).encode() for ids in (retrieval.FOUND, sessions)
+    ]
+    options = ["--benchmark", "locomo-retrieval"]
+    assert compare(*files, *options, "--json", release=release)[1]["failures"] == {}
+    assert compare(*files, *options, "--fail-if-worse", release=release)[0] == 2
+    assert compare(files[0], files[0], *options, "--fail-if-worse", release=release)[0] == 0
 
 
 def test_only_a_comparison_that_could_fail_is_said_to_pass(compare, tmp_path):

@@ -61,6 +61,15 @@ def test_runs_from_any_harness_share_a_table_that_names_the_metric(add):
     assert meetings[0]["metric"] == "Recall@10 of turns"
 
 
+def test_the_gate_does_not_weigh_sessions_against_turns(add, acme):
+    add()
+    fields = {"benchmark": KEY, "release": "tiny"}
+    sessions = [[turn.partition(":")[0] for turn in found] for found in FOUND]
+    acme.send(json.dumps(rows(retrieved=FOUND)).encode(), fields=fields)
+    later = acme.send(json.dumps(rows(retrieved=sessions)).encode(), fields=fields)
+    assert "One run is scored by recall@5, the other by recall@10." in str(acme.gate(later))
+
+
 def test_a_file_of_ids_is_offered_the_retrieval_board(add):
     add()
     receipt = send(rows(retrieved=FOUND), "locomo")

@@ -38,6 +38,7 @@ class Side:
     items: Sequence[Scored]
     evidence: Mapping[str, list[Line]] = field(default_factory=dict)
     is_suspect: bool = False
+    metric: str = ""  # A retrieval run is scored by a metric that depends on its unit.
 
     def answer_to(self, item: Scored) -> list[str]:
         """Return the calls in order, and the answers whatever the order or number of passes."""
@@ -99,11 +100,20 @@ class Pairing:
         return len(self.pairs) < max(len(self.run.items), len(self.baseline.items))
 
     @property
-    def is_too_small_to_pass(self) -> bool:
-        """Return whether the two share so few questions that no fall could have shown."""
+    def why_undecided(self) -> str:
+        """Return why a gate can neither pass nor fail the run, or an empty string if it can."""
+        if self._has_two_metrics:
+            return f"One run is scored by {self.run.metric}, the other by {self.baseline.metric}."
         in_release = self.run.summary.get("questions", 0)
         is_subset = self.is_on_some_questions or len(self.pairs) < in_release
-        return is_subset and len(self.pairs) < _FEWEST_SHARED and not self.is_worse
+        if is_subset and len(self.pairs) < _FEWEST_SHARED and not self.is_worse:
+            shared = self.counted(len(self.pairs))
+            return f"The two runs share only {shared}, too few to show a fall."
+        return ""
+
+    @property
+    def _has_two_metrics(self) -> bool:
+        return bool(self.benchmark.uses_questions_of) and self.run.metric != self.baseline.metric
 
     @cached_property
     def groups(self) -> list[Group]:
@@ -136,6 +146,8 @@ class Pairing:
     @property
     def failures(self) -> list[tuple[str, int, int]]:
         """Return each kind of failure, with its counts in the run and in the baseline."""
+        if self._has_two_metrics:
+            return []  # Each run would seem to have none of the other's kinds.
         ours = Counter(pair.run.failure for pair in self.pairs)
         theirs = Counter(pair.baseline.failure for pair in self.pairs)
         # If only one run lists what it retrieved, the other would seem to have none of these kinds.
