@@ -1,6 +1,7 @@
 """A study is one author's cohort, on their own harness, in which two or more systems can rank."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
@@ -18,15 +19,13 @@ def review_studies(cohorts: QuerySet[Cohort]) -> list[str]:
     """
     cohorts = Cohort.objects.filter(pk__in=cohorts).exclude(author="")
     listed = Result.objects.filter(cohort__in=cohorts, is_listed=True).for_display()
-    contenders = defaultdict(list)
+    by_cohort = defaultdict(list)
     for result in listed.select_related("scored_run__team"):
-        if not why_it_ranks_nowhere(result):
-            contenders[result.cohort_id].append(result.scored_run)
+        by_cohort[result.cohort_id].append(result)
     changed = []
     for cohort in cohorts:
-        runs = contenders[cohort.pk]
-        systems = {run.memory_key for run in runs}
-        study_by = _author_in_words(runs) if len(systems) > 1 else ""
+        runs = runs_of_study(by_cohort[cohort.pk])
+        study_by = _author_in_words(runs) if runs else ""
         if study_by != cohort.study_by:
             cohort.set_study(study_by)
             cohort.save()
@@ -34,6 +33,13 @@ def review_studies(cohorts: QuerySet[Cohort]) -> list[str]:
     if changed:
         expire_pages()
     return changed
+
+
+def runs_of_study(results: Iterable[Result]) -> list[Run]:
+    """Return the runs that can rank among a cohort's results, or none if they form no study."""
+    runs = [result.scored_run for result in results if not why_it_ranks_nowhere(result)]
+    systems = {run.memory_key for run in runs}
+    return runs if len(systems) > 1 else []
 
 
 def _author_in_words(runs: list[Run]) -> str:

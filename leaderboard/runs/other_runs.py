@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import F, Min, QuerySet
 
 from leaderboard.board_lock import expire_pages
-from leaderboard.cohorts.standing import why_it_ranks_nowhere
+from leaderboard.cohorts.studies import runs_of_study
 from leaderboard.models import Cohort, Result, Run
 
 
@@ -31,9 +31,8 @@ def tries_once_public(result: Result) -> int:
     run = result.scored_run
     listed = Result.objects.filter(cohort=result.cohort_id, is_listed=True).for_display()
     rows = [result, *listed.exclude(cohort__author="")]
-    contenders = {row.scored_run.memory_key for row in rows if not why_it_ranks_nowhere(row)}
     rivals = {row.scored_run.memory_key for row in rows} - {run.memory_key}
-    return other_full_runs(run, rivals=rivals if len(contenders) > 1 else ())
+    return other_full_runs(run, rivals=rivals if runs_of_study(rows) else ())
 
 
 def count_tries_in_studies(cohorts: QuerySet[Cohort]) -> None:
