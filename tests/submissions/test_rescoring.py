@@ -14,7 +14,7 @@ from submissions.queue import jobs
 from submissions.queue.rescoring import repeat_outdated_rescorings
 from submissions.validation_worker import work_off_queue
 from tests.support.portal import act
-from tests.support.recall import SIZE, gold, results, send, write_recall
+from tests.support.recall import SIZE, gold, install_recall, results, send, write_recall
 from tests.support.teams import TeamAtWork
 from validation.declared import read_declaration
 
@@ -124,9 +124,7 @@ def test_a_failed_rescoring_waits_in_the_review_queue(tmp_path, maintainer):
 
 
 def install_out_of(folder, maximum):
-    path = write_recall(folder / f"to-{maximum}", scoring="recorded scores")
-    path.write_text(f"maximum = {maximum}\n{path.read_text()}")
-    return install(*read_declaration(path), f"to-{maximum}")
+    return install_recall(folder, f"to-{maximum}", scoring="recorded scores", maximum=maximum)
 
 
 def test_scores_are_not_read_against_another_maximum(tmp_path):

@@ -37,13 +37,14 @@ def gold(number):
     return "zeb" + "".join("kmnprstvwx"[int(digit)] + "o" for digit in f"{number:02d}")
 
 
-def write_recall(folder, scoring="recorded verdicts", size=SIZE):
+def write_recall(folder, scoring="recorded verdicts", size=SIZE, maximum=None):
     folder.mkdir(parents=True, exist_ok=True)
     lines = [
         f"q{n},What is kept in box {n}?,{gold(n)},{('even', 'odd')[n % 2]}\n" for n in range(size)
     ]
     (folder / "questions.csv").write_text("id,question,answer,group\n" + "".join(lines))
-    (folder / "recall.toml").write_text(DECLARATION.format(scoring=scoring))
+    first_line = "" if maximum is None else f"maximum = {maximum}\n"
+    (folder / "recall.toml").write_text(first_line + DECLARATION.format(scoring=scoring))
     return folder / "recall.toml"
 
 

@@ -15,10 +15,7 @@ MEAN = 100 * (1 + 0.75 + 0.5 + 0.25 + 0 + 0.75) / 6
 
 
 def declare(folder, maximum=None):
-    path = write_recall(folder, "recorded scores")
-    if maximum is not None:
-        path.write_text(f"maximum = {maximum}\n{path.read_text()}")
-    return read_declaration(path)
+    return read_declaration(write_recall(folder, "recorded scores", maximum=maximum))
 
 
 def rows_with(fields):
