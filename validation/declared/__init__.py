@@ -135,7 +135,7 @@ def declared_benchmark(text: str) -> Benchmark:
         questions_from="Its maintainers have the questions.",
         declaration=text,
         site_judging="answers" if declaration.scoring == VERDICTS else "",
-        maximum_score=declaration.maximum if declaration.scoring == SCORES else None,
+        maximum_score=declaration.maximum_score,
         group_labels=declaration.groups,
     )
     return question_set(benchmark)

@@ -98,6 +98,11 @@ class Declaration(BaseModel):
     cohort_fields: dict[Key, Name] = Field({}, max_length=12)
     protocols: dict[Name, dict[str, Name]] = Field({}, max_length=30)
 
+    @property
+    def maximum_score(self) -> float | None:
+        """Return full marks, or None if runs record no scores."""
+        return self.maximum if self.scoring == SCORES else None
+
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if "maximum" in self.model_fields_set and self.scoring != SCORES:

@@ -59,14 +59,16 @@ def judge(item: Item, question: IndexEntry) -> None:
     item.scores = []
     item.extra["other_gold"] = False
     for own in item.passes or [item]:
-        offered = _as_shuffled(as_asked, own.rows)
+        fields = own.rows[0] if own.rows else {}
+        offered = _as_shuffled(as_asked, fields)
         right = {_as_offered(letter, options, offered) for letter in question["right"]}
         for given in own.answers or [""]:
             chosen = chosen_options(given, offered)
             choices.append(chosen)
             readings.append(_reading(chosen, is_shuffled=offered != as_asked))
             item.scores.append(float(len(chosen) == 1 and chosen <= right))
-        item.extra["other_gold"] |= not _stated_golds(own, offered, choices[-1]) <= right
+        if _stated_golds(fields, offered, choices[-1]) - right:
+            item.extra["other_gold"] = True
     item.reason = " ".join(readings)
     unclear = [_SEVERAL if own else _NONE for own in choices if len(own) != 1]
     item.extra["unclear"] = unclear
@@ -74,9 +76,8 @@ def judge(item: Item, question: IndexEntry) -> None:
     item.extra["failure"] = "Partly right" if any(item.scores) else failure
 
 
-def _as_shuffled(options: Options, rows: list[Row]) -> Options:
+def _as_shuffled(options: Options, fields: Row) -> Options:
     """Return the options in another order, if a field of the run's own row lists them so."""
-    fields = rows[0] if rows else {}
     columns = {name.rpartition(".")[2].lower(): value for name, value in fields.items()}
     shown = [{"options": value} for path, value in fields.items() if _may_show_options(path)]
     for row in (columns, *shown):
@@ -91,9 +92,8 @@ def _may_show_options(path: str) -> bool:
     return field_names.has(path, _SHOWN) and not field_names.has(path, _NOT_SHOWN)
 
 
-def _stated_golds(item: Item, options: Options, chosen: set[str]) -> set[str]:
+def _stated_golds(fields: Row, options: Options, chosen: set[str]) -> set[str]:
     """Return the letters that the run's own row gives as the right one."""
-    fields = item.rows[0] if item.rows else {}
     values = [value for path, value in fields.items() if field_names.has(path, _GOLD)]
     plain = fields.get("answer")  # This is the gold, unless it repeats what the system chose.
     if type(plain) is str and plain.strip("(). ").lower() not in chosen:
@@ -129,7 +129,10 @@ def note_unclear_answers(run: Run, findings: Findings) -> None:
 
 
 def note_other_golds(run: Run, place: Place) -> None:
-    """This gives no count and no question, since the release's gold may be private."""
+    """Add a note if the file's own right letters often differ from the release's.
+
+    The note gives no count and no question, since the release's gold may be private.
+    """
     if 10 * sum(item.extra["other_gold"] for item in run.items) > len(run.items):
         place.note(
             "options_reordered",

@@ -60,7 +60,7 @@ def engine_for(declaration: Declaration) -> DeclaredSet:
         judge=multiple_choice.judge if declaration.scoring == CHOICE else by_text,
         by_content=True,
         scoring=declaration.scoring,
-        maximum_score=declaration.maximum if declaration.scoring == SCORES else None,
+        maximum_score=declaration.maximum_score,
     )
 
 
