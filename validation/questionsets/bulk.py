@@ -20,9 +20,7 @@ _BULK_NAME = re.compile(
     re.I,
 )
 _USAGE_WORDS = field_names.vocabulary("ms latency second token usd")
-_ID_WORDS = field_names.vocabulary("id ids session turn source")
-_MOST_ID_FIELDS = 5
-_LONGEST_ID = 120
+LONGEST_ID = 120
 LONG_ROW = 8192  # A row is long if it has more bytes than this.
 
 
@@ -45,47 +43,12 @@ def without(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
     return kept
 
 
-def cut_to_ids(members: Row, is_bulk: Callable[[str, Any], bool]) -> Row:
-    """Drop only the texts of the bulk, for a benchmark that scores the ids in it."""
-    return {name: _cut(one) if is_bulk(name, one) else one for name, one in members.items()}
-
-
-def _cut(value: Any) -> Any:
-    if type(value) is dict:
-        return {name: _cut(one) for name, one in value.items()}
-    if type(value) is not list or not value:
-        return value[: LONG_ROW // 8] if type(value) is str else value
-    if type(value[0]) is dict and len(value) > 1:
-        return _cut(ids_of_hits(value))
-    texts = [one for one in value if type(one) is str and len(one) > _LONGEST_ID]
-    return list(map(_cut, texts[:1] or value))  # One text shows that this is no list of ids.
-
-
-def ids_of_hits(hits: list[Any]) -> Row:
-    """Return the values of each field of the hits that may be an id, such as `session_id`."""
-    hits = [_with_metadata(hit) for hit in hits if type(hit) is dict]
-    if all(type(hit.get("rank")) is int for hit in hits):
-        hits.sort(key=lambda hit: hit["rank"])
-    keys = dict.fromkeys(key for hit in hits for key in hit if field_names.head(key) in _ID_WORDS)
-    return {key: [_as_id(hit.get(key)) for hit in hits] for key in islice(keys, _MOST_ID_FIELDS)}
-
-
-def _as_id(value: Any) -> str:
-    return ",".join(map(str, value)) if type(value) is list else str(value or "")
-
-
-def _with_metadata(hit: Row) -> Row:
-    """Add a hit's metadata to its fields, since a vector store keeps the benchmark's id there."""
-    metadata = hit.get("metadata") or hit.get("payload")
-    return metadata | hit if type(metadata) is dict else hit
-
-
 def _is_recorded(name: str, value: Any) -> bool:
     """Tell whether a member is an amount of usage or a list of ids. Both are small and are read."""
     if type(value) in (int, float):
         return field_names.has(name, _USAGE_WORDS)
     is_named_ids = type(value) is list and field_names.head(name) in ("id", "ids")
-    return is_named_ids and all(type(one) is str and len(one) <= _LONGEST_ID for one in value)
+    return is_named_ids and all(type(one) is str and len(one) <= LONGEST_ID for one in value)
 
 
 def _holds_results(value: Any, depth: int = 3) -> bool:
@@ -111,14 +74,12 @@ def _is_marked_text(value: Any) -> bool:
     if str not in kinds or list in kinds or dict in kinds:
         return False
     has_mark = float in kinds or any(as_score(one) is not None for one in value.values())
-    return has_mark and len(marshal.dumps(value)) <= LONG_ROW / 2
-
-
-def is_long_hits(name: str, value: Any) -> bool:
-    """Where only ids are scored, any long list or object may be cut, unless it holds passes."""
-    may_be_hits = type(value) in (list, dict) and field_names.head(name) not in field_names.PASS
-    return is_long_bulk("hits" if may_be_hits else name, value)
+    return has_mark and not is_long(value)
 
 
 def is_long_bulk(name: str, value: Any) -> bool:
-    return bool(_BULK_NAME.search(name[:100])) and len(marshal.dumps(value)) > LONG_ROW / 2
+    return bool(_BULK_NAME.search(name[:100])) and is_long(value)
+
+
+def is_long(value: Any) -> bool:
+    return len(marshal.dumps(value)) > LONG_ROW / 2

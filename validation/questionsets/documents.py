@@ -21,7 +21,7 @@ from validation.files.tables import are_units, read_table
 from validation.findings import Fault
 from validation.jsonstream import SEQUENCE, Hints, read_entries
 from validation.limits import MIB, Limits
-from validation.questionsets import bulk, field_names
+from validation.questionsets import bulk, field_names, hits
 from validation.questionsets.bulk import BULK
 from validation.text import printable, show, size
 
@@ -134,8 +134,8 @@ class _Reader:
     def __init__(
         self, limits: Limits, is_data: Callable[[list[str]], bool] | None, keeps_ids: bool
     ) -> None:
-        self._slim = bulk.cut_to_ids if keeps_ids else bulk.without
-        self._is_long_bulk = bulk.is_long_hits if keeps_ids else bulk.is_long_bulk
+        self._drop_bulk = hits.cut_to_ids if keeps_ids else bulk.without
+        self._is_long_bulk = hits.is_long_hits if keeps_ids else bulk.is_long_bulk
         self._limits = limits
         self._is_data = is_data
         self._values = 0
@@ -184,7 +184,7 @@ class _Reader:
             if fault and fault.code != "json_number":
                 raise fault
             if type(value) is dict and not BULK.isdisjoint(value):
-                value = self._slim(value, bulk.has_bulk_name)
+                value = self._drop_bulk(value, bulk.has_bulk_name)
             is_listed_empty = position is not None and value == {}
             if is_listed_empty or (key is SEQUENCE and not value):
                 self._empty_objects += 1
@@ -192,7 +192,7 @@ class _Reader:
                 raise _too_much(f"{MOST_EMPTY_OBJECTS:,} empty rows")
             length = len(marshal.dumps(value))
             if length > bulk.LONG_ROW and self._is_row(value):
-                value = self._slim(value, self._is_long_bulk)
+                value = self._drop_bulk(value, self._is_long_bulk)
                 length = len(marshal.dumps(value))
             values, empty = _count_values(value)
             self._keep(length + len(key), values)

@@ -61,7 +61,7 @@ _NOT_EARNED = vocabulary(
     "max maximum min minimum possible threshold weight confidence difficulty importance "
     "num count n memory memorie relevance rerank reranker"
 )
-_USAGE = vocabulary("token latency timing")  # `tokens.output` is an amount, and no answer.
+_NOT_ANSWER = GOLD | vocabulary("token latency timing")  # `tokens.output` is only an amount.
 _FILLER = vocabulary("value text content str bool binary flag int")
 _NOT_VERDICT = (
     RETRIEVAL | OVERLAP | GOLD | vocabulary("not abstention abstain category type format")
@@ -138,7 +138,7 @@ def is_other_measure(path: str) -> bool:
 
 
 def is_answer(path: str) -> bool:
-    if head(path) not in _ANSWER or has(path, GOLD | _USAGE):
+    if head(path) not in _ANSWER or has(path, _NOT_ANSWER):
         return False
     if has(leaf(path), JUDGE | REASON | {"correct", "true", "search", "retrieval"}):
         return False

@@ -6,7 +6,7 @@ from typing import Any
 from validation.findings import too_wide
 from validation.limits import Limits
 from validation.questionsets import field_names
-from validation.questionsets.bulk import ids_of_hits
+from validation.questionsets.hits import ids_of_hits
 from validation.questionsets.values import Row
 
 EACH = "*"  # In a path, this stands for the number of a pass or a vote. The value is then a list.

@@ -12,6 +12,7 @@ from typing import Any
 
 from validation.findings import Fault, Unclear
 from validation.questionsets import field_names
+from validation.questionsets.bulk import LONGEST_ID
 from validation.questionsets.field_names import vocabulary
 from validation.questionsets.index import IndexEntry
 from validation.questionsets.recorded.row_fields import RowFields, values_of
@@ -20,7 +21,6 @@ from validation.report import NO_FIELD
 from validation.text import listing, printable, show
 
 _MOST_CANDIDATES = 12
-_LONGEST_ID = 120
 _SAMPLED_QUESTIONS = 30
 _ID_IN_CELL = re.compile(r"""[^\s,;|"'\[\]()]+""")
 # A cell may have arrows, ranks and scores between its ids.
@@ -257,7 +257,10 @@ def _conversation_in(text: str) -> str:
 def _respelled(
     ids: list[str], spelled: dict[str, str], homes: dict[str, str], conversation: str
 ) -> list[str]:
-    """Every conversation has a `D1:3`, so a hit in another one must not be spelled as evidence."""
+    """Return the ids as the index spells them, each once. `homes` has each id's conversation.
+
+    Every conversation has a `D1:3`, so an id from another conversation stays as it was written.
+    """
     is_own = {one: homes.get(one, conversation) == conversation for one in ids}
     return list(dict.fromkeys(spelled.get(one, one) if is_own[one] else one for one in ids))
 
@@ -273,7 +276,7 @@ def _ids_in(value: Any) -> list[str] | None:
         return None
     # A hit that has no id still takes up its place.
     hits = [f"({place})" if one in (None, "") else one for place, one in enumerate(value, 1)]
-    if any(type(hit) is not str or len(hit) > _LONGEST_ID for hit in hits):
+    if any(type(hit) is not str or len(hit) > LONGEST_ID for hit in hits):
         return None
     several = (_ID_IN_CELL.findall(hit) if _SEVERAL_IDS.fullmatch(hit) else [hit] for hit in hits)
     return list(chain.from_iterable(several))

@@ -19,7 +19,7 @@ from validation.text import listing, printable, show
 
 _LARGEST = 1e9  # A larger number is a time of day or an id, and no amount.
 _MOST_CANDIDATES = 24
-_RISING_BY_CHANCE = 10  # More different amounts than this are never in order by chance.
+_RISING_BY_CHANCE = 10  # This many different amounts may be in order by chance, but no more.
 _CACHED = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _ALIKE = 0.05  # Two fields whose means are this close record the same thing.
 # This share of the rows must have a field. A total that lacks many rows would be too low.

@@ -54,7 +54,7 @@ class _RetrievalSet(QuestionSet):
 
 
 def _note_sorted_ids(found: Retrieval, place: Place) -> None:
-    """A script that saves a set of ids often sorts it, which loses the order that is scored."""
+    """Add a note if every list is sorted by id, since that loses the order which is scored."""
     lists = [ids for passes in found.retrieved.values() for ids in passes if len(ids) > min(DEPTHS)]
     is_sorted = all(ids in (sorted(ids), sorted(ids, key=_numbers_in)) for ids in lists)
     if is_sorted and len(lists) >= _FEWEST_SORTED:
