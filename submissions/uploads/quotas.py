@@ -55,7 +55,8 @@ def _check_uploads_today(whose: Q, limit: int, who: str) -> None:
         raise Refusal(429, "quota", f"{who} may not upload. Ask {the_maintainers()}.")
     since = timezone.now() - QUOTA_PERIOD
     started = Submission.objects.filter(whose, created_at__gt=since, file_of=None)
-    if started.count() < limit:  # This usual case spares other uploads the slower queries below.
+    # Other uploads wait for this check, so it skips the slow queries if no limit can be reached.
+    if started.count() < limit:
         return
     started = started.with_latest()
     cancelled = Q(upload=Upload.EXPIRED, latest_state=None)

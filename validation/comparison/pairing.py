@@ -54,7 +54,7 @@ class Pair(NamedTuple):
 
     @property
     def gap(self) -> float:
-        """The mean of several passes has a rounding error, which must not read as a change."""
+        """Return the run's score less the baseline's, without a mean's rounding error."""
         return round(self.run.score - self.baseline.score, 12)
 
 
